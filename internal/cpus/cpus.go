@@ -1,0 +1,51 @@
+// Package cpus tells how many CPUs a process may really use, and which.
+package cpus
+
+import (
+	"os"
+	"strconv"
+	"strings"
+)
+
+// HostVar names the environment variable in which mcarun gives its ranks the
+// number of CPUs that they share on their host, before any binding.
+const HostVar = "GOMCA_HOST_CPUS"
+
+// Available returns how many CPUs this process can keep busy: those of its
+// affinity mask, or fewer under a cgroup quota. It is at least 1.
+func Available() int {
+	n := len(Allowed())
+	if limit := quota(os.DirFS("/")); limit > 0 {
+		n = min(n, int(limit)) // rounded down: spinning on a part of a CPU gets the whole job throttled
+	}
+	return max(n, 1)
+}
+
+// OnHost returns how many CPUs the job's ranks share on this host: what mcarun
+// says, or else Available.
+func OnHost() int {
+	if n, err := strconv.Atoi(os.Getenv(HostVar)); err == nil && n > 0 {
+		return n
+	}
+	return Available()
+}
+
+// Set is a list of CPU numbers in rising order.
+type Set []int
+
+// String writes the set as the kernel does: 0-3,8.
+func (s Set) String() string {
+	var runs []string
+	for len(s) > 0 {
+		n := 1
+		for n < len(s) && s[n] == s[0]+n {
+			n++
+		}
+		run := strconv.Itoa(s[0])
+		if n > 1 {
+			run += "-" + strconv.Itoa(s[n-1])
+		}
+		runs, s = append(runs, run), s[n:]
+	}
+	return strings.Join(runs, ",")
+}
