@@ -1,0 +1,5 @@
+package cli
+
+import "github.com/gomca/gomca/params"
+
+func installed() catalog { return catalog{specs: params.BaseSpecs()} }
