@@ -20,7 +20,11 @@ const (
 // Environ returns the NAME=value pairs to append to a child's environment, so that its [Load]
 // finds these settings with their origins. It includes [Settings.Exports].
 func (s Settings) Environ() []string {
-	vars := s.variables()
+	vars := environment{}
+	for _, e := range slices.Backward(s.Exports) {
+		vars[e.Name] = e.Value
+	}
+	maps.Copy(vars, s.variables())
 	var environ []string
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		environ = append(environ, name+"="+vars[name])
@@ -33,12 +37,9 @@ func (s Settings) encode() string {
 	return string(text)
 }
 
-// variables gives the exports and, as mpirun does, a variable for each --mca.
-func (s Settings) variables() map[string]string {
-	vars := map[string]string{}
-	for _, e := range slices.Backward(s.Exports) {
-		vars[e.Name] = e.Value
-	}
+// variables gives the environment's own entries and, as mpirun does, a variable for each --mca.
+func (s Settings) variables() environment {
+	vars := environment{}
 	for _, e := range slices.Backward(s.Entries) {
 		if e.Origin.isVariable() {
 			vars[EnvPrefix+e.Name] = e.Value
@@ -82,7 +83,10 @@ func (env environment) settings(parent Settings) []Setting {
 	handed := parent.variables()
 	for _, variable := range slices.Sorted(maps.Keys(env)) {
 		name, ok := cutEnvPrefix(variable)
-		if old, was := handed[EnvPrefix+name]; ok && (!was || old != env[variable]) {
+		if _, twin := env[EnvPrefix+name]; !ok || twin && variable != EnvPrefix+name {
+			continue // of two spellings of the prefix, the usual one counts
+		}
+		if old, was := handed[variable]; !was || old != env[variable] {
 			entries = append(entries, Setting{name, env[variable], Origin{Source: SourceEnvironment}})
 		}
 	}

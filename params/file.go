@@ -152,7 +152,17 @@ func (p *fileParser) value() (string, error) {
 	if strings.HasSuffix(value, `\`) {
 		return "", errors.New("a value cannot go on to the next line; quote it if it ends in a backslash")
 	}
-	return value, nil
+	return value, checkLiteral(value)
+}
+
+// checkLiteral refuses what a shell would expand, since taking it literally is rarely what was meant.
+func checkLiteral(text string) error {
+	for _, after := range strings.Split(text, "$")[1:] {
+		if r, _ := utf8.DecodeRuneInString(after); unicode.IsLetter(r) || strings.ContainsRune("_{(", r) {
+			return errors.New("variables are not expanded; write the value out, use ~ for the home directory, or keep the $ with single quotes")
+		}
+	}
+	return nil
 }
 
 // quoted reads from an opening quote to its partner. There are no escapes.
@@ -163,7 +173,10 @@ func (p *fileParser) quoted() (string, error) {
 		return "", errors.New("a quote is not closed")
 	}
 	p.rest = rest
-	return text, nil
+	if open == '\'' {
+		return text, nil
+	}
+	return text, checkLiteral(text)
 }
 
 // options reads a line of "--mca name value", "-x operand" and "name=value".
@@ -187,29 +200,45 @@ func (p *fileParser) options() error {
 	return err
 }
 
-// words splits the line at blanks, except those in quotes or beside a list's comma.
 func (p *fileParser) words() ([]string, error) {
 	var words []string
 	for !p.atEnd() {
-		var word strings.Builder
-		for p.rest != "" {
-			r, size := utf8.DecodeRuneInString(p.rest)
-			if closingQuote(r) != 0 {
-				text, err := p.quoted()
-				if err != nil {
-					return nil, err
-				}
-				word.WriteString(text)
-			} else if !isBlank(r) {
-				word.WriteString(p.rest[:size])
-				p.rest = p.rest[size:]
-			} else if p.rest = strings.TrimLeftFunc(p.rest, isBlank); !continuesList(word.String(), p.rest) {
-				break
-			}
+		word, err := p.word()
+		if err != nil {
+			return nil, err
 		}
-		words = append(words, word.String())
+		words = append(words, word)
 	}
 	return words, nil
+}
+
+// word reads up to a blank that is neither in quotes nor beside a list's comma.
+func (p *fileParser) word() (string, error) {
+	var word strings.Builder
+	for p.rest != "" {
+		var text string
+		var err error
+		switch r, _ := utf8.DecodeRuneInString(p.rest); {
+		case closingQuote(r) != 0:
+			text, err = p.quoted()
+		case isBlank(r):
+			if p.rest = strings.TrimLeftFunc(p.rest, isBlank); !continuesList(word.String(), p.rest) {
+				return word.String(), nil
+			}
+		default:
+			end := strings.IndexFunc(p.rest, func(r rune) bool { return isBlank(r) || closingQuote(r) != 0 })
+			if end < 0 {
+				end = len(p.rest)
+			}
+			text, p.rest = p.rest[:end], p.rest[end:]
+			err = checkLiteral(text)
+		}
+		if err != nil {
+			return "", err
+		}
+		word.WriteString(text)
+	}
+	return word.String(), nil
 }
 
 func continuesList(word, rest string) bool {

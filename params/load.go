@@ -134,13 +134,10 @@ func (l *loader) loadFiles() {
 
 func (l *loader) finish() {
 	values := l.Scope("")
-	for _, p := range []*Param[[]string]{paramFiles, tuneFiles} {
-		if e, ok := values.lookup(p.spec); ok && e.Origin.Source == SourceFile {
-			l.note("%s is ignored: this file is read too late to choose others", e)
-		}
-	}
+	l.noteTooLate(paramFiles, SourceFile)
+	l.noteTooLate(tuneFiles, SourceTune, SourceFile)
 	if l.isNew(envList) {
-		fromFiles := l.Exports
+		fromFiles := l.Exports // weaker than the list
 		l.Exports = nil
 		for _, operand := range split(envList.Get(values), cmp.Or(envListDelimiter.Get(values), ";")) {
 			l.export(operand, envList.Origin(values))
@@ -150,6 +147,12 @@ func (l *loader) finish() {
 	if size := len(l.encode()); size > maxEncoded {
 		l.faults = append(l.faults, fmt.Errorf("the settings take %d KiB, and at most %d KiB can be handed to a rank; set fewer or shorter values",
 			size>>10, maxEncoded>>10))
+	}
+}
+
+func (l *loader) noteTooLate(d Decl, sources ...Source) {
+	if e, ok := l.Scope("").lookup(d.Spec()); ok && l.isNew(d) && slices.Contains(sources, e.Origin.Source) {
+		l.note("%s is ignored: this file is read too late to choose others", e)
 	}
 }
 
