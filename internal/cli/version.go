@@ -1,7 +1,6 @@
 package cli
 
-// Version is gomca's release, as major.minor.patch.
-const Version = "0.1.0"
+import "github.com/gomca/gomca/mca"
 
 // VersionLine is what a command prints for --version.
-func VersionLine(command string) string { return command + " (gomca) " + Version }
+func VersionLine(command string) string { return command + " (gomca) " + mca.Version }
