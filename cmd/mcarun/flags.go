@@ -1,0 +1,164 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/launch/hosts"
+	"github.com/gomca/gomca/internal/launch/plm"
+	"github.com/gomca/gomca/params"
+)
+
+// options is the command line. A flag for the whole job may stand in any part.
+type options struct {
+	parts   []*part
+	sources params.Sources
+
+	mapBy, bindTo, stdin, timeout, outputDir, prefix string
+	perNode                                          int
+	oversubscribe, noOversubscribe                   bool
+	reportBindings, displayMap, dryRun, version      bool
+	tag, timestamp, merge                            bool
+}
+
+// part is one program and its own flags; colons separate the parts.
+type part struct {
+	argv     []string
+	ranks    int
+	exports  []string
+	dir      string
+	hosts    []string
+	hostfile string
+}
+
+const synopsis = `Usage: mcarun [flags] PROGRAM [ARG...] [ : [flags] PROGRAM [ARG...] ]...
+
+Starts the ranks of a parallel job, and ends them all if one fails.
+
+  mcarun -n 4 ./solver input.dat
+  mcarun -n 2 --mca btl self,tcp go run ./examples/hello
+  mcarun --hostfile hosts --map-by node -n 1 ./master : -n 8 ./worker
+
+Flags take one dash or two. -n, -x, --wdir, --host and --hostfile belong to the
+program that follows them; the first program's -x and hosts also serve the others.
+mcainfo --all lists the parameters.
+
+`
+
+func usage() string {
+	return synopsis + new(options).flags(&part{}).FlagUsagesWrapped(100)
+}
+
+// flags declares the flags of one part. Each keeps what earlier parts gave it.
+func (o *options) flags(p *part) *pflag.FlagSet {
+	fs := cli.NewFlagSet("mcarun")
+	text := func(target *string, name, usage string, aliases ...string) {
+		fs.StringVar(target, name, *target, usage)
+		cli.Alias(fs, name, aliases...)
+	}
+	toggle := func(target *bool, name, usage string, aliases ...string) {
+		fs.BoolVar(target, name, *target, usage)
+		cli.Alias(fs, name, aliases...)
+	}
+	fs.FuncP("np", "n", "start `N` ranks (default: one for each slot)", count(&p.ranks))
+	cli.Alias(fs, "np", "c")
+	cli.ParamFlags(fs, &o.sources)
+	fs.StringArrayVarP(&p.exports, "export", "x", nil, "give the ranks a variable: `NAME[=VALUE]`, or PREFIX* for several")
+	text(&p.dir, "wdir", "start the ranks in `DIR`", "wd")
+
+	fs.StringArrayVarP(&p.hosts, "host", "H", nil, "run on `HOSTS`, such as a,b:4 (one slot each, or as many as follow the colon)")
+	cli.Alias(fs, "host", "hosts")
+	text(&p.hostfile, "hostfile", "run on the hosts listed in `FILE`", "machinefile", "default-hostfile", "f")
+	text(&o.mapBy, "map-by", "lay ranks on hosts by `POLICY`: slot (the default), node or ppr:N:node", "mapby")
+	cli.Choices(fs, "map-by", "slot", "node", "ppr:1:node")
+	fs.FuncP("npernode", "N", "start `N` ranks on each host", count(&o.perNode))
+	cli.Alias(fs, "npernode", "ppn")
+	text(&o.bindTo, "bind-to", "bind each rank to a `UNIT`: none (the default), hwthread, core, numa or package", "bindto")
+	cli.Choices(fs, "bind-to", plm.Binding.Spec().Words()...)
+	toggle(&o.oversubscribe, "oversubscribe", "allow more ranks than slots (the default)")
+	toggle(&o.noOversubscribe, "nooversubscribe", "refuse more ranks than slots", "no-oversubscribe")
+	text(&o.prefix, "prefix", "on other hosts, mcarun is in `DIR`/bin")
+	toggle(&o.reportBindings, "report-bindings", "print each rank's CPUs")
+	toggle(&o.displayMap, "display-map", "print each host's ranks")
+	toggle(&o.dryRun, "dry-run", "print each host's ranks and how it would be reached, and start nothing", "do-not-launch")
+
+	toggle(&o.tag, "tag-output", "start each line with its rank", "prepend-rank", "l")
+	toggle(&o.timestamp, "timestamp-output", "start each line with the time")
+	toggle(&o.merge, "merge-stderr-to-stdout", "send the ranks' standard error to standard output")
+	text(&o.outputDir, "output-filename", "also keep each rank's output under `DIR` (only there, with DIR:nocopy)")
+	text(&o.stdin, "stdin", "give standard input to `RANK` (default 0), or to none")
+	cli.Choices(fs, "stdin", "0", "none")
+	text(&o.timeout, "timeout", "end the job after `TIME`, such as 90 (seconds) or 5m")
+	toggle(new(bool), "allow-run-as-root", "accepted; root needs no flag")
+	fs.BoolVarP(&o.version, "version", "V", o.version, "print the version")
+	return fs
+}
+
+// count parses a number of ranks into target.
+func count(target *int) func(string) error {
+	return func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 1 || n > hosts.MaxRanks {
+			return fmt.Errorf("want a whole number from 1 to %d", hosts.MaxRanks)
+		}
+		*target = n
+		return nil
+	}
+}
+
+func (o *options) parse(args []string) error {
+	for {
+		p := &part{}
+		rest, err := cli.Parse(o.flags(p), args)
+		if err != nil || o.version {
+			return err
+		}
+		end := slices.Index(rest, ":")
+		if p.argv = rest; end >= 0 {
+			p.argv, args = rest[:end], rest[end+1:]
+		}
+		if len(p.argv) == 0 && len(o.parts) > 0 {
+			return errors.New(`no program follows ":". To pass a lone colon to a program, wrap it in sh -c`)
+		} else if len(p.argv) == 0 {
+			return errors.New("no program is named. Try mcarun -n 2 ./program, or mcarun --help")
+		}
+		o.parts = append(o.parts, p)
+		if end < 0 {
+			return nil
+		}
+	}
+}
+
+// environ resolves the operands of -x, with a warning for each unset variable.
+func environ(operands []string) ([]string, error) {
+	var env []string
+	for _, operand := range operands {
+		name, _, assigns := strings.Cut(operand, "=")
+		prefix, wild := strings.CutSuffix(name, "*")
+		if name == "" || assigns && wild {
+			return nil, fmt.Errorf("-x %q: want NAME, NAME=VALUE or PREFIX*", operand)
+		}
+		if assigns {
+			env = append(env, operand)
+			continue
+		}
+		if !wild {
+			prefix += "="
+		}
+		found := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+			return !strings.HasPrefix(entry, prefix) || strings.HasPrefix(entry, params.EnvSettings+"=")
+		})
+		if len(found) == 0 {
+			say(os.Stderr, fmt.Sprintf("warning: -x %s: no such variable is set", operand))
+		}
+		env = append(env, found...)
+	}
+	return env, nil
+}

@@ -1,0 +1,64 @@
+// Mcarun starts a parallel job, on this host or on many. It takes mpirun's
+// flags; see mcarun --help and docs/mcarun.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/launch"
+	"github.com/gomca/gomca/mca"
+)
+
+// agentFlag, alone, makes mcarun the agent of another host's mcarun. Releases
+// must agree on it to be able to tell each other apart.
+const agentFlag = "--agent"
+
+func main() {
+	err := run(os.Args[1:])
+	if err == nil {
+		return
+	}
+	failure := &launch.Failure{Status: launch.StatusFailed}
+	errors.As(err, &failure)
+	say(os.Stderr, err.Error())
+	os.Exit(failure.Status)
+}
+
+func say(w io.Writer, message string) { fmt.Fprintf(w, "mcarun: %s\n", message) }
+
+func run(args []string) error {
+	if slices.Equal(args, []string{agentFlag}) {
+		return launch.ServeAgent(os.Stdin, os.Stdout, mca.Version, prepareOtherHost)
+	}
+	var o options
+	if cli.Complete(os.Stdout, o.flags(&part{}), args) {
+		return nil
+	}
+	switch err := o.parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		_, err = fmt.Print(usage())
+		return err
+	case err != nil:
+		return err
+	case o.version:
+		_, err = fmt.Println(cli.VersionLine("mcarun"))
+		return err
+	}
+	job, err := o.job()
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return launch.DryRun(os.Stdout, job)
+	}
+	job.Signals = launch.NotifySignals()
+	return launch.Run(context.Background(), job)
+}

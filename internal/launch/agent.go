@@ -1,0 +1,184 @@
+package launch
+
+import (
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/launch/child"
+	"github.com/gomca/gomca/internal/launch/console"
+	"github.com/gomca/gomca/internal/pmi"
+)
+
+const (
+	// outputWindow is how many pieces of output an agent may have unwritten.
+	outputWindow = 16
+
+	// lingerTime is how long processes that the ranks left behind, such as a
+	// tee, have to finish after a host's last rank has exited.
+	lingerTime = 2 * time.Second
+
+	// deathTime is how long killed processes get to close their files.
+	deathTime = 50 * time.Millisecond
+)
+
+// agent runs one host's ranks.
+type agent struct {
+	env     []string
+	prepare Prepare
+	stdin   *os.File // given to the rank as it is; nil if input comes in messages
+	report  func(message)
+	cpus    int
+
+	pmi    *pmi.Server
+	mark   string // in the environment of every process of this agent's
+	window chan struct{}
+	input  chan message
+
+	mu      sync.Mutex
+	ranks   []*rank
+	stopped chan struct{} // closed by kindStop: start no more ranks
+	killed  chan struct{} // closed when the grace after kindStop is over
+
+	leaders sync.WaitGroup // ranks that have not exited
+	streams sync.WaitGroup // their pipes and sockets that are still open
+}
+
+func newAgent(env []string, prepare Prepare, stdin *os.File, report func(message)) *agent {
+	return &agent{
+		env: env, prepare: prepare, stdin: stdin, report: report, cpus: cpus.Available(),
+		window: make(chan struct{}, outputWindow), input: make(chan message, 1),
+		stopped: make(chan struct{}), killed: make(chan struct{}),
+	}
+}
+
+// serve follows the head's orders until the host's work is over.
+func (a *agent) serve(orders *mailbox) {
+	defer a.report(message{Kind: kindDone})
+	defer close(a.input)
+	a.report(message{Kind: kindReady, Code: a.cpus})
+	finished := make(chan struct{})
+	kill := sync.OnceFunc(func() { close(a.killed); a.each((*child.Group).Kill) })
+	for {
+		select {
+		case <-finished:
+			return
+		case <-orders.ready:
+		}
+		for _, m := range orders.take() {
+			switch m.Kind {
+			case kindStart:
+				a.pmi = pmi.NewServer(m.Work.PMI, pmiEvents(a.report))
+				go func() {
+					a.startAll(m.Work)
+					a.finish()
+					close(finished)
+				}()
+			case kindRelease:
+				a.pmi.Release(m.Puts)
+			case kindInput:
+				a.input <- m
+			case kindShown:
+				<-a.window
+			case kindSignal:
+				a.signal(m.Signal)
+			case kindSuspend:
+				a.signal(syscall.SIGSTOP)
+				a.report(message{Kind: kindSuspended})
+			case kindStop:
+				if a.pmi == nil {
+					return
+				}
+				a.stop(m.Signal)
+				time.AfterFunc(m.Wait, kill)
+			}
+		}
+	}
+}
+
+func (a *agent) stop(signal syscall.Signal) {
+	a.mu.Lock()
+	if !isClosed(a.stopped) {
+		close(a.stopped)
+	}
+	a.mu.Unlock()
+	a.signal(signal)
+	a.signal(syscall.SIGCONT) // a stopped rank cannot act on a signal
+}
+
+func (a *agent) signal(signal syscall.Signal) {
+	a.each(func(g *child.Group) { g.Signal(signal) })
+}
+
+func (a *agent) each(f func(*child.Group)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, r := range a.ranks {
+		f(r.group)
+	}
+}
+
+// finish waits for the ranks, and then clears away what they left. A pipe or
+// socket that stays open is the sign of a process that escaped its group, so
+// the normal path neither waits nor searches.
+func (a *agent) finish() {
+	a.leaders.Wait()
+	closed := make(chan struct{})
+	go func() {
+		a.streams.Wait()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-a.killed:
+	case <-time.After(lingerTime):
+	}
+	a.each((*child.Group).Kill)
+	select {
+	case <-closed:
+	case <-time.After(deathTime):
+		child.KillMarked(a.mark)
+	}
+	for _, r := range a.ranks {
+		r.hangUp()
+	}
+	<-closed
+}
+
+// show sends output to the head, once that has caught up.
+func (a *agent) show(from console.Source, data []byte, last bool) {
+	a.window <- struct{}{}
+	a.report(message{Kind: kindOutput, Rank: from.Rank, Stream: from.Stream, Data: data, Last: last})
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// pmiEvents passes what ranks ask of the PMI server on to the head.
+type pmiEvents func(message)
+
+func (report pmiEvents) Joined(rank int, joined bool) {
+	if joined {
+		report(message{Kind: kindJoined, Rank: rank})
+	} else {
+		report(message{Kind: kindFinalized, Rank: rank})
+	}
+}
+
+func (report pmiEvents) Waiting(rank int) { report(message{Kind: kindWaiting, Rank: rank}) }
+
+func (report pmiEvents) Arrived(puts map[string]string) {
+	report(message{Kind: kindArrived, Puts: puts})
+}
+
+func (report pmiEvents) Aborted(rank, code int, text string) {
+	report(message{Kind: kindAborted, Rank: rank, Code: code, Text: text})
+}

@@ -1,0 +1,230 @@
+package launch
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/gomca/gomca/internal/launch/console"
+)
+
+// node is the head's link to one agent.
+type node struct {
+	site   *site
+	send   func(message)
+	hangUp func() // gives up on an agent on another host
+	ready  bool
+	done   bool
+}
+
+// head runs one job. All its fields belong to the goroutine that calls run.
+type head struct {
+	job     Job
+	plan    *plan
+	verdict *verdict
+	inbox   *mailbox
+	screen  *screen
+
+	nodes    map[*site]*node
+	dialing  chan struct{} // limits how many agents start at once
+	unready  int           // nodes that are still to report
+	running  int           // nodes that are not done
+	stopping int           // nodes that are still to confirm a suspension
+	placed   bool
+
+	arrived int // nodes in the barrier
+	puts    map[string]string
+
+	inputTaken chan struct{}
+	over       chan struct{}    // closed when run returns
+	stopAt     <-chan time.Time // when to act on the verdict
+	stopped    bool
+	giveUpAt   <-chan time.Time // when to stop waiting for agents and output
+	signalled  bool
+}
+
+func newHead(job Job) *head {
+	if job.Env == nil {
+		job.Env = os.Environ()
+	}
+	h := &head{
+		job: job, inbox: newMailbox(), nodes: map[*site]*node{}, puts: map[string]string{},
+		dialing: make(chan struct{}, max(job.Remote.AtOnce, 1)), inputTaken: make(chan struct{}, 1), over: make(chan struct{}),
+	}
+	h.plan = newPlan(&h.job)
+	h.verdict = newVerdict(h.plan)
+	h.screen = newScreen(job.Output, h.inbox)
+	return h
+}
+
+func (h *head) run(ctx context.Context) *Failure {
+	defer close(h.over)
+	defer h.hangUp()
+	var timeout <-chan time.Time
+	if h.job.Timeout > 0 {
+		timeout = time.After(h.job.Timeout)
+	}
+	cancelled := ctx.Done()
+	for _, s := range h.plan.unsized() {
+		h.connect(s)
+	}
+	for h.advance(); ; {
+		if h.running == 0 {
+			h.screen.close(h.verdict.failure != nil)
+		}
+		select {
+		case <-h.inbox.ready:
+			for _, m := range h.inbox.take() {
+				h.handle(m)
+			}
+		case <-h.screen.closed:
+			if h.screen.err != nil {
+				h.verdict.fail(StatusFailed, outputFault(h.screen.err))
+			}
+			return h.verdict.failure
+		case <-h.stopAt:
+			h.stop(syscall.SIGTERM, faultGrace)
+		case signal := <-h.job.Signals:
+			h.handleSignal(signal)
+		case <-timeout:
+			h.interrupt(StatusTimeout, fmt.Sprintf("the job was ended at its time limit of %v%s. Raise --timeout if it needs longer.",
+				h.job.Timeout, h.verdict.stillRunning()), syscall.SIGTERM)
+		case <-cancelled:
+			cancelled = nil
+			h.interrupt(StatusFailed, fmt.Sprintf("the job was ended%s: %v", h.verdict.stillRunning(), context.Cause(ctx)), syscall.SIGTERM)
+		case <-h.giveUpAt:
+			return h.verdict.failure
+		}
+	}
+}
+
+// connect starts the agent of s, unless it has one.
+func (h *head) connect(s *site) {
+	if h.nodes[s] != nil {
+		return
+	}
+	orders := newMailbox()
+	n := &node{site: s, send: orders.put, hangUp: func() {}}
+	report := func(m message) {
+		m.from = n
+		h.inbox.put(m)
+	}
+	h.nodes[s] = n
+	h.unready++
+	h.running++
+	if s.here {
+		go newAgent(h.job.Env, h.job.Prepare, directInput(h.job.Stdin), report).serve(orders)
+	} else {
+		n.hangUp = h.job.Remote.start(s.host, h.dialing, orders, report)
+	}
+}
+
+// advance takes the job through its start: once the hosts that had to be asked
+// have told their size, it places the ranks; once every host with a rank is
+// ready, it starts them.
+func (h *head) advance() {
+	if h.unready > 0 || h.verdict.failure != nil {
+		return
+	}
+	if !h.placed {
+		h.placed = true
+		if err := h.plan.place(); err != nil {
+			h.verdict.fail(StatusFailed, err.Error())
+			h.stop(syscall.SIGTERM, 0)
+			return
+		}
+		if h.job.DisplayMap {
+			h.screen.show(message{Rank: console.Launcher, Data: []byte(h.plan.String())})
+		}
+		for _, s := range h.plan.used {
+			h.connect(s)
+		}
+		h.advance()
+		return
+	}
+	common := h.plan.work(rand.Text())
+	for s, n := range h.nodes {
+		if len(s.ranks) == 0 {
+			n.send(message{Kind: kindStop})
+			continue
+		}
+		w := common
+		w.Host, w.Ranks, w.PMI.Local = s.host.Name, s.ranks, len(s.ranks)
+		n.send(message{Kind: kindStart, Work: &w})
+	}
+	if rank := common.StdinRank; rank >= 0 {
+		if s := h.plan.ranks[rank].site; !s.here || directInput(h.job.Stdin) == nil {
+			go forwardInput(h.job.Stdin, h.nodes[s].send, h.inputTaken, h.over)
+		}
+	}
+}
+
+func (h *head) handle(m message) {
+	switch m.Kind {
+	case kindReady:
+		m.from.ready, m.from.site.cpus = true, m.Code
+		h.unready--
+		h.advance()
+	case kindArrived:
+		maps.Copy(h.puts, m.Puts)
+		if h.arrived++; h.arrived == len(h.plan.used) {
+			h.verdict.barrierEnded()
+			h.broadcast(message{Kind: kindRelease, Puts: h.puts})
+			h.arrived, h.puts = 0, map[string]string{}
+		}
+	case kindOutput:
+		h.screen.show(m)
+	case kindTaken:
+		h.inputTaken <- struct{}{}
+	case kindSuspended:
+		h.confirmSuspension()
+	case kindDone:
+		if !m.from.done {
+			m.from.done = true
+			h.running--
+		}
+	default:
+		if delay, changed := h.verdict.hear(m); changed && !h.stopped {
+			h.stopAt = time.After(delay)
+		}
+	}
+}
+
+func (h *head) broadcast(m message) {
+	for _, n := range h.nodes {
+		if !n.done {
+			n.send(m)
+		}
+	}
+}
+
+// stop ends every rank: by signal first, and by force after grace. Whatever
+// happens to a rank from now on is an effect, so the verdict is final.
+func (h *head) stop(signal syscall.Signal, grace time.Duration) {
+	h.stopped, h.stopAt, h.verdict.final = true, nil, true
+	h.broadcast(message{Kind: kindStop, Signal: signal, Wait: grace})
+	for _, n := range h.nodes {
+		if !n.ready {
+			n.hangUp()
+		}
+	}
+}
+
+// interrupt ends the job for a reason outside it, and in bounded time even if
+// nobody reads its output.
+func (h *head) interrupt(status int, why string, signal syscall.Signal) {
+	h.verdict.fail(status, why)
+	h.stop(signal, signalGrace)
+	h.giveUpAt = time.After(signalGrace + drainPatience)
+}
+
+func (h *head) hangUp() {
+	h.screen.close(true)
+	for _, n := range h.nodes {
+		n.hangUp()
+	}
+}

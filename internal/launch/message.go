@@ -1,0 +1,117 @@
+package launch
+
+import (
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/launch/console"
+	"github.com/gomca/gomca/internal/pmi"
+)
+
+// protocol is the version of the messages between head and agent. Raise it with
+// any change that an older release would misread.
+const protocol = 1
+
+type kind int
+
+// From the head to an agent, with the fields that each uses.
+const (
+	kindStart   kind = iota + 1 // Work
+	kindRelease                 // Puts: every host has reached the barrier
+	kindInput                   // Data, Last: for the rank that has standard input
+	kindShown                   // one kindOutput has been written
+	kindSignal                  // Signal: for every rank
+	kindSuspend                 // stop the ranks, and expect silence until SIGCONT
+	kindStop                    // Signal, Wait: send that signal, wait that long, kill
+)
+
+// From an agent to the head.
+const (
+	kindReady     kind = iota + 32 // Code: the number of CPUs
+	kindFailed                     // Code, Text: a fault of the host or of starting a rank
+	kindStarted                    // Rank, Code: its process id
+	kindJoined                     // Rank: it has initialized
+	kindFinalized                  // Rank
+	kindWaiting                    // Rank: the host's first in a barrier
+	kindArrived                    // Puts: all of the host's ranks are in the barrier
+	kindAborted                    // Rank, Code, Text
+	kindExited                     // Rank, and Code or Signal
+	kindOutput                     // Rank, Stream, Data, Last
+	kindTaken                      // one kindInput has been written
+	kindSuspended                  // the answer to kindSuspend
+	kindDone                       // the last: nothing is left on the host
+)
+
+// kindBeat goes either way on a wire, and no further. Wait is how much silence
+// ends the wire.
+const kindBeat kind = 64
+
+// message is everything that passes between the head and an agent. Sending one
+// never blocks; output and input are bounded by kindShown and kindTaken.
+type message struct {
+	Kind   kind
+	Rank   int
+	Code   int
+	Signal syscall.Signal
+	Wait   time.Duration
+	Text   string
+	Stream console.Stream
+	Data   []byte
+	Last   bool
+	Puts   map[string]string
+	Work   *work
+
+	from *node // set by the head on arrival
+}
+
+// work is one host's share of a job.
+type work struct {
+	Host      string
+	PMI       pmi.Job
+	Env       []string // added to the agent's own
+	Programs  []program
+	Ranks     []assigned
+	StdinRank int // -1 for none
+
+	BindTo         cpus.Unit
+	CPUsPerRank    int
+	ReportBindings bool
+}
+
+type program struct {
+	Argv, Env []string
+	Dir       string
+	DirChosen bool // by the user, so that its absence is an error
+}
+
+type assigned struct{ Rank, Program int }
+
+// mailbox is a queue with no limit, so that neither end of a link can block the
+// other.
+type mailbox struct {
+	ready chan struct{} // holds a token when there may be messages
+	mu    sync.Mutex
+	queue []message
+}
+
+func newMailbox() *mailbox { return &mailbox{ready: make(chan struct{}, 1)} }
+
+func (b *mailbox) put(m message) {
+	b.mu.Lock()
+	b.queue = append(b.queue, m)
+	b.mu.Unlock()
+	select {
+	case b.ready <- struct{}{}:
+	default:
+	}
+}
+
+func (b *mailbox) take() []message {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	queue := b.queue
+	b.queue = nil
+	return queue
+}

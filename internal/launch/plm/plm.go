@@ -1,0 +1,58 @@
+// Package plm declares the launcher's parameters, under their full names. It is
+// apart from the launcher so that mcainfo and the ranks can know them cheaply.
+package plm
+
+import (
+	"time"
+
+	"github.com/gomca/gomca/params"
+)
+
+// The parameters. Read them with Settings.Scope("").
+var (
+	Launcher = params.Enum("plm", "auto", []string{"auto", "ssh", "rsh", "slurm"},
+		"How mcarun starts its agents on other hosts: auto means srun inside a Slurm allocation, and plm_rsh_agent elsewhere.",
+		params.Level(2))
+	Shell = params.String("plm_rsh_agent", "ssh",
+		"The command that runs a command on another host. Of several, separated by \" : \", the first that is installed is used.",
+		params.Level(2), params.Synonym("plm_ssh_agent"), params.Synonym("orte_rsh_agent"))
+	ShellArgs = params.String("plm_rsh_args", "",
+		"Options for plm_rsh_agent, quoted as for a shell.",
+		params.Level(2), params.Synonym("plm_ssh_args"))
+	AtOnce = params.Int("plm_rsh_num_concurrent", 128,
+		"How many agents may be starting at one time.",
+		params.Level(5), params.Range(1, 65536), params.Synonym("plm_ssh_num_concurrent"))
+	Agent = params.String("plm_launch_agent", "",
+		"The command that is mcarun on other hosts, quoted as for a shell. Empty means the path that it has on this host.",
+		params.Level(3), params.Synonym("orte_launch_agent"))
+	LaunchTimeout = params.Duration("plm_launch_timeout", time.Minute,
+		"How long another host may take to start its agent.",
+		params.Level(3), params.Range(100*time.Millisecond, 24*time.Hour))
+	LinkTimeout = params.Duration("plm_link_timeout", 30*time.Second,
+		"How long mcarun and an agent may hear nothing from each other before the host counts as lost, and both ends stop their ranks.",
+		params.Level(3), params.Range(100*time.Millisecond, 24*time.Hour))
+	Hostfile = params.Path("plm_default_hostfile", "",
+		"The hostfile to read when mcarun is given none.",
+		params.Level(2), params.Synonym("orte_default_hostfile"), params.Synonym("prte_default_hostfile"))
+	DefaultSlots = params.Int("plm_default_slots", 0,
+		"The slots of a host for which a hostfile gives none; 0 means one for each of its CPUs.",
+		params.Level(3), params.Range(0, 1<<20), params.Synonym("orte_set_default_slots"), params.Synonym("prte_set_default_slots"))
+	keepNames = params.Bool("plm_keep_fqdn_hostnames", true,
+		"Accepted because Kubernetes' mpi-operator sets it. Host names are always kept whole.",
+		params.Level(9), params.Synonym("orte_keep_fqdn_hostnames"), params.Synonym("prte_keep_fqdn_hostnames"))
+	Oversubscribe = params.Bool("rmaps_base_oversubscribe", true,
+		"Run a job that has more ranks than slots.",
+		params.Level(2))
+	Mapping = params.String("rmaps_base_mapping_policy", "slot",
+		"The default of mcarun --map-by.",
+		params.Level(2), params.Synonym("rmaps_default_mapping_policy"))
+	Binding = params.Enum("hwloc_base_binding_policy", "none", []string{"none", "hwthread", "core", "numa", "package", "socket"},
+		"The default of mcarun --bind-to.",
+		params.Level(2), params.Synonym("hwloc_default_binding_policy"))
+)
+
+// Specs describes the parameters, by full name.
+func Specs() []params.Spec {
+	return params.Specs(Launcher, Shell, ShellArgs, AtOnce, Agent, LaunchTimeout, LinkTimeout,
+		Hostfile, DefaultSlots, keepNames, Oversubscribe, Mapping, Binding)
+}

@@ -1,0 +1,233 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gomca/gomca/internal/launch/child"
+	"github.com/gomca/gomca/internal/launch/hosts"
+)
+
+// sshFailed is the status with which ssh reports a failure of its own.
+const sshFailed = 255
+
+// Remote says how agents are started on other hosts.
+type Remote struct {
+	Shell   []string // ssh or the like, with its options; it is given a host and a command
+	Srun    bool     // use srun instead of Shell
+	Agent   []string // the command that calls ServeAgent
+	Release string   // this release's name, for messages
+
+	AtOnce       int           // how many agents may be starting at one time
+	Retry        bool          // try again while ssh cannot connect
+	StartTimeout time.Duration // for an agent to answer
+	LinkTimeout  time.Duration // for the silence after which a host is lost; 0 for none
+}
+
+// command returns the command that runs an agent on h. Only the agent's own
+// path passes through a shell: the job's arguments and environment go by wire.
+func (r Remote) command(h hosts.Host) []string {
+	if r.Srun {
+		return append([]string{"srun", "--nodelist=" + h.Name, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
+			"--overlap", "--whole", "--cpu-bind=none", "--mpi=none", "--export=ALL", "--quiet"}, r.Agent...)
+	}
+	argv := slices.Clone(r.Shell)
+	if h.Port != 0 {
+		argv = append(argv, "-p", strconv.Itoa(h.Port))
+	}
+	if h.User != "" {
+		argv = append(argv, "-l", h.User)
+	}
+	return append(argv, h.Name, shellLine(r.Agent))
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
+
+// shellLine quotes words so that a shell reads them back unchanged.
+func shellLine(words []string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// start runs an agent on h, passing it orders and reporting what it says, or
+// why it is lost. The last report is kindDone. hangUp ends the link and waits.
+func (r Remote) start(h hosts.Host, dialing chan struct{}, orders *mailbox, report func(message)) (hangUp func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		if err := r.serve(ctx, h, dialing, orders, report); err != nil && ctx.Err() == nil {
+			report(message{Kind: kindFailed, Code: StatusFailed, Text: err.Error()})
+		}
+		report(message{Kind: kindDone})
+	}()
+	return func() {
+		cancel()
+		<-ended
+	}
+}
+
+func (r Remote) serve(ctx context.Context, h hosts.Host, dialing chan struct{}, orders *mailbox, report func(message)) error {
+	select {
+	case dialing <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	t, err := r.dial(ctx, h)
+	<-dialing
+	if err != nil {
+		return fmt.Errorf("cannot start an agent on %s: %w", h.Name, err)
+	}
+	defer context.AfterFunc(ctx, t.cut)()
+	t.wire.patience.Store(int64(r.LinkTimeout))
+	orders.put(message{Kind: kindBeat, Wait: r.LinkTimeout})
+	err = t.wire.run(orders, func(m message) {
+		if m.Kind != kindBeat && m.Kind != kindDone {
+			report(m)
+		}
+	})
+	if err == nil {
+		t.close(lingerTime)
+		return nil
+	}
+	lost := fmt.Sprintf("%s lost host %s, so the job was ended", hosts.Here().Name, h.Name)
+	if _, silent := errors.AsType[silenceError](err); silent {
+		t.close(0)
+		return fmt.Errorf("%s: %w. The host is down or the link is cut; plm_link_timeout sets how long to wait", lost, err)
+	}
+	t.close(faultGrace)
+	return fmt.Errorf("%s: %s. Check that the host is up and has memory to spare", lost, t.obituary())
+}
+
+// dial starts an agent and waits for its greeting.
+func (r Remote) dial(ctx context.Context, h hosts.Host) (*tunnel, error) {
+	if len(r.Agent) == 0 || len(r.Shell) == 0 && !r.Srun {
+		return nil, errors.New("no way to reach other hosts is set: see plm_rsh_agent")
+	}
+	ctx, cancel := context.WithTimeout(ctx, r.StartTimeout)
+	defer cancel()
+	last := ""
+	for {
+		t, err := openTunnel(r.command(h))
+		if err != nil {
+			return nil, fmt.Errorf("%w. Install it, or name another in plm_rsh_agent", err)
+		}
+		stop := context.AfterFunc(ctx, t.cut)
+		err = t.wire.awaitGreeting(r.Release)
+		if stop() && err == nil {
+			return t, nil
+		}
+		t.close(faultGrace)
+		if _, refused := errors.AsType[*Failure](err); refused {
+			return nil, err
+		}
+		if ctx.Err() == nil {
+			if last = ": " + t.obituary(); !r.Retry || t.status != sshFailed {
+				return nil, fmt.Errorf("%s. %s", t.obituary(), r.advice(h, t.status))
+			}
+		}
+		select {
+		case <-time.After(500 * time.Millisecond):
+		case <-ctx.Done():
+			return nil, fmt.Errorf("no answer within %v (plm_launch_timeout)%s. %s", r.StartTimeout, last, r.advice(h, sshFailed))
+		}
+	}
+}
+
+func (r Remote) advice(h hosts.Host, status int) string {
+	switch {
+	case status == sshFailed && !r.Srun:
+		r.Agent = []string{"true"}
+		return fmt.Sprintf("Check that `%s` works without asking anything", shellLine(r.command(h)))
+	case status == sshFailed:
+		return "Check that srun can start a step on that node"
+	}
+	return fmt.Sprintf("The host needs this release of mcarun at %s; if it is elsewhere, give --prefix or set plm_launch_agent", r.Agent[0])
+}
+
+// tunnel is a running ssh or srun, with an agent at its far end.
+type tunnel struct {
+	name    string
+	group   *child.Group
+	in, out *os.File
+	wire    *wire
+	stderr  tail
+	status  int // once closed
+}
+
+func openTunnel(argv []string) (*tunnel, error) {
+	t := &tunnel{name: argv[0]}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	// A shared ssh connection may keep standard error open long after.
+	cmd.Stderr, cmd.WaitDelay = &t.stderr, deathTime
+	stdin, in, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer stdin.Close()
+	out, stdout, err := os.Pipe()
+	if err == nil {
+		defer stdout.Close()
+		cmd.Stdin, cmd.Stdout = stdin, stdout
+		t.group, err = child.Start(cmd, nil)
+	}
+	if err != nil {
+		in.Close()
+		out.Close()
+		return nil, err
+	}
+	t.in, t.out, t.wire = in, out, newWire(out, in)
+	return t, nil
+}
+
+// cut makes every read and write on the tunnel return.
+func (t *tunnel) cut() {
+	t.in.Close()
+	t.out.Close()
+}
+
+// close gives the command some time to end by itself, and then ends it.
+func (t *tunnel) close(patience time.Duration) {
+	t.in.Close()
+	timer := time.AfterFunc(patience, t.group.Kill)
+	defer timer.Stop()
+	status, _ := t.group.Wait()
+	t.status = status.ExitStatus()
+	t.group.Kill()
+	t.cut()
+}
+
+// obituary says how a closed tunnel ended.
+func (t *tunnel) obituary() string {
+	text := t.name + " ended"
+	if t.status >= 0 {
+		text += fmt.Sprintf(" with status %d", t.status)
+	}
+	if words := strings.Fields(string(t.stderr)); len(words) > 0 {
+		text += " (" + strings.Join(words, " ") + ")"
+	}
+	return text
+}
+
+// tail keeps the last of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 1000
+	*t = append(*t, p...)
+	*t = (*t)[max(len(*t)-keep, 0):]
+	return len(p), nil
+}

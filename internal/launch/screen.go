@@ -1,0 +1,69 @@
+package launch
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gomca/gomca/internal/launch/console"
+)
+
+// screen writes a job's output from a goroutine of its own, so that a slow
+// reader holds up the ranks that print, and never the head.
+type screen struct {
+	queue   *mailbox
+	closing bool
+	closed  chan struct{}
+	err     error // may be read once closed
+}
+
+// newScreen starts a screen, which reports a failure to write to faults.
+func newScreen(options console.Options, faults *mailbox) *screen {
+	s := &screen{queue: newMailbox(), closed: make(chan struct{})}
+	go s.run(console.New(options), faults)
+	return s
+}
+
+func (s *screen) show(m message) { s.queue.put(m) }
+
+// close makes closed ready once everything so far has been written.
+func (s *screen) close(messageFollows bool) {
+	if !s.closing {
+		s.closing = true
+		s.queue.put(message{Kind: kindDone, Last: messageFollows})
+	}
+}
+
+func (s *screen) run(out *console.Console, faults *mailbox) {
+	defer close(s.closed)
+	check := func(err error) {
+		if err != nil && s.err == nil {
+			s.err = err
+			faults.put(message{Kind: kindFailed, Code: StatusFailed, Text: outputFault(err)})
+		}
+	}
+	for {
+		var tick <-chan time.Time
+		if out.Holding() {
+			tick = time.After(partialDelay)
+		}
+		select {
+		case <-tick:
+		case <-s.queue.ready:
+		}
+		for _, m := range s.queue.take() {
+			if m.Kind == kindDone {
+				check(out.Close(m.Last))
+				return
+			}
+			check(out.Write(console.Source{Rank: m.Rank, Stream: m.Stream}, m.Data, m.Last))
+			if m.from != nil {
+				m.from.send(message{Kind: kindShown})
+			}
+		}
+		check(out.Tick())
+	}
+}
+
+func outputFault(err error) string {
+	return fmt.Sprintf("cannot write the job's output, so the job was ended: %v", err)
+}

@@ -1,0 +1,79 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// signalGrace is how long ranks have to exit when the job is interrupted,
+	// and faultGrace how long when one of them has failed.
+	signalGrace = time.Second
+	faultGrace  = 300 * time.Millisecond
+
+	// drainPatience is how long an interrupted job then waits for its output.
+	drainPatience = 2 * time.Second
+)
+
+var (
+	endingSignals    = []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
+	forwardedSignals = []syscall.Signal{syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGABRT, syscall.SIGALRM, syscall.SIGCONT, syscall.SIGTSTP}
+)
+
+// NotifySignals catches the signals that a launcher acts on, for [Job.Signals].
+// It leaves alone those that the process was told to ignore, as by nohup.
+func NotifySignals() <-chan os.Signal {
+	caught := make(chan os.Signal, 16)
+	for _, s := range slices.Concat(endingSignals, forwardedSignals) {
+		if !signal.Ignored(s) {
+			signal.Notify(caught, s)
+		}
+	}
+	return caught
+}
+
+func (h *head) handleSignal(caught os.Signal) {
+	s, _ := caught.(syscall.Signal)
+	switch {
+	case s == syscall.SIGTSTP:
+		h.suspend()
+	case !slices.Contains(endingSignals, s):
+		h.broadcast(message{Kind: kindSignal, Signal: s})
+	case h.signalled && s == syscall.SIGINT:
+		// Only a second Ctrl-C is impatience: timeout(1) sends its SIGTERM twice.
+		h.stop(syscall.SIGKILL, 0)
+		h.giveUpAt = time.After(faultGrace)
+	case !h.signalled:
+		h.signalled = true
+		passed := syscall.SIGTERM
+		if s == syscall.SIGQUIT {
+			passed = s // which makes every Go rank print its stacks
+		}
+		h.interrupt(128+int(s), fmt.Sprintf("the job was ended by %s.", unix.SignalName(s)), passed)
+	}
+}
+
+// suspend stops the ranks, and then this process, once the agents know not to
+// take its silence for a cut link.
+func (h *head) suspend() {
+	h.stopping = 1
+	for _, n := range h.nodes {
+		if n.ready && !n.done {
+			h.stopping++
+			n.send(message{Kind: kindSuspend})
+		}
+	}
+	h.confirmSuspension()
+}
+
+func (h *head) confirmSuspension() {
+	if h.stopping--; h.stopping == 0 {
+		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) // cannot fail
+	}
+}

@@ -1,0 +1,169 @@
+package launch
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/pmi"
+)
+
+const (
+	// causePatience is how long a report of a lost peer waits for news of what
+	// happened to that peer, which is slower through a wrapper or another host.
+	causePatience = 400 * time.Millisecond
+
+	// courtesy is how long the others may go on after a rank fails outside
+	// init and finalize. All may be about to exit too, while one says why.
+	courtesy = 200 * time.Millisecond
+)
+
+// lostPeer marks an abort that is only the effect of another rank's end.
+var lostPeer = regexp.MustCompile(`lost rank \d`)
+
+type rankState struct {
+	pid                                int
+	joined, finalized, aborted, exited bool
+}
+
+// verdict follows the ranks and decides the first cause of a job's failure.
+type verdict struct {
+	plan    *plan
+	ranks   map[int]rankState
+	failure *Failure
+	final   bool // a failure that is not final gives way to a better one
+
+	waiter int // a rank that is in a barrier, or -1
+	leaver int // a rank that has exited, or -1
+}
+
+func newVerdict(p *plan) *verdict {
+	return &verdict{plan: p, ranks: map[int]rankState{}, waiter: -1, leaver: -1}
+}
+
+// fail records a first cause, and reports whether it is the first.
+func (v *verdict) fail(status int, message string) bool {
+	if v.final {
+		return false
+	}
+	v.failure, v.final = &Failure{Status: status, Message: message}, true
+	return true
+}
+
+func (v *verdict) barrierEnded() { v.waiter = -1 }
+
+// hear takes in a report. If that changes the verdict, the job should be
+// stopped after delay.
+func (v *verdict) hear(m message) (delay time.Duration, changed bool) {
+	if m.Kind == kindFailed {
+		return 0, v.fail(m.Code, m.Text)
+	}
+	r := v.ranks[m.Rank]
+	switch m.Kind {
+	case kindStarted:
+		r.pid = m.Code
+	case kindJoined:
+		r.joined = true
+	case kindFinalized:
+		r.joined, r.finalized = false, true
+	case kindWaiting:
+		v.waiter = m.Rank
+	case kindAborted:
+		r.aborted = true
+		delay, changed = v.aborted(m)
+	case kindExited:
+		r.exited = true
+		if !r.aborted {
+			delay, changed = v.exited(m, r)
+		}
+	}
+	v.ranks[m.Rank] = r
+	if v.waiter >= 0 && v.leaver >= 0 && !v.final {
+		return 0, v.deserted()
+	}
+	return delay, changed
+}
+
+func (v *verdict) aborted(m message) (time.Duration, bool) {
+	why := fmt.Sprintf("%s aborted the job with code %d.", v.name(m.Rank), m.Code)
+	if text := strings.TrimSpace(m.Text); text != "" {
+		why = fmt.Sprintf("%s aborted the job: %s", v.name(m.Rank), text)
+	}
+	if !lostPeer.MatchString(m.Text) {
+		return 0, v.fail(pmi.ExitStatus(m.Code), why)
+	}
+	if v.failure != nil {
+		return 0, false
+	}
+	v.failure = &Failure{Status: pmi.ExitStatus(m.Code), Message: why}
+	return causePatience, true
+}
+
+func (v *verdict) exited(m message, r rankState) (time.Duration, bool) {
+	name := v.name(m.Rank)
+	switch {
+	case m.Signal != 0:
+		return 0, v.fail(128+int(m.Signal), fmt.Sprintf("%s was killed by signal %d (%s), so the job was ended. %s",
+			name, int(m.Signal), unix.SignalName(m.Signal), signalAdvice(m.Signal)))
+	case m.Code != 0:
+		delay := courtesy
+		if r.joined {
+			delay = 0
+		}
+		return delay, v.fail(m.Code, fmt.Sprintf("%s exited with status %d, so the job was ended. "+
+			"Look for the reason in its output, which --tag-output marks.", name, m.Code))
+	case r.joined:
+		return 0, v.fail(StatusFailed, name+" exited without calling finalize, so the job was ended. "+
+			"Return from mpi.Main, or call finalize, before exiting.")
+	case v.leaver < 0:
+		v.leaver = m.Rank
+	}
+	return 0, false
+}
+
+// deserted fails a job whose barrier can never end.
+func (v *verdict) deserted() bool {
+	when, advice := "before calling init", "Every rank must call init and finalize if any does."
+	if v.ranks[v.leaver].finalized {
+		when, advice = "after finalize", "Every rank must run the same number of parallel programs."
+	}
+	return v.fail(StatusFailed, fmt.Sprintf("%s exited %s while rank %d waits for it, so the job was ended. %s",
+		v.name(v.leaver), when, v.waiter, advice))
+}
+
+func signalAdvice(signal syscall.Signal) string {
+	switch signal {
+	case syscall.SIGKILL:
+		return "If nobody killed it, the host or its cgroup may have run out of memory: see dmesg."
+	case syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE, syscall.SIGABRT:
+		return "It crashed: see its output, or run it with ulimit -c unlimited for a core file."
+	}
+	return "Look for what sent the signal, or handle it in the program."
+}
+
+func (v *verdict) name(rank int) string {
+	at := v.plan.ranks[rank]
+	return fmt.Sprintf("rank %d (%s, pid %d on %s)", rank, v.plan.job.Apps[at.app].Argv[0], v.ranks[rank].pid, at.site.host.Name)
+}
+
+// stillRunning is a clause that lists the ranks which have not exited, if any.
+func (v *verdict) stillRunning() string {
+	var running cpus.Set // printed in runs, like CPUs
+	for rank := range v.plan.ranks {
+		if r := v.ranks[rank]; r.pid != 0 && !r.exited {
+			running = append(running, rank)
+		}
+	}
+	switch len(running) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf(", with rank %v still running", running)
+	}
+	return fmt.Sprintf(", with ranks %.200v still running", running)
+}

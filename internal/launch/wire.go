@@ -1,0 +1,181 @@
+package launch
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	// greeting starts an agent's first line, which goes on with its protocol
+	// and release. Every release must keep that much, so that a mismatch can be named.
+	greeting = "gomca-agent"
+
+	// maxNoise bounds what a login script may print before the greeting.
+	maxNoise = 1 << 20
+)
+
+// silenceError is the end of a wire on which nothing arrived for too long.
+type silenceError time.Duration
+
+func (e silenceError) Error() string { return fmt.Sprintf("no answer for %v", time.Duration(e)) }
+
+// wire carries messages over a byte stream, and notices when the far end has
+// fallen silent. Each end beats by itself, however its ranks fare.
+type wire struct {
+	reader   *bufio.Reader
+	writer   io.Writer
+	heard    atomic.Bool
+	patience atomic.Int64 // a time.Duration, or 0 for no limit
+}
+
+func newWire(r io.Reader, w io.Writer) *wire {
+	link := &wire{writer: w}
+	link.reader = bufio.NewReader(readerFunc(func(p []byte) (int, error) {
+		defer link.heard.Store(true)
+		return r.Read(p)
+	}))
+	return link
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// awaitGreeting skips to an agent's greeting, and checks it against release.
+func (w *wire) awaitGreeting(release string) error {
+	for skipped := 0; skipped < maxNoise; {
+		line, err := w.reader.ReadSlice('\n')
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+		if _, rest, found := strings.Cut(string(line), greeting+" "); found {
+			if theirs, name, _ := strings.Cut(strings.TrimSpace(rest), " "); theirs != fmt.Sprint(protocol) {
+				return &Failure{StatusFailed, fmt.Sprintf("it has gomca %.40s (launch protocol %.10s), which cannot work with this host's %s (protocol %d). "+
+					"Install the same release on every host.", name, theirs, release, protocol)}
+			}
+			return nil
+		}
+		skipped += len(line)
+	}
+	return &Failure{StatusFailed, "it printed over 1 MiB before the agent started. Quieten its login scripts."}
+}
+
+// run sends what is put in outbox and delivers what arrives, until kindDone has
+// passed either way or the wire fails.
+func (w *wire) run(outbox *mailbox, deliver func(message)) error {
+	ended, over := make(chan error, 2), make(chan struct{})
+	defer close(over)
+	go func() { ended <- w.receive(deliver) }()
+	go func() {
+		// A failure to write is left to the reader, which may have more to read.
+		if w.transmit(outbox, over) {
+			ended <- nil
+		}
+	}()
+	// Silence is counted in beats, so a pause of this process is not held against the other.
+	var silent time.Duration
+	for {
+		patience := time.Duration(w.patience.Load())
+		interval := min(patience/10, time.Second)
+		if patience == 0 {
+			interval = 100 * time.Millisecond
+		}
+		select {
+		case err := <-ended:
+			return err
+		case <-time.After(interval):
+		}
+		if silent += interval; w.heard.Swap(false) || patience == 0 {
+			silent = 0
+		} else if silent >= patience {
+			return silenceError(patience)
+		}
+		if patience > 0 {
+			outbox.put(message{Kind: kindBeat, Wait: patience})
+		}
+	}
+}
+
+// transmit reports whether it has sent kindDone.
+func (w *wire) transmit(outbox *mailbox, over <-chan struct{}) bool {
+	buffer := bufio.NewWriter(w.writer)
+	encoder := gob.NewEncoder(buffer)
+	for {
+		select {
+		case <-over:
+			return false
+		case <-outbox.ready:
+		}
+		for _, m := range outbox.take() {
+			// srun passes output on only at the end of a line.
+			if encoder.Encode(m) != nil || buffer.WriteByte('\n') != nil {
+				return false
+			}
+			if m.Kind == kindDone {
+				return buffer.Flush() == nil
+			}
+		}
+		if buffer.Flush() != nil {
+			return false
+		}
+	}
+}
+
+func (w *wire) receive(deliver func(message)) error {
+	decoder := gob.NewDecoder(w.reader)
+	for {
+		var m message
+		if err := decoder.Decode(&m); err != nil {
+			return err
+		}
+		if _, err := w.reader.Discard(1); err != nil {
+			return err
+		}
+		if deliver(m); m.Kind == kindDone {
+			return nil
+		}
+	}
+}
+
+// ServeAgent runs this host's part of a job for the head at the other end of in
+// and out. If it returns an error, the process must exit, which ends the ranks.
+func ServeAgent(in io.Reader, out io.Writer, release string, prepare Prepare) error {
+	if _, err := fmt.Fprintf(out, "%s %d %s\n", greeting, protocol, release); err != nil {
+		return err
+	}
+	link, orders, reports := newWire(in, out), newMailbox(), newMailbox()
+	gone := make(chan struct{})
+	a := newAgent(os.Environ(), prepare, nil, reports.put)
+	go func() {
+		a.serve(orders)
+		close(gone)
+	}()
+	suspended := false
+	err := link.run(reports, func(m message) {
+		suspended = m.Kind == kindSuspend || suspended && m.Signal != syscall.SIGCONT && m.Kind != kindStop
+		switch {
+		case suspended:
+			link.patience.Store(0)
+		case m.Kind == kindBeat:
+			link.patience.Store(int64(m.Wait))
+		}
+		orders.put(m)
+	})
+	if err == nil {
+		return nil
+	}
+	orders.put(message{Kind: kindStop, Signal: syscall.SIGKILL})
+	select {
+	case <-gone:
+	case <-time.After(faultGrace): // its output has nowhere to go
+	}
+	return fmt.Errorf("lost the link to mcarun: %w", err)
+}
