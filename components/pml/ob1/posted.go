@@ -1,0 +1,96 @@
+package ob1
+
+import (
+	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/queue"
+)
+
+// posted holds the receives that wait for messages.
+//
+// Most messages match the oldest receive, so a receive is indexed only once a
+// message has had to look past it. Every indexed receive is therefore older
+// than every fresh one.
+type posted struct {
+	fresh   queue.FIFO[*pml.Request]
+	index   index[receive]
+	byShape [shapes]int // how many are indexed
+	age     uint64
+	nodes   queue.Pool[node[receive]]
+}
+
+type receive struct {
+	request *pml.Request
+	age     uint64
+}
+
+func (q *posted) add(r *pml.Request) { q.fresh.Push(r) }
+
+// take removes the oldest receive that matches a message.
+func (q *posted) take(message pml.Envelope) *pml.Request {
+	if q.index.used > 0 {
+		if r := q.takeIndexed(message); r != nil {
+			return r
+		}
+	}
+	for q.fresh.Len() > 0 {
+		r := q.fresh.Pop()
+		if r.Envelope.Matches(message) {
+			return r
+		}
+		q.addIndexed(r)
+	}
+	return nil
+}
+
+func (q *posted) addIndexed(r *pml.Request) {
+	n := q.nodes.Get()
+	q.age++
+	n.value = receive{r, q.age}
+	q.index.push(r.Envelope, n)
+	q.byShape[shapeOf(r.Envelope)]++
+}
+
+func (q *posted) takeIndexed(message pml.Envelope) *pml.Request {
+	var oldest *node[receive]
+	var place int
+	for shape := range shapes {
+		if q.byShape[shape] == 0 {
+			continue
+		}
+		i := q.index.find(patternFor(message, shape))
+		if n := q.index.buckets[i].first; n != nil && (oldest == nil || n.value.age < oldest.value.age) {
+			oldest, place = n, i
+		}
+	}
+	if oldest == nil {
+		return nil
+	}
+	return q.removeIndexed(place, oldest)
+}
+
+func (q *posted) removeIndexed(place int, n *node[receive]) *pml.Request {
+	r := n.value.request
+	q.index.remove(place, n)
+	q.byShape[shapeOf(r.Envelope)]--
+	q.nodes.Put(n)
+	return r
+}
+
+// remove withdraws a receive, and reports whether it was still waiting.
+func (q *posted) remove(r *pml.Request) bool {
+	for q.fresh.Len() > 0 {
+		q.addIndexed(q.fresh.Pop())
+	}
+	if q.index.used == 0 {
+		return false
+	}
+	place := q.index.find(r.Envelope)
+	alike := &q.index.buckets[place]
+	for n := alike.first; n != nil; n = alike.after(n) {
+		if n.value.request == r {
+			q.removeIndexed(place, n)
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,99 @@
+package ob1
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/pml"
+)
+
+// arrival is what a sender has said of a message.
+type arrival struct {
+	envelope pml.Envelope
+	kind     uint8
+	size     int
+	offer    uint64
+}
+
+// Receive takes a frame from the net.
+func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byte) error {
+	envelope := pml.Envelope{Context: uint32(word >> 32), Peer: int32(from.Rank()), Tag: int32(word & pml.MaxTag)}
+	a := arrival{envelope: envelope, kind: kind, size: len(body)}
+	switch {
+	case kind == kindEager:
+	case kind == kindOffer && len(body) == 16 && binary.LittleEndian.Uint64(body[8:]) <= math.MaxInt64:
+		a.offer, a.size = binary.LittleEndian.Uint64(body), int(binary.LittleEndian.Uint64(body[8:]))
+		body = nil
+	case kind == kindEagerSync:
+		a.offer = m.peers[envelope.Peer].receipt
+	case kind == kindReceipt:
+		m.peers[envelope.Peer].receipt = word
+		return nil
+	case kind == kindCredit && word <= math.MaxInt32:
+		m.peers[envelope.Peer].credit += int(word)
+		return nil
+	default:
+		return fmt.Errorf("%w: pml/ob1 has no frame of kind %d and %d bytes", mca.ErrProtocol, kind, len(body))
+	}
+	r := m.posted.take(envelope)
+	if r != nil && r.Op == pml.Recv {
+		m.deliver(r, &a, body)
+		return nil
+	}
+	msg := m.unexpected.hold(&a, body)
+	if r != nil {
+		m.matchHeld(r, msg)
+		return nil
+	}
+	m.unexpected.add(msg)
+	if len(m.probes) > 0 {
+		m.answerProbes(&a)
+	}
+	return nil
+}
+
+func (a *arrival) status() pml.Status {
+	return pml.Status{Peer: a.envelope.Peer, Tag: a.envelope.Tag, Size: a.size, Matched: true}
+}
+
+// deliver gives a receive the message that it has matched.
+func (m *module) deliver(r *pml.Request, a *arrival, data []byte) {
+	r.Status = a.status()
+	fits := min(a.size, r.Buffer.Size())
+	if a.kind == kindOffer {
+		m.peer(a.envelope.Peer).endpoint.Fetch(a.offer, fits, &r.Buffer, &r.Completion)
+		return
+	}
+	r.Buffer.Write(data[:fits], 0)
+	p := &m.peers[a.envelope.Peer]
+	if p.owed += a.size + messageCost; p.owed >= creditBatch || a.kind == kindEagerSync {
+		m.answerSender(a)
+	}
+	m.engine.Complete(&r.Completion)
+}
+
+func (m *module) answerSender(a *arrival) {
+	p := m.peer(a.envelope.Peer)
+	if a.kind == kindEagerSync {
+		p.endpoint.Fetch(a.offer, 0, &mca.Buffer{}, &m.unheeded)
+	}
+	if p.owed >= creditBatch {
+		p.endpoint.SendControl(kindCredit, uint64(p.owed), nil)
+		p.owed = 0
+	}
+}
+
+// matchHeld gives a receive, or a claim, a message that is in no queue.
+func (m *module) matchHeld(r *pml.Request, msg *message) {
+	if r.Op == pml.Claim || r.Op == pml.TryClaim {
+		id, place := m.claimed.Add()
+		*place, r.Message, r.Status = msg, id, msg.status()
+		m.engine.Complete(&r.Completion)
+		return
+	}
+	m.deliver(r, &msg.arrival, msg.data)
+	m.unexpected.release(msg)
+}

@@ -1,0 +1,167 @@
+package bml
+
+import (
+	"errors"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/queue"
+	"github.com/gomca/gomca/mca/ring"
+)
+
+// MaxControl is the longest body that SendControl takes.
+const MaxControl = 32
+
+// Endpoint is the way to one rank. Frames arrive in the order of the calls that
+// send them. A body has at most btl.MaxBody bytes.
+type Endpoint struct {
+	direct  *ring.Peer // the link, if it is a ring that the peer itself reads
+	link    link
+	waiting queue.FIFO[waitingFrame]
+	rank    int
+	net     *Net
+	route   Route
+	dialled bool
+	busy    bool
+
+	outgoing queue.FIFO[*transfer] // pulled by the peer, with bytes yet to send
+	lent     queue.FIFO[*transfer] // sent, but still being read
+}
+
+// waitingFrame is a frame that found no room.
+type waitingFrame struct {
+	kind    uint8
+	word    uint64
+	body    mca.Buffer
+	done    *progress.Completion // nil for a control frame, whose body is here:
+	length  int
+	control [MaxControl]byte
+}
+
+// Rank is the peer's rank.
+func (ep *Endpoint) Rank() int { return ep.rank }
+
+// EagerLimit is the size of the largest message to send to the peer before its
+// receive is posted.
+func (ep *Endpoint) EagerLimit() int {
+	if ep.route.Name == "" {
+		return btl.DefaultEagerLimit
+	}
+	return ep.route.EagerLimit
+}
+
+func (ep *Endpoint) adopt(l link, route Route) {
+	if _, first := ep.link.(unlinked); !first {
+		return
+	}
+	ep.link, ep.route, ep.dialled = l, route, true
+	ep.route.EagerLimit = min(route.EagerLimit, btl.MaxBody)
+	if peer, ok := l.(*ring.Peer); ok && !route.Relayed {
+		ep.direct = peer
+	}
+}
+
+// TrySend copies a frame to the link, or does nothing and returns false.
+func (ep *Endpoint) TrySend(kind uint8, word uint64, body []byte) bool {
+	return ep.waiting.Len() == 0 && ep.link.Send(kind, word, body)
+}
+
+// Send sends a frame, now or when there is room, and then completes done.
+func (ep *Endpoint) Send(kind uint8, word uint64, body *mca.Buffer, done *progress.Completion) {
+	if ep.waiting.Len() == 0 && ep.write(kind, word, body) {
+		ep.net.engine.Complete(done)
+		return
+	}
+	ep.postpone(waitingFrame{kind: kind, word: word, body: *body, done: done})
+}
+
+// SendControl sends a frame, now or when there is room. Its body, of at most
+// MaxControl bytes, is free for reuse on return.
+func (ep *Endpoint) SendControl(kind uint8, word uint64, body []byte) {
+	if ep.waiting.Len() == 0 {
+		// Claiming keeps the body on the caller's stack.
+		if dst, ok := ep.link.Claim(kind, word, len(body)); ok {
+			copy(dst, body)
+			ep.link.Commit()
+			return
+		}
+	}
+	f := waitingFrame{kind: kind, word: word, length: len(body)}
+	copy(f.control[:len(body)], body)
+	ep.postpone(f)
+}
+
+func (ep *Endpoint) write(kind uint8, word uint64, body *mca.Buffer) bool {
+	if body.Layout == nil {
+		return ep.link.Send(kind, word, body.Bytes)
+	}
+	return ep.writePiece(kind, word, body, 0, body.Size())
+}
+
+func (ep *Endpoint) writePiece(kind uint8, word uint64, body *mca.Buffer, offset, length int) bool {
+	dst, ok := ep.link.Claim(kind, word, length)
+	if ok {
+		body.Read(dst, offset)
+		ep.link.Commit()
+	}
+	return ok
+}
+
+func (ep *Endpoint) postpone(f waitingFrame) {
+	ep.waiting.Push(f)
+	ep.net.markBusy(ep)
+	if !ep.dialled {
+		ep.dialled = true
+		ep.net.config.Dial(ep.rank)
+	}
+}
+
+func (ep *Endpoint) hasBacklog() bool {
+	return ep.waiting.Len()+ep.outgoing.Len()+ep.lent.Len() > 0
+}
+
+func (ep *Endpoint) flush() (work int) {
+	for ep.waiting.Len() > 0 {
+		f := ep.waiting.Front()
+		if f.done == nil {
+			f.body.Bytes = f.control[:f.length]
+		}
+		if !ep.write(f.kind, f.word, &f.body) {
+			break
+		}
+		if done := ep.waiting.Pop().done; done != nil {
+			ep.net.engine.Complete(done)
+		}
+		work++
+	}
+	return work + ep.advanceTransfers()
+}
+
+// SharesMemory reports whether Share, Map and Wake work with the peer.
+func (ep *Endpoint) SharesMemory() bool { return ep.direct != nil }
+
+// Share returns the offset at which the peer can Map buf, a part of the net's
+// arena, once a later frame has told it so. It returns false if the peer cannot.
+func (ep *Endpoint) Share(buf []byte) (offset uint64, ok bool) {
+	if ep.direct == nil {
+		return 0, false
+	}
+	return ep.direct.Share(buf)
+}
+
+// Map returns memory that the peer has shared. It is valid until the net closes.
+func (ep *Endpoint) Map(offset uint64, length int) ([]byte, error) {
+	if ep.direct == nil {
+		return nil, errors.New("the link shares no memory")
+	}
+	return ep.direct.Map(offset, length)
+}
+
+// Wake ends the peer's sleep, after a store to shared memory that it may be
+// waiting for with a [progress.Condition].
+func (ep *Endpoint) Wake() {
+	if ep.direct != nil {
+		ep.direct.Wake()
+	}
+}

@@ -1,0 +1,66 @@
+package bml
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gomca/gomca/mca"
+)
+
+// link is the sending side of a driver; [ring.Peer] documents the methods. No
+// method blocks. After a refusal, the driver wakes the engine when it has room.
+type link interface {
+	Send(kind uint8, word uint64, body []byte) bool
+	Claim(kind uint8, word uint64, length int) (body []byte, ok bool)
+	Commit()
+	Fragment(total int) int
+	CanLend(buf []byte) bool
+	Lend(kind uint8, word uint64, body []byte) (ticket uint64, ok bool)
+	Returned(ticket uint64) bool
+}
+
+// neverLends completes a link that copies every body.
+type neverLends struct{}
+
+func (neverLends) CanLend([]byte) bool                       { return false }
+func (neverLends) Lend(uint8, uint64, []byte) (uint64, bool) { return 0, false }
+func (neverLends) Returned(uint64) bool                      { return true }
+
+// unlinked stands in until a rank has been dialled: it never has room.
+type unlinked struct{ neverLends }
+
+func (unlinked) Send(uint8, uint64, []byte) bool         { return false }
+func (unlinked) Claim(uint8, uint64, int) ([]byte, bool) { return nil, false }
+func (unlinked) Commit()                                 {}
+func (unlinked) Fragment(total int) int                  { return total }
+
+// receiver is the receiving side of every driver.
+type receiver struct {
+	from  *Endpoint
+	net   *Net
+	route Route
+}
+
+func (ep *Endpoint) receiver(route Route) *receiver { return &receiver{ep, ep.net, route} }
+
+// Receive takes a frame, and returns false if the engine has failed.
+func (r *receiver) Receive(kind uint8, word uint64, body []byte) bool {
+	var err error
+	if kind <= MaxKind {
+		err = r.net.handler.Receive(r.from, kind, word, body)
+	} else {
+		err = r.from.receiveTransfer(kind, word, body)
+	}
+	if err != nil {
+		r.Ended(err)
+	}
+	return err == nil
+}
+
+// Ended fails the engine, unless the peer left in good order.
+func (r *receiver) Ended(cause error) {
+	if !errors.Is(cause, io.EOF) {
+		r.net.engine.Fail(&mca.PeerLost{Rank: r.from.rank, Cause: fmt.Errorf("btl/%s: %w", r.route.Name, cause)})
+	}
+}

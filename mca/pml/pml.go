@@ -1,0 +1,71 @@
+// Package pml is the contract of the point-to-point messaging layer, which
+// matches sends with receives by MPI's rules. A job has one pml.
+//
+// A pml sees ranks of the whole job and numbered contexts. Communicators,
+// element types and the checking of arguments are above it.
+package pml
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/params"
+)
+
+// Component describes a pml.
+type Component struct {
+	Name     string
+	Version  string
+	Aliases  []string
+	Priority int // from 0 to 100; the default of pml_NAME_priority
+	// UsesBTL asks for Env.Net. Without it no btl is opened for the pml.
+	UsesBTL bool
+	Params  []params.Decl
+	// Open declines by returning an error from [mca.Unavailable].
+	Open func(Env) (Module, error)
+}
+
+// Info describes the component.
+func (c Component) Info() mca.Info {
+	return mca.Info{
+		Framework: "pml", Name: c.Name, Version: cmp.Or(c.Version, mca.Version), Aliases: c.Aliases,
+		Priority: c.Priority, Relays: true, Params: mca.Specs(c.Params),
+	}
+}
+
+// Env is what a pml is opened with.
+type Env struct {
+	mca.Env
+	// Engine completes requests. A module that has a device to poll adds a source
+	// to it; one that cannot go on calls its Fail.
+	Engine *progress.Engine
+	// Net holds the links that the btls make. It is usable from Start on.
+	Net *bml.Net
+}
+
+// Module is an open pml.
+//
+// TrySend, Post and Cancel are called with the engine locked, so a module needs
+// no lock of its own, and they never block. The other methods are called
+// unlocked. Messages from one rank in one context are matched in the order of
+// their sends, and receives in the order of their posting.
+type Module interface {
+	// Addr is what peers need to reach this rank. It may hold any bytes.
+	Addr() string
+	// Start is called once, with every rank of the job, before any message.
+	Start(ctx context.Context, job mca.Job) error
+	// TrySend is a standard send that either finishes at once, leaving data free
+	// for reuse, or does nothing and returns false. It may always return false.
+	TrySend(to Envelope, data []byte) bool
+	// Post begins r. The module owns r and its buffer until it passes
+	// r.Completion to the engine's Complete, which it may do before returning.
+	Post(r *Request)
+	// Cancel withdraws a posted, unfinished request, if nothing has matched it.
+	// The request completes either way, and Status.Cancelled tells which.
+	Cancel(r *Request)
+	// Close is called when no rank will send again, or when the job has failed.
+	Close() error
+}

@@ -1,0 +1,188 @@
+// Package progress is the engine that drives communication in a process: one
+// lock, the sources of work, and the one way to wait.
+//
+// The first goroutine to wait polls the sources, and later ones park. After a
+// short spin with nothing to do it parks too, and a helper goroutine sleeps
+// until a source has work. The helper also polls whenever nobody else has for
+// a tick, so that transfers advance while the program computes.
+//
+// Unless its comment says otherwise, a method needs the engine locked.
+package progress
+
+import (
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// Source is something that makes progress when polled. Its methods are called
+// with the engine locked, and never block.
+type Source interface {
+	// Poll does the work that is ready, and returns 0 if there was none.
+	Poll() int
+	// Arm sees to it that new work wakes the engine, through a watched descriptor
+	// or Kick, or returns false if it cannot. One more Poll follows before sleep.
+	Arm() bool
+	// Disarm undoes any number of calls of Arm.
+	Disarm()
+}
+
+// Options say how an engine waits.
+type Options struct {
+	// Spin is how long a waiter polls in vain before it sleeps.
+	Spin time.Duration
+	// Crowded means that processes outnumber CPUs, so that each vain poll gives
+	// the CPU away.
+	Crowded bool
+}
+
+// Engine serialises and drives a process's communication.
+type Engine struct {
+	lock    uint64
+	asleep  bool // the helper is, and must hear of any change
+	polling bool // a waiter is
+	goal    *Completion
+	sources []Source
+	turns   uint
+	calls   uint // counts signs of life, which keep the helper away
+	idle    backoff
+	err     error
+
+	parking
+	contenders atomic.Int32
+	options    Options
+	poller     *poller
+	summons    chan struct{}
+	failed     chan struct{}
+	stopped    chan struct{}
+}
+
+// descriptorTurns is how many polls share one look at the descriptors.
+const descriptorTurns = 4096
+
+// New starts an engine, unlocked.
+func New(options Options) (*Engine, error) {
+	p, err := newPoller()
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{
+		options: options, poller: p, goal: &never,
+		summons: make(chan struct{}, 1), failed: make(chan struct{}), stopped: make(chan struct{}),
+	}
+	go e.help()
+	return e, nil
+}
+
+// Lock takes the engine's lock, which is never held for long.
+func (e *Engine) Lock() {
+	if !atomic.CompareAndSwapUint64(&e.lock, 0, 1) {
+		e.contend()
+	}
+}
+
+func (e *Engine) contend() {
+	e.contenders.Add(1)
+	for tries := 1; atomic.LoadUint64(&e.lock) != 0 || !atomic.CompareAndSwapUint64(&e.lock, 0, 1); tries++ {
+		// The holder may have lost its thread, or its thread the CPU.
+		switch {
+		case tries > 1<<14:
+			time.Sleep(time.Microsecond)
+		case tries%512 == 0:
+			yieldCPU()
+		case tries%64 == 0:
+			runtime.Gosched()
+		}
+	}
+	e.contenders.Add(-1)
+}
+
+// Unlock releases the lock.
+func (e *Engine) Unlock() {
+	if e.asleep {
+		e.rouse()
+	}
+	shm.Publish(&e.lock, 0)
+}
+
+// Options returns what the engine was started with. It needs no lock.
+func (e *Engine) Options() Options { return e.options }
+
+// SetOptions changes how the engine waits.
+func (e *Engine) SetOptions(options Options) { e.options = options }
+
+// Add has s polled from now on.
+func (e *Engine) Add(s Source) { e.sources = append(e.sources, s) }
+
+// Remove undoes Add. A source may remove itself, or another, while polled.
+func (e *Engine) Remove(s Source) {
+	if i := slices.Index(e.sources, s); i >= 0 {
+		e.sources = slices.Delete(e.sources, i, i+1)
+	}
+}
+
+// Poll gives every source one turn, for callers that test instead of waiting.
+// It lets go of the lock for a moment if it found nothing to do.
+func (e *Engine) Poll() int {
+	e.calls++
+	work := e.turn()
+	if work == 0 {
+		e.giveWay()
+	}
+	return work
+}
+
+func (e *Engine) turn() (work int) {
+	if e.err != nil {
+		return 0
+	}
+	for i := 0; i < len(e.sources); i++ {
+		work += e.sources[i].Poll()
+	}
+	if e.turns++; e.turns%descriptorTurns == 0 {
+		work += e.PollDescriptors()
+	}
+	if len(e.watching) > 0 {
+		work += e.wakeSatisfied()
+	}
+	return work
+}
+
+// Satisfied reports that the polling goroutine has what it waits for. A source
+// should then leave further messages in place: their receives may yet be posted.
+func (e *Engine) Satisfied() bool { return e.goal.done }
+
+// Fail ends every wait, now and later, with err, and stops all polling. The
+// first error stands.
+func (e *Engine) Fail(err error) {
+	if e.err != nil {
+		return
+	}
+	e.err = err
+	close(e.failed)
+	e.wakeAll()
+}
+
+// Err is the error given to Fail, or nil.
+func (e *Engine) Err() error { return e.err }
+
+// Failed is closed by Fail. It needs no lock.
+func (e *Engine) Failed() <-chan struct{} { return e.failed }
+
+// Kick ends the engine's sleep. Any goroutine may call it, locked or not.
+func (e *Engine) Kick() { e.poller.interrupt() }
+
+// Close fails whatever still waits, and stops the engine. Call it unlocked.
+func (e *Engine) Close() error {
+	e.Lock()
+	e.Fail(mca.ErrClosed)
+	e.Unlock()
+	<-e.stopped
+	e.Lock()
+	defer e.Unlock()
+	return e.poller.close()
+}

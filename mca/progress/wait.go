@@ -1,0 +1,158 @@
+package progress
+
+import "slices"
+
+// Completion marks the end of an operation. The zero value is unfinished.
+type Completion struct {
+	done bool
+	// Then, if set, is told of the completion, and cleared. A goroutine that waits
+	// for the completion uses it too, so set it or wait, not both.
+	Then Listener
+}
+
+// Listener is told of a completion, with the engine locked and possibly from
+// inside a source's Poll, so it should only take note.
+type Listener interface{ Completed() }
+
+// Condition is something to wait for that no [Completion] marks. Met is called
+// with the engine locked, from any goroutine, after every poll. Whoever changes
+// the answer from another process must also wake this one.
+type Condition interface{ Met() bool }
+
+// never is the goal of a poller that has none. It is only read.
+var never Completion
+
+// Done reports whether the operation has ended.
+func (c *Completion) Done() bool { return c.done }
+
+// Complete ends an operation.
+func (e *Engine) Complete(c *Completion) {
+	c.done = true
+	if then := c.Then; then != nil {
+		c.Then = nil
+		then.Completed()
+	}
+}
+
+// Wait returns once c is complete, or with the engine's failure. It lets go of
+// the lock meanwhile. One goroutine at a time may wait for a completion.
+func (e *Engine) Wait(c *Completion) error {
+	if c.done {
+		return nil
+	}
+	return e.wait(c, nil)
+}
+
+// WaitUntil is like Wait, for a condition.
+func (e *Engine) WaitUntil(c Condition) error {
+	if c.Met() {
+		return nil
+	}
+	return e.wait(&never, c)
+}
+
+func (e *Engine) wait(goal *Completion, cond Condition) error {
+	e.calls++
+	if !e.polling && e.spin(goal, cond) {
+		if len(e.parked) > 0 {
+			e.summon()
+		}
+		return nil
+	}
+	for !goal.done && (cond == nil || !cond.Met()) {
+		if e.err != nil {
+			return e.err
+		}
+		e.park(goal, cond)
+	}
+	return nil
+}
+
+// spin polls until the wait is over, or it is time to sleep.
+func (e *Engine) spin(goal *Completion, cond Condition) (over bool) {
+	e.polling, e.goal, e.idle = true, goal, backoff{}
+	for {
+		work := e.turn()
+		if over = goal.done || cond != nil && cond.Met(); over || !e.pause(work) {
+			break
+		}
+	}
+	e.polling, e.goal = false, &never
+	return over
+}
+
+// parking holds the goroutines that wait while another polls.
+type parking struct {
+	parked   []*waiter
+	watching []*waiter // those of the parked that wait for a condition
+	spare    []*waiter
+	woken    int // waiters that have been told to run, and have not yet
+}
+
+type waiter struct {
+	engine *Engine
+	index  int // in parked, or -1
+	cond   Condition
+	resume chan struct{}
+}
+
+func (e *Engine) park(goal *Completion, cond Condition) {
+	var w *waiter
+	if last := len(e.spare) - 1; last >= 0 {
+		w, e.spare = e.spare[last], e.spare[:last]
+	} else {
+		w = &waiter{engine: e, resume: make(chan struct{}, 1)}
+	}
+	w.index, w.cond = len(e.parked), cond
+	e.parked = append(e.parked, w)
+	if cond != nil {
+		e.watching = append(e.watching, w)
+	} else {
+		goal.Then = w
+	}
+	if !e.polling {
+		e.summon()
+	}
+	e.Unlock()
+	<-w.resume
+	e.Lock()
+	e.woken--
+	e.calls++
+	if cond == nil {
+		goal.Then = nil
+	}
+	w.cond = nil
+	e.spare = append(e.spare, w)
+}
+
+// Completed resumes the waiter.
+func (w *waiter) Completed() {
+	if w.index < 0 {
+		return
+	}
+	e := w.engine
+	last := e.parked[len(e.parked)-1]
+	e.parked[w.index], last.index = last, w.index
+	e.parked, w.index = e.parked[:len(e.parked)-1], -1
+	e.woken++
+	w.resume <- struct{}{}
+}
+
+func (e *Engine) wakeSatisfied() int {
+	before := len(e.watching)
+	e.watching = slices.DeleteFunc(e.watching, func(w *waiter) bool {
+		met := w.cond.Met()
+		if met {
+			w.Completed()
+		}
+		return met
+	})
+	return before - len(e.watching)
+}
+
+func (e *Engine) wakeAll() {
+	e.watching = nil
+	for len(e.parked) > 0 {
+		e.parked[0].Completed()
+	}
+}

@@ -1,0 +1,68 @@
+package ring
+
+import "slices"
+
+// pool tracks the chunks through which a member sends bodies too long for a ring.
+type pool struct {
+	free      []int
+	borrowers []*Peer // those with loans
+}
+
+// loan is a chunk that is free again once its reader has passed a position.
+type loan struct {
+	chunk int
+	until uint64
+}
+
+func newPool(chunks int) pool {
+	free := make([]int, chunks)
+	for i := range free {
+		free[i] = chunks - 1 - i
+	}
+	return pool{free: free}
+}
+
+func (g *Group) chunk(writer, chunk, length int) []byte {
+	return g.mem[g.layout.pool(writer)+chunk*MaxBody:][:length:MaxBody]
+}
+
+func (p *Peer) claimChunk(kind uint8, word uint64, length int) ([]byte, bool) {
+	g := p.group
+	// Each look at a reader's position costs a cache miss, so loans are left to
+	// pile up until they are in the way.
+	if len(p.loans) == g.layout.Depth || len(g.pool.free) == 0 {
+		g.collectLoans()
+		if len(p.loans) == g.layout.Depth || len(g.pool.free) == 0 {
+			g.starved = true
+			return nil, false
+		}
+	}
+	last := len(g.pool.free) - 1
+	chunk := g.pool.free[last]
+	if !p.reserveElsewhere(newMark(kind, formPooled, length), word, uint64(chunk)) {
+		return nil, false
+	}
+	g.pool.free = g.pool.free[:last]
+	if len(p.loans) == 0 {
+		g.pool.borrowers = append(g.pool.borrowers, p)
+	}
+	p.loans = append(p.loans, loan{chunk, p.head + p.claimed.size})
+	return g.chunk(g.Slot(), chunk, length), true
+}
+
+func (g *Group) collectLoans() {
+	g.pool.borrowers = slices.DeleteFunc(g.pool.borrowers, func(p *Peer) bool {
+		passed, n := p.passed(), 0
+		for ; n < len(p.loans) && p.loans[n].until <= passed; n++ {
+			g.pool.free = append(g.pool.free, p.loans[n].chunk)
+		}
+		p.loans = p.loans[:copy(p.loans, p.loans[n:])]
+		return len(p.loans) == 0
+	})
+}
+
+// Fragment is the size of the pieces in which a transfer of total bytes keeps
+// both sides copying at once.
+func (p *Peer) Fragment(total int) int {
+	return min(max(total/4, 8<<10)&^(pageSize-1), p.group.layout.Fragment)
+}

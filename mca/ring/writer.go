@@ -1,0 +1,111 @@
+package ring
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// writer is the sending half of a peer. Positions count bytes since the start.
+type writer struct {
+	out       []byte
+	head      uint64 // where the next record goes
+	limit     uint64 // records may end here without another look at theirTail
+	maxInline int
+	theirTail *uint64
+	claimed   struct{ mark, word, size uint64 }
+	loans     []loan // chunks that the reader has not passed, oldest first
+}
+
+// Send copies a frame, whose body has at most MaxBody bytes, to the peer. It
+// returns false if there is no room now.
+func (p *Peer) Send(kind uint8, word uint64, body []byte) bool {
+	size := recordSize(len(body))
+	if p.head+size > p.limit || len(body) > p.maxInline {
+		dst, ok := p.Claim(kind, word, len(body))
+		if ok {
+			copy(dst, body)
+			p.Commit()
+		}
+		return ok
+	}
+	record := p.out[p.head&uint64(len(p.out)-1):]
+	copy(record[recordHead:], body)
+	p.publish(record, newMark(kind, formInline, len(body)), word, size)
+	return true
+}
+
+// Claim is the first half of Send, for a caller that writes the body in place.
+// Commit must follow before anything else is sent.
+func (p *Peer) Claim(kind uint8, word uint64, length int) (body []byte, ok bool) {
+	if length > p.maxInline {
+		return p.claimChunk(kind, word, length)
+	}
+	return p.reserve(newMark(kind, formInline, length), word, length)
+}
+
+// Commit sends the frame that was claimed.
+func (p *Peer) Commit() {
+	p.publish(p.out[p.head&uint64(len(p.out)-1):], p.claimed.mark, p.claimed.word, p.claimed.size)
+}
+
+// reserve claims a record that holds inline bytes.
+func (p *Peer) reserve(mark, word uint64, inline int) ([]byte, bool) {
+	size := recordSize(inline)
+	if p.head+size > p.limit && !p.makeRoom(size) {
+		return nil, false
+	}
+	p.claimed.mark, p.claimed.word, p.claimed.size = mark, word, size
+	return p.out[p.head&uint64(len(p.out)-1):][recordHead : recordHead+inline], true
+}
+
+// reserveElsewhere claims a record that says where its body is.
+func (p *Peer) reserveElsewhere(mark, word, place uint64) bool {
+	dst, ok := p.reserve(mark, word, 8)
+	if ok {
+		binary.LittleEndian.PutUint64(dst, place)
+	}
+	return ok
+}
+
+func (p *Peer) publish(record []byte, mark, word, size uint64) {
+	next := p.head + size
+	// An old body may lie where the reader will look next, and happen to match.
+	if after := shm.Word(p.out, int(next)&(len(p.out)-1)); uint32(*after>>32) == stampAt(next) {
+		*after = ^*after
+	}
+	binary.LittleEndian.PutUint64(record[8:], word)
+	shm.Publish(shm.Word(record, 0), mark|uint64(stampAt(p.head))<<32)
+	p.head = next
+	p.Wake()
+}
+
+// makeRoom raises the limit so that a record of that size fits, if it can.
+func (p *Peer) makeRoom(size uint64) bool {
+	if p.limit == 0 {
+		p.group.announce(p.slot)
+	}
+	ringSize := uint64(len(p.out))
+	free, lapEnd := p.passed()+ringSize, (p.head|(ringSize-1))+1
+	if p.head+size > lapEnd && lapEnd+size <= free {
+		p.publish(p.out[p.head&(ringSize-1):], formPad, 0, lapEnd-p.head)
+		lapEnd += ringSize
+	}
+	p.limit = min(free, lapEnd)
+	if p.head+size > p.limit {
+		p.group.starved = true
+		return false
+	}
+	return true
+}
+
+// passed is the position before which the reader has finished with everything.
+func (p *Peer) passed() uint64 {
+	tail, ringSize := atomic.LoadUint64(p.theirTail), uint64(len(p.out))
+	if p.head-tail > ringSize {
+		p.violate("it claims to have read to position %d of %d", tail, p.head)
+		return max(p.head, ringSize) - ringSize
+	}
+	return tail
+}
