@@ -47,12 +47,3 @@ type Job struct {
 	Peers  []Peer // in rank order
 	Secret []byte // random, the same on every rank; never to be sent or logged
 }
-
-// Specs returns the plain form of a component's declarations.
-func Specs(decls []params.Decl) []params.Spec {
-	specs := make([]params.Spec, len(decls))
-	for i, d := range decls {
-		specs[i] = d.Spec()
-	}
-	return specs
-}

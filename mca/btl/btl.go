@@ -54,7 +54,7 @@ type Component struct {
 func (c Component) Info() mca.Info {
 	return mca.Info{
 		Framework: "btl", Name: c.Name, Version: cmp.Or(c.Version, mca.Version), Aliases: c.Aliases,
-		Priority: c.Priority, Relays: c.Relays, Params: mca.Specs(c.Params),
+		Priority: c.Priority, Relays: c.Relays, Params: params.Specs(c.Params...),
 	}
 }
 

@@ -32,7 +32,7 @@ type Component struct {
 func (c Component) Info() mca.Info {
 	return mca.Info{
 		Framework: "pml", Name: c.Name, Version: cmp.Or(c.Version, mca.Version), Aliases: c.Aliases,
-		Priority: c.Priority, Relays: true, Params: mca.Specs(c.Params),
+		Priority: c.Priority, Relays: true, Params: params.Specs(c.Params...),
 	}
 }
 

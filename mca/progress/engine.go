@@ -125,18 +125,20 @@ func (e *Engine) Remove(s Source) {
 	}
 }
 
-// Poll gives every source one turn, for callers that test instead of waiting.
-// It lets go of the lock for a moment if it found nothing to do.
+// Poll is a Turn for callers that test in a loop instead of waiting. If it finds
+// nothing to do it may let go of the lock, and of the CPU, for a moment.
 func (e *Engine) Poll() int {
 	e.calls++
-	work := e.turn()
+	work := e.Turn()
 	if work == 0 {
 		e.giveWay()
 	}
 	return work
 }
 
-func (e *Engine) turn() (work int) {
+// Turn polls every source once, and returns 0 if none had work. A source must
+// not call it.
+func (e *Engine) Turn() (work int) {
 	if e.err != nil {
 		return 0
 	}

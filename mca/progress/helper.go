@@ -35,7 +35,7 @@ func (e *Engine) help() {
 		}
 		e.Lock()
 		for e.err == nil && !e.polling && (len(e.parked) > 0 || e.calls == seen) {
-			if !e.pause(e.turn()) {
+			if !e.pause(e.Turn()) {
 				e.sleep()
 			}
 		}
@@ -55,7 +55,7 @@ func (e *Engine) summon() {
 func (e *Engine) sleep() {
 	for limit := firstSleep; e.err == nil; limit = laterSleep {
 		e.poller.setDeadline(time.Now().Add(limit))
-		if !e.arm() || e.turn() > 0 || e.err != nil {
+		if !e.arm() || e.Turn() > 0 || e.err != nil {
 			e.idle = backoff{}
 			break
 		}

@@ -72,7 +72,7 @@ func (e *Engine) wait(goal *Completion, cond Condition) error {
 func (e *Engine) spin(goal *Completion, cond Condition) (over bool) {
 	e.polling, e.goal, e.idle = true, goal, backoff{}
 	for {
-		work := e.turn()
+		work := e.Turn()
 		if over = goal.done || cond != nil && cond.Met(); over || !e.pause(work) {
 			break
 		}

@@ -1,0 +1,82 @@
+package core
+
+import (
+	"fmt"
+
+	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/progress"
+)
+
+const (
+	// AnySource and AnyTag are the wildcards of a receive.
+	AnySource = pml.AnySource
+	AnyTag    = pml.AnyTag
+	// ProcNull is a rank with which every transfer succeeds at once, and moves nothing.
+	ProcNull = -2
+)
+
+// Comm is the point-to-point side of a communicator: a context, and the ranks
+// that can be addressed in it. A nil one is safe to use, and gives errors.
+type Comm struct {
+	engine  *progress.Engine
+	pml     pml.Module
+	process *Process
+	context uint32
+	peers   []int32         // the rank in the job of each rank here
+	ranks   map[int32]int32 // the inverse, made on first use
+	freed   bool
+}
+
+// NewComm returns a communicator whose rank i is rank peers[i] of the job. All
+// of them must use the same context, and for nothing else.
+func (p *Process) NewComm(context uint32, peers []int32) *Comm {
+	return &Comm{engine: p.Engine, pml: p.pml, process: p, context: context, peers: peers}
+}
+
+// Free makes later calls fail. Operations that have begun go on.
+func (c *Comm) Free() {
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	c.freed = true
+}
+
+// rankOf translates a rank of the job. It needs the lock.
+func (c *Comm) rankOf(peer int32) int {
+	if int(peer) < len(c.peers) && c.peers[peer] == peer {
+		return int(peer)
+	}
+	if c.ranks == nil {
+		c.ranks = make(map[int32]int32, len(c.peers))
+		for rank, p := range c.peers {
+			c.ranks[p] = int32(rank)
+		}
+	}
+	return int(c.ranks[peer])
+}
+
+// direct reports whether rank and tag name one peer and one tag, and the
+// communicator is usable. It needs the lock.
+func (c *Comm) direct(rank, tag int) bool {
+	return uint(rank) < uint(len(c.peers)) && uint(tag) <= pml.MaxTag && !c.freed && c.engine.Err() == nil
+}
+
+// envelope checks and translates a rank and a tag. It needs the lock.
+func (c *Comm) envelope(op pml.Op, rank, tag int) (pml.Envelope, error) {
+	e := pml.Envelope{Context: c.context, Peer: int32(rank), Tag: int32(tag)}
+	wildcards := !op.Sends()
+	switch {
+	case c.engine.Err() != nil:
+		return e, failure(c.engine.Err())
+	case c.freed:
+		return e, fmt.Errorf("%w: it has been freed", ErrComm)
+	case uint(tag) > pml.MaxTag && (tag != AnyTag || !wildcards):
+		return e, fmt.Errorf("%w %d: tags run from 0 to %d", ErrTag, tag, pml.MaxTag)
+	case uint(rank) < uint(len(c.peers)):
+		e.Peer = c.peers[rank]
+	case rank != ProcNull && (rank != AnySource || !wildcards):
+		return e, fmt.Errorf("%w %d: the communicator has ranks 0 to %d", ErrRank, rank, len(c.peers)-1)
+	}
+	return e, nil
+}
+
+var errNilComm = fmt.Errorf("%w: it is nil", ErrComm)

@@ -1,0 +1,30 @@
+// Package mpiparams declares the parameters whose names begin with "mpi_".
+package mpiparams
+
+import (
+	"time"
+
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/params"
+)
+
+var (
+	spin = params.Duration("mpi_spin_time", 300*time.Microsecond,
+		"How long a waiting rank polls in vain before it sleeps. Waking it then takes tens of microseconds.",
+		params.Range(0, time.Hour))
+	yield = params.Bool("mpi_yield_when_idle", false,
+		"Give the CPU away after each vain poll. When not set, ranks do so if they and their relays outnumber the CPUs.")
+)
+
+// Specs describes the parameters, under their full names.
+func Specs() []params.Spec { return params.Specs(spin, yield) }
+
+// Waiting says how to wait on a host where that many processes poll.
+func Waiting(s params.Settings, processes, cpus int) progress.Options {
+	v := s.Scope("")
+	options := progress.Options{Spin: spin.Get(v), Crowded: processes > cpus}
+	if yield.IsSet(v) {
+		options.Crowded = yield.Get(v)
+	}
+	return options
+}

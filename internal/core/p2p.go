@@ -1,0 +1,85 @@
+package core
+
+import (
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/pml"
+)
+
+// Send is a blocking standard send of contiguous bytes.
+func (c *Comm) Send(data []byte, dest, tag int) error {
+	if c == nil {
+		return errNilComm
+	}
+	c.engine.Lock()
+	var err error
+	if !c.trySend(data, dest, tag) {
+		_, err = c.begin(pml.Send, mca.Buffer{Bytes: data}, 1, dest, tag).await()
+	}
+	c.engine.Unlock()
+	return err
+}
+
+// Isend begins a standard send of contiguous bytes.
+func (c *Comm) Isend(data []byte, dest, tag int) Request {
+	if c == nil {
+		return Failed(errNilComm)
+	}
+	c.engine.Lock()
+	var op *operation
+	if c.trySend(data, dest, tag) {
+		op = c.process.newOperation()
+		op.Op = pml.Send
+		c.engine.Complete(&op.Completion)
+	} else {
+		op = c.begin(pml.Send, mca.Buffer{Bytes: data}, 1, dest, tag)
+	}
+	r := op.handle()
+	c.engine.Unlock()
+	return r
+}
+
+// Do is any blocking send or receive. A receive counts in units of unit bytes.
+func (c *Comm) Do(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (Status, error) {
+	if c == nil {
+		return Status{}, errNilComm
+	}
+	c.engine.Lock()
+	status, err := c.begin(kind, buf, unit, rank, tag).await()
+	c.engine.Unlock()
+	return status, err
+}
+
+// Begin is the non-blocking form of Do.
+func (c *Comm) Begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) Request {
+	if c == nil {
+		return Failed(errNilComm)
+	}
+	c.engine.Lock()
+	r := c.begin(kind, buf, unit, rank, tag).handle()
+	c.engine.Unlock()
+	return r
+}
+
+func (c *Comm) trySend(data []byte, dest, tag int) bool {
+	return c.direct(dest, tag) && c.pml.TrySend(pml.Envelope{Context: c.context, Peer: c.peers[dest], Tag: int32(tag)}, data)
+}
+
+// begin posts an operation. One with bad arguments is complete, and holds the error.
+func (c *Comm) begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) *operation {
+	if kind.Sends() && buf.Size() <= btl.MaxBody {
+		// A program that only sends has not yet seen the credit that came back,
+		// without which this small message would wait for its receive.
+		c.engine.Turn()
+	}
+	op := c.process.newOperation()
+	op.Op, op.Buffer, op.comm, op.unit = kind, buf, c, unit
+	if c.direct(rank, tag) {
+		op.Envelope = pml.Envelope{Context: c.context, Peer: c.peers[rank], Tag: int32(tag)}
+	} else if op.Envelope, op.err = c.envelope(kind, rank, tag); op.err != nil || rank == ProcNull {
+		c.engine.Complete(&op.Completion)
+		return op
+	}
+	c.pml.Post(&op.Request)
+	return op
+}

@@ -1,0 +1,146 @@
+// Package core is a rank: its one launcher connection, component stack and
+// progress engine, and point-to-point messages on top of them. It moves untyped
+// bytes, for every interface above it.
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/gomca/gomca/internal/builtin"
+	"github.com/gomca/gomca/internal/core/mpiparams"
+	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/queue"
+	"github.com/gomca/gomca/mca/shm"
+	"github.com/gomca/gomca/params"
+	"github.com/gomca/gomca/registry"
+)
+
+// Arena holds this process's memory that the other ranks of the host can map.
+// It is usable before Init and after Finalize.
+var Arena shm.Arena
+
+// Process is this rank's part of a running job.
+type Process struct {
+	Engine   *progress.Engine
+	Stack    *registry.Stack
+	Settings params.Settings
+
+	pml        pml.Module
+	operations queue.Pool[operation]
+	launcher   *pmi.Client
+	finalized  chan struct{}
+}
+
+// Init joins the job, with the parameters of the program's own command line. If
+// the job cannot start it is aborted, since the other ranks would wait for this
+// one; an error is returned only when there is nobody to tell.
+func Init(commandLine []params.Setting) (*Process, error) {
+	launcher, err := pmi.Connect()
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{launcher: launcher, finalized: make(chan struct{})}
+	if err := p.start(commandLine); err != nil {
+		if launcher.Size() > 1 {
+			p.Abort(1, err.Error())
+		}
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Process) start(commandLine []params.Setting) (err error) {
+	if p.Settings, err = params.Load(params.Sources{CommandLine: commandLine}); err != nil {
+		return err
+	}
+	// Until the hosts are known, assume that all ranks share this one.
+	if p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), cpus.OnHost())); err != nil {
+		return err
+	}
+	go p.endWithJob()
+	p.Stack, err = registry.Start(context.Background(), registry.Config{
+		Settings: p.Settings, Linked: builtin.Linked(), Rank: p.Rank(), Size: p.Size(),
+		Engine: p.Engine, Arena: &Arena, Allgather: p.launcher.Allgather,
+	})
+	if err != nil {
+		close(p.finalized)
+		return errors.Join(err, p.Engine.Close())
+	}
+	p.pml = p.Stack.PML
+	options := mpiparams.Waiting(p.Settings, p.ranksOnHost()*(1+p.Stack.Relays), cpus.OnHost())
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	p.Engine.SetOptions(options)
+	return nil
+}
+
+func (p *Process) ranksOnHost() (n int) {
+	for _, host := range p.Stack.Hosts {
+		if host == p.Stack.Hosts[p.Rank()] {
+			n++
+		}
+	}
+	return n
+}
+
+// endWithJob ends the process, whatever the program is doing, once the job
+// cannot go on.
+func (p *Process) endWithJob() {
+	select {
+	case <-p.finalized:
+	case <-p.launcher.Lost():
+		if !p.isFinalized() {
+			fmt.Fprintf(os.Stderr, "gomca: rank %d is stopping because its launcher is gone\n", p.Rank())
+			os.Exit(1)
+		}
+	case <-p.Engine.Failed():
+		p.Engine.Lock()
+		err := p.Engine.Err()
+		p.Engine.Unlock()
+		if !p.isFinalized() && !errors.Is(err, mca.ErrClosed) {
+			p.Abort(1, err.Error())
+		}
+	}
+}
+
+func (p *Process) isFinalized() bool {
+	select {
+	case <-p.finalized:
+		return true
+	default:
+		return false
+	}
+}
+
+// Rank is this process's rank in the job.
+func (p *Process) Rank() int { return p.launcher.Rank() }
+
+// Size is the number of ranks in the job.
+func (p *Process) Size() int { return p.launcher.Size() }
+
+// PML is the selected pml, for callers that hold the engine's lock and keep
+// their own requests.
+func (p *Process) PML() pml.Module { return p.pml }
+
+// Abort ends the whole job with that status and message. It does not return.
+func (p *Process) Abort(status int, message string) { p.launcher.Abort(status, message) }
+
+// Finalize waits until every rank has called it, and releases everything.
+// Meanwhile the engine's helper finishes what this rank has begun.
+func (p *Process) Finalize() error {
+	if p.isFinalized() {
+		return ErrFinalized
+	}
+	if err := p.launcher.Barrier(); err != nil {
+		return err
+	}
+	close(p.finalized)
+	return errors.Join(p.Stack.Close(), p.Engine.Close(), p.launcher.Finalize())
+}

@@ -1,0 +1,165 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/progress"
+)
+
+// Status describes a received message.
+type Status struct {
+	Source    int
+	Tag       int
+	Count     int
+	Cancelled bool
+}
+
+// emptyStatus is what MPI gives for a send, or for no operation.
+var emptyStatus = Status{Source: AnySource, Tag: AnyTag}
+
+// Request names an operation. The zero Request names none.
+type Request struct {
+	op         *operation
+	generation uint64 // differs from the operation's once that has been reused
+}
+
+// Handle is Request, or another package's name for it.
+type Handle interface {
+	~struct {
+		op         *operation
+		generation uint64
+	}
+}
+
+// operation is pooled. Its fields need the engine's lock, apart from process.
+type operation struct {
+	pml.Request
+	process    *Process // nil for a call that failed before it found one
+	comm       *Comm
+	generation uint64
+	unit       int
+	err        error
+	awaited    bool
+}
+
+func (p *Process) newOperation() *operation {
+	op := p.operations.Get()
+	if op.process == nil {
+		op.process = p
+	}
+	return op
+}
+
+func (op *operation) handle() Request { return Request{op, op.generation} }
+
+// Failed returns a request that has ended with err.
+func Failed(err error) Request { return Request{op: &operation{err: err}} }
+
+// await waits for the operation, and ends it.
+func (op *operation) await() (Status, error) {
+	if !op.Completion.Done() {
+		op.awaited = true
+		err := op.process.Engine.Wait(&op.Completion)
+		if op.awaited = false; err != nil {
+			return emptyStatus, failure(err) // the pml may still hold it, so it is not reused
+		}
+	}
+	status, err := emptyStatus, op.err
+	if err == nil && !op.Op.Sends() {
+		status, err = op.received()
+	}
+	status.Cancelled = op.Status.Cancelled
+	op.release()
+	return status, err
+}
+
+func (op *operation) received() (Status, error) {
+	got := &op.Status
+	if !got.Matched {
+		if op.Envelope.Peer == ProcNull {
+			return Status{Source: ProcNull, Tag: AnyTag}, nil
+		}
+		return emptyStatus, nil
+	}
+	status := Status{Source: op.comm.rankOf(got.Peer), Tag: int(got.Tag)}
+	room := op.Buffer.Size()
+	status.Count = min(got.Size, room) / op.unit
+	switch {
+	case got.Size > room:
+		return status, fmt.Errorf("%w: rank %d sent %d bytes with tag %d, and the buffer holds %d",
+			ErrTruncate, status.Source, got.Size, status.Tag, room)
+	case status.Count*op.unit != got.Size:
+		return status, fmt.Errorf("%w: rank %d sent %d bytes with tag %d, which is no whole number of %d-byte elements",
+			ErrType, status.Source, got.Size, status.Tag, op.unit)
+	}
+	return status, nil
+}
+
+func (op *operation) release() {
+	op.generation++
+	op.Completion, op.Buffer, op.Status, op.err = progress.Completion{}, mca.Buffer{}, pml.Status{}, nil
+	op.process.operations.Put(op)
+}
+
+var (
+	errEnded   = fmt.Errorf("%w: it has already been waited for", ErrRequest)
+	errAwaited = fmt.Errorf("%w: another goroutine is waiting for it", ErrRequest)
+)
+
+// await is Wait with the lock held.
+func (r Request) await() (Status, error) {
+	switch {
+	case r.op.generation != r.generation:
+		return emptyStatus, errEnded
+	case r.op.awaited:
+		return emptyStatus, errAwaited
+	}
+	return r.op.await()
+}
+
+// Wait returns when the operation has ended, and uses up the request.
+func (r Request) Wait() (Status, error) {
+	if r.op == nil {
+		return emptyStatus, nil
+	}
+	if r.op.process == nil {
+		return emptyStatus, r.op.err
+	}
+	engine := r.op.process.Engine
+	engine.Lock()
+	status, err := r.await()
+	engine.Unlock()
+	return status, err
+}
+
+// WaitAll waits for every request, and returns the first error. If statuses is
+// not nil it takes the status of each.
+func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
+	var engine *progress.Engine
+	for i, h := range handles {
+		var status Status
+		var err error
+		if r := Request(h); r.op == nil || r.op.process == nil {
+			status, err = r.Wait()
+		} else {
+			if engine == nil {
+				engine = r.op.process.Engine
+				engine.Lock()
+			}
+			status, err = r.await()
+		}
+		if err != nil {
+			first = cmp.Or(first, fmt.Errorf("request %d: %w", i, err))
+		}
+		if statuses != nil {
+			statuses[i] = status
+		}
+	}
+	if engine != nil {
+		engine.Unlock()
+	}
+	return first
+}

@@ -1,0 +1,28 @@
+package mpi
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/gomca/gomca/internal/core"
+)
+
+// The classes of error, for [errors.Is].
+var (
+	ErrArg       = core.ErrArg       // an argument that no other class covers
+	ErrBuffer    = core.ErrBuffer    // a buffer that cannot be used
+	ErrComm      = core.ErrComm      // a nil, freed or unsuitable communicator
+	ErrCount     = core.ErrCount     // a length that does not fit the call
+	ErrOp        = core.ErrOp        // a reduction that does not fit the type
+	ErrRank      = core.ErrRank      // a rank outside the communicator
+	ErrRequest   = core.ErrRequest   // a request that is used up, or in the wrong state
+	ErrRoot      = core.ErrRoot      // a root outside the communicator
+	ErrTag       = core.ErrTag       // a tag below 0 or above MaxTag
+	ErrTruncate  = core.ErrTruncate  // a message longer than the receive's buffer
+	ErrType      = core.ErrType      // an element type that holds a pointer, or does not fit the message
+	ErrFinalized = core.ErrFinalized // a call after the end of Main, or after Finalize
+)
+
+func pointerError[T any]() error {
+	return fmt.Errorf("%w %v: it holds a pointer, which means nothing on another rank", ErrType, reflect.TypeFor[T]())
+}

@@ -1,0 +1,64 @@
+package mpi
+
+import (
+	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/pml"
+)
+
+const (
+	// AnySource, as the source of a receive, matches every rank.
+	AnySource = core.AnySource
+	// AnyTag, as the tag of a receive, matches every tag.
+	AnyTag = core.AnyTag
+	// ProcNull is a rank with which every transfer succeeds at once, and moves nothing.
+	ProcNull = core.ProcNull
+	// MaxTag is the largest tag. The smallest is 0.
+	MaxTag = pml.MaxTag
+)
+
+// Status describes a received message.
+type Status struct {
+	Source    int
+	Tag       int
+	Count     int // elements stored in the buffer
+	Cancelled bool
+}
+
+// Send sends buf to dest, and returns when buf may be reused. For a large
+// message that is only once dest has posted the receive.
+func Send[T any](c *Comm, buf []T, dest, tag int) error {
+	if !elem.Plain[T]() {
+		return pointerError[T]()
+	}
+	return c.core().Send(elem.Bytes(buf), dest, tag)
+}
+
+// Recv fills buf with the first message that matches source and tag. A longer
+// message is used up, and gives [ErrTruncate].
+func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
+	if !elem.Plain[T]() {
+		return Status{}, pointerError[T]()
+	}
+	status, err := c.core().Do(pml.Recv, mca.Buffer{Bytes: elem.Bytes(buf)}, max(elem.Size[T](), 1), source, tag)
+	return Status(status), err
+}
+
+// Isend begins a [Send]. Leave buf unchanged until the request has been waited
+// for, which is also where an error surfaces.
+func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
+	if !elem.Plain[T]() {
+		return Request(core.Failed(pointerError[T]()))
+	}
+	return Request(c.core().Isend(elem.Bytes(buf), dest, tag))
+}
+
+// Irecv begins a [Recv]. Leave buf alone until the request has been waited for,
+// which is also where an error surfaces.
+func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
+	if !elem.Plain[T]() {
+		return Request(core.Failed(pointerError[T]()))
+	}
+	return Request(c.core().Begin(pml.Recv, mca.Buffer{Bytes: elem.Bytes(buf)}, max(elem.Size[T](), 1), source, tag))
+}
