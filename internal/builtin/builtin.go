@@ -1,0 +1,28 @@
+// Package builtin lists what is compiled into every gomca program.
+package builtin
+
+import (
+	"slices"
+
+	"github.com/gomca/gomca/components/btl/self"
+	"github.com/gomca/gomca/components/btl/sm"
+	"github.com/gomca/gomca/components/pml/ob1"
+	"github.com/gomca/gomca/internal/launch/plm"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/registry"
+)
+
+// Linked returns the components that a program has without any plugin, and the
+// parameters that belong to no component.
+func Linked() registry.Linked {
+	return registry.Linked{
+		Components: append(mca.Linked(),
+			self.Component,
+			sm.Component,
+			ob1.Component,
+		),
+		Params: slices.Concat(
+			plm.Specs(),
+		),
+	}
+}

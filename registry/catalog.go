@@ -1,0 +1,199 @@
+package registry
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/params"
+)
+
+// Linked is what is compiled into a program.
+type Linked struct {
+	Components []mca.Component // the first of a name wins
+	Params     []params.Spec   // those of no component, fully named
+}
+
+// DataPath says who moves a component's bytes.
+type DataPath string
+
+// The data paths.
+const (
+	PathLinked   DataPath = "linked"   // the component runs in the rank
+	PathHandover DataPath = "handover" // a plugin sets up links, and steps aside
+	PathRelay    DataPath = "relay"    // a plugin sees each message
+)
+
+// Component is a component that was found, as a plugin, linked, or both.
+type Component struct {
+	// Info describes the copy that would run. If there is none, it may hold only
+	// the framework and the name.
+	mca.Info
+	Priority  int           // the value in force
+	Specs     []params.Spec // fully named, with those that the framework adds
+	Placement string        // the setting in force: auto, plugin or linked
+	DataPath  DataPath      // empty if no copy can run
+	Linked    bool          // the program has a linked copy
+	Path      string        // the plugin's executable, if one was found
+	Protocol  int           // the version that the plugin speaks, if it was described
+	Shadowed  []string      // executables of the same name, later on the path
+	Err       error         // why the plugin cannot be used
+
+	framework *framework
+	linked    mca.Component
+	active    mca.Component // the copy that would run, or nil
+	values    params.Values
+}
+
+// String gives framework/name.
+func (c *Component) String() string { return c.Framework + "/" + c.Name }
+
+func (c *Component) prefix() string { return c.Framework + "_" + c.Name }
+
+func (c *Component) names() []string { return append([]string{c.Name}, c.Aliases...) }
+
+// use makes impl the copy that runs.
+func (c *Component) use(impl mca.Component, path DataPath, settings params.Settings) {
+	c.active, c.Info, c.DataPath = impl, impl.Info(), path
+	c.declare(impl, settings)
+}
+
+// declare works out the component's parameters, and reads the framework's.
+func (c *Component) declare(impl mca.Component, settings params.Settings) {
+	var aliases []string
+	for _, alias := range c.Aliases {
+		aliases = append(aliases, c.Framework+"_"+alias)
+	}
+	c.values = settings.Scope(c.prefix(), aliases...)
+	c.Priority = priority(c.Info).Get(c.values)
+	c.Placement = basePlacement.Get(settings.Scope(""))
+	if placement.IsSet(c.values) {
+		c.Placement = placement.Get(c.values)
+	}
+	specs := params.Specs(priority(c.Info), placement)
+	if b, ok := impl.(btl.Component); ok {
+		specs = append(specs, eagerLimit(b).Spec())
+	}
+	c.Specs = nil
+	for _, spec := range append(specs, c.Params...) {
+		c.Specs = append(c.Specs, spec.Qualify(c.prefix(), aliases...))
+	}
+}
+
+// Catalog is every component that a program could use on this host.
+type Catalog struct {
+	Components []*Component  // by framework, then by falling priority
+	Params     []params.Spec // those of no component, fully named
+	Path       []string      // where plugins were looked for
+
+	settings params.Settings
+	values   params.Values
+}
+
+func newCatalog(settings params.Settings, linked Linked) *Catalog {
+	cat := &Catalog{Params: slices.Concat(baseSpecs(), linked.Params), settings: settings, values: settings.Scope("")}
+	for _, impl := range linked.Components {
+		if c := cat.entry(impl.Info().Framework, impl.Info().Name); c != nil && !c.Linked {
+			c.Linked, c.linked = true, impl
+			c.use(impl, PathLinked, settings)
+		}
+	}
+	cat.sort()
+	return cat
+}
+
+// entry finds or adds a component. It is nil for an unknown framework.
+func (cat *Catalog) entry(frameworkName, name string) *Component {
+	i := slices.IndexFunc(frameworks, func(f *framework) bool { return f.name == frameworkName })
+	if i < 0 {
+		return nil
+	}
+	for _, c := range cat.of(frameworks[i]) {
+		if c.Name == name {
+			return c
+		}
+	}
+	c := &Component{Info: mca.Info{Framework: frameworkName, Name: name}, framework: frameworks[i]}
+	c.declare(nil, cat.settings)
+	cat.Components = append(cat.Components, c)
+	return c
+}
+
+func (cat *Catalog) sort() {
+	slices.SortFunc(cat.Components, func(a, b *Component) int {
+		return cmp.Or(cmp.Compare(a.Framework, b.Framework), cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+func (cat *Catalog) of(f *framework) []*Component {
+	return slices.DeleteFunc(slices.Clone(cat.Components), func(c *Component) bool { return c.framework != f })
+}
+
+// Specs returns every parameter, fully named.
+func (cat *Catalog) Specs() []params.Spec {
+	specs := slices.Clone(cat.Params)
+	for _, c := range cat.Components {
+		specs = append(specs, c.Specs...)
+	}
+	return specs
+}
+
+// Check validates the settings against every parameter, and the selection lists
+// against the components.
+func (cat *Catalog) Check() (warnings []string, err error) {
+	var undescribed []string
+	for _, c := range cat.Components {
+		if c.Path != "" && c.Protocol == 0 && c.DataPath != PathLinked {
+			undescribed = append(undescribed, c.prefix())
+		}
+	}
+	warnings, err = cat.settings.Check(cat.Specs(), undescribed...)
+	for _, f := range frameworks {
+		err = errors.Join(err, cat.checkList(f))
+	}
+	return warnings, err
+}
+
+func (cat *Catalog) checkList(f *framework) error {
+	list := f.selection.Get(cat.values)
+	if list.Exclude {
+		return nil
+	}
+	var known, offered []string
+	for _, c := range cat.of(f) {
+		known, offered = append(known, c.names()...), append(offered, c.Name)
+	}
+	for _, name := range list.Names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("%s: there is no %s component %q; there are: %s. Install the plugin mca_%s_%s in a directory of mca_base_component_path (%s), or change the list",
+				cat.listText(f), f.name, name, strings.Join(offered, ", "), f.name, name, strings.Join(cat.Path, ":"))
+		}
+	}
+	return nil
+}
+
+// listText shows a framework's selection list as the user set it.
+func (cat *Catalog) listText(f *framework) string {
+	list, origin := f.selection.Get(cat.values), f.selection.Origin(cat.values)
+	if origin.Source == params.SourceCommandLine {
+		return fmt.Sprintf("--mca %s %s", f.name, list)
+	}
+	return fmt.Sprintf("%s = %s (%s)", f.name, list, origin)
+}
+
+// requested reports whether the user asked for c by name.
+func (cat *Catalog) requested(c *Component) bool {
+	list := c.framework.selection.Get(cat.values)
+	return !list.Exclude && len(list.Names) > 0 && list.Allows(c.names()...)
+}
+
+// allowed reports whether the selection list admits c. A rank must reach
+// itself, so btl/self is left out only by name.
+func (cat *Catalog) allowed(c *Component) bool {
+	list := c.framework.selection.Get(cat.values)
+	return list.Allows(c.names()...) || !list.Exclude && c.String() == "btl/self"
+}

@@ -1,0 +1,210 @@
+// Package registry finds components, decides where each runs, selects among
+// them, and wires the winners together. It is the only package that starts
+// plugin processes.
+package registry
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/shm"
+	"github.com/gomca/gomca/mca/wire"
+	"github.com/gomca/gomca/params"
+)
+
+// Config is what a rank starts its components with.
+type Config struct {
+	Settings   params.Settings
+	Linked     Linked
+	Rank, Size int
+	// Engine drives the components. A failure after Start is given to its Fail.
+	Engine *progress.Engine
+	Arena  *shm.Arena
+	// Allgather gives every rank's bytes to every rank. Start calls it once or
+	// twice, equally often on all ranks.
+	Allgather func(mine []byte) ([][]byte, error)
+}
+
+// Stack is the selected components of one rank, started.
+type Stack struct {
+	PML    pml.Module
+	Net    *bml.Net // nil unless the pml is linked and uses btls
+	Hosts  []int    // for each rank, the number of its host, from 0
+	Secret []byte   // random, and the same on every rank
+	Relays int      // this rank's plugin processes that stay on the data path
+
+	selection *selection
+}
+
+// selection is one rank's way from a catalog to a stack.
+type selection struct {
+	Config
+	catalog  *Catalog
+	verdicts map[*Component]Verdict
+	card     *wire.Card
+	cards    cards
+
+	pml        opened[pml.Module]
+	net        *bml.Net
+	waiting    []*Component // btls not yet opened
+	transports []*transport
+	routes     []*transport // by rank
+	lanes      map[btl.Lane]linkUser
+
+	life    context.Context // ends when the stack closes
+	end     context.CancelFunc
+	started chan struct{}
+	closers []func() error
+}
+
+// Start selects and starts this rank's components, together with every other
+// rank of the job. Call it with the engine unlocked.
+func Start(ctx context.Context, config Config) (*Stack, error) {
+	s := newSelection(config)
+	err := s.load()
+	if err == nil {
+		err = s.choose()
+	}
+	if err == nil {
+		err = s.start(ctx)
+	}
+	if err != nil {
+		_ = s.close() // what went wrong first is what the user needs
+		return nil, err
+	}
+	stack := &Stack{PML: s.pml.module, Net: s.net, Hosts: s.cards.hosts(), Secret: s.cards[0].Secret, selection: s}
+	for _, v := range s.verdicts {
+		if v.Won && v.Component.DataPath == PathRelay {
+			stack.Relays++
+		}
+	}
+	if s.Rank == 0 && report.Get(s.catalog.values) {
+		s.writeReport(os.Stderr)
+	}
+	return stack, nil
+}
+
+// Close closes every component, once no rank will send again or the job has
+// failed. Call it with the engine unlocked, before closing the engine.
+func (st *Stack) Close() error { return st.selection.close() }
+
+func newSelection(config Config) *selection {
+	s := &selection{Config: config, verdicts: map[*Component]Verdict{}, lanes: map[btl.Lane]linkUser{}, started: make(chan struct{})}
+	s.life, s.end = context.WithCancel(context.Background())
+	return s
+}
+
+func (s *selection) load() error {
+	s.catalog = newCatalog(s.Settings, s.Linked)
+	_, err := s.catalog.Check()
+	return err
+}
+
+// choose opens components, compares notes with the other ranks, and routes.
+func (s *selection) choose() (err error) {
+	if s.card, err = newCard(s.Rank); err != nil {
+		return err
+	}
+	if err := s.choosePML(); err != nil {
+		return err
+	}
+	if len(s.lanes) > 0 {
+		s.waiting = s.catalog.of(btlFramework)
+	} else {
+		for _, c := range s.catalog.of(btlFramework) {
+			s.passOver(c, "nothing that was selected uses a btl")
+		}
+	}
+	for all := false; ; all = true {
+		if err := s.openTransports(all); err != nil {
+			return err
+		}
+		if s.cards, err = s.exchange(s.card); err != nil {
+			return err
+		}
+		if err := s.cards.agree(pmlFramework); err != nil {
+			return err
+		}
+		if all || !s.cards.needRest() {
+			break
+		}
+	}
+	if len(s.lanes) == 0 {
+		return nil
+	}
+	return s.route()
+}
+
+func (s *selection) choosePML() (err error) {
+	s.pml, err = openBest(s, pmlFramework, func(impl mca.Component, env mca.Env) (pml.Module, error) {
+		c := impl.(pml.Component)
+		if s.net = nil; c.UsesBTL {
+			s.net = s.newNet(btl.LanePML)
+		}
+		return c.Open(pml.Env{Env: env, Engine: s.Engine, Net: s.net})
+	})
+	if err != nil {
+		return err
+	}
+	if s.net != nil {
+		s.lanes[btl.LanePML] = s.net
+	}
+	s.card.Offers = append(s.card.Offers, s.pml.offer())
+	return nil
+}
+
+func (s *selection) start(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-s.Engine.Failed():
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	err := s.startTransports(ctx)
+	if err == nil {
+		close(s.started)
+		err = s.pml.module.Start(ctx, mca.Job{Peers: s.cards.peers(s.Rank, s.pml.Component), Secret: s.cards[0].Secret})
+	}
+	s.Engine.Lock()
+	defer s.Engine.Unlock()
+	if cause := s.Engine.Err(); cause != nil {
+		return cause
+	}
+	return err
+}
+
+// closeLater has m closed with the stack, unless the returned function is
+// called first.
+func (s *selection) closeLater(m module) func() error {
+	closeOnce := sync.OnceValue(m.Close)
+	s.closers = append(s.closers, closeOnce)
+	return closeOnce
+}
+
+// close closes the users of links before the links, and those before the btls.
+func (s *selection) close() (err error) {
+	s.end()
+	if s.pml.Component != nil {
+		err = s.pml.module.Close()
+		s.pml.Component = nil
+	}
+	if s.net != nil {
+		err = errors.Join(err, s.net.Close())
+	}
+	for _, closeModule := range slices.Backward(s.closers) {
+		err = errors.Join(err, closeModule())
+	}
+	s.closers = nil
+	return err
+}
