@@ -57,6 +57,8 @@ type Net struct {
 	busy      []*Endpoint // those with frames or transfers waiting to go
 	polled    bool        // the engine polls the net, as it does only while some are busy
 	transfers transfers
+	streams   *streams // nil until one is attached
+	hasRings  bool     // to other ranks
 	closers   []func() error
 }
 
@@ -99,6 +101,7 @@ func (n *Net) attachGroup(h *btl.Ring, ranks []int, route Route) error {
 			ep := n.Endpoint(rank)
 			g.Peer(slot).Receiver = ep.receiver(route)
 			ep.adopt(g.Peer(slot), route)
+			n.hasRings = n.hasRings || rank != n.config.Rank
 		}
 	}
 	return nil
@@ -119,6 +122,8 @@ func (n *Net) Attach(rank int, l btl.Link, route Route) error {
 		ranks := []int{rank, rank}
 		ranks[l.Ring.Slot&1] = -1
 		return n.attachGroup(l.Ring, ranks, route)
+	case l.Stream != nil:
+		return n.attachStream(n.Endpoint(rank), l.Stream, route)
 	case l.Port != nil:
 		n.attachPort(n.Endpoint(rank), l.Port, route)
 		return nil
@@ -127,7 +132,7 @@ func (n *Net) Attach(rank int, l btl.Link, route Route) error {
 }
 
 // Idle reports that everything sent has been handed to a link.
-func (n *Net) Idle() bool { return len(n.busy) == 0 }
+func (n *Net) Idle() bool { return len(n.busy) == 0 && n.streams.idle() }
 
 // Close releases every link, and closes the engine to further use. Call it
 // unlocked.

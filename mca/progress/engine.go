@@ -158,6 +158,9 @@ func (e *Engine) Turn() (work int) {
 // should then leave further messages in place: their receives may yet be posted.
 func (e *Engine) Satisfied() bool { return e.goal.done }
 
+// Spinning reports that a waiter is polling, so that another turn follows at once.
+func (e *Engine) Spinning() bool { return e.polling }
+
 // Fail ends every wait, now and later, with err, and stops all polling. The
 // first error stands.
 func (e *Engine) Fail(err error) {

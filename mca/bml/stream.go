@@ -1,0 +1,155 @@
+package bml
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/ring"
+)
+
+// Each direction of a stream is a hello, any number of frames and a goodbye. A
+// stream that ends without the goodbye has lost its peer. Numbers are
+// little-endian:
+//
+//	0   kind (1 byte)
+//	1   length of the body (3 bytes)
+//	4   word (8 bytes)
+//	12  the body
+const (
+	streamHeader  = 12
+	streamVersion = 1
+
+	kindHello   = 254 // its word is the version
+	kindGoodbye = 255
+)
+
+func appendHeader(dst []byte, kind uint8, word uint64, length int) []byte {
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(kind)|uint32(length)<<8)
+	return binary.LittleEndian.AppendUint64(dst, word)
+}
+
+func parseHeader(header []byte) (kind uint8, word uint64, length int) {
+	first := binary.LittleEndian.Uint32(header)
+	return uint8(first), binary.LittleEndian.Uint64(header[4:]), int(first >> 8)
+}
+
+func maxStreamBody(kind uint8) int {
+	if kind == kindData {
+		return ring.MaxLent
+	}
+	return btl.MaxBody
+}
+
+// stream drives a connected stream socket.
+type stream struct {
+	socket
+	streamWriter
+	streamReader
+	set      *streams
+	receiver *receiver
+	onEvents func(progress.Events)
+}
+
+const (
+	// maxDirect is how many streams are read in turn. For more, it is quicker to
+	// ask which are ready.
+	maxDirect = 4
+	// Beside rings, which a system call would slow, streams get every turn for
+	// briskTurns after their last traffic, and then one in sparseTurns.
+	briskTurns  = 64
+	sparseTurns = 128
+)
+
+// streams are the streams of a net, as one source of work.
+type streams struct {
+	net      *Net
+	open     []*stream
+	bursting []*stream // those sent to since the last poll
+	quiet    uint      // turns since the last traffic
+	watchdog *watchdog // nil until a stream needs one
+}
+
+func (n *Net) attachStream(ep *Endpoint, file *os.File, route Route) error {
+	sock, err := takeSocket(file)
+	if err != nil {
+		return fmt.Errorf("btl/%s: %w", route.Name, err)
+	}
+	if n.streams == nil {
+		n.streams = &streams{net: n}
+		n.engine.Add(n.streams)
+		n.closers = append(n.closers, n.streams.close)
+	}
+	s := &stream{socket: sock, set: n.streams, receiver: ep.receiver(route)}
+	s.in, s.onEvents = make([]byte, 0, minInput), s.handle
+	n.streams.open = append(n.streams.open, s)
+	if err := errors.Join(n.engine.Watch(s.fd, progress.Readable, s.onEvents), n.streams.guard(s)); err != nil {
+		s.release()
+		return fmt.Errorf("btl/%s: %w", route.Name, err)
+	}
+	s.out = appendHeader(s.out, kindHello, streamVersion, 0)
+	s.flush()
+	ep.adopt(s, route)
+	return nil
+}
+
+func (set *streams) Poll() (work int) {
+	set.endBursts()
+	engine := set.net.engine
+	if set.quiet++; set.quiet > briskTurns && set.quiet%sparseTurns != 0 && set.net.hasRings && engine.Spinning() {
+		return 0
+	}
+	if len(set.open) > maxDirect {
+		return engine.PollDescriptors()
+	}
+	for i := 0; i < len(set.open); i++ {
+		work += set.open[i].advance()
+	}
+	return work
+}
+
+// Arm has nothing to do: every socket is watched, and the poll that follows
+// writes what is held.
+func (*streams) Arm() bool { return true }
+
+func (*streams) Disarm() {}
+
+// idle reports that the kernel has all that was sent, and that each peer has
+// taken up its end, so that it will say goodbye.
+func (set *streams) idle() bool {
+	return set == nil || !slices.ContainsFunc(set.open, func(s *stream) bool { return s.pending() || !s.greeted })
+}
+
+func (s *stream) handle(progress.Events) { s.advance() }
+
+func (s *stream) advance() (work int) {
+	if s.blocked {
+		work = s.flush()
+	}
+	if work += s.read(); work > 0 {
+		s.set.quiet = 0
+		s.set.endBursts()
+	}
+	return work
+}
+
+// fail reports the link as lost.
+func (s *stream) fail(cause error) {
+	s.receiver.Ended(fmt.Errorf("the link from rank %d%s: %w", s.set.net.config.Rank, s.ends, cause))
+	s.release()
+}
+
+// release closes the socket. What is sent from now on is dropped.
+func (s *stream) release() {
+	if s.fd < 0 {
+		return
+	}
+	s.set.net.engine.Unwatch(s.fd)
+	s.set.open = slices.DeleteFunc(s.set.open, func(other *stream) bool { return other == s })
+	s.socket.close()
+	s.dropOutput()
+}

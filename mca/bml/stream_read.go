@@ -1,0 +1,134 @@
+package bml
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// A stream's input buffer grows with its traffic, from minInput to maxInput.
+const (
+	minInput = 2 << 10
+	maxInput = 128 << 10
+)
+
+var errNoGoodbye = errors.New("closed by the other end, whose process has ended or failed")
+
+// streamReader is the receiving half of a stream.
+type streamReader struct {
+	in      []byte // the start of a frame that has not all arrived
+	greeted bool
+
+	// The body of a data frame is not gathered, but passed on as it comes.
+	dataFor  uint64
+	dataLeft int
+	inPlace  bool // the last read went straight to a transfer's buffer
+}
+
+// read takes in what has arrived, and returns 0 if that was nothing.
+func (s *stream) read() (work int) {
+	if s.fd < 0 {
+		return 0
+	}
+	space, t := s.space()
+	n, err := shm.Recv(s.fd, space)
+	switch {
+	case err == syscall.EAGAIN: //nolint:errorlint // never wrapped, and errors.Is would slow every poll
+		return 0
+	case err != nil:
+	case n == 0:
+		err = errNoGoodbye
+	case t != nil:
+		s.dataLeft, s.inPlace = s.dataLeft-n, true
+		t.received(n, 0)
+	default:
+		s.inPlace = false
+		err = s.parse(s.in[:len(s.in)+n])
+	}
+	if err != nil {
+		s.fail(err)
+	}
+	return 1
+}
+
+// space returns where to read to, and the transfer if it is that one's buffer.
+func (s *stream) space() ([]byte, *transfer) {
+	if s.dataLeft >= minInput {
+		if t := s.receiver.from.transfer(s.dataFor, fetching); t != nil && t.buffer.Layout == nil && s.dataLeft <= t.missing() {
+			return t.buffer.Bytes[t.framed:][:s.dataLeft], t
+		}
+	}
+	space := s.in[len(s.in):cap(s.in)]
+	if s.inPlace {
+		space = space[:minInput] // more data is likely, and would be copied twice
+	}
+	return space, nil
+}
+
+// parse delivers the frames in data, which begins at s.in, and keeps the rest.
+func (s *stream) parse(data []byte) error {
+	filled := len(data) == cap(s.in)
+	for len(data) > 0 {
+		used, err := s.parseFrame(data)
+		if err != nil {
+			return err
+		}
+		if used == 0 {
+			break
+		}
+		data = data[used:]
+	}
+	if s.in = append(s.in[:0], data...); filled && cap(s.in) < maxInput {
+		s.in = slices.Grow(s.in, 2*cap(s.in)-len(s.in))
+	}
+	return nil
+}
+
+// parseFrame returns how many bytes it has used: none if it needs more, or if
+// the stream has ended.
+func (s *stream) parseFrame(data []byte) (used int, err error) {
+	if s.dataLeft > 0 {
+		piece := data[:min(len(data), s.dataLeft)]
+		s.dataLeft -= len(piece)
+		return s.deliver(kindData, s.dataFor, piece, len(piece)), nil
+	}
+	if len(data) < streamHeader {
+		return 0, nil
+	}
+	kind, word, length := parseHeader(data)
+	switch {
+	case !s.greeted:
+		if kind != kindHello || length != 0 {
+			return 0, fmt.Errorf("%w: the stream does not begin with a hello", mca.ErrProtocol)
+		}
+		if word != streamVersion {
+			return 0, fmt.Errorf("%w: its streams have version %d, and ours %d: use one release of gomca", mca.ErrProtocol, word, streamVersion)
+		}
+		s.greeted = true
+	case length > maxStreamBody(kind):
+		return 0, fmt.Errorf("%w: a frame of kind %d claims %d bytes", mca.ErrProtocol, kind, length)
+	case kind == kindGoodbye:
+		s.release()
+		return 0, nil
+	case kind == kindData:
+		s.dataFor, s.dataLeft = word, length
+	case len(data) < streamHeader+length:
+		return 0, nil
+	default:
+		return s.deliver(kind, word, data[streamHeader:][:length:length], streamHeader+length), nil
+	}
+	return streamHeader, nil
+}
+
+// deliver returns size, or 0 if the frame has failed the engine.
+func (s *stream) deliver(kind uint8, word uint64, body []byte, size int) int {
+	if !s.receiver.Receive(kind, word, body) {
+		s.release()
+		return 0
+	}
+	return size
+}
