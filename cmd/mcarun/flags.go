@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -25,7 +26,7 @@ type options struct {
 	perNode                                          int
 	oversubscribe, noOversubscribe                   bool
 	reportBindings, displayMap, dryRun, version      bool
-	tag, timestamp, merge                            bool
+	tag, timestamp, merge, noCopy                    bool
 }
 
 // part is one program and its own flags; colons separate the parts.
@@ -47,13 +48,15 @@ Starts the ranks of a parallel job, and ends them all if one fails.
   mcarun --hostfile hosts --map-by node -n 1 ./master : -n 8 ./worker
 
 Flags take one dash or two. -n, -x, --wdir, --host and --hostfile belong to the
-program that follows them; the first program's -x and hosts also serve the others.
+program that follows them; the first program's -x and hosts serve the others too.
 mcainfo --all lists the parameters.
 
 `
 
 func usage() string {
-	return synopsis + new(options).flags(&part{}).FlagUsagesWrapped(100)
+	fs := new(options).flags(&part{})
+	fs.VisitAll(func(f *pflag.Flag) { f.Value = struct{ pflag.Value }{f.Value} }) // or each switch is followed by [=true|false]
+	return synopsis + fs.FlagUsagesWrapped(100)
 }
 
 // flags declares the flags of one part. Each keeps what earlier parts gave it.
@@ -96,7 +99,11 @@ func (o *options) flags(p *part) *pflag.FlagSet {
 	text(&o.stdin, "stdin", "give standard input to `RANK` (default 0), or to none")
 	cli.Choices(fs, "stdin", "0", "none")
 	text(&o.timeout, "timeout", "end the job after `TIME`, such as 90 (seconds) or 5m")
+	fs.Func("output", "Open MPI 5's spelling of the output flags: a `LIST` of tag, timestamp, merge, dir=DIR and nocopy", o.setOutput)
+	fs.Func("display", "Open MPI 5's spelling of --display-map and --report-bindings: a `LIST` of map and bindings",
+		switches(map[string]*bool{"map": &o.displayMap, "bind": &o.reportBindings, "bindings": &o.reportBindings}))
 	toggle(new(bool), "allow-run-as-root", "accepted; root needs no flag")
+	toggle(new(bool), "use-hwthread-cpus", "accepted; every hardware thread counts as a CPU")
 	fs.BoolVarP(&o.version, "version", "V", o.version, "print the version")
 	return fs
 }
@@ -111,6 +118,31 @@ func count(target *int) func(string) error {
 		*target = n
 		return nil
 	}
+}
+
+// switches parses a list of words, each of which turns something on.
+func switches(known map[string]*bool) func(string) error {
+	return func(list string) error {
+		for word := range strings.SplitSeq(strings.ToLower(list), ",") {
+			if known[word] == nil {
+				return fmt.Errorf("%q is not one of %s", word, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+			}
+			*known[word] = true
+		}
+		return nil
+	}
+}
+
+func (o *options) setOutput(list string) error {
+	set := switches(map[string]*bool{"tag": &o.tag, "timestamp": &o.timestamp, "merge": &o.merge, "merge-stderr-to-stdout": &o.merge, "nocopy": &o.noCopy})
+	for item := range strings.SplitSeq(list, ",") {
+		if key, dir, _ := strings.Cut(item, "="); strings.EqualFold(key, "dir") || strings.EqualFold(key, "directory") {
+			o.outputDir = dir
+		} else if err := set(item); err != nil {
+			return fmt.Errorf("%w, dir=DIR", err)
+		}
+	}
+	return nil
 }
 
 func (o *options) parse(args []string) error {

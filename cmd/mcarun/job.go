@@ -113,7 +113,7 @@ func (o *options) output() console.Options {
 	dir, onlyFiles := strings.CutSuffix(o.outputDir, ":nocopy")
 	return console.Options{
 		Stdout: os.Stdout, Stderr: os.Stderr,
-		Tag: o.tag, Timestamp: o.timestamp, Merge: o.merge, Dir: dir, OnlyFiles: onlyFiles,
+		Tag: o.tag, Timestamp: o.timestamp, Merge: o.merge, Dir: dir, OnlyFiles: onlyFiles || o.noCopy,
 	}
 }
 

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"crypto/rand"
 	"os"
 	"sync"
 	"syscall"
@@ -48,7 +49,7 @@ type agent struct {
 
 func newAgent(env []string, prepare Prepare, stdin *os.File, report func(message)) *agent {
 	return &agent{
-		env: env, prepare: prepare, stdin: stdin, report: report, cpus: cpus.Available(),
+		env: env, prepare: prepare, stdin: stdin, report: report, cpus: cpus.Available(), mark: "GOMCA_AGENT=" + rand.Text(),
 		window: make(chan struct{}, outputWindow), input: make(chan message, 1),
 		stopped: make(chan struct{}), killed: make(chan struct{}),
 	}
@@ -72,9 +73,10 @@ func (a *agent) serve(orders *mailbox) {
 			case kindStart:
 				a.pmi = pmi.NewServer(m.Work.PMI, pmiEvents(a.report))
 				go func() {
+					defer close(finished)
+					defer child.Guard(a.mark)()
 					a.startAll(m.Work)
 					a.finish()
-					close(finished)
 				}()
 			case kindRelease:
 				a.pmi.Release(m.Puts)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -30,6 +31,7 @@ type head struct {
 	screen  *screen
 
 	nodes    map[*site]*node
+	tunnels  sync.WaitGroup
 	dialing  chan struct{} // limits how many agents start at once
 	unready  int           // nodes that are still to report
 	running  int           // nodes that are not done
@@ -119,7 +121,9 @@ func (h *head) connect(s *site) {
 	if s.here {
 		go newAgent(h.job.Env, h.job.Prepare, directInput(h.job.Stdin), report).serve(orders)
 	} else {
-		n.hangUp = h.job.Remote.start(s.host, h.dialing, orders, report)
+		ctx, cancel := context.WithCancel(context.Background())
+		n.hangUp = cancel
+		h.tunnels.Go(func() { h.job.Remote.run(ctx, s.host, h.dialing, orders, report) })
 	}
 }
 
@@ -183,10 +187,8 @@ func (h *head) handle(m message) {
 	case kindSuspended:
 		h.confirmSuspension()
 	case kindDone:
-		if !m.from.done {
-			m.from.done = true
-			h.running--
-		}
+		m.from.done = true
+		h.running--
 	default:
 		if delay, changed := h.verdict.hear(m); changed && !h.stopped {
 			h.stopAt = time.After(delay)
@@ -227,4 +229,5 @@ func (h *head) hangUp() {
 	for _, n := range h.nodes {
 		n.hangUp()
 	}
+	h.tunnels.Wait()
 }

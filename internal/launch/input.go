@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"time"
@@ -49,7 +50,7 @@ func forwardInput(stdin io.Reader, send func(message), taken, over <-chan struct
 // returns false if the job is over first.
 func awaitTyping(fd int, over <-chan struct{}) bool {
 	for {
-		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, -1); err == unix.EINTR { //nolint:errorlint // a bare errno
+		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, -1); errors.Is(err, unix.EINTR) {
 			continue
 		}
 		if foreground, err := unix.IoctlGetUint32(fd, unix.TIOCGPGRP); err != nil || int(foreground) == unix.Getpgrp() {

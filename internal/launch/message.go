@@ -44,8 +44,8 @@ const (
 	kindDone                       // the last: nothing is left on the host
 )
 
-// kindBeat goes either way on a wire, and no further. Wait is how much silence
-// ends the wire.
+// kindBeat goes from the head down a wire, and is echoed. Wait is how much
+// silence ends the wire.
 const kindBeat kind = 64
 
 // message is everything that passes between the head and an agent. Sending one

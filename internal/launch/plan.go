@@ -123,7 +123,7 @@ func (p *plan) work(id string) work {
 		}
 	}
 	w.Env = slices.DeleteFunc(slices.Clone(job.Env), func(entry string) bool {
-		return !strings.HasPrefix(entry, "OMPI_") && !strings.HasPrefix(entry, "GOMCA_")
+		return !strings.HasPrefix(entry, "OMPI_") && !strings.HasPrefix(entry, "GOMCA_") && !strings.HasPrefix(entry, "GOMAXPROCS=")
 	})
 	w.Env = append(w.Env, job.Exports...)
 	cwd, _ := os.Getwd() // if it is gone, ranks start where their agent did

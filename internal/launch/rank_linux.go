@@ -35,7 +35,7 @@ func (a *agent) startRank(cmd *exec.Cmd, id assigned, binding cpus.Set, w *work)
 		cmd.Stdin = a.stdin
 	}
 	if err == nil {
-		r.group, err = child.Start(cmd, binding)
+		r.group, err = child.Start(cmd, child.Options{CPUs: binding})
 	}
 	if err != nil {
 		for _, file := range []*os.File{r.output[0].file, r.output[1].file, r.input, r.pmi} {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gomca/gomca/internal/launch/child"
@@ -62,22 +63,13 @@ func shellLine(words []string) string {
 	return strings.Join(words, " ")
 }
 
-// start runs an agent on h, passing it orders and reporting what it says, or
-// why it is lost. The last report is kindDone. hangUp ends the link and waits.
-func (r Remote) start(h hosts.Host, dialing chan struct{}, orders *mailbox, report func(message)) (hangUp func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		if err := r.serve(ctx, h, dialing, orders, report); err != nil && ctx.Err() == nil {
-			report(message{Kind: kindFailed, Code: StatusFailed, Text: err.Error()})
-		}
-		report(message{Kind: kindDone})
-	}()
-	return func() {
-		cancel()
-		<-ended
+// run runs an agent on h, passing it orders and reporting what it says, or
+// why it is lost. The last report is kindDone. Cancelling ctx ends the link.
+func (r Remote) run(ctx context.Context, h hosts.Host, dialing chan struct{}, orders *mailbox, report func(message)) {
+	if err := r.serve(ctx, h, dialing, orders, report); err != nil && ctx.Err() == nil {
+		report(message{Kind: kindFailed, Code: StatusFailed, Text: err.Error() + "."})
 	}
+	report(message{Kind: kindDone})
 }
 
 func (r Remote) serve(ctx context.Context, h hosts.Host, dialing chan struct{}, orders *mailbox, report func(message)) error {
@@ -93,8 +85,9 @@ func (r Remote) serve(ctx context.Context, h hosts.Host, dialing chan struct{}, 
 	}
 	defer context.AfterFunc(ctx, t.cut)()
 	t.wire.patience.Store(int64(r.LinkTimeout))
-	orders.put(message{Kind: kindBeat, Wait: r.LinkTimeout})
-	err = t.wire.run(orders, func(m message) {
+	beat := func() { orders.put(message{Kind: kindBeat, Wait: r.LinkTimeout}) }
+	beat()
+	err = t.wire.run(orders, beat, func(m message) {
 		if m.Kind != kindBeat && m.Kind != kindDone {
 			report(m)
 		}
@@ -182,7 +175,8 @@ func openTunnel(argv []string) (*tunnel, error) {
 	if err == nil {
 		defer stdout.Close()
 		cmd.Stdin, cmd.Stdout = stdin, stdout
-		t.group, err = child.Start(cmd, nil)
+		// Killed outright, srun would leave its step running.
+		t.group, err = child.Start(cmd, child.Options{Orphaned: syscall.SIGTERM, NoTerminal: true})
 	}
 	if err != nil {
 		in.Close()
@@ -202,8 +196,8 @@ func (t *tunnel) cut() {
 // close gives the command some time to end by itself, and then ends it.
 func (t *tunnel) close(patience time.Duration) {
 	t.in.Close()
-	timer := time.AfterFunc(patience, t.group.Kill)
-	defer timer.Stop()
+	defer time.AfterFunc(patience, func() { t.group.Signal(syscall.SIGTERM) }).Stop()
+	defer time.AfterFunc(patience+signalGrace, t.group.Kill).Stop()
 	status, _ := t.group.Wait()
 	t.status = status.ExitStatus()
 	t.group.Kill()

@@ -43,6 +43,9 @@ func (h *head) handleSignal(caught os.Signal) {
 	switch {
 	case s == syscall.SIGTSTP:
 		h.suspend()
+	case s == syscall.SIGCONT:
+		h.stopping = 0 // a suspension that is under way is called off
+		fallthrough
 	case !slices.Contains(endingSignals, s):
 		h.broadcast(message{Kind: kindSignal, Signal: s})
 	case h.signalled && s == syscall.SIGINT:

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,7 +18,6 @@ import (
 // startAll starts a host's ranks, or reports why it cannot. It starts none
 // unless it has found the program of each.
 func (a *agent) startAll(w *work) {
-	a.mark = "GOMCA_AGENT=" + rand.Text()
 	commands, err := a.commands(w)
 	bindings := bind(w)
 	for i := 0; i < len(w.Ranks) && err == nil && !isClosed(a.stopped); i++ {

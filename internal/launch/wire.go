@@ -28,7 +28,7 @@ type silenceError time.Duration
 func (e silenceError) Error() string { return fmt.Sprintf("no answer for %v", time.Duration(e)) }
 
 // wire carries messages over a byte stream, and notices when the far end has
-// fallen silent. Each end beats by itself, however its ranks fare.
+// fallen silent. Its ends beat however the ranks fare.
 type wire struct {
 	reader   *bufio.Reader
 	writer   io.Writer
@@ -69,8 +69,9 @@ func (w *wire) awaitGreeting(release string) error {
 }
 
 // run sends what is put in outbox and delivers what arrives, until kindDone has
-// passed either way or the wire fails.
-func (w *wire) run(outbox *mailbox, deliver func(message)) error {
+// passed either way or the wire fails. It calls beat ten times or more within
+// its patience.
+func (w *wire) run(outbox *mailbox, beat func(), deliver func(message)) error {
 	ended, over := make(chan error, 2), make(chan struct{})
 	defer close(over)
 	go func() { ended <- w.receive(deliver) }()
@@ -86,7 +87,7 @@ func (w *wire) run(outbox *mailbox, deliver func(message)) error {
 		patience := time.Duration(w.patience.Load())
 		interval := min(patience/10, time.Second)
 		if patience == 0 {
-			interval = 100 * time.Millisecond
+			interval = time.Second
 		}
 		select {
 		case err := <-ended:
@@ -98,9 +99,7 @@ func (w *wire) run(outbox *mailbox, deliver func(message)) error {
 		} else if silent >= patience {
 			return silenceError(patience)
 		}
-		if patience > 0 {
-			outbox.put(message{Kind: kindBeat, Wait: patience})
-		}
+		beat()
 	}
 }
 
@@ -159,7 +158,8 @@ func ServeAgent(in io.Reader, out io.Writer, release string, prepare Prepare) er
 		close(gone)
 	}()
 	suspended := false
-	err := link.run(reports, func(m message) {
+	link.patience.Store(int64(time.Minute)) // until the first beat
+	err := link.run(reports, func() {}, func(m message) {
 		suspended = m.Kind == kindSuspend || suspended && m.Signal != syscall.SIGCONT && m.Kind != kindStop
 		switch {
 		case suspended:
@@ -167,7 +167,11 @@ func ServeAgent(in io.Reader, out io.Writer, release string, prepare Prepare) er
 		case m.Kind == kindBeat:
 			link.patience.Store(int64(m.Wait))
 		}
-		orders.put(m)
+		if m.Kind == kindBeat {
+			reports.put(m)
+		} else {
+			orders.put(m)
+		}
 	})
 	if err == nil {
 		return nil

@@ -3,13 +3,12 @@
 package child
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -26,10 +25,21 @@ type Group struct {
 	cut    func()
 }
 
-// Start starts cmd in a session of its own, so that the terminal's signals
-// reach only the caller, and bound to the CPUs of set unless that is empty.
-// The caller must call both Wait and Kill.
-func Start(cmd *exec.Cmd, set cpus.Set) (*Group, error) {
+// Options says how to start a group.
+type Options struct {
+	CPUs     cpus.Set       // to bind it to; empty for no binding
+	Orphaned syscall.Signal // what it gets if the caller dies; 0 means SIGKILL
+
+	// NoTerminal gives it a session of its own, so that it fails rather than stops
+	// if it tries to ask a question. That is not for ranks: the scheduler may put
+	// each session in a group of its own, and then yielding to a peer does nothing.
+	NoTerminal bool
+}
+
+// Start starts cmd in a process group of its own, so that the terminal's
+// signals reach only the caller. The caller must call both Wait and Kill.
+func Start(cmd *exec.Cmd, options Options) (*Group, error) {
+	orphaned := cmp.Or(options.Orphaned, syscall.SIGKILL)
 	var tether [2]int
 	if err := unix.Pipe2(tether[:], unix.O_CLOEXEC); err != nil {
 		return nil, os.NewSyscallError("pipe2", err)
@@ -39,14 +49,14 @@ func Start(cmd *exec.Cmd, set cpus.Set) (*Group, error) {
 		unix.Close(tether[1])
 	})}
 	// The parent-death signal covers the moment before the tether is armed.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: options.NoTerminal, Setpgid: !options.NoTerminal, Pdeathsig: orphaned}
 	started := make(chan error)
-	spawner() <- func() { started <- startBound(cmd, set) }
+	spawner() <- func() { started <- startBound(cmd, options.CPUs) }
 	if err := <-started; err != nil {
 		g.cut()
 		return nil, err
 	}
-	arm(tether, g.Pid())
+	arm(tether, g.Pid(), orphaned)
 	return g, nil
 }
 
@@ -73,16 +83,16 @@ func startBound(cmd *exec.Cmd, set cpus.Set) error {
 	return cmd.Start()
 }
 
-// arm makes the kernel kill a process group as soon as either end of a pipe is
+// arm makes the kernel signal a process group as soon as either end of a pipe is
 // closed. Only this process holds the ends, so its death closes them; the end
-// that is still open then sends its I/O signal, which is set to SIGKILL. It
+// that is still open then sends its I/O signal, which may be set to any. It
 // costs no process, and cannot hit a later group that has the same id.
 //
 // A sandbox may refuse these calls. The parent-death signal is what remains.
-func arm(tether [2]int, group int) {
+func arm(tether [2]int, group int, signal syscall.Signal) {
 	for _, fd := range tether {
 		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETOWN, -group)
-		if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETSIG, int(unix.SIGKILL)); err == nil {
+		if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETSIG, int(signal)); err == nil {
 			_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, unix.O_ASYNC)
 		}
 	}
@@ -112,33 +122,9 @@ func (g *Group) Signal(signal syscall.Signal) {
 	}
 }
 
-// Kill ends whatever is left of the group.
+// Kill ends whatever is left of the group: by SIGKILL while it has its leader,
+// and after that by the signal for orphans.
 func (g *Group) Kill() {
 	g.Signal(syscall.SIGKILL)
 	g.cut()
-}
-
-// Marked returns the processes whose environment held mark, a NAME=value entry,
-// when they started. It finds descendants that have left their group.
-func Marked(mark string) []int {
-	entries, _ := os.ReadDir("/proc")
-	var pids []int
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		env, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
-		if bytes.Contains(append([]byte{0}, env...), []byte("\x00"+mark+"\x00")) {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
-// KillMarked kills the processes that Marked finds.
-func KillMarked(mark string) {
-	for _, pid := range Marked(mark) {
-		_ = syscall.Kill(pid, syscall.SIGKILL) // fails only if it has gone
-	}
 }

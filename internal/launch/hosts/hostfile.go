@@ -18,7 +18,7 @@ const maxFileSize = 16 << 20
 var (
 	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	comments  = regexp.MustCompile(`(?s:/\*.*?(\*/|$))|(#|//).*`)
-	separator = regexp.MustCompile(`[\s\p{Zs}]*([=:])[\s\p{Zs}]*`)
+	separator = regexp.MustCompile(`[\s\p{Zs}]*(?:(=)[\s\p{Zs}]*|(:)[\s\p{Zs}]*(\d))`)
 	quotes    = strings.NewReplacer(`"`, "", `'`, "")
 )
 
@@ -71,7 +71,7 @@ type hostfile struct {
 }
 
 func (f *hostfile) addLine(line string) error {
-	words := strings.Fields(separator.ReplaceAllString(quotes.Replace(line), "$1"))
+	words := strings.Fields(separator.ReplaceAllString(quotes.Replace(line), "$1$2$3"))
 	if len(words) == 0 {
 		return nil
 	}

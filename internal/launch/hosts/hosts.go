@@ -104,6 +104,11 @@ func Narrow(pool, wanted []Host) ([]Host, error) {
 	var narrowed []Host
 	for _, w := range wanted {
 		h, ok := byKey[w.Key()]
+		if !ok && w.IsHere() { // as localhost, say
+			if i := slices.IndexFunc(pool, Host.IsHere); i >= 0 {
+				h, ok = pool[i], true
+			}
+		}
 		if !ok {
 			return nil, fmt.Errorf("host %s is not among %s", w.Name, Names(pool))
 		}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/jobtest/cluster"
+)
+
+// under returns a job of probes under another launcher.
+func under(t *testing.T, launcher string, steps ...string) jobtest.Job {
+	return jobtest.Job{Argv: append(append(strings.Fields(launcher), probe(t)), steps...)}
+}
+
+func TestSlurm(t *testing.T) {
+	t.Parallel()
+	c := cluster.New(t, 3)
+	c.StartSlurm(4)
+	salloc := strings.Fields("salloc --quiet -N 3 --ntasks-per-node 2")
+
+	t.Run("srun", func(t *testing.T) {
+		wantLines(t, on(c, under(t, "srun -Q --mpi=pmi2 -N 3 -n 3", exchange...)), spread(1, 2, 3)...)
+		wantLines(t, on(c, under(t, "srun -Q --mpi=pmi2 -N 3 -n 12", exchange...)), spread(1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3)...)
+		on(c, under(t, "srun -Q --mpi=pmi2 -N 2", "init", "barrier", "1:abort=bad mesh", forever)).Run(t).Failed(t, "bad mesh")
+	})
+	t.Run("srun without PMI", func(t *testing.T) {
+		on(c, under(t, "srun -Q -N 2", exchange...)).Run(t).Failed(t, "srun --mpi=pmi2")
+		wantLines(t, on(c, under(t, "", exchange...), salloc...), spread(1)...)
+	})
+	t.Run("mcarun", func(t *testing.T) { // there is no sshd
+		wantLines(t, on(c, probes(t, "", exchange...), salloc...), spread(1, 1, 2, 2, 3, 3)...)
+		wantLines(t, on(c, probes(t, "-H node3", exchange...), salloc...), spread(3, 3)...)
+		wantLines(t, on(c, probes(t, "-H localhost", exchange...), salloc...), spread(1, 1)...)
+		checkEcho(t, on(c, mcarun(t, "-H node2 cat"), salloc...))
+		wantFault(t, on(c, probes(t, "", "init", "4:exit=3", "barrier"), salloc...).Run(t), 3, "rank 4", "node3")
+		wantFault(t, on(c, probes(t, "-H node9"), salloc...).Run(t), 1, "node9", "Slurm allocation")
+	})
+	t.Run("mcarun killed", func(t *testing.T) {
+		// The allocation stays, so it is not Slurm that ends the ranks.
+		job := script(t, "-N 1", "echo ready; exec sleep 600")
+		job = on(c, job, append(salloc, "sh", "-c", `"$@" & read x; kill -9 $!; while squeue -hs | grep -q .; do sleep 0.1; done`, "sh")...)
+		reader, writer := pipe(t)
+		job.Stdin = reader
+		running := job.Start(t)
+		running.Await("ready", 3)
+		writer.Close()
+		running.Wait().Succeeded(t)
+	})
+}
+
+func TestHydra(t *testing.T) {
+	t.Parallel()
+	mpiexec := cluster.MPICH(t) + "/bin/mpiexec"
+	c := sshCluster(t) // Hydra listens on every address, so it runs in there
+	wantLines(t, on(c, under(t, mpiexec+" -n 2", exchange...)), spread(1, 1)...)
+	wantLines(t, on(c, under(t, mpiexec+" -pmi-port -n 2", exchange...)), spread(1, 1)...)
+	across := on(c, under(t, mpiexec+" -disable-x -n 9 -hosts "+c.List(), exchange...))
+	wantLines(t, with(across, "HYDRA_LAUNCHER_EXTRA_ARGS=-F "+c.SSHConfig()), spread(1, 2, 3, 1, 2, 3, 1, 2, 3)...)
+
+	r := on(c, under(t, mpiexec+" -n 2", "init", "barrier", "1:abort=bad mesh", forever)).Run(t)
+	if r.Failed(t, "bad mesh"); r.Status != 7 {
+		t.Error(r)
+	}
+	running := on(c, under(t, mpiexec+" -n 2", "init", "say=ready", "orphan")).Start(t)
+	running.Await("ready", 2)
+	running.Signal(syscall.SIGKILL)
+	running.Wait()
+}
+
+func TestProgramBuiltWithMPICH(t *testing.T) {
+	t.Parallel()
+	prefix := cluster.MPICH(t)
+	c := sshCluster(t)
+	program := filepath.Join(t.TempDir(), "allreduce")
+	jobtest.Run(t, "gcc", "-o", program, "testdata/allreduce.c", "-I"+prefix+"/include", "-L"+prefix+"/lib",
+		"-Wl,-rpath,"+prefix+"/lib", "-Wl,--allow-shlib-undefined", "-lmpi").Succeeded(t)
+	line := func(rank, neighbours int) string { return fmt.Sprintf("%d/3 sum 3, %d here", rank, neighbours) }
+
+	wantLines(t, on(c, mcarun(t, "-n 3", program)), line(0, 3), line(1, 3), line(2, 3))
+	network := "-x UCX_TLS=tcp,self -x UCX_NET_DEVICES=eth0 -x FI_PROVIDER=tcp -x FI_TCP_IFACE=eth0"
+	wantLines(t, on(c, mcarun(t, network+" -H node2,node3 -n 3 --map-by node", program)), line(0, 2), line(1, 1), line(2, 2))
+	wantFault(t, on(c, mcarun(t, "-n 2", program, "abort")).Run(t), 9, "rank 1")
+}

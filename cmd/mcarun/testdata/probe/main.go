@@ -1,0 +1,106 @@
+// Probe is a rank for the launcher's tests. Its arguments are steps, each
+// either ACTION for every rank or RANK:ACTION for one.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gomca/gomca/internal/pmi"
+)
+
+var (
+	client *pmi.Client
+	rank   = os.Getenv("PMI_RANK")
+)
+
+func main() {
+	log.SetFlags(0)
+	for _, step := range os.Args[1:] {
+		step, operand, _ := strings.Cut(step, "=")
+		if who, action, ok := strings.Cut(step, ":"); !ok {
+			do(step, operand)
+		} else if who == rank {
+			do(action, operand)
+		}
+	}
+}
+
+func do(action, operand string) {
+	number, _ := strconv.Atoi(operand)
+	var err error
+	switch action {
+	case "init":
+		client, err = pmi.Connect()
+	case "finalize":
+		err = client.Finalize()
+	case "barrier":
+		err = client.Barrier()
+	case "gather":
+		err = gather(number)
+	case "where":
+		host, _ := os.Hostname()
+		fmt.Printf("%d/%d %s\n", client.Rank(), client.Size(), host)
+	case "say":
+		fmt.Println(operand)
+	case "abort":
+		client.Abort(7, operand)
+	case "exit":
+		os.Exit(number)
+	case "panic":
+		panic(operand)
+	case "raise":
+		err = syscall.Kill(os.Getpid(), syscall.Signal(number))
+	case "sleep":
+		time.Sleep(time.Duration(number) * time.Millisecond)
+	case "orphan":
+		<-client.Lost()
+		os.Exit(1)
+	case "catch":
+		caught := make(chan os.Signal, 1)
+		signal.Notify(caught, syscall.Signal(number))
+		fmt.Println("ready")
+		fmt.Println("caught", <-caught)
+	case "child":
+		cmd := exec.Command(os.Args[0], "init", "where", "finalize")
+		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		err = cmd.Run()
+	case "flood":
+		for i := range number {
+			fmt.Printf("rank %s ", rank)
+			fmt.Printf("line %d\n", i)
+		}
+		fmt.Printf("%s\nlast of %s", strings.Repeat(rank, 1<<20), rank)
+	default:
+		err = fmt.Errorf("no action %q", action)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// gather checks an Allgather in which rank r gives r*scale bytes.
+func gather(scale int) error {
+	data := func(rank int) []byte {
+		b := make([]byte, rank*scale)
+		for i := range b {
+			b[i] = byte(i*31 + rank + scale)
+		}
+		return b
+	}
+	all, err := client.Allgather(data(client.Rank()))
+	for r := 0; r < client.Size() && err == nil; r++ {
+		if !bytes.Equal(all[r], data(r)) {
+			err = fmt.Errorf("rank %d has wrong data from rank %d", client.Rank(), r)
+		}
+	}
+	return err
+}
