@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -77,7 +76,7 @@ func (c Toolchain) Build(t testing.TB, pkg string) string {
 	}
 	pkg, err := filepath.Abs(pkg)
 	check(t, err)
-	dir := filepath.Join(cacheDir(t), fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, pkg, c))))
+	dir := filepath.Join(cacheDir(t), fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, pkg, c, os.Getenv("GOFLAGS")))))
 	path := filepath.Join(dir, filepath.Base(pkg))
 	check(t, os.MkdirAll(dir, 0o755))
 	watchSources()
@@ -89,9 +88,12 @@ func (c Toolchain) Build(t testing.TB, pkg string) string {
 
 func (c Toolchain) build(pkg, path string) error {
 	// A commit must not change the executable, and linking is faster without DWARF.
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-tags="+c.Tags, fmt.Sprint("-race=", c.Race), "-o", path, ".")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-tags="+c.Tags, "-o", path)
 	if cmd.Dir = pkg; c.NoCgo {
 		cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0")
+	}
+	if c.Race {
+		cmd.Args = append(cmd.Args, "-race")
 	}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
@@ -100,10 +102,18 @@ func (c Toolchain) build(pkg, path string) error {
 }
 
 // Root returns the module's directory.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
-}
+func Root() string { return root }
+
+// root is found before any test can change the working directory.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 // watchSources looks at every source file, which makes go test run a cached
 // test again when one changes: it cannot see what a child go build reads.
