@@ -6,6 +6,7 @@ import (
 
 	"github.com/gomca/gomca/components/btl/self"
 	"github.com/gomca/gomca/components/btl/sm"
+	"github.com/gomca/gomca/components/btl/tcp"
 	"github.com/gomca/gomca/components/pml/ob1"
 	"github.com/gomca/gomca/internal/launch/plm"
 	"github.com/gomca/gomca/mca"
@@ -19,6 +20,7 @@ func Linked() registry.Linked {
 		Components: append(mca.Linked(),
 			self.Component,
 			sm.Component,
+			tcp.Component,
 			ob1.Component,
 		),
 		Params: slices.Concat(

@@ -24,6 +24,7 @@ type Endpoint struct {
 	route   Route
 	dialled bool
 	busy    bool
+	greeted bool // over some stream
 
 	outgoing queue.FIFO[*transfer] // pulled by the peer, with bytes yet to send
 	lent     queue.FIFO[*transfer] // sent, but still being read

@@ -1,6 +1,7 @@
 package bml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,9 +40,11 @@ func (s *stream) read() (work int) {
 	switch {
 	case err == syscall.EAGAIN: //nolint:errorlint // never wrapped, and errors.Is would slow every poll
 		return 0
-	case err != nil:
+	case n == 0 && s.spare():
+		s.release()
+		return 1
 	case n == 0:
-		err = errNoGoodbye
+		err = cmp.Or(err, errNoGoodbye)
 	case t != nil:
 		s.dataLeft, s.inPlace = s.dataLeft-n, true
 		t.received(n, 0)
@@ -54,6 +57,10 @@ func (s *stream) read() (work int) {
 	}
 	return 1
 }
+
+// spare reports that the peer never took up this stream, but did take up another,
+// which will tell its fate. That happens if it closes soon after crossed dials.
+func (s *stream) spare() bool { return !s.greeted && s.receiver.from.greeted }
 
 // space returns where to read to, and the transfer if it is that one's buffer.
 func (s *stream) space() ([]byte, *transfer) {
@@ -108,7 +115,7 @@ func (s *stream) parseFrame(data []byte) (used int, err error) {
 		if word != streamVersion {
 			return 0, fmt.Errorf("%w: its streams have version %d, and ours %d: use one release of gomca", mca.ErrProtocol, word, streamVersion)
 		}
-		s.greeted = true
+		s.greeted, s.receiver.from.greeted = true, true
 	case length > maxStreamBody(kind):
 		return 0, fmt.Errorf("%w: a frame of kind %d claims %d bytes", mca.ErrProtocol, kind, length)
 	case kind == kindGoodbye:
