@@ -5,6 +5,7 @@ import "github.com/gomca/gomca/internal/core"
 // Comm is a communicator: a group of ranks, and a space of messages among them.
 type Comm struct {
 	p2p        *core.Comm
+	process    *core.Process
 	rank, size int
 }
 
@@ -13,7 +14,7 @@ func newWorld(p *core.Process) *Comm {
 	for i := range peers {
 		peers[i] = int32(i)
 	}
-	return &Comm{p2p: p.NewComm(0, peers), rank: p.Rank(), size: p.Size()}
+	return &Comm{p2p: p.NewComm(0, peers), process: p, rank: p.Rank(), size: p.Size()}
 }
 
 // Rank is this process's rank in the communicator.

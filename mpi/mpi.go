@@ -20,6 +20,7 @@ package mpi
 import (
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/params"
@@ -28,24 +29,73 @@ import (
 // Main joins the job, runs f, and leaves the job. An error from f aborts the
 // job. Main takes each "--mca name value" out of os.Args.
 func Main(f func(world *Comm) error) {
-	commandLine, rest, err := params.ExtractArgs(os.Args[1:])
+	world, err := Init()
 	if err != nil {
-		exit(err)
+		exit(1, err.Error())
 	}
-	os.Args = append(os.Args[:1], rest...)
-	p, err := core.Init(commandLine)
-	if err != nil {
-		exit(err)
-	}
-	if err = f(newWorld(p)); err == nil {
-		err = p.Finalize()
+	if err = f(world); err == nil {
+		err = Finalize()
 	}
 	if err != nil {
-		p.Abort(1, err.Error())
+		world.Abort(1, err.Error())
 	}
 }
 
-func exit(err error) {
-	fmt.Fprintln(os.Stderr, "gomca:", err)
-	os.Exit(1)
+var session struct {
+	sync.Mutex
+	world *Comm
+	users int
+}
+
+// Init joins the job and returns the communicator of all its ranks, for a
+// program that does not use [Main]. It takes each "--mca name value" out of
+// os.Args. A library may call it too: a later call returns the same world, and
+// each needs its own [Finalize]. After the last of those it gives [ErrFinalized].
+func Init() (world *Comm, err error) {
+	session.Lock()
+	defer session.Unlock()
+	commandLine, rest, err := params.ExtractArgs(os.Args[1:])
+	if err != nil {
+		return nil, err
+	}
+	p, err := core.Join(commandLine)
+	if err != nil {
+		return nil, err
+	}
+	if len(commandLine) > 0 {
+		os.Args = append(os.Args[:1], rest...)
+	}
+	if session.users++; session.world == nil {
+		session.world = newWorld(p)
+	}
+	return session.world, nil
+}
+
+// Finalize undoes one [Init]. The last waits until every rank has called it,
+// and leaves the job. A rank that exits without doing so fails the job.
+func Finalize() error {
+	session.Lock()
+	defer session.Unlock()
+	switch {
+	case session.world == nil:
+		return fmt.Errorf("%w: Finalize was called before Init", ErrComm)
+	case session.users == 0:
+		return ErrFinalized
+	}
+	session.users--
+	return session.world.process.Leave()
+}
+
+// Abort ends every rank of the job, whichever communicator it is called on. The
+// launcher prints the reason, and exits with code. Abort does not return.
+func (c *Comm) Abort(code int, reason string) {
+	if c != nil && c.process != nil {
+		c.process.Abort(code, reason)
+	}
+	exit(code, reason)
+}
+
+func exit(code int, reason string) {
+	fmt.Fprintln(os.Stderr, "gomca:", reason)
+	os.Exit(code)
 }

@@ -1,0 +1,38 @@
+package core
+
+import "github.com/gomca/gomca/mca/pml"
+
+// Task is the working side of a request that no pml serves, such as a
+// collective's. It cannot be cancelled, and its status is empty. Its methods,
+// and NewTask, need the engine's lock.
+type Task struct{ op *operation }
+
+// NewTask returns an unfinished task.
+func (p *Process) NewTask() Task {
+	op := p.newOperation()
+	op.Op, op.comm = pml.Send, nil
+	return Task{op}
+}
+
+// Request returns the request that End completes.
+func (t Task) Request() Request { return t.op.handle() }
+
+// End completes the task, once, with the error that its waiter is to get.
+func (t Task) End(err error) {
+	t.op.err = err
+	t.op.process.Engine.Complete(&t.op.Completion)
+}
+
+// Await waits for End, and uses up the task.
+func (t Task) Await() error {
+	_, err := t.op.await()
+	return err
+}
+
+// Err says why no operation can begin any more, or is nil. It needs the lock.
+func (p *Process) Err() error {
+	if err := p.Engine.Err(); err != nil {
+		return failure(err)
+	}
+	return nil
+}
