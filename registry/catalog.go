@@ -191,9 +191,9 @@ func (cat *Catalog) requested(c *Component) bool {
 	return !list.Exclude && len(list.Names) > 0 && list.Allows(c.names()...)
 }
 
-// allowed reports whether the selection list admits c. A rank must reach
+// Allowed reports whether the selection list admits c. A rank must reach
 // itself, so btl/self is left out only by name.
-func (cat *Catalog) allowed(c *Component) bool {
+func (cat *Catalog) Allowed(c *Component) bool {
 	list := c.framework.selection.Get(cat.values)
 	return list.Allows(c.names()...) || !list.Exclude && c.String() == "btl/self"
 }

@@ -30,7 +30,7 @@ func (o opened[M]) offer() *wire.Offer {
 
 // screen returns why c is not worth opening, or nil.
 func (cat *Catalog) screen(c *Component) error {
-	if !cat.allowed(c) {
+	if !cat.Allowed(c) {
 		return fmt.Errorf("excluded by %s", cat.listText(c.framework))
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/components/btl/sm"
 	"github.com/gomca/gomca/components/btl/tcp"
 	"github.com/gomca/gomca/components/pml/ob1"
+	"github.com/gomca/gomca/internal/core/mpiparams"
 	"github.com/gomca/gomca/internal/launch/plm"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/registry"
@@ -24,6 +25,7 @@ func Linked() registry.Linked {
 			ob1.Component,
 		),
 		Params: slices.Concat(
+			mpiparams.Specs(),
 			plm.Specs(),
 		),
 	}
