@@ -3,7 +3,6 @@ package mpi
 import (
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -41,7 +40,7 @@ func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
 	if !elem.Plain[T]() {
 		return Status{}, pointerError[T]()
 	}
-	status, err := c.core().Do(pml.Recv, mca.Buffer{Bytes: elem.Bytes(buf)}, max(elem.Size[T](), 1), source, tag)
+	status, err := c.core().Recv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag)
 	return Status(status), err
 }
 
@@ -60,5 +59,5 @@ func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
 	if !elem.Plain[T]() {
 		return Request(core.Failed(pointerError[T]()))
 	}
-	return Request(c.core().Begin(pml.Recv, mca.Buffer{Bytes: elem.Bytes(buf)}, max(elem.Size[T](), 1), source, tag))
+	return Request(c.core().Irecv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag))
 }

@@ -28,13 +28,33 @@ func (c *Comm) Isend(data []byte, dest, tag int) Request {
 	c.engine.Lock()
 	var op *operation
 	if c.trySend(data, dest, tag) {
-		op = c.process.newOperation()
-		op.Op = pml.Send
-		c.engine.Complete(&op.Completion)
+		op = c.process.sentOperation()
 	} else {
 		op = c.begin(pml.Send, mca.Buffer{Bytes: data}, 1, dest, tag)
 	}
 	r := op.handle()
+	c.engine.Unlock()
+	return r
+}
+
+// Recv is a blocking receive into contiguous bytes, which it counts in units.
+func (c *Comm) Recv(data []byte, unit, source, tag int) (Status, error) {
+	if c == nil {
+		return Status{}, errNilComm
+	}
+	c.engine.Lock()
+	status, err := c.receive(data, unit, source, tag).await()
+	c.engine.Unlock()
+	return status, err
+}
+
+// Irecv is the non-blocking form of Recv.
+func (c *Comm) Irecv(data []byte, unit, source, tag int) Request {
+	if c == nil {
+		return Failed(errNilComm)
+	}
+	c.engine.Lock()
+	r := c.receive(data, unit, source, tag).handle()
 	c.engine.Unlock()
 	return r
 }
@@ -63,6 +83,19 @@ func (c *Comm) Begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) Request {
 
 func (c *Comm) trySend(data []byte, dest, tag int) bool {
 	return c.direct(dest, tag) && c.pml.TrySend(pml.Envelope{Context: c.context, Peer: c.peers[dest], Tag: int32(tag)}, data)
+}
+
+// receive is begin for the commonest case. A Buffer is too large for the
+// compiler to keep in registers, and copying one stalls on its fresh stores.
+func (c *Comm) receive(data []byte, unit, source, tag int) *operation {
+	if !c.direct(source, tag) {
+		return c.begin(pml.Recv, mca.Buffer{Bytes: data}, unit, source, tag)
+	}
+	op := c.process.newOperation()
+	op.Op, op.Buffer.Bytes, op.comm, op.unit = pml.Recv, data, c, unit
+	op.Envelope.Context, op.Envelope.Peer, op.Envelope.Tag = c.context, c.peers[source], int32(tag)
+	c.pml.Post(&op.Request)
+	return op
 }
 
 // begin posts an operation. One with bad arguments is complete, and holds the error.

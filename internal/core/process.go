@@ -16,7 +16,6 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/queue"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
@@ -32,10 +31,11 @@ type Process struct {
 	Stack    *registry.Stack
 	Settings params.Settings
 
-	pml        pml.Module
-	operations queue.Pool[operation]
-	launcher   *pmi.Client
-	finalized  chan struct{}
+	pml       pml.Module
+	spare     *operation // a list of those free for reuse
+	spareSent *operation // the same, for sends that ended at once
+	launcher  *pmi.Client
+	finalized chan struct{}
 }
 
 // Init joins the job, with the parameters of the program's own command line. If

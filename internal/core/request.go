@@ -34,22 +34,36 @@ type Handle interface {
 	}
 }
 
-// operation is pooled. Its fields need the engine's lock, apart from process.
+// operation is reused. Its fields need the engine's lock, apart from process.
 type operation struct {
-	pml.Request
-	process    *Process // nil for a call that failed before it found one
-	comm       *Comm
 	generation uint64
-	unit       int
-	err        error
+	process    *Process   // nil for a call that failed before it found one
+	next       *operation // in a list of spares
+	sent       bool       // it only ever stands for a send that ended at once
 	awaited    bool
+	pml.Request
+	comm *Comm
+	unit int
+	err  error
 }
 
 func (p *Process) newOperation() *operation {
-	op := p.operations.Get()
-	if op.process == nil {
-		op.process = p
+	op := p.spare
+	if op == nil {
+		return &operation{process: p}
 	}
+	p.spare = op.next
+	return op
+}
+
+// sentOperation returns a complete send, which is there only so that a second
+// wait can be told from the first.
+func (p *Process) sentOperation() *operation {
+	op := p.spareSent
+	if op == nil {
+		return &operation{process: p, sent: true, Request: pml.Request{Completion: progress.Finished()}}
+	}
+	p.spareSent = op.next
 	return op
 }
 
@@ -61,19 +75,33 @@ func Failed(err error) Request { return Request{op: &operation{err: err}} }
 // await waits for the operation, and ends it.
 func (op *operation) await() (Status, error) {
 	if !op.Completion.Done() {
-		op.awaited = true
-		err := op.process.Engine.Wait(&op.Completion)
-		if op.awaited = false; err != nil {
-			return emptyStatus, failure(err) // the pml may still hold it, so it is not reused
+		if err := op.wait(); err != nil {
+			return emptyStatus, err // the pml may still hold it, so it is not reused
 		}
 	}
-	status, err := emptyStatus, op.err
+	status, err := Status{Source: AnySource, Tag: AnyTag}, op.err
 	if err == nil && !op.Op.Sends() {
 		status, err = op.received()
 	}
 	status.Cancelled = op.Status.Cancelled
 	op.release()
 	return status, err
+}
+
+func (op *operation) wait() error {
+	op.awaited = true
+	err := op.process.Engine.Wait(&op.Completion)
+	if op.awaited = false; err != nil {
+		return failure(err)
+	}
+	return nil
+}
+
+// flawless reports, cheaply, that the operation has ended without an error. It
+// may say false of one that has.
+func (op *operation) flawless() bool {
+	return op.sent || op.Completion.Done() && op.err == nil && !op.awaited &&
+		op.Buffer.Layout == nil && (op.Op.Sends() || op.Status.Size == len(op.Buffer.Bytes))
 }
 
 func (op *operation) received() (Status, error) {
@@ -99,9 +127,13 @@ func (op *operation) received() (Status, error) {
 }
 
 func (op *operation) release() {
-	op.generation++
+	p := op.process
+	if op.generation++; op.sent {
+		op.next, p.spareSent = p.spareSent, op
+		return
+	}
 	op.Completion, op.Buffer, op.Status, op.err = progress.Completion{}, mca.Buffer{}, pml.Status{}, nil
-	op.process.operations.Put(op)
+	op.next, p.spare = p.spare, op
 }
 
 var (
@@ -148,6 +180,10 @@ func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 			if engine == nil {
 				engine = r.op.process.Engine
 				engine.Lock()
+			}
+			if statuses == nil && r.op.generation == r.generation && r.op.flawless() {
+				r.op.release()
+				continue
 			}
 			status, err = r.await()
 		}

@@ -1,10 +1,7 @@
 // Package elem views slices of plain elements as bytes, and back.
 package elem
 
-import (
-	"reflect"
-	"unsafe"
-)
+import "unsafe"
 
 // Size is the size of a T in bytes.
 func Size[T any]() int {
@@ -15,11 +12,16 @@ func Size[T any]() int {
 // Plain reports whether a T holds no pointer, and so means the same in another
 // process.
 func Plain[T any]() bool {
-	// Package reflect would walk the type at each call. The runtime's descriptor
-	// has the answer in its second word, as a test holds it to.
-	type descriptor struct{ size, pointerBytes uintptr }
-	t := reflect.TypeFor[T]()
-	return (*[2]*descriptor)(unsafe.Pointer(&t))[1].pointerBytes == 0
+	// Package reflect would take several calls, and walk the type.
+	var pointer any = (*T)(nil)
+	return (*(**descriptor)(unsafe.Pointer(&pointer))).elem.pointerBytes == 0
+}
+
+// descriptor is the runtime's record of a type, as a test holds it to.
+type descriptor struct {
+	_, pointerBytes uintptr
+	_               [4]uintptr
+	elem            *descriptor // of a pointer type only
 }
 
 // Bytes returns the memory of s, whose elements must be Plain.

@@ -22,6 +22,9 @@ type Condition interface{ Met() bool }
 // never is the goal of a poller that has none. It is only read.
 var never Completion
 
+// Finished returns a completion that is done already.
+func Finished() Completion { return Completion{done: true} }
+
 // Done reports whether the operation has ended.
 func (c *Completion) Done() bool { return c.done }
 
