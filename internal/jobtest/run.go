@@ -75,7 +75,9 @@ type Running struct {
 	Pid int
 
 	t              testing.TB
-	mark, tmp      string
+	process        *os.Process
+	mark           child.Mark
+	tmp            string
 	stdout, stderr buffer
 	deadline       time.Time
 	ended          chan struct{}
@@ -90,9 +92,9 @@ func (j Job) Start(t testing.TB) *Running {
 	t.Helper()
 	home, err := os.MkdirTemp("", "job") // shorter than t.TempDir, for the paths of sockets
 	check(t, err)
-	r := &Running{t: t, mark: "GOMCA_TEST_JOB=" + home, tmp: filepath.Join(home, "tmp"), ended: make(chan struct{})}
+	r := &Running{t: t, mark: child.NewMark("GOMCA_TEST_JOB"), tmp: filepath.Join(home, "tmp"), ended: make(chan struct{})}
 	t.Cleanup(func() {
-		child.KillMarked(r.mark)
+		r.mark.Kill()
 		os.RemoveAll(home)
 	})
 	check(t, os.Mkdir(r.tmp, 0o700))
@@ -100,14 +102,14 @@ func (j Job) Start(t testing.TB) *Running {
 	cmd := exec.Command(j.Argv[0], j.Argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = j.Dir, j.Stdin, &r.stdout, &r.stderr, time.Second
 	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), inheritedSettings.MatchString), []string{
-		r.mark, "TMPDIR=" + r.tmp, "XDG_CONFIG_HOME=" + home, "XDG_DATA_HOME=" + home,
+		r.mark.Entry(), "TMPDIR=" + r.tmp, "XDG_CONFIG_HOME=" + home, "XDG_DATA_HOME=" + home,
 		"GOENV=" + cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")),
 		"UCX_NET_DEVICES=lo", "FI_TCP_IFACE=lo",
 	}, j.Env)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	began := time.Now()
 	check(t, cmd.Start())
-	r.Pid, r.deadline = cmd.Process.Pid, began.Add(cmp.Or(j.Timeout, 30*time.Second))
+	r.process, r.Pid, r.deadline = cmd.Process, cmd.Process.Pid, began.Add(cmp.Or(j.Timeout, 30*time.Second))
 	t.Cleanup(func() { _ = cmd.Process.Kill() })
 	go func() {
 		defer close(r.ended)
@@ -123,12 +125,21 @@ func (j Job) Start(t testing.TB) *Running {
 // Signal sends a signal to the command alone.
 func (r *Running) Signal(signal syscall.Signal) {
 	r.t.Helper()
-	check(r.t, syscall.Kill(r.Pid, signal))
+	check(r.t, r.process.Signal(signal))
+}
+
+// SignalProcess sends a signal to one of Processes. The test ends if pid is not
+// the job's.
+func (r *Running) SignalProcess(pid int, signal syscall.Signal) {
+	r.t.Helper()
+	if !r.mark.Signal(pid, signal) {
+		r.t.Fatalf("the job has no process %d", pid)
+	}
 }
 
 // Processes returns the ids of the job's live processes: all that have the
 // environment which it was given.
-func (r *Running) Processes() []int { return child.Marked(r.mark) }
+func (r *Running) Processes() []int { return r.mark.Processes() }
 
 // Await waits until text has appeared count times on standard output, and
 // returns that output so far.
@@ -157,7 +168,7 @@ func (r *Running) Wait() Result {
 	select {
 	case <-r.ended:
 	case <-time.After(time.Until(r.deadline)):
-		r.Signal(syscall.SIGQUIT) // under mcarun, Go ranks then print their stacks
+		_ = r.process.Signal(syscall.SIGQUIT) // under mcarun, Go ranks then print their stacks
 		select {
 		case <-r.ended:
 		case <-time.After(3 * time.Second):

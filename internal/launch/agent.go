@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"crypto/rand"
 	"os"
 	"sync"
 	"syscall"
@@ -34,7 +33,7 @@ type agent struct {
 	cpus    int
 
 	pmi    *pmi.Server
-	mark   string // in the environment of every process of this agent's
+	mark   child.Mark // in the environment of every process of this agent's
 	window chan struct{}
 	input  chan message
 
@@ -49,7 +48,7 @@ type agent struct {
 
 func newAgent(env []string, prepare Prepare, stdin *os.File, report func(message)) *agent {
 	return &agent{
-		env: env, prepare: prepare, stdin: stdin, report: report, cpus: cpus.Available(), mark: "GOMCA_AGENT=" + rand.Text(),
+		env: env, prepare: prepare, stdin: stdin, report: report, cpus: cpus.Available(), mark: child.NewMark("GOMCA_AGENT"),
 		window: make(chan struct{}, outputWindow), input: make(chan message, 1),
 		stopped: make(chan struct{}), killed: make(chan struct{}),
 	}
@@ -74,7 +73,7 @@ func (a *agent) serve(orders *mailbox) {
 				a.pmi = pmi.NewServer(m.Work.PMI, pmiEvents(a.report))
 				go func() {
 					defer close(finished)
-					defer child.Guard(a.mark)()
+					defer a.mark.Guard()()
 					a.startAll(m.Work)
 					a.finish()
 				}()
@@ -141,7 +140,7 @@ func (a *agent) finish() {
 	select {
 	case <-closed:
 	case <-time.After(deathTime):
-		child.KillMarked(a.mark)
+		a.mark.Kill()
 	}
 	for _, r := range a.ranks {
 		r.hangUp()

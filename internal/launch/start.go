@@ -111,7 +111,7 @@ func startAdvice(err error) string {
 
 // rankEnv returns the environment of the host's local'th rank.
 func (a *agent) rankEnv(w *work, local int, shared []string, binding cpus.Set) []string {
-	env := append(slices.Clone(shared), a.mark)
+	env := append(slices.Clone(shared), a.mark.Entry())
 	set := func(value int, names ...string) {
 		for _, name := range names {
 			env = append(env, fmt.Sprintf("%s=%d", name, value))

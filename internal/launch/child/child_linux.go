@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -20,9 +19,11 @@ import (
 
 // Group is a process and the process group that it leads.
 type Group struct {
-	cmd    *exec.Cmd
-	reaped atomic.Bool // its id may now be another process's
-	cut    func()
+	cmd *exec.Cmd
+	cut func()
+
+	mu    sync.Mutex
+	ended bool // the leader may be reaped, and its id then be another process's
 }
 
 // Options says how to start a group.
@@ -103,8 +104,13 @@ func (g *Group) Pid() int { return g.cmd.Process.Pid }
 
 // Wait waits for the leader to end. The rest of the group goes on.
 func (g *Group) Wait() (syscall.WaitStatus, error) {
+	// Until it is reaped, the leader keeps its id from being used again.
+	for errors.Is(unix.Waitid(unix.P_PID, g.Pid(), new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
+	}
+	g.mu.Lock()
+	g.ended = true
+	g.mu.Unlock()
 	err := g.cmd.Wait()
-	g.reaped.Store(true)
 	if g.cmd.ProcessState == nil {
 		return 0, err
 	}
@@ -117,7 +123,9 @@ func (g *Group) Wait() (syscall.WaitStatus, error) {
 
 // Signal sends a signal to the whole group, if its leader is still there.
 func (g *Group) Signal(signal syscall.Signal) {
-	if !g.reaped.Load() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.ended {
 		_ = syscall.Kill(-g.Pid(), signal) // fails only if all have gone
 	}
 }

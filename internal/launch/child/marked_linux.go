@@ -2,47 +2,83 @@ package child
 
 import (
 	"bytes"
+	"crypto/rand"
 	"os"
 	"os/exec"
 	"strconv"
 	"syscall"
 )
 
-// Marked returns the processes whose environment held mark, a NAME=value entry,
-// when they started. It finds descendants that have left their group.
-func Marked(mark string) []int {
+// Mark is an environment variable by which descendants are known, even after
+// they have left their group. Its value is random, so no other process has it.
+// The zero Mark is on no process.
+type Mark struct{ entry string }
+
+// NewMark returns a new mark in the variable of that name.
+func NewMark(name string) Mark { return Mark{name + "=" + rand.Text()} }
+
+// Entry is the NAME=value to put in a child's environment.
+func (m Mark) Entry() string { return m.entry }
+
+// Processes returns the processes that were started with the mark.
+func (m Mark) Processes() []int {
 	entries, _ := os.ReadDir("/proc")
 	var pids []int
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		env, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
-		if bytes.Contains(append([]byte{0}, env...), []byte("\x00"+mark+"\x00")) {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && m.isOn(pid) {
 			pids = append(pids, pid)
 		}
 	}
 	return pids
 }
 
-// KillMarked kills the processes that Marked finds.
-func KillMarked(mark string) {
-	for _, pid := range Marked(mark) {
-		_ = syscall.Kill(pid, syscall.SIGKILL) // fails only if it has gone
+func (m Mark) isOn(pid int) bool {
+	if m.entry == "" || !procIsOurs() {
+		return false
+	}
+	env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+	return bytes.Contains(append([]byte{0}, env...), []byte("\x00"+m.entry+"\x00"))
+}
+
+// procIsOurs is false in a process namespace that has kept its parent's /proc,
+// whose numbers would name other processes here.
+func procIsOurs() bool {
+	self, _ := os.Readlink("/proc/self")
+	return self == strconv.Itoa(os.Getpid())
+}
+
+// Signal signals a process if it has the mark, and reports whether it did. The
+// handle is taken before the look, so a later owner of the id is safe.
+func (m Mark) Signal(pid int, signal syscall.Signal) bool {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer process.Release() //nolint:errcheck // never fails on Unix
+	return m.isOn(pid) && process.Signal(signal) == nil
+}
+
+// Kill kills every process that has the mark.
+func (m Mark) Kill() {
+	for _, pid := range m.Processes() {
+		m.Signal(pid, syscall.SIGKILL)
 	}
 }
 
-// sweep waits for its input to end, and then does what KillMarked does.
+// sweep waits for its input to end, and then does what Kill does. A shell has
+// no handles, so it looks again just before each kill.
 const sweep = `read line; for file in $(grep -lsxzF -e "$1" /proc/[0-9]*/environ); do
-	dir=${file%/environ}; kill -9 "${dir#/proc/}"
+	dir=${file%/environ}; grep -qsxzF -e "$1" "$file" && kill -9 "${dir#/proc/}"
 done`
 
 // Guard sees to it that marked processes are killed if this process dies before
 // it calls release. That takes a process which survives it: a shell, as the
 // smallest and quickest to start. A host without one goes unguarded.
-func Guard(mark string) (release func()) {
-	cmd := exec.Command("/bin/sh", "-c", sweep, "gomca-guard", mark)
+func (m Mark) Guard() (release func()) {
+	if m.entry == "" || !procIsOurs() {
+		return func() {}
+	}
+	cmd := exec.Command("/bin/sh", "-c", sweep, "gomca-guard", m.entry)
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
 		return func() {}
