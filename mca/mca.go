@@ -7,6 +7,11 @@
 package mca
 
 import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/gomca/gomca/params"
@@ -25,12 +30,39 @@ type Info struct {
 	// Relays reports that the component must see each message, so that as a
 	// plugin it stays on the data path.
 	Relays bool
+	Needs  Needs
 	Params []params.Spec // with names local to the component
+}
+
+// Needs says when a component that the user has not named is worth opening. It
+// is data, so that a plugin that cannot win is not even started.
+type Needs struct {
+	// Devices are patterns for [filepath.Glob]. If there are any, one must match.
+	Devices []string
+	// ByName means never.
+	ByName bool
+}
+
+// Unmet returns why the component should be left unopened, or nil.
+func (n Needs) Unmet() error {
+	if n.ByName {
+		return errors.New("it is selected only by name")
+	}
+	if len(n.Devices) == 0 {
+		return nil
+	}
+	for _, pattern := range n.Devices {
+		if found, _ := filepath.Glob(pattern); len(found) > 0 { // a bad pattern finds nothing
+			return nil
+		}
+	}
+	return fmt.Errorf("this host has no device for it (%s); ask for it by name to run it without", strings.Join(n.Devices, ", "))
 }
 
 // Env is what a component is opened with.
 type Env struct {
 	Rank, Size int
+	Requested  bool          // the user has named the component in the framework's list
 	Params     params.Values // the component's own parameters
 	Log        hclog.Logger  // never for use per message
 }

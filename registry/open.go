@@ -33,6 +33,9 @@ func (cat *Catalog) screen(c *Component) error {
 	if !cat.Allowed(c) {
 		return fmt.Errorf("excluded by %s", cat.listText(c.framework))
 	}
+	if !cat.requested(c) {
+		return c.Needs.Unmet()
+	}
 	return nil
 }
 
@@ -55,7 +58,7 @@ func tryOpen[M module](s *selection, c *Component, open opener[M]) (o opened[M],
 
 func (s *selection) env(c *Component) mca.Env {
 	log := c.framework.logger(c.Name, s.catalog.values).With("rank", s.Rank)
-	return mca.Env{Rank: s.Rank, Size: s.Size, Params: c.values, Log: log}
+	return mca.Env{Rank: s.Rank, Size: s.Size, Requested: s.catalog.requested(c), Params: c.values, Log: log}
 }
 
 // openBest selects for a framework of which a job uses one component.

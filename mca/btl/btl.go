@@ -45,6 +45,7 @@ type Component struct {
 	// EagerLimit is the default of btl_NAME_eager_limit: the largest message
 	// that is sent before its receive is posted. At most MaxBody.
 	EagerLimit int
+	Needs      mca.Needs
 	Params     []params.Decl
 	// Open declines by returning an error from [mca.Unavailable].
 	Open func(Env) (Module, error)
@@ -54,7 +55,7 @@ type Component struct {
 func (c Component) Info() mca.Info {
 	return mca.Info{
 		Framework: "btl", Name: c.Name, Version: cmp.Or(c.Version, mca.Version), Aliases: c.Aliases,
-		Priority: c.Priority, Relays: c.Relays, Params: params.Specs(c.Params...),
+		Priority: c.Priority, Relays: c.Relays, Needs: c.Needs, Params: params.Specs(c.Params...),
 	}
 }
 

@@ -23,6 +23,7 @@ type Component struct {
 	Priority int // from 0 to 100; the default of pml_NAME_priority
 	// UsesBTL asks for Env.Net. Without it no btl is opened for the pml.
 	UsesBTL bool
+	Needs   mca.Needs
 	Params  []params.Decl
 	// Open declines by returning an error from [mca.Unavailable].
 	Open func(Env) (Module, error)
@@ -32,7 +33,7 @@ type Component struct {
 func (c Component) Info() mca.Info {
 	return mca.Info{
 		Framework: "pml", Name: c.Name, Version: cmp.Or(c.Version, mca.Version), Aliases: c.Aliases,
-		Priority: c.Priority, Relays: true, Params: params.Specs(c.Params...),
+		Priority: c.Priority, Relays: true, Needs: c.Needs, Params: params.Specs(c.Params...),
 	}
 }
 

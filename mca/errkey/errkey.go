@@ -1,0 +1,40 @@
+// Package errkey holds the keys of gomca's error catalogue, which
+// "mcainfo --errors" lists. Test for one with errors.Is(err, errkey.OFIGetinfo).
+// A component from elsewhere adds its own with [mca.Define].
+package errkey
+
+import "github.com/gomca/gomca/mca"
+
+// The frameworks and their plugins.
+var (
+	PluginStart = mca.Define("plugin_start", mca.ErrPlugin, "a plugin did not start, or did not answer")
+	PluginDied  = mca.Define("plugin_died", mca.ErrPlugin, "a plugin process ended while it was needed")
+)
+
+// The components that use libfabric.
+var (
+	OFILoad        = mca.Define("ofi_load", mca.ErrSetup, "libfabric could not be loaded")
+	OFIGetinfo     = mca.Define("ofi_getinfo", mca.ErrSetup, "no libfabric provider offers what is needed")
+	OFIOpenFabric  = mca.Define("ofi_openfabric", mca.ErrSetup, "libfabric failed to open the fabric")
+	OFIOpenDomain  = mca.Define("ofi_opendomain", mca.ErrSetup, "libfabric failed to open the domain")
+	OFIOpenEP      = mca.Define("ofi_openep", mca.ErrSetup, "libfabric failed to open an endpoint")
+	OFIOpenCQ      = mca.Define("ofi_opencq", mca.ErrSetup, "libfabric failed to open a completion queue")
+	OFIAVOpen      = mca.Define("ofi_avopen", mca.ErrSetup, "libfabric failed to open an address vector")
+	OFIAVMap       = mca.Define("ofi_avmap", mca.ErrSetup, "libfabric refused the address of a peer")
+	OFIBind        = mca.Define("ofi_bind", mca.ErrSetup, "libfabric failed to bind a resource to the endpoint")
+	OFIEPEnable    = mca.Define("ofi_ep_enable", mca.ErrSetup, "libfabric failed to enable the endpoint")
+	OFIGetname     = mca.Define("ofi_getname", mca.ErrSetup, "libfabric gave no address for the endpoint")
+	OFIMRReg       = mca.Define("ofi_mrreg", mca.ErrSetup, "libfabric failed to register memory")
+	OFITsend       = mca.Define("ofi_tsend", mca.ErrTransfer, "libfabric failed to send")
+	OFITrecv       = mca.Define("ofi_trecv", mca.ErrTransfer, "libfabric failed to receive")
+	OFIPeek        = mca.Define("ofi_peek", mca.ErrTransfer, "libfabric failed to look for a message")
+	OFIPoll        = mca.Define("ofi_poll", mca.ErrTransfer, "libfabric's completion queue is broken")
+	OFICancel      = mca.Define("ofi_cancel", mca.ErrTransfer, "libfabric failed to cancel a receive")
+	OFIAgain       = mca.Define("ofi_again", mca.ErrTransfer, "libfabric answered \"try again\" for too long")
+	OFIAVClose     = mca.Define("ofi_avclose", mca.ErrTeardown, "libfabric failed to close the address vector")
+	OFIEPClose     = mca.Define("ofi_epclose", mca.ErrTeardown, "libfabric failed to close the endpoint")
+	OFICQClose     = mca.Define("ofi_cqclose", mca.ErrTeardown, "libfabric failed to close the completion queue")
+	OFIMRClose     = mca.Define("ofi_mrclose", mca.ErrTeardown, "libfabric failed to release registered memory")
+	OFIDomainClose = mca.Define("ofi_domainclose", mca.ErrTeardown, "libfabric failed to close the domain")
+	OFIFabricClose = mca.Define("ofi_fabricclose", mca.ErrTeardown, "libfabric failed to close the fabric")
+)
