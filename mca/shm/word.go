@@ -14,6 +14,11 @@ func Word(mem []byte, offset int) *uint64 {
 	return (*uint64)(unsafe.Pointer((*[8]byte)(mem[offset : offset+8])))
 }
 
+// Word32 returns the 32-bit word at offset, which must be a multiple of 4.
+func Word32(mem []byte, offset int) *uint32 {
+	return (*uint32)(unsafe.Pointer((*[4]byte)(mem[offset : offset+4])))
+}
+
 // offsetIn returns where part begins inside whole, if all of it lies there.
 func offsetIn(whole, part []byte) (int, bool) {
 	offset := uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(whole)))

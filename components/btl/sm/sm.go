@@ -6,14 +6,13 @@ package sm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/bits"
-	"net"
+	"os"
 	"slices"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
-	"github.com/gomca/gomca/mca/fdpass"
+	"github.com/gomca/gomca/mca/handout"
 	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/params"
 )
@@ -41,15 +40,15 @@ type module struct {
 	btl.NoDial
 	rank     int
 	geometry ring.Geometry
-	listener *net.UnixListener
+	desk     *handout.Desk
 }
 
 func open(env btl.Env) (btl.Module, error) {
-	ln, err := fdpass.Listen()
+	desk, err := handout.Open(env.Rank)
 	if err != nil {
 		return nil, mca.Unavailable(err)
 	}
-	return &module{rank: env.Rank, listener: ln, geometry: ring.Geometry{
+	return &module{rank: env.Rank, desk: desk, geometry: ring.Geometry{
 		RingSize: 1 << bits.Len(uint(ringSize.Get(env.Params)-1)),
 		Fragment: fragment.Get(env.Params),
 		Depth:    depth.Get(env.Params),
@@ -57,7 +56,7 @@ func open(env btl.Env) (btl.Module, error) {
 	}}, nil
 }
 
-func (m *module) Addr() string { return m.listener.Addr().String() }
+func (m *module) Addr() string { return m.desk.Addr() }
 
 func (m *module) Reaches(p btl.Peer) error {
 	if !p.SameHost {
@@ -74,16 +73,32 @@ func (m *module) Start(ctx context.Context, job mca.Job) (*btl.Ring, error) {
 	if slot == 0 {
 		return m.lead(ctx, job)
 	}
-	h, err := follow(ctx, job, slot)
+	files, err := m.desk.Ask(ctx, job, job.Peers[0], ring.FileCount(len(job.Peers)))
 	if err != nil {
-		return nil, fmt.Errorf("get the rings from rank %d: %w", job.Peers[0].Rank, err)
+		return nil, err
 	}
-	return h, nil
+	return &btl.Ring{Slot: slot, Files: files}, nil
 }
 
-func (m *module) Close() error {
-	if err := m.listener.Close(); !errors.Is(err, net.ErrClosed) {
-		return err
+// lead makes the rings and returns once every other rank has its share.
+func (m *module) lead(ctx context.Context, job mca.Job) (*btl.Ring, error) {
+	set, err := ring.Create(len(job.Peers), m.geometry)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	defer set.Close()
+	err = m.desk.Serve(ctx, job, func(slot int, pass func(...*os.File) error) error {
+		h, err := set.Take(slot)
+		if err != nil {
+			return err
+		}
+		defer h.Close()
+		return pass(h.Files...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return set.Take(0)
 }
+
+func (m *module) Close() error { return m.desk.Close() }
