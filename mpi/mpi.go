@@ -22,6 +22,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/gomca/gomca/internal/comm"
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/params"
 )
@@ -66,7 +67,7 @@ func Init() (world *Comm, err error) {
 		os.Args = append(os.Args[:1], rest...)
 	}
 	if session.users++; session.world == nil {
-		session.world = newWorld(p)
+		session.world = newComm(comm.World.Of(p))
 	}
 	return session.world, nil
 }
@@ -83,14 +84,14 @@ func Finalize() error {
 		return ErrFinalized
 	}
 	session.users--
-	return session.world.process.Leave()
+	return session.world.comm.Process().Leave()
 }
 
 // Abort ends every rank of the job, whichever communicator it is called on. The
 // launcher prints the reason, and exits with code. Abort does not return.
 func (c *Comm) Abort(code int, reason string) {
-	if c != nil && c.process != nil {
-		c.process.Abort(code, reason)
+	if c.inner() != nil {
+		c.comm.Process().Abort(code, reason)
 	}
 	exit(code, reason)
 }

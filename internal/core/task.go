@@ -36,3 +36,17 @@ func (p *Process) Err() error {
 	}
 	return nil
 }
+
+// Go runs f in a goroutine, and returns a request that ends with it. Call it unlocked.
+func (p *Process) Go(f func() error) Request {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	task := p.NewTask()
+	go func() {
+		err := f()
+		p.Engine.Lock()
+		defer p.Engine.Unlock()
+		task.End(err)
+	}()
+	return task.Request()
+}

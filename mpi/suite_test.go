@@ -1,0 +1,87 @@
+package mpi_test
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/gomca/gomca/mpi"
+	"github.com/gomca/gomca/mpi/mpitest"
+)
+
+// configuration is a way to carry messages.
+type configuration struct {
+	name   string
+	params map[string]string
+}
+
+var configurations = []configuration{
+	{name: "linked", params: map[string]string{"mca_base_placement": "linked"}},
+	{name: "tcp", params: map[string]string{"btl": "self,tcp"}},
+}
+
+// check is a part of a job. It runs on every rank, with a communicator of its own.
+type check func(t *testing.T, w *mpi.Comm)
+
+// suite lists, for each size of job, the checks that run under every configuration.
+var suite = map[int][]check{}
+
+// everywhere adds checks to the suite. Call it as "var _ = everywhere(...)".
+func everywhere(ranks int, checks ...check) bool {
+	suite[ranks] = append(suite[ranks], checks...)
+	return true
+}
+
+// TestSuite starts one job for each configuration and size, since starting a job
+// costs more than most checks.
+func TestSuite(t *testing.T) {
+	for _, c := range configurations {
+		for ranks, checks := range suite {
+			t.Run(fmt.Sprintf("%s/%d", c.name, ranks), func(t *testing.T) {
+				mpitest.Job{Ranks: ranks, Params: c.params}.Run(t, func(t *testing.T, w *mpi.Comm) { runChecks(t, w, checks) })
+			})
+		}
+	}
+}
+
+func runChecks(t *testing.T, w *mpi.Comm, checks []check) {
+	for _, check := range checks {
+		own := must(w.Dup())
+		check(t, own)
+		ok(t, own.Free())
+	}
+}
+
+// must panics, which ends the job with the caller's line, on an error.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func ok(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %.300s, want %.300s", fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
+	}
+}
+
+// refused holds an error to its class, and to naming its cause.
+func refused(t *testing.T, err, class error, cause string) {
+	t.Helper()
+	if !errors.Is(err, class) || !strings.Contains(err.Error(), cause) {
+		t.Errorf("got %v, want %q that names %q", err, class, cause)
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
