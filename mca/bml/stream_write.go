@@ -17,7 +17,7 @@ import (
 // milliseconds away. So the first frames of a burst are held only on a stream
 // whose recent bursts were all promptly followed by a poll.
 const (
-	batchSize = 32 << 10              // the most that is held
+	batchSize = 128 << 10             // the most that is held
 	batchTime = 25 * time.Microsecond // frames are held only this soon after a write
 
 	lateAfter     = 200 * time.Microsecond // a poll later than this is not prompt
@@ -25,7 +25,7 @@ const (
 	longBurst     = 64                     // frames after which a burst is held without it
 
 	// minInPlace is the smallest body that is written without being copied first.
-	minInPlace = 8 << 10
+	minInPlace = 32 << 10
 )
 
 var epoch = time.Now()

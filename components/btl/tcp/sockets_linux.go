@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/gomca/gomca/params"
 )
 
@@ -22,13 +24,17 @@ type sockets struct {
 
 func newSockets(v params.Values) sockets {
 	probes := keepAlive(linkTimeout.Get(v))
-	sizes := map[int]int{syscall.SO_SNDBUF: sendBuffer.Get(v), syscall.SO_RCVBUF: recvBuffer.Get(v)}
-	control := func(_, _ string, raw syscall.RawConn) (err error) {
+	sizes := map[int]int{unix.SO_SNDBUF: sendBuffer.Get(v), unix.SO_RCVBUF: recvBuffer.Get(v)}
+	control := func(_, address string, raw syscall.RawConn) (err error) {
 		controlErr := raw.Control(func(fd uintptr) {
 			for option, size := range sizes {
 				if size > 0 {
-					err = errors.Join(err, syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, option, size))
+					err = errors.Join(err, unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, option, size))
 				}
+			}
+			if endpoint, _ := netip.ParseAddrPort(address); endpoint.Addr().IsLoopback() {
+				// Loopback has no congestion, so a default that paces, as BBR does, only delays.
+				_ = unix.SetsockoptString(int(fd), unix.SOL_TCP, unix.TCP_CONGESTION, "reno") // a sandbox may refuse
 			}
 		})
 		return errors.Join(controlErr, err)
