@@ -2,9 +2,11 @@ package pmi
 
 import (
 	"bytes"
+	"compress/flate"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 )
@@ -13,6 +15,9 @@ import (
 // data. Above it rank 0 alone does, and publishes one table: a second barrier
 // costs less than size² requests.
 const directLimit = 8
+
+// maxTable bounds what all ranks publish together.
+const maxTable = 1 << 30
 
 var errBadTable = errors.New("the launcher returned damaged start-up data: are all ranks built with the same release of gomca?")
 
@@ -59,11 +64,7 @@ func (c *Client) publishTable(own []byte) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var table []byte
-	for _, data := range all {
-		table = append(binary.AppendUvarint(table, uint64(len(data))), data...)
-	}
-	if err := c.put("all", table); err != nil {
+	if err := c.put("all", packTable(all)); err != nil {
 		return nil, err
 	}
 	return all, c.barrier()
@@ -80,7 +81,24 @@ func (c *Client) getTable() ([][]byte, error) {
 	return splitTable(table, c.size)
 }
 
-func splitTable(table []byte, size int) ([][]byte, error) {
+// packTable compresses, since ranks publish much the same and each fetches it all.
+func packTable(all [][]byte) []byte {
+	var table []byte
+	for _, data := range all {
+		table = append(binary.AppendUvarint(table, uint64(len(data))), data...)
+	}
+	var packed bytes.Buffer
+	w, _ := flate.NewWriter(&packed, flate.DefaultCompression) // none of these can fail
+	_, _ = w.Write(table)
+	_ = w.Close()
+	return packed.Bytes()
+}
+
+func splitTable(packed []byte, size int) ([][]byte, error) {
+	table, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(packed)), maxTable))
+	if err != nil {
+		return nil, errBadTable
+	}
 	all := make([][]byte, size)
 	for rank := range all {
 		length, n := binary.Uvarint(table)

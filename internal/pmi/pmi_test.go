@@ -168,7 +168,7 @@ func FuzzServer(f *testing.F) {
 func FuzzClient(f *testing.F) {
 	const opening = "cmd=response_to_init rc=0\ncmd=my_kvsname kvsname=k\ncmd=maxes vallen_max=1024\ncmd=put_result\ncmd=barrier_out\n"
 	f.Add(opening+"cmd=get_result value=YQ\ncmd=get_result rc=0 value=.\n", uint8(0))
-	f.Add(opening+"cmd=barrier_out\ncmd=get_result value=AAAAAAAAAAAA.\n", uint8(7))
+	f.Add(opening+"cmd=barrier_out\ncmd=get_result value="+encoding.EncodeToString(packTable(make([][]byte, 9)))+".\n", uint8(7))
 	f.Fuzz(func(t *testing.T, replies string, others uint8) {
 		c := newClient(script{strings.NewReader(replies), io.Discard}, 1, 2+int(others))
 		if c.greet() == nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -48,15 +49,15 @@ func publish(addresses []address) string {
 
 func parseAddresses(published string) (addresses []address, err error) {
 	for text := range strings.SplitSeq(published, ",") {
-		var a address
-		var prefix string
-		if _, err = fmt.Sscan(text, &prefix, &a.port, &a.class); err == nil {
-			a.prefix, err = netip.ParsePrefix(prefix)
-		}
-		if err != nil {
+		prefixText, rest, _ := strings.Cut(text, " ")
+		portText, classText, _ := strings.Cut(rest, " ")
+		prefix, prefixErr := netip.ParsePrefix(prefixText)
+		port, portErr := strconv.ParseUint(portText, 10, 16)
+		kind, classErr := strconv.ParseUint(classText, 10, 8)
+		if err := cmp.Or(prefixErr, portErr, classErr); err != nil {
 			return nil, fmt.Errorf("its address %q is malformed: %w", text, err)
 		}
-		addresses = append(addresses, a)
+		addresses = append(addresses, address{prefix: prefix, port: uint16(port), class: class(kind)})
 	}
 	return addresses, nil
 }

@@ -20,6 +20,7 @@ import (
 type sockets struct {
 	dialer   net.Dialer
 	listener net.ListenConfig
+	silence  time.Duration
 }
 
 func newSockets(v params.Values) sockets {
@@ -42,9 +43,30 @@ func newSockets(v params.Values) sockets {
 	s := sockets{
 		dialer:   net.Dialer{Timeout: connectTimeout.Get(v), KeepAliveConfig: probes, Control: control},
 		listener: net.ListenConfig{KeepAliveConfig: probes, Control: control},
+		silence:  linkTimeout.Get(v),
 	}
 	s.listener.SetMultipathTCP(false)
 	return s
+}
+
+// dial makes a connection that fails if the link is cut during the handshake.
+// Keep-alive probes wait while bytes are unacknowledged, so they would not see it.
+func (s *sockets) dial(ctx context.Context, to netip.AddrPort) (net.Conn, error) {
+	conn, err := s.dialer.DialTCP(ctx, "tcp", netip.AddrPort{}, to)
+	if err != nil {
+		return nil, err
+	}
+	limitUnacknowledged(conn, s.silence)
+	return conn, nil
+}
+
+// limitUnacknowledged sets how long sent bytes may wait, or with 0 lifts the limit.
+func limitUnacknowledged(socket syscall.Conn, limit time.Duration) {
+	if raw, err := socket.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { // fails only once closed
+			_ = unix.SetsockoptInt(int(fd), unix.SOL_TCP, unix.TCP_USER_TIMEOUT, int(limit.Milliseconds()))
+		})
+	}
 }
 
 // keepAlive spreads probes, in whole seconds, so that they give up after limit.

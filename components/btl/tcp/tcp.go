@@ -128,7 +128,7 @@ func (m *module) ways(p btl.Peer) (ways []btl.Way) {
 	theirs, _ := parseAddresses(p.Addr) // reaches has checked them
 	for _, a := range plan(m.addresses, theirs, p.SameHost) {
 		ways = append(ways, func(ctx context.Context) (net.Conn, error) {
-			return m.sockets.dialer.DialContext(ctx, "tcp", a.endpoint().String())
+			return m.sockets.dial(ctx, a.endpoint())
 		})
 	}
 	return ways
@@ -137,7 +137,9 @@ func (m *module) ways(p btl.Peer) (ways []btl.Way) {
 // Dial adds the way out to a failure.
 func (m *module) Dial(ctx context.Context, p btl.Peer, lane btl.Lane) (btl.Link, error) {
 	link, err := m.Module.Dial(ctx, p, lane)
-	if err != nil && ctx.Err() == nil && !p.SameHost {
+	if err == nil {
+		limitUnacknowledged(link.Stream, 0) // from here on, a peer that is stopped may leave bytes waiting
+	} else if ctx.Err() == nil && !p.SameHost {
 		err = fmt.Errorf("%w. Name a network that joins the hosts with btl_tcp_if_include, or ports that the firewall allows with btl_tcp_port_min_v4", err)
 	}
 	return link, err
