@@ -64,6 +64,9 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 	if p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), cpus.OnHost())); err != nil {
 		return err
 	}
+	p.Engine.Lock()
+	p.Engine.OnFail(p.announce)
+	p.Engine.Unlock()
 	go p.endWithJob()
 	p.Stack, err = registry.Start(context.Background(), registry.Config{
 		Settings: p.Settings, Linked: builtin.Linked(), Rank: p.Rank(), Size: p.Size(),
@@ -104,11 +107,21 @@ func (p *Process) endWithJob() {
 		p.Engine.Lock()
 		err := p.Engine.Err()
 		p.Engine.Unlock()
-		if !p.isFinalized() && !errors.Is(err, mca.ErrClosed) {
+		if p.isFatal(err) {
 			p.Abort(1, err.Error())
 		}
 	}
 }
+
+// announce tells the launcher of a failure before the program sees it. A program
+// that exited on the error would otherwise be blamed for a peer's death.
+func (p *Process) announce(err error) {
+	if p.isFatal(err) {
+		p.launcher.BeginAbort(1, err.Error())
+	}
+}
+
+func (p *Process) isFatal(err error) bool { return !p.isFinalized() && !errors.Is(err, mca.ErrClosed) }
 
 func (p *Process) isFinalized() bool {
 	select {

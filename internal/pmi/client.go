@@ -36,6 +36,9 @@ type Client struct {
 	lost    chan struct{}
 	leaving atomic.Bool // the end of the connection is expected
 
+	aborting  sync.Once
+	abortSent bool
+
 	mu    sync.Mutex // one request is outstanding at a time
 	round int        // makes each Allgather's keys new
 }
@@ -146,8 +149,23 @@ func (c *Client) Finalize() error {
 // A rank that aborts because a peer vanished must say "lost rank N": mcarun
 // then reports what happened to that peer instead.
 func (c *Client) Abort(code int, message string) {
+	if c.BeginAbort(code, message); c.abortSent {
+		// Exiting now would make the peers report this rank as lost.
+		select {
+		case <-c.lost:
+		case <-time.After(abortPatience):
+		}
+	}
+	os.Exit(ExitStatus(code))
+}
+
+// BeginAbort is the part of Abort that tells the launcher. Only the first call counts.
+func (c *Client) BeginAbort(code int, message string) {
+	c.aborting.Do(func() { c.abortSent = c.sendAbort(code, message) })
+}
+
+func (c *Client) sendAbort(code int, message string) (delivered bool) {
 	request := fmt.Sprintf("cmd=abort exitcode=%d", code)
-	delivered := false
 	if c.underMcarun() {
 		_, err := fmt.Fprintf(c.conn, "%s reason=%s\n", request, encoding.EncodeToString([]byte(message[:min(len(message), c.chunk)])))
 		delivered = err == nil
@@ -159,14 +177,7 @@ func (c *Client) Abort(code int, message string) {
 			delivered = err == nil
 		}
 	}
-	if delivered {
-		// Exiting now would make the peers report this rank as lost.
-		select {
-		case <-c.lost:
-		case <-time.After(abortPatience):
-		}
-	}
-	os.Exit(ExitStatus(code))
+	return delivered
 }
 
 // ExitStatus turns an abort's code into an exit status, which has eight bits,

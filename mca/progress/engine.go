@@ -59,6 +59,7 @@ type Engine struct {
 	summons    chan struct{}
 	failed     chan struct{}
 	stopped    chan struct{}
+	onFail     func(error)
 }
 
 // descriptorTurns is how many polls share one look at the descriptors.
@@ -168,9 +169,16 @@ func (e *Engine) Fail(err error) {
 		return
 	}
 	e.err = err
+	if e.onFail != nil {
+		e.onFail(err)
+	}
 	close(e.failed)
 	e.wakeAll()
 }
+
+// OnFail has f told of the failure before any waiter is. It is called with the
+// engine locked.
+func (e *Engine) OnFail(f func(error)) { e.onFail = f }
 
 // Err is the error given to Fail, or nil.
 func (e *Engine) Err() error { return e.err }

@@ -148,7 +148,7 @@ func (c *Cluster) background(name string, argv ...string) (pid int) {
 		group.Kill()
 		_, _ = group.Wait()
 		if text, _ := os.ReadFile(log.Name()); c.t.Failed() && len(text) > 0 {
-			c.t.Logf("%s said:\n%s", name, text[max(len(text)-2000, 0):])
+			c.t.Logf("%s said:\n%s", name, text[max(len(text)-500, 0):])
 		}
 	})
 	return group.Pid()
