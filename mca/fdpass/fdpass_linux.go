@@ -90,6 +90,14 @@ func Send(conn *net.UnixConn, files ...*os.File) error {
 	return nil
 }
 
+// MakeRoom grows the table of descriptors to take n more. The kernel takes
+// milliseconds for each doubling, for which a sender would otherwise wait.
+func MakeRoom(n int) {
+	if fd, err := unix.FcntlInt(uintptr(unix.Stderr), unix.F_DUPFD_CLOEXEC, n+32); err == nil { // or Recv names the limit
+		unix.Close(fd)
+	}
+}
+
 // Recv takes the n files of one Send.
 func Recv(conn *net.UnixConn, n int) ([]*os.File, error) {
 	var files []*os.File

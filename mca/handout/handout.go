@@ -118,6 +118,7 @@ func (c caller) pass(files ...*os.File) error {
 
 // Ask returns the n files that a peer's Serve has for this rank.
 func (d *Desk) Ask(ctx context.Context, job mca.Job, from mca.Peer, n int) (files []*os.File, err error) {
+	fdpass.MakeRoom(n)
 	conn, err := fdpass.Dial(ctx, from.Addr)
 	if err == nil {
 		defer conn.Close()
