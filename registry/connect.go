@@ -19,9 +19,18 @@ type linkUser interface {
 	Attach(rank int, l btl.Link, route bml.Route) error
 }
 
+// lane returns the user of a lane, or nil.
+func (s *selection) lane(l btl.Lane) linkUser {
+	stored, _ := s.lanes.Load(l)
+	user, _ := stored.(linkUser)
+	return user
+}
+
+func (s *selection) setLane(l btl.Lane, user linkUser) { s.lanes.Store(l, user) }
+
 // newNet returns a net whose links are made on a lane.
 func (s *selection) newNet(lane btl.Lane) *bml.Net {
-	return bml.New(bml.Config{Engine: s.Engine, Arena: s.Arena, Rank: s.Rank, Size: s.Size, Dial: s.dialer(lane)})
+	return bml.New(bml.Config{Engine: s.Engine, Arena: s.Arena, Rank: s.Rank, Size: s.Size, Dial: s.dialer(lane), Beside: s.net})
 }
 
 // startTransports starts the btls all at once: a Start may wait for other ranks,
@@ -48,6 +57,7 @@ func (s *selection) startTransport(ctx context.Context, t *transport) error {
 	case err != nil:
 		return err
 	case ring != nil:
+		t.grouped = true
 		return errors.Join(s.attachRing(t, ring), t.close())
 	case len(t.won) == 0:
 		return t.close()
@@ -59,7 +69,7 @@ func (s *selection) startTransport(ctx context.Context, t *transport) error {
 // attachRing joins even a ring that won no peer: the other members would take
 // its closing for a death.
 func (s *selection) attachRing(t *transport, ring *btl.Ring) error {
-	user := s.lanes[btl.LanePML]
+	user := s.lane(btl.LanePML)
 	if user == nil {
 		return ring.Close()
 	}
@@ -114,7 +124,7 @@ func (s *selection) accept(t *transport) {
 }
 
 func (s *selection) attach(t *transport, lane btl.Lane, rank int, link btl.Link) error {
-	user := s.lanes[lane]
+	user := s.lane(lane)
 	if _, known := t.peer(rank); !known || user == nil {
 		return errors.Join(fmt.Errorf("%w: %s gave a link to rank %d on lane %d, which it does not serve", mca.ErrProtocol, t, rank, lane), link.Close())
 	}

@@ -44,10 +44,11 @@ type framework struct {
 }
 
 var (
-	pmlFramework = newFramework("pml", "point-to-point messaging layer")
-	btlFramework = newFramework("btl", "byte transfer layer")
+	pmlFramework  = newFramework("pml", "point-to-point messaging layer")
+	btlFramework  = newFramework("btl", "byte transfer layer")
+	spmlFramework = newFramework("spml", "one-sided layer of OpenSHMEM")
 
-	frameworks = []*framework{pmlFramework, btlFramework}
+	frameworks = []*framework{pmlFramework, btlFramework, spmlFramework}
 )
 
 func newFramework(name, title string) *framework {

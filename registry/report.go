@@ -2,7 +2,7 @@ package registry
 
 import (
 	"fmt"
-	"io"
+	"os"
 	"strings"
 )
 
@@ -58,12 +58,16 @@ func (s *selection) outcome() []Verdict {
 	return verdicts
 }
 
-func (s *selection) writeReport(w io.Writer) {
+// report prints verdicts, once for the job, if the user asked.
+func (s *selection) report(verdicts []Verdict) {
+	if s.Rank != 0 || !report.Get(s.catalog.values) {
+		return
+	}
 	text := fmt.Sprintf("gomca: components of rank %d of %d:\n", s.Rank, s.Size)
-	for _, v := range s.outcome() {
+	for _, v := range verdicts {
 		text += "  " + strings.ReplaceAll(v.String(), "\n", " ") + "\n"
 	}
-	fmt.Fprint(w, text)
+	fmt.Fprint(os.Stderr, text)
 }
 
 // rankList writes ascending ranks as "rank 3" or "ranks 0-2,5".

@@ -6,7 +6,6 @@ package registry
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"sync"
 
@@ -57,7 +56,9 @@ type selection struct {
 	waiting    []*Component // btls not yet opened
 	transports []*transport
 	routes     []*transport // by rank
-	lanes      map[btl.Lane]linkUser
+	lanes      sync.Map     // the linkUser of each btl.Lane
+	spmlNet    *bml.Net
+	closeSPML  func() error // once; nil unless an spml was opened
 
 	life    context.Context // ends when the stack closes
 	end     context.CancelFunc
@@ -80,16 +81,17 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 		_ = s.close() // what went wrong first is what the user needs
 		return nil, err
 	}
-	stack := &Stack{PML: s.pml.module, Net: s.net, Hosts: s.cards.hosts(), Secret: s.cards[0].Secret, selection: s}
+	s.report(s.outcome())
+	return &Stack{PML: s.pml.module, Net: s.net, Hosts: s.cards.hosts(), Secret: s.cards[0].Secret, Relays: s.relays(), selection: s}, nil
+}
+
+func (s *selection) relays() (n int) {
 	for _, v := range s.verdicts {
 		if v.Won && v.Component.DataPath == PathRelay {
-			stack.Relays++
+			n++
 		}
 	}
-	if s.Rank == 0 && report.Get(s.catalog.values) {
-		s.writeReport(os.Stderr)
-	}
-	return stack, nil
+	return n
 }
 
 // Close closes every component, once no rank will send again or the job has
@@ -97,7 +99,7 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 func (st *Stack) Close() error { return st.selection.close() }
 
 func newSelection(config Config) *selection {
-	s := &selection{Config: config, verdicts: map[*Component]Verdict{}, lanes: map[btl.Lane]linkUser{}, started: make(chan struct{})}
+	s := &selection{Config: config, verdicts: map[*Component]Verdict{}, started: make(chan struct{})}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }
@@ -116,13 +118,20 @@ func (s *selection) choose() (err error) {
 	if err := s.choosePML(); err != nil {
 		return err
 	}
-	if len(s.lanes) > 0 {
-		s.waiting = s.catalog.of(btlFramework)
-	} else {
-		for _, c := range s.catalog.of(btlFramework) {
-			s.passOver(c, "nothing that was selected uses a btl")
-		}
+	if s.lane(btl.LanePML) != nil {
+		return s.chooseTransports()
 	}
+	for _, c := range s.catalog.of(btlFramework) {
+		s.passOver(c, "nothing that was selected uses a btl")
+	}
+	if s.cards, err = s.exchange(s.card); err != nil {
+		return err
+	}
+	return s.cards.agree(pmlFramework)
+}
+
+func (s *selection) chooseTransports() (err error) {
+	s.waiting = s.catalog.of(btlFramework)
 	for all := false; ; all = true {
 		if err := s.openTransports(all); err != nil {
 			return err
@@ -134,13 +143,9 @@ func (s *selection) choose() (err error) {
 			return err
 		}
 		if all || !s.cards.needRest() {
-			break
+			return s.route()
 		}
 	}
-	if len(s.lanes) == 0 {
-		return nil
-	}
-	return s.route()
 }
 
 func (s *selection) choosePML() (err error) {
@@ -155,13 +160,24 @@ func (s *selection) choosePML() (err error) {
 		return err
 	}
 	if s.net != nil {
-		s.lanes[btl.LanePML] = s.net
+		s.setLane(btl.LanePML, s.net)
 	}
 	s.card.Offers = append(s.card.Offers, s.pml.offer())
 	return nil
 }
 
 func (s *selection) start(ctx context.Context) error {
+	return s.whileHealthy(ctx, func(ctx context.Context) error {
+		if err := s.startTransports(ctx); err != nil {
+			return err
+		}
+		close(s.started)
+		return s.pml.module.Start(ctx, mca.Job{Peers: s.cards.peers(s.Rank, s.pml.Component), Secret: s.cards[0].Secret})
+	})
+}
+
+// whileHealthy runs a step of start-up, and ends it if the engine fails.
+func (s *selection) whileHealthy(ctx context.Context, step func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -171,11 +187,7 @@ func (s *selection) start(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}()
-	err := s.startTransports(ctx)
-	if err == nil {
-		close(s.started)
-		err = s.pml.module.Start(ctx, mca.Job{Peers: s.cards.peers(s.Rank, s.pml.Component), Secret: s.cards[0].Secret})
-	}
+	err := step(ctx)
 	s.Engine.Lock()
 	defer s.Engine.Unlock()
 	if cause := s.Engine.Err(); cause != nil {
@@ -199,8 +211,13 @@ func (s *selection) close() (err error) {
 		err = s.pml.module.Close()
 		s.pml.Component = nil
 	}
-	if s.net != nil {
-		err = errors.Join(err, s.net.Close())
+	if s.closeSPML != nil {
+		err = errors.Join(err, s.closeSPML())
+	}
+	for _, net := range []*bml.Net{s.net, s.spmlNet} {
+		if net != nil {
+			err = errors.Join(err, net.Close())
+		}
 	}
 	for _, closeModule := range slices.Backward(s.closers) {
 		err = errors.Join(err, closeModule())

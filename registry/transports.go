@@ -14,6 +14,7 @@ type transport struct {
 	opened[btl.Module]
 	reached []btl.Peer // in rank order
 	won     []int
+	grouped bool // its Start gave a ring
 	route   bml.Route
 	close   func() error // closes the module, once
 }

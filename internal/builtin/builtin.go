@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/components/btl/sm"
 	"github.com/gomca/gomca/components/btl/tcp"
 	"github.com/gomca/gomca/components/pml/ob1"
+	"github.com/gomca/gomca/components/spml/direct"
 	"github.com/gomca/gomca/internal/core/mpiparams"
 	"github.com/gomca/gomca/internal/launch/plm"
 	"github.com/gomca/gomca/mca"
@@ -23,6 +24,7 @@ func Linked() registry.Linked {
 			sm.Component,
 			tcp.Component,
 			ob1.Component,
+			direct.Component,
 		),
 		Params: slices.Concat(
 			mpiparams.Specs(),

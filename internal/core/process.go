@@ -77,11 +77,16 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 		return errors.Join(err, p.Engine.Close())
 	}
 	p.pml = p.Stack.PML
-	options := mpiparams.Waiting(p.Settings, p.ranksOnHost()*(1+p.Stack.Relays), cpus.OnHost())
+	p.AllowForRelays(p.Stack.Relays)
+	return nil
+}
+
+// AllowForRelays sets how to wait, when each rank has that many plugins that poll.
+func (p *Process) AllowForRelays(relays int) {
+	options := mpiparams.Waiting(p.Settings, p.ranksOnHost()*(1+relays), cpus.OnHost())
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
 	p.Engine.SetOptions(options)
-	return nil
 }
 
 func (p *Process) ranksOnHost() (n int) {

@@ -36,6 +36,9 @@ type Config struct {
 	// called with the engine locked and must not block. The answer is a later call
 	// of Attach, or a failure of the engine.
 	Dial func(rank int)
+	// Beside, if not nil, is a net of the same engine whose links are attached.
+	// Polling this one is not to slow its rings.
+	Beside *Net
 }
 
 // Route says what a link is like.
@@ -64,7 +67,8 @@ type Net struct {
 
 // New returns a net without links. It needs no lock.
 func New(config Config) *Net {
-	return &Net{config: config, engine: config.Engine, endpoints: make([]*Endpoint, config.Size)}
+	return &Net{config: config, engine: config.Engine, endpoints: make([]*Endpoint, config.Size),
+		hasRings: config.Beside != nil && config.Beside.hasRings}
 }
 
 // Serve names the handler. Call it before any link is attached; it needs no lock.

@@ -91,9 +91,7 @@ func (a *Arena) Free(block []byte) error {
 		return errors.New("the memory did not come from Alloc, or was freed already")
 	}
 	size := a.taken[s.offset+start]
-	if whole := s.mem[start : start+size]; (start|size)%os.Getpagesize() != 0 {
-		clear(whole)
-	} else if err := discard(whole); err != nil {
+	if err := Discard(s.mem[start : start+size]); err != nil {
 		return err
 	}
 	delete(a.taken, s.offset+start)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -47,11 +48,35 @@ func Map(f *os.File, offset int64, size int) ([]byte, error) {
 	return mem, nil
 }
 
+// MapAligned maps the first size bytes of a file of our own at a multiple of
+// align, for the life of the process.
+func MapAligned(f *os.File, size, align int) ([]byte, error) {
+	room, err := unix.MmapPtr(-1, 0, nil, uintptr(size+align), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	if err == nil {
+		start := unsafe.Add(room, -uintptr(room)&uintptr(align-1))
+		room, err = unix.MmapPtr(int(f.Fd()), 0, start, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_FIXED)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("map %d bytes of shared memory (see ulimit -v): %w", size, err)
+	}
+	return unsafe.Slice((*byte)(room), size), nil
+}
+
 // Unmap releases what [Map] returned.
 func Unmap(mem []byte) error { return unix.Munmap(mem) }
 
-// discard gives whole pages back to the system; they read as zero afterwards.
-func discard(pages []byte) error { return unix.Madvise(pages, unix.MADV_REMOVE) }
+// Discard zeroes part of a mapping, and gives its whole pages back to the system.
+func Discard(mem []byte) error {
+	page := os.Getpagesize()
+	head := min(-int(uintptr(unsafe.Pointer(unsafe.SliceData(mem))))&(page-1), len(mem))
+	tail := head + (len(mem)-head)&^(page-1)
+	clear(mem[:head])
+	clear(mem[tail:])
+	if head == tail {
+		return nil
+	}
+	return unix.Madvise(mem[head:tail], unix.MADV_REMOVE)
+}
 
 // systemMemory is the most that could ever be committed.
 func systemMemory() (int, error) {

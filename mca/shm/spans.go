@@ -52,6 +52,9 @@ func (s *Spans) Give(start, size int) {
 	s.free = slices.Replace(s.free, from, to, merged)
 }
 
+// Clone returns a copy that changes independently.
+func (s *Spans) Clone() Spans { return Spans{slices.Clone(s.free)} }
+
 func (s span) empty() bool { return s.start == s.end }
 
 // AlignUp rounds n up to a multiple of align, a power of two.

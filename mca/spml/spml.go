@@ -28,6 +28,7 @@ type Component struct {
 	Priority int // from 0 to 100; the default of spml_NAME_priority
 	// Relays must be set if, and only if, Start returns a Carrier.
 	Relays bool
+	Needs  mca.Needs
 	Params []params.Decl
 	// Open registers Env.Segment. It declines by returning an error from
 	// [mca.Unavailable].
@@ -38,7 +39,7 @@ type Component struct {
 func (c Component) Info() mca.Info {
 	return mca.Info{
 		Framework: "spml", Name: c.Name, Version: cmp.Or(c.Version, mca.Version), Aliases: c.Aliases,
-		Priority: c.Priority, Relays: c.Relays, Params: params.Specs(c.Params...),
+		Priority: c.Priority, Relays: c.Relays, Needs: c.Needs, Params: params.Specs(c.Params...),
 	}
 }
 
