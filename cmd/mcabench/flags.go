@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gomca/gomca/internal/bench"
+	"github.com/gomca/gomca/internal/cli"
+)
+
+// options is the command line.
+type options struct {
+	bench.Options
+	names, sizes, peers                  []string
+	outDir                               string
+	ranks                                []int
+	json, markdown, list, quiet, version bool
+}
+
+var synopsis = `Usage: mcabench [flags] [SUITE | ROW]...
+
+Times gomca beside the MPI libraries under $PEERS (default ~/.cache/gomca-peers).
+A ratio is gomca's speed as a multiple of the best of them.
+
+  mcabench                                the headline table, in about a minute
+  mcabench --rows latency-8 --peers none
+  mcabench --rows bcast,alltoall --sizes 8,1MB --ranks 4 --peers ompi
+
+Suites: ` + bench.SuiteNames() + `.
+--list shows their rows.
+A row is named ` + bench.RowSyntax + `.
+
+`
+
+func usage() string { return synopsis + new(options).flags().FlagUsagesWrapped(100) }
+
+func (o *options) flags() *pflag.FlagSet {
+	fs := cli.NewFlagSet("mcabench")
+	fs.StringSliceVar(&o.names, "rows", nil, "time these `NAMES` of rows or suites (default headline)")
+	cli.Alias(fs, "rows", "row", "suite", "suites")
+	fs.StringSliceVar(&o.sizes, "sizes", nil, "`SIZES` for rows that name none, such as 200,1.5MB,64KiB")
+	fs.IntSliceVar(&o.ranks, "ranks", nil, "`NUMBERS` of ranks for collective rows that name none")
+	fs.StringSliceVar(&o.peers, "peers", []string{"all"}, "compare with these `PEERS`: "+strings.Join(bench.PeerNames(), ", "))
+	fs.IntVar(&o.Rounds, "rounds", 3, "run `N` jobs for each contender")
+	fs.DurationVar(&o.Time, "time", 60*time.Millisecond, "spend `TIME` on a row in each job")
+	fs.DurationVar(&o.Timeout, "timeout", 0, "give up a row after `TIME` (default 5s and 20 times --time)")
+	o.MCA = map[string]string{}
+	cli.Pair(fs, "mca", "set a parameter for gomca: `NAME VALUE`", func(name, value string) { o.MCA[name] = value })
+	fs.StringVar(&o.ProfileDir, "cpuprofile", "", "write a CPU profile for each row and Go rank into `DIR`")
+	fs.BoolVar(&o.json, "json", false, "print the report as JSON")
+	fs.BoolVar(&o.markdown, "markdown", false, "print the report as Markdown")
+	fs.StringVar(&o.outDir, "out", "", "also write report.json, report.md and the plots into `DIR`")
+	fs.BoolVar(&o.list, "list", false, "print the chosen rows, and run nothing")
+	fs.BoolVarP(&o.quiet, "quiet", "q", false, "show no progress")
+	fs.BoolVarP(&o.Verbose, "verbose", "v", false, "show each job's command and standard error")
+	fs.BoolVarP(&o.version, "version", "V", false, "print the version")
+	return fs
+}
+
+func (o *options) parse(args []string) error {
+	fs := o.flags()
+	var operands []string
+	for len(args) > 0 {
+		rest, err := cli.Parse(fs, args)
+		if err != nil {
+			return err
+		}
+		first := min(1, len(rest))
+		operands, args = append(operands, rest[:first]...), rest[first:]
+	}
+	if o.names = append(o.names, operands...); len(o.names) == 0 {
+		o.names = []string{"headline"}
+	}
+	o.Timeout = cmp.Or(o.Timeout, 5*time.Second+20*o.Time)
+	if o.Progress = os.Stderr; o.quiet {
+		o.Progress = io.Discard
+	}
+	switch {
+	case o.Rounds < 1:
+		return errors.New("--rounds must be at least 1")
+	case o.Time < time.Millisecond:
+		return errors.New("--time must be at least 1ms")
+	case o.Timeout <= o.Time:
+		return errors.New("--timeout must be longer than --time")
+	case o.json && o.markdown:
+		return errors.New("give --json or --markdown, not both")
+	}
+	return nil
+}
+
+func (o *options) rows() ([]bench.Row, error) {
+	var sizes []int
+	for _, text := range o.sizes {
+		size, err := bench.ParseSize(text)
+		if err != nil {
+			return nil, fmt.Errorf("--sizes: %w", err)
+		}
+		sizes = append(sizes, size)
+	}
+	return bench.ParseRows(o.names, sizes, o.ranks)
+}
+
+// locate finds mcarun and the peers, and makes the directories for output.
+func (o *options) locate() (err error) {
+	if o.Self, err = os.Executable(); err != nil {
+		return err
+	}
+	mcarun, err := exec.LookPath(filepath.Join(filepath.Dir(o.Self), "mcarun"))
+	if err != nil {
+		if mcarun, err = exec.LookPath("mcarun"); err != nil {
+			return errors.New("mcarun is neither beside mcabench nor on PATH. Build both with make")
+		}
+	}
+	if mcarun, err = filepath.EvalSymlinks(mcarun); err != nil {
+		return err
+	}
+	o.Bin = filepath.Dir(mcarun)
+	cache, _ := os.UserCacheDir() // with no home there are no peers there
+	if o.PeerDir, err = filepath.Abs(cmp.Or(os.Getenv("PEERS"), filepath.Join(cmp.Or(cache, os.DevNull), "gomca-peers"))); err != nil {
+		return err
+	}
+	if o.Peers, err = bench.ChoosePeers(o.PeerDir, o.peers); err != nil {
+		return err
+	}
+	if len(o.Peers) == 0 && slices.Contains(o.peers, "all") {
+		fmt.Fprintf(o.Progress, "mcabench: no peer is installed under %s; docs/mcabench.md says how to add them\n", o.PeerDir)
+	}
+	return errors.Join(os.MkdirAll(cmp.Or(o.ProfileDir, "."), 0o777), os.MkdirAll(cmp.Or(o.outDir, "."), 0o777))
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gomca/gomca/internal/bench"
+	"github.com/gomca/gomca/internal/jobtest"
+)
+
+func TestCommand(t *testing.T) {
+	mcabench, out := filepath.Join(jobtest.Install(t, "cmd/mcarun", "cmd/mcabench"), "mcabench"), filepath.Join(t.TempDir(), "new")
+	text := jobtest.Run(t, mcabench, "-q", "latency", "--sizes", "8,1kB", "--peers=none", "--rounds=1", "--time=1ms", "--timeout=20s", "--json", "--out", out).Succeeded(t)
+	var report bench.Report
+	if err := json.Unmarshal([]byte(text), &report); err != nil {
+		t.Fatal(err)
+	}
+	if rows := report.Tables[0].Results; len(rows) != 2 || rows[1].Bytes != 1000 || rows[1].Figures[0].Median <= 0 {
+		t.Errorf("got %s", text)
+	}
+	if table, err := os.ReadFile(filepath.Join(out, "report.md")); !strings.Contains(string(table), "| latency-1kB |") {
+		t.Errorf("report.md: %v\n%s", err, table)
+	}
+	if got := jobtest.Run(t, mcabench, "--list", "tcp").Succeeded(t); !strings.HasPrefix(got, "tcp-latency-8\n") {
+		t.Errorf("--list printed %q", got)
+	}
+	jobtest.Run(t, mcabench, "--rounds", "0").Failed(t, "--rounds must be at least 1")
+	jobtest.Run(t, mcabench, "--peers", "lam").Failed(t, `no peer is called "lam"`)
+	jobtest.Job{Argv: []string{mcabench, "--peers", "mpich"}, Env: []string{"PEERS=" + out}}.Run(t).Failed(t, "mpich is not installed")
+}

@@ -1,0 +1,86 @@
+package bench
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gomca/gomca/internal/cpus"
+)
+
+var onLoopback = []string{"UCX_NET_DEVICES=lo", "FI_TCP_IFACE=lo", "I_MPI_HYDRA_IFACE=lo"}
+
+// command returns what starts a job's ranks, short of their arguments.
+func (r *runner) command(ctx context.Context, j job) (argv, env []string, err error) {
+	start := r.gomcaCommand
+	if j.peer != "" {
+		start = r.peerCommand
+	}
+	argv, env, err = start(ctx, j, append(strings.Fields(j.args), "-n", strconv.Itoa(j.ranks)))
+	// Whatever files a killed job leaves go with the scratch directory.
+	return argv, slices.Concat(env, strings.Fields(j.env), onLoopback, []string{"TMPDIR=" + r.scratch}), err
+}
+
+func (r *runner) gomcaCommand(ctx context.Context, j job, args []string) (argv, env []string, err error) {
+	if _, err := os.Stat(filepath.Join(r.Bin, j.needs)); err != nil {
+		return nil, nil, fmt.Errorf("%s is not installed beside mcarun", j.needs)
+	}
+	argv = append([]string{filepath.Join(r.Bin, "mcarun"), "--mca", "btl_tcp_if_include", "lo"}, args...)
+	for _, name := range slices.Sorted(maps.Keys(r.MCA)) {
+		argv = append(argv, "--mca", name, r.MCA[name])
+	}
+	if r.ProfileDir != "" {
+		env = []string{ProfileVar + "=" + filepath.Join(r.ProfileDir, j.name)}
+	}
+	if j.program == inC {
+		twin, err := r.buildTwin(ctx, "gomca", j.shmem, filepath.Join(r.Bin, inC))
+		return append(argv, twin), env, err
+	}
+	return append(argv, r.Self, RankFlag), env, nil
+}
+
+func (r *runner) peerCommand(ctx context.Context, j job, args []string) (argv, env []string, err error) {
+	p := peers[j.peer]
+	prefix, abi := filepath.Join(r.PeerDir, j.peer), filepath.Join(r.PeerDir, p.buildOn)
+	// New dtags let LD_LIBRARY_PATH put Intel MPI under the MPICH build.
+	flags := []string{"-I" + abi + "/include", "-L" + abi + "/lib", "-Xlinker", "-rpath=" + abi + "/lib", "-Wl,--enable-new-dtags,--allow-shlib-undefined", "-lmpi"}
+	if j.shmem {
+		flags = append(flags, "-loshmem")
+	}
+	twin, err := r.buildTwin(ctx, p.buildOn, j.shmem, "cc", flags...)
+	own, env := p.start(prefix, j.ranks, j.ranks > len(cpus.Split(cpus.Allowed(), cpus.Core)))
+	return slices.Concat([]string{filepath.Join(prefix, "bin", p.launcher)}, strings.Fields(own), args, []string{twin}), env, err
+}
+
+//go:embed twin
+var twinSource embed.FS
+
+// buildTwin compiles the C twin for a library, once, and returns the executable.
+func (r *runner) buildTwin(ctx context.Context, library string, shmem bool, compiler string, flags ...string) (string, error) {
+	args := []string{"-O2", "-pthread", "main.c", "pair.c", "collective.c", "programs.c"}
+	if shmem {
+		library, args = library+"-shmem", append(args, "-DWITH_SHMEM", "shmem.c")
+	}
+	dir := filepath.Join(r.scratch, library)
+	twin := filepath.Join(dir, "mcabench-twin")
+	if _, err := os.Stat(twin); err == nil {
+		return twin, nil
+	}
+	defer os.RemoveAll(filepath.Join(dir, "twin"))
+	if err := os.CopyFS(dir, twinSource); err != nil {
+		return "", err
+	}
+	cc := exec.CommandContext(ctx, compiler, slices.Concat(args, flags, []string{"-lm", "-o", twin})...)
+	cc.Dir = filepath.Join(dir, "twin")
+	if out, err := cc.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("cannot compile the C twin (--peers none needs no compiler): %w: %s", err, firstLines(string(out)))
+	}
+	return twin, nil
+}

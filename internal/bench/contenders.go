@@ -1,0 +1,136 @@
+package bench
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// contender is one way to run a row.
+type contender struct {
+	name    string
+	peer    string // a key of peers, or empty for gomca
+	args    string // for the launcher
+	env     string
+	needs   string // a file beside mcarun, without which it would not be what its name says
+	program string // for gomca's ranks, if not mcabench: one beside mcarun, or inC
+	chain   bool   // it runs the bare chain in place of the row
+}
+
+// lineup is a subject, which comes first, and those that stand beside it.
+type lineup struct {
+	title      string
+	contenders []contender
+	internal   bool // its ratios are to gomca, not to the best peer
+}
+
+const (
+	chainLineup = "chain"
+	shmemPeer   = "ompi-ucx" // the only one with OpenSHMEM
+	inC         = "mcacc"    // the ranks are the C twin, built with this
+
+	ob1 = "--mca pml ob1 --mca btl "
+	ucx = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
+)
+
+var (
+	oneHost = []contender{
+		{name: "gomca"},
+		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,sm"},
+		{name: "ompi-ucx", peer: "ompi", args: ucx},
+		{name: "mpich", peer: "mpich"},
+		{name: "impi", peer: "impi", env: "I_MPI_FABRICS=shm"},
+	}
+	linked  = contender{name: "linked", args: "--mca mca_base_placement linked"}
+	relayed = contender{name: "relay", args: "--mca mca_base_placement plugin", needs: "mca_pml_ob1"}
+)
+
+var lineups = map[string]lineup{
+	"":  {"One host", oneHost, false},
+	"c": {"Through gomca's C library", slices.Concat([]contender{{name: "gomca-c", program: inC, needs: inC}}, oneHost), false},
+	"tcp": {"TCP on loopback", []contender{
+		{name: "gomca", args: "--mca btl self,tcp"},
+		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,tcp --mca btl_tcp_if_include lo"},
+		{name: "ompi-ucx", peer: "ompi", args: ucx, env: "UCX_TLS=tcp,self"},
+	}, false},
+	"handover":  {"Rings from a plugin against linked rings", []contender{{name: "handover", needs: "mca_btl_sm"}, linked}, true},
+	"relay":     {"A relayed pml against a linked one", []contender{relayed, linked}, true},
+	chainLineup: {"A relayed pml against a bare chain of four processes", []contender{relayed, {name: "chain", chain: true}}, true},
+}
+
+// peer is another MPI library, installed in the directory of its name.
+type peer struct {
+	launcher string
+	buildOn  string // the peer whose headers and ABI its twin is built with
+	start    func(prefix string, ranks int, crowded bool) (args string, env []string)
+}
+
+var peers = map[string]peer{
+	"ompi": {"mpirun", "ompi", func(_ string, ranks int, crowded bool) (string, []string) {
+		args := fmt.Sprintf("--allow-run-as-root --host localhost:%d --bind-to ", ranks)
+		if crowded {
+			return args + "none --mca mpi_yield_when_idle 1", nil
+		}
+		return args + "core", nil
+	}},
+	"mpich": {"mpiexec", "mpich", func(string, int, bool) (string, []string) {
+		return "-hosts 127.0.0.1 -iface lo -bind-to core", nil
+	}},
+	"impi": {"mpiexec", "mpich", func(prefix string, _ int, _ bool) (string, []string) {
+		return "", []string{"I_MPI_ROOT=" + prefix, "LD_LIBRARY_PATH=" + filepath.Join(prefix, "lib")}
+	}},
+}
+
+// PeerNames returns what may stand for peers: the libraries, and the ways to run them.
+func PeerNames() []string {
+	names := slices.Collect(maps.Keys(peers))
+	for c := range allPeers {
+		names = append(names, c.name)
+	}
+	slices.Sort(names)
+	return append([]string{"all", "none"}, slices.Compact(names)...)
+}
+
+func allPeers(yield func(contender) bool) {
+	for _, l := range lineups {
+		for _, c := range l.contenders {
+			if c.peer != "" && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// ChoosePeers returns the contenders that names stand for, of those that are
+// installed under dir.
+func ChoosePeers(dir string, names []string) (map[string]bool, error) {
+	chosen := map[string]bool{}
+	for _, name := range names {
+		if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(PeerNames(), name) {
+			return nil, fmt.Errorf("no peer is called %q: want %s", name, strings.Join(PeerNames(), ", "))
+		}
+		for c := range allPeers {
+			if name != "all" && name != c.name && name != c.peer {
+				continue
+			}
+			if err := installed(dir, c.peer); err == nil {
+				chosen[c.name] = true
+			} else if name != "all" {
+				return nil, fmt.Errorf("%s is not installed: %w. See docs/mcabench.md", name, err)
+			}
+		}
+	}
+	return chosen, nil
+}
+
+func installed(dir, name string) error {
+	p := peers[name]
+	if _, err := os.Stat(filepath.Join(dir, name, "bin", p.launcher)); err != nil {
+		return err
+	}
+	_, err := os.Stat(filepath.Join(dir, p.buildOn, "include", "mpi.h"))
+	return err
+}
