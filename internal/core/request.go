@@ -132,7 +132,11 @@ func (op *operation) release() {
 		op.next, p.spareSent = p.spareSent, op
 		return
 	}
-	op.Completion, op.Buffer, op.Status, op.err = progress.Completion{}, mca.Buffer{}, pml.Status{}, nil
+	// One statement each: a multiple assignment would copy through the stack.
+	op.Completion = progress.Completion{}
+	op.Buffer = mca.Buffer{}
+	op.Status = pml.Status{}
+	op.err = nil
 	op.next, p.spare = p.spare, op
 }
 
@@ -171,6 +175,15 @@ func (r Request) Wait() (Status, error) {
 // not nil it takes the status of each.
 func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 	var engine *progress.Engine
+	if len(handles) > 1 {
+		// Most often the last ends last, and a wait for it takes all in one go.
+		if r := Request(handles[len(handles)-1]); r.op != nil && r.op.process != nil {
+			engine = r.op.process.Engine
+			if engine.Lock(); r.op.generation == r.generation && !r.op.awaited && !r.op.Completion.Done() {
+				_ = r.op.wait() // a failure lasts, and is met again below
+			}
+		}
+	}
 	for i, h := range handles {
 		var status Status
 		var err error
