@@ -1,5 +1,7 @@
 package mca
 
+import "github.com/gomca/gomca/mca/shm"
+
 // Buffer is the memory that a message is read from or written to.
 type Buffer struct {
 	Bytes  []byte
@@ -31,7 +33,7 @@ func (b *Buffer) Read(dst []byte, offset int) {
 		b.Layout.Pack(dst, b.Bytes, offset)
 		return
 	}
-	copy(dst, b.Bytes[offset:])
+	shm.Copy(dst, b.Bytes[offset:])
 }
 
 // Write stores src, which must fit, as the piece that begins at offset.
@@ -40,5 +42,5 @@ func (b *Buffer) Write(src []byte, offset int) {
 		b.Layout.Unpack(b.Bytes, src, offset)
 		return
 	}
-	copy(b.Bytes[offset:], src)
+	shm.Copy(b.Bytes[offset:], src)
 }

@@ -93,6 +93,16 @@ func (ep *Endpoint) SendControl(kind uint8, word uint64, body []byte) {
 	ep.postpone(f)
 }
 
+// Store is buffer.Write for the body of the frame that is being received from
+// the peer, which it may destroy.
+func (ep *Endpoint) Store(buffer *mca.Buffer, body []byte, offset int) {
+	if buffer.Layout == nil && ep.direct != nil {
+		ep.direct.Drain(buffer.Bytes[offset:], body)
+	} else {
+		buffer.Write(body, offset)
+	}
+}
+
 func (ep *Endpoint) write(kind uint8, word uint64, body *mca.Buffer) bool {
 	if body.Layout == nil {
 		return ep.link.Send(kind, word, body.Bytes)

@@ -133,7 +133,7 @@ func (ep *Endpoint) receiveTransfer(kind uint8, word uint64, body []byte) error 
 	t := ep.transfer(word, fetching)
 	switch {
 	case t != nil && kind == kindData && len(body) <= t.missing():
-		t.buffer.Write(body, t.framed)
+		ep.Store(&t.buffer, body, t.framed)
 		t.received(len(body), 0)
 		return nil
 	case t != nil && kind == kindWritten && len(body) == 8:

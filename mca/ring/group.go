@@ -102,6 +102,8 @@ func (g *Group) Poll() (frames int) {
 	for _, p := range g.polled {
 		if p.ready() {
 			frames += p.read()
+		} else if p.tail-p.published >= uint64(len(p.in)/8) {
+			p.publishTail() // now it delays no message
 		}
 	}
 	return frames

@@ -24,6 +24,7 @@ const (
 
 	magic    = 0x474e5261636d6f67 // "gomcaRNG"
 	pageSize = 4096
+	line     = 64 // of the cache
 )
 
 // Geometry sizes a group's memory, which is committed only as it is used.

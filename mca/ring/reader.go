@@ -13,6 +13,7 @@ type reader struct {
 	tail      uint64 // where the next record will be
 	published uint64 // the value of myTail
 	myTail    *uint64
+	pooled    []byte // the body being received, if it is in a chunk and not yet drained
 }
 
 // maxBurst bounds one peer's share of a poll, in ring records.
@@ -83,6 +84,7 @@ func (p *Peer) readElsewhere(mark uint64, record []byte) bool {
 			return false
 		}
 		body = p.group.chunk(p.slot, int(place), length)
+		p.pooled = body
 	case formLent:
 		var err error
 		if body, err = p.Map(place, length); err != nil {
@@ -90,15 +92,33 @@ func (p *Peer) readElsewhere(mark uint64, record []byte) bool {
 			return false
 		}
 	}
-	if !p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(record[8:]), body) {
+	taken := p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(record[8:]), body)
+	if body, p.pooled = p.pooled, nil; !taken {
 		return false
 	}
+	shm.Spoil(body)
 	p.tail += recordAlign
 	p.publishTail()
 	return true
 }
 
+// Drain copies body to dst, which has room. If that is the body being received,
+// it may be destroyed, which is faster, and the receiver must take the frame.
+func (p *Peer) Drain(dst, body []byte) {
+	if len(p.pooled) == 0 || len(body) == 0 || &body[0] != &p.pooled[0] {
+		shm.Copy(dst, body)
+		return
+	}
+	p.pooled = nil
+	shm.Drain(dst, body)
+}
+
 func (p *Peer) publishTail() {
+	for at, size := (p.published+line-1)&^(line-1), uint64(len(p.in)); at+line <= p.tail; {
+		end := min(p.tail&^(line-1), (at|(size-1))+1)
+		shm.Spoil(p.in[at&(size-1):][:end-at])
+		at = end
+	}
 	p.published = p.tail
 	shm.Publish(p.myTail, p.tail)
 	if atomic.LoadUint64(p.state) == asleepForRoom {

@@ -21,18 +21,29 @@ type writer struct {
 // Send copies a frame, whose body has at most MaxBody bytes, to the peer. It
 // returns false if there is no room now.
 func (p *Peer) Send(kind uint8, word uint64, body []byte) bool {
-	size := recordSize(len(body))
-	if p.head+size > p.limit || len(body) > p.maxInline {
-		dst, ok := p.Claim(kind, word, len(body))
-		if ok {
-			copy(dst, body)
-			p.Commit()
-		}
-		return ok
+	if len(body) > recordAlign-recordHead || p.head+recordAlign > p.limit {
+		return p.sendLong(kind, word, body)
 	}
-	record := p.out[p.head&uint64(len(p.out)-1):]
-	copy(record[recordHead:], body)
-	p.publish(record, newMark(kind, formInline, len(body)), word, size)
+	// Most of a short message's time goes on calls, so this path makes none.
+	record := (*[recordAlign]byte)(p.out[p.head&uint64(len(p.out)-1):])
+	shm.CopyShort(record[recordHead:], body)
+	p.seal(record, newMark(kind, formInline, len(body)), word, recordAlign)
+	p.Wake()
+	return true
+}
+
+func (p *Peer) sendLong(kind uint8, word uint64, body []byte) bool {
+	dst, ok := p.Claim(kind, word, len(body))
+	if !ok {
+		return false
+	}
+	// The reader keeps taking back the line of the mark, so that is written last.
+	if first := line - recordHead - int(p.head%line); len(body) > first && len(body) <= p.maxInline {
+		copy(dst[first:], body[first:])
+		body = body[:first]
+	}
+	copy(dst, body)
+	p.Commit()
 	return true
 }
 
@@ -46,9 +57,7 @@ func (p *Peer) Claim(kind uint8, word uint64, length int) (body []byte, ok bool)
 }
 
 // Commit sends the frame that was claimed.
-func (p *Peer) Commit() {
-	p.publish(p.out[p.head&uint64(len(p.out)-1):], p.claimed.mark, p.claimed.word, p.claimed.size)
-}
+func (p *Peer) Commit() { p.publish(p.claimed.mark, p.claimed.word, p.claimed.size) }
 
 // reserve claims a record that holds inline bytes.
 func (p *Peer) reserve(mark, word uint64, inline int) ([]byte, bool) {
@@ -69,16 +78,21 @@ func (p *Peer) reserveElsewhere(mark, word, place uint64) bool {
 	return ok
 }
 
-func (p *Peer) publish(record []byte, mark, word, size uint64) {
-	next := p.head + size
+func (p *Peer) publish(mark, word, size uint64) {
+	p.seal((*[recordAlign]byte)(p.out[p.head&uint64(len(p.out)-1):]), mark, word, size)
+	p.Wake()
+}
+
+// seal makes the record at the head visible.
+func (w *writer) seal(record *[recordAlign]byte, mark, word, size uint64) {
+	next := w.head + size
 	// An old body may lie where the reader will look next, and happen to match.
-	if after := shm.Word(p.out, int(next)&(len(p.out)-1)); uint32(*after>>32) == stampAt(next) {
+	if after := shm.Word(w.out, int(next)&(len(w.out)-1)); uint32(*after>>32) == stampAt(next) {
 		*after = ^*after
 	}
 	binary.LittleEndian.PutUint64(record[8:], word)
-	shm.Publish(shm.Word(record, 0), mark|uint64(stampAt(p.head))<<32)
-	p.head = next
-	p.Wake()
+	shm.Publish(shm.Word(record[:], 0), mark|uint64(stampAt(w.head))<<32)
+	w.head = next
 }
 
 // makeRoom raises the limit so that a record of that size fits, if it can.
@@ -89,7 +103,7 @@ func (p *Peer) makeRoom(size uint64) bool {
 	ringSize := uint64(len(p.out))
 	free, lapEnd := p.passed()+ringSize, (p.head|(ringSize-1))+1
 	if p.head+size > lapEnd && lapEnd+size <= free {
-		p.publish(p.out[p.head&(ringSize-1):], formPad, 0, lapEnd-p.head)
+		p.publish(formPad, 0, lapEnd-p.head)
 		lapEnd += ringSize
 	}
 	p.limit = min(free, lapEnd)

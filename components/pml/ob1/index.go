@@ -80,9 +80,11 @@ type bucket[T any] struct {
 	list[T]
 }
 
+// home scatters runs of eight tags, and gives the tags of a run every other place
+// in a row, so that neighbouring tags share cache lines and seldom collide.
 func (x *index[T]) home(p pml.Envelope) int {
-	key := uint64(uint32(p.Tag)) + uint64(uint32(p.Peer))*0x1d8e4e27c47d124f + uint64(p.Context)*0x589965cc75374cc3
-	return int(key * 0x9e3779b97f4a7c15 >> (x.shift & 63))
+	key := uint64(uint32(p.Tag)>>3) + uint64(uint32(p.Peer))*0x1d8e4e27c47d124f + uint64(p.Context)*0x589965cc75374cc3
+	return int(key*0x9e3779b97f4a7c15>>(x.shift&63)) ^ int(p.Tag&7)<<1
 }
 
 // find returns the place of a pattern's bucket, or of the empty one that it

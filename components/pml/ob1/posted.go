@@ -11,7 +11,8 @@ import (
 // message has had to look past it. Every indexed receive is therefore older
 // than every fresh one.
 type posted struct {
-	fresh   queue.FIFO[*pml.Request]
+	fresh   []*pml.Request // those from oldest on; a queue.FIFO would cost a call
+	oldest  int
 	index   index[receive]
 	byShape [shapes]int // how many are indexed
 	age     uint64
@@ -23,7 +24,21 @@ type receive struct {
 	age     uint64
 }
 
-func (q *posted) add(r *pml.Request) { q.fresh.Push(r) }
+func (q *posted) add(r *pml.Request) {
+	if len(q.fresh) == cap(q.fresh) && 2*q.oldest >= len(q.fresh) {
+		q.fresh, q.oldest = q.fresh[:copy(q.fresh, q.fresh[q.oldest:])], 0
+	}
+	q.fresh = append(q.fresh, r)
+}
+
+// next is take for a message that the oldest receive names exactly.
+func (q *posted) next(message pml.Envelope) *pml.Request {
+	if q.index.used > 0 || q.oldest >= len(q.fresh) || q.fresh[q.oldest].Envelope != message {
+		return nil
+	}
+	q.oldest++
+	return q.fresh[q.oldest-1]
+}
 
 // take removes the oldest receive that matches a message.
 func (q *posted) take(message pml.Envelope) *pml.Request {
@@ -32,8 +47,8 @@ func (q *posted) take(message pml.Envelope) *pml.Request {
 			return r
 		}
 	}
-	for q.fresh.Len() > 0 {
-		r := q.fresh.Pop()
+	for _, r := range q.fresh[q.oldest:] {
+		q.oldest++
 		if r.Envelope.Matches(message) {
 			return r
 		}
@@ -78,8 +93,8 @@ func (q *posted) removeIndexed(place int, n *node[receive]) *pml.Request {
 
 // remove withdraws a receive, and reports whether it was still waiting.
 func (q *posted) remove(r *pml.Request) bool {
-	for q.fresh.Len() > 0 {
-		q.addIndexed(q.fresh.Pop())
+	for ; q.oldest < len(q.fresh); q.oldest++ {
+		q.addIndexed(q.fresh[q.oldest])
 	}
 	if q.index.used == 0 {
 		return false

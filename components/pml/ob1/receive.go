@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // arrival is what a sender has said of a message.
@@ -21,9 +22,37 @@ type arrival struct {
 // Receive takes a frame from the net.
 func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byte) error {
 	envelope := pml.Envelope{Context: uint32(word >> 32), Peer: int32(from.Rank()), Tag: int32(word & pml.MaxTag)}
+	if kind != kindEager {
+		return m.receiveOther(envelope, kind, word, body)
+	}
+	r := m.posted.next(envelope)
+	if r == nil {
+		r = m.posted.take(envelope)
+	}
+	if r == nil || r.Op != pml.Recv || r.Buffer.Layout != nil || len(body) > len(r.Buffer.Bytes) {
+		m.arrive(r, &arrival{envelope: envelope, kind: kind, size: len(body)}, body)
+		return nil
+	}
+	// What deliver does, for the commonest case and without its calls.
+	r.Status.Peer, r.Status.Tag, r.Status.Size, r.Status.Matched = envelope.Peer, envelope.Tag, len(body), true
+	if len(body) < minStored {
+		shm.CopyShort(r.Buffer.Bytes, body)
+	} else {
+		from.Store(&r.Buffer, body, 0)
+	}
+	if m.peers[envelope.Peer].owe(len(body)) {
+		m.giveCredit(envelope.Peer)
+	}
+	m.engine.Complete(&r.Completion)
+	return nil
+}
+
+// minStored is the size from which it pays to let the link copy a body.
+const minStored = 256
+
+func (m *module) receiveOther(envelope pml.Envelope, kind uint8, word uint64, body []byte) error {
 	a := arrival{envelope: envelope, kind: kind, size: len(body)}
 	switch {
-	case kind == kindEager:
 	case kind == kindOffer && len(body) == 16 && binary.LittleEndian.Uint64(body[8:]) <= math.MaxInt64:
 		a.offer, a.size = binary.LittleEndian.Uint64(body), int(binary.LittleEndian.Uint64(body[8:]))
 		body = nil
@@ -38,21 +67,25 @@ func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byt
 	default:
 		return fmt.Errorf("%w: pml/ob1 has no frame of kind %d and %d bytes", mca.ErrProtocol, kind, len(body))
 	}
-	r := m.posted.take(envelope)
+	m.arrive(m.posted.take(envelope), &a, body)
+	return nil
+}
+
+// arrive gives a message to the request that it has matched, or holds it.
+func (m *module) arrive(r *pml.Request, a *arrival, body []byte) {
 	if r != nil && r.Op == pml.Recv {
-		m.deliver(r, &a, body)
-		return nil
+		m.deliver(r, a, body)
+		return
 	}
-	msg := m.unexpected.hold(&a, body)
+	msg := m.unexpected.hold(a, body)
 	if r != nil {
 		m.matchHeld(r, msg)
-		return nil
+		return
 	}
 	m.unexpected.add(msg)
 	if len(m.probes) > 0 {
-		m.answerProbes(&a)
+		m.answerProbes(a)
 	}
-	return nil
 }
 
 func (a *arrival) status() pml.Status {
@@ -68,22 +101,26 @@ func (m *module) deliver(r *pml.Request, a *arrival, data []byte) {
 		return
 	}
 	r.Buffer.Write(data[:fits], 0)
-	p := &m.peers[a.envelope.Peer]
-	if p.owed += a.size + messageCost; p.owed >= creditBatch || a.kind == kindEagerSync {
-		m.answerSender(a)
+	if a.kind == kindEagerSync {
+		m.peer(a.envelope.Peer).endpoint.Fetch(a.offer, 0, &mca.Buffer{}, &m.unheeded)
+	}
+	if m.peers[a.envelope.Peer].owe(a.size) {
+		m.giveCredit(a.envelope.Peer)
 	}
 	m.engine.Complete(&r.Completion)
 }
 
-func (m *module) answerSender(a *arrival) {
-	p := m.peer(a.envelope.Peer)
-	if a.kind == kindEagerSync {
-		p.endpoint.Fetch(a.offer, 0, &mca.Buffer{}, &m.unheeded)
-	}
-	if p.owed >= creditBatch {
-		p.endpoint.SendControl(kindCredit, uint64(p.owed), nil)
-		p.owed = 0
-	}
+// owe counts an eager message that has been passed on, and reports whether it
+// is time to give credit back.
+func (p *peer) owe(size int) bool {
+	p.owed += size + messageCost
+	return p.owed >= creditBatch
+}
+
+func (m *module) giveCredit(rank int32) {
+	p := m.peer(rank)
+	p.endpoint.SendControl(kindCredit, uint64(p.owed), nil)
+	p.owed = 0
 }
 
 // matchHeld gives a receive, or a claim, a message that is in no queue.

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package shm
+
+const spoils = false
+
+func drain(_, _ *byte, _ int) { panic("unreachable") }

@@ -1,0 +1,27 @@
+package shm
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestCopiesMatchTheBuiltin(t *testing.T) {
+	random := rand.NewChaCha8([32]byte{1})
+	for name, move := range map[string]func(dst, src []byte){"Copy": Copy, "Drain": Drain} {
+		for _, n := range []int{0, 1, 63, 64, 127, 128, 129, 4097, cachedCopy, cachedCopy + 1, 3*cachedCopy - 5} {
+			src, dst := make([]byte, n+10), make([]byte, n+10)
+			_, _ = random.Read(src)
+			_, _ = random.Read(dst)
+			want, before := bytes.Clone(dst), bytes.Clone(src)
+			copy(want[3:], src[5:5+n])
+			move(dst[3:], src[5:5+n])
+			if !bytes.Equal(dst, want) {
+				t.Errorf("%s of %d bytes: wrong result", name, n)
+			}
+			if !bytes.Equal(src[:5], before[:5]) || !bytes.Equal(src[5+n:], before[5+n:]) {
+				t.Errorf("%s of %d bytes wrote beside its source", name, n)
+			}
+		}
+	}
+}
