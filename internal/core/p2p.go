@@ -13,7 +13,7 @@ func (c *Comm) Send(data []byte, dest, tag int) error {
 	}
 	c.engine.Lock()
 	var err error
-	if !c.trySend(data, dest, tag) {
+	if !c.direct(dest, tag) || !c.pml.TrySend(c.address(dest, tag), data) {
 		_, err = c.begin(pml.Send, mca.Buffer{Bytes: data}, 1, dest, tag).await()
 	}
 	c.engine.Unlock()
@@ -27,7 +27,7 @@ func (c *Comm) Isend(data []byte, dest, tag int) Request {
 	}
 	c.engine.Lock()
 	var op *operation
-	if c.trySend(data, dest, tag) {
+	if c.direct(dest, tag) && c.pml.TrySend(c.address(dest, tag), data) {
 		op = c.process.sentOperation()
 	} else {
 		op = c.begin(pml.Send, mca.Buffer{Bytes: data}, 1, dest, tag)
@@ -81,8 +81,9 @@ func (c *Comm) Begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) Request {
 	return r
 }
 
-func (c *Comm) trySend(data []byte, dest, tag int) bool {
-	return c.direct(dest, tag) && c.pml.TrySend(pml.Envelope{Context: c.context, Peer: c.peers[dest], Tag: int32(tag)}, data)
+// address is the envelope for a rank and a tag that are direct.
+func (c *Comm) address(rank, tag int) pml.Envelope {
+	return pml.Envelope{Context: c.context, Peer: c.peers[rank], Tag: int32(tag)}
 }
 
 // receive is begin for the commonest case. A Buffer is too large for the
@@ -93,7 +94,7 @@ func (c *Comm) receive(data []byte, unit, source, tag int) *operation {
 	}
 	op := c.process.newOperation()
 	op.Op, op.Buffer.Bytes, op.comm, op.unit = pml.Recv, data, c, unit
-	op.Envelope.Context, op.Envelope.Peer, op.Envelope.Tag = c.context, c.peers[source], int32(tag)
+	op.Envelope = c.address(source, tag)
 	c.pml.Post(&op.Request)
 	return op
 }
@@ -108,7 +109,7 @@ func (c *Comm) begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) *operatio
 	op := c.process.newOperation()
 	op.Op, op.Buffer, op.comm, op.unit = kind, buf, c, unit
 	if c.direct(rank, tag) {
-		op.Envelope = pml.Envelope{Context: c.context, Peer: c.peers[rank], Tag: int32(tag)}
+		op.Envelope = c.address(rank, tag)
 	} else if op.Envelope, op.err = c.envelope(kind, rank, tag); op.err != nil || rank == ProcNull {
 		c.engine.Complete(&op.Completion)
 		return op

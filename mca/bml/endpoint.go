@@ -16,15 +16,16 @@ const MaxControl = 32
 // Endpoint is the way to one rank. Frames arrive in the order of the calls that
 // send them. A body has at most btl.MaxBody bytes.
 type Endpoint struct {
-	direct  *ring.Peer // the link, if it is a ring that the peer itself reads
-	link    link
-	waiting queue.FIFO[waitingFrame]
-	rank    int
-	net     *Net
-	route   Route
-	dialled bool
-	busy    bool
-	greeted bool // over some stream
+	direct    *ring.Peer // the link, if it is a ring that the peer itself reads
+	link      link
+	unblocked link // the link, or one without room while frames are waiting
+	waiting   queue.FIFO[waitingFrame]
+	rank      int
+	net       *Net
+	route     Route
+	dialled   bool
+	busy      bool
+	greeted   bool // over some stream
 
 	outgoing queue.FIFO[*transfer] // pulled by the peer, with bytes yet to send
 	lent     queue.FIFO[*transfer] // sent, but still being read
@@ -57,6 +58,7 @@ func (ep *Endpoint) adopt(l link, route Route) {
 		return
 	}
 	ep.link, ep.route, ep.dialled = l, route, true
+	ep.unblock()
 	ep.route.EagerLimit = min(route.EagerLimit, btl.MaxBody)
 	if peer, ok := l.(*ring.Peer); ok && !route.Relayed {
 		ep.direct = peer
@@ -65,7 +67,7 @@ func (ep *Endpoint) adopt(l link, route Route) {
 
 // TrySend copies a frame to the link, or does nothing and returns false.
 func (ep *Endpoint) TrySend(kind uint8, word uint64, body []byte) bool {
-	return ep.waiting.Len() == 0 && ep.link.Send(kind, word, body)
+	return ep.unblocked.Send(kind, word, body)
 }
 
 // Send sends a frame, now or when there is room, and then completes done.
@@ -121,6 +123,7 @@ func (ep *Endpoint) writePiece(kind uint8, word uint64, body *mca.Buffer, offset
 
 func (ep *Endpoint) postpone(f waitingFrame) {
 	ep.waiting.Push(f)
+	ep.unblocked = unlinked{}
 	ep.net.markBusy(ep)
 	if !ep.dialled {
 		ep.dialled = true
@@ -146,7 +149,14 @@ func (ep *Endpoint) flush() (work int) {
 		}
 		work++
 	}
+	ep.unblock()
 	return work + ep.advanceTransfers()
+}
+
+func (ep *Endpoint) unblock() {
+	if ep.waiting.Len() == 0 {
+		ep.unblocked = ep.link
+	}
 }
 
 // SharesMemory reports whether Share, Map and Wake work with the peer.

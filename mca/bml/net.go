@@ -77,7 +77,7 @@ func (n *Net) Serve(h Handler) { n.handler = h }
 // Endpoint returns the way to a rank.
 func (n *Net) Endpoint(rank int) *Endpoint {
 	if n.endpoints[rank] == nil {
-		n.endpoints[rank] = &Endpoint{net: n, rank: rank, link: unlinked{}}
+		n.endpoints[rank] = &Endpoint{net: n, rank: rank, link: unlinked{}, unblocked: unlinked{}}
 	}
 	return n.endpoints[rank]
 }
@@ -146,7 +146,7 @@ func (n *Net) Close() (err error) {
 	n.engine.Fail(mca.ErrClosed)
 	for _, ep := range n.endpoints {
 		if ep != nil {
-			ep.link, ep.direct = unlinked{}, nil
+			ep.link, ep.unblocked, ep.direct = unlinked{}, unlinked{}, nil
 		}
 	}
 	for _, closeLink := range n.closers {
