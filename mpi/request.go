@@ -14,4 +14,8 @@ func (r Request) Wait() (Status, error) {
 }
 
 // WaitAll waits for every request, even if some fail, and returns the first error.
-func WaitAll(reqs ...Request) error { return core.WaitAll(reqs, nil) }
+//
+//go:noinline
+func WaitAll(reqs ...Request) error {
+	return core.WaitAll(reqs, nil) // inlined into the caller, this would move reqs to the heap
+}
