@@ -9,6 +9,7 @@ import (
 	"github.com/gomca/gomca/components/btl/tcp"
 	"github.com/gomca/gomca/components/pml/ob1"
 	"github.com/gomca/gomca/components/spml/direct"
+	"github.com/gomca/gomca/internal/coll/collparams"
 	"github.com/gomca/gomca/internal/core/mpiparams"
 	"github.com/gomca/gomca/internal/launch/plm"
 	"github.com/gomca/gomca/mca"
@@ -27,6 +28,7 @@ func Linked() registry.Linked {
 			direct.Component,
 		),
 		Params: slices.Concat(
+			collparams.Specs(),
 			mpiparams.Specs(),
 			plm.Specs(),
 		),

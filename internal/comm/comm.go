@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/coll"
 	"github.com/gomca/gomca/internal/core"
 )
 
@@ -23,7 +24,7 @@ const Undefined = -32766
 // The classes of error that this package adds to the core's.
 var (
 	ErrGroup    = errors.New("invalid group")
-	ErrTopology = errors.New("invalid topology")
+	ErrTopology = core.ErrTopology
 	ErrDims     = errors.New("invalid dimensions")
 	ErrTooMany  = errors.New("too many communicators")
 )
@@ -36,6 +37,7 @@ type Comm struct {
 	rank    int
 	whole   *Group // the group, or both groups in an order on which they agree
 	p2p     *core.Comm
+	coll    *coll.Comm
 
 	creations atomic.Uint32 // begun from this one, and so the tag of the next
 	creating  atomic.Int32  // of those, how many have not ended
@@ -60,7 +62,22 @@ func newComm(p *core.Process, slot int, s shape) *Comm {
 		}
 	}
 	c.p2p = p.NewComm(c.context(messageLane), s.addressed().peers)
+	c.coll = coll.New(p, c.context(collectiveLane), c.rank, s.group.peers)
+	if s.remote != nil {
+		c.coll.SetRemote(s.remote.peers)
+	}
+	if t := &s.topology; t.Kind != NoTopology {
+		c.coll.SetNeighbors(t.Sources, t.Destinations, t.Kind == Cartesian)
+	}
 	return c
+}
+
+// Collective runs the communicator's collectives. It is nil if c is.
+func (c *Comm) Collective() *coll.Comm {
+	if c == nil {
+		return nil
+	}
+	return c.coll
 }
 
 // Predefined names a communicator that exists without being agreed on.
@@ -166,9 +183,10 @@ func (c *Comm) Free() error {
 		return errFreed
 	}
 	c.p2p.Free()
+	c.coll.Free()
 	slots.retire(c)
 	return nil
 }
 
 // busy reports whether an operation still needs the contexts.
-func (c *Comm) busy() bool { return c.creating.Load() > 0 }
+func (c *Comm) busy() bool { return c.coll.Busy() || c.creating.Load() > 0 }

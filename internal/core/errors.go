@@ -18,6 +18,7 @@ var (
 	ErrRequest  = errors.New("invalid request")
 	ErrRoot     = errors.New("invalid root")
 	ErrTag      = errors.New("invalid tag")
+	ErrTopology = errors.New("invalid topology")
 	ErrTruncate = errors.New("message truncated")
 	ErrType     = errors.New("invalid type")
 

@@ -1,7 +1,10 @@
 // Package elem views slices of plain elements as bytes, and back.
 package elem
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Size is the size of a T in bytes.
 func Size[T any]() int {
@@ -9,18 +12,25 @@ func Size[T any]() int {
 	return int(unsafe.Sizeof(*zero))
 }
 
+// Kind is the kind of T.
+func Kind[T any]() reflect.Kind { return reflect.Kind(describe[T]().kind & 31) }
+
 // Plain reports whether a T holds no pointer, and so means the same in another
 // process.
-func Plain[T any]() bool {
-	// Package reflect would take several calls, and walk the type.
+func Plain[T any]() bool { return describe[T]().pointerBytes == 0 }
+
+// describe stands in for package reflect, which would take several calls.
+func describe[T any]() *descriptor {
 	var pointer any = (*T)(nil)
-	return (*(**descriptor)(unsafe.Pointer(&pointer))).elem.pointerBytes == 0
+	return (*(**descriptor)(unsafe.Pointer(&pointer))).elem
 }
 
 // descriptor is the runtime's record of a type, as a test holds it to.
 type descriptor struct {
 	_, pointerBytes uintptr
-	_               [4]uintptr
+	_               [7]byte
+	kind            uint8
+	_               [3]uintptr
 	elem            *descriptor // of a pointer type only
 }
 

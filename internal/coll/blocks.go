@@ -1,0 +1,137 @@
+package coll
+
+import (
+	"fmt"
+
+	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/mca"
+)
+
+// blocks gives a buffer for each rank of a team.
+type blocks struct {
+	data  []byte
+	each  int          // the length of a block, of which the last may fall short
+	cuts  []int        // if not nil, block i runs from cuts[i]*each to cuts[i+1]*each
+	parts []mca.Buffer // if not nil, the blocks, which then have no span
+}
+
+// divide cuts data into n blocks of whole units.
+func divide(data []byte, n, unit int) blocks {
+	if len(data) == 0 {
+		return blocks{}
+	}
+	return blocks{data: data, each: (len(data)/unit + n - 1) / n * unit}
+}
+
+// repeat gives each of n ranks the same block.
+func (s *schedule) repeat(b mca.Buffer, n int) blocks {
+	parts := s.newParts(n)
+	for i := range parts {
+		parts[i] = b
+	}
+	return blocks{parts: parts}
+}
+
+func (b *blocks) at(i int) mca.Buffer {
+	if b.parts != nil {
+		return b.parts[i]
+	}
+	return plain(b.span(i, i+1))
+}
+
+// span returns the blocks from i up to j.
+func (b *blocks) span(i, j int) []byte {
+	if b.cuts != nil {
+		i, j = b.cuts[i], b.cuts[j]
+	}
+	return b.data[min(i*b.each, len(b.data)):min(j*b.each, len(b.data))]
+}
+
+// longest is the length of the longest of n blocks.
+func (b *blocks) longest(n int) (length int) {
+	if b.parts == nil && b.cuts == nil {
+		return b.each
+	}
+	for i := range n {
+		block := b.at(i)
+		length = max(length, block.Size())
+	}
+	return length
+}
+
+// overlaps reports whether a block, apart from the one to skip, may share memory
+// with other.
+func (b *blocks) overlaps(other elem.Span, skip int) bool {
+	for i, part := range b.parts {
+		if i != skip && part.Layout == nil && elem.SpanOf(part.Bytes).Overlaps(other) {
+			return true
+		}
+	}
+	return b.parts == nil && elem.SpanOf(b.data).Overlaps(other)
+}
+
+// extent is the memory that holds all the blocks that have no layout.
+func (b *blocks) extent() elem.Span {
+	all := elem.SpanOf(b.data)
+	for _, part := range b.parts {
+		if part.Layout == nil {
+			all = all.Join(elem.SpanOf(part.Bytes))
+		}
+	}
+	return all
+}
+
+// listed checks and resolves the n blocks of a v form. Side names the buffer.
+func (s *schedule) listed(side string, b *Blocks, memory []byte, n int) (blocks, error) {
+	switch {
+	case b.Parts != nil && len(b.Parts) != n:
+		return blocks{}, fmt.Errorf("%w: %s has %d blocks for %d ranks", core.ErrCount, side, len(b.Parts), n)
+	case b.Parts != nil:
+		return blocks{parts: b.Parts}, nil
+	case len(b.Counts) != n:
+		return blocks{}, fmt.Errorf("%w: %s has %d counts for %d ranks", core.ErrCount, side, len(b.Counts), n)
+	case b.Displs != nil && len(b.Displs) != n:
+		return blocks{}, fmt.Errorf("%w: %s has %d displacements for %d ranks", core.ErrCount, side, len(b.Displs), n)
+	case b.Unit == 0:
+		return blocks{}, nil
+	}
+	parts, room, start := s.newParts(n), len(memory)/b.Unit, 0
+	for i, count := range b.Counts {
+		if b.Displs != nil {
+			start = b.Displs[i]
+		}
+		if count == 0 {
+			continue
+		}
+		if count < 0 || start < 0 || count > room-start {
+			return blocks{}, fmt.Errorf("%w: block %d of %s has %d elements at %d, and %[3]s has %[6]d",
+				core.ErrCount, i, side, count, start, room)
+		}
+		parts[i].Bytes = memory[start*b.Unit:][:count*b.Unit]
+		start += count
+	}
+	return blocks{parts: parts}, nil
+}
+
+// counted checks and resolves n blocks that follow one another and fill memory.
+func (s *schedule) counted(b *Blocks, memory []byte, n int) (blocks, error) {
+	if len(b.Counts) != n {
+		return blocks{}, fmt.Errorf("%w: there are %d counts for %d ranks", core.ErrCount, len(b.Counts), n)
+	}
+	if b.Unit == 0 {
+		return blocks{}, nil
+	}
+	room := len(memory) / b.Unit
+	s.cuts = append(s.cuts[:0], 0)
+	for i, count := range b.Counts {
+		if count < 0 || count > room-s.cuts[i] {
+			return blocks{}, fmt.Errorf("%w: count %d is %d, and send has %d elements left for it", core.ErrCount, i, count, room-s.cuts[i])
+		}
+		s.cuts = append(s.cuts, s.cuts[i]+count)
+	}
+	if s.cuts[n] != room {
+		return blocks{}, fmt.Errorf("%w: the counts add up to %d, and send has %d elements", core.ErrCount, s.cuts[n], room)
+	}
+	return blocks{data: memory, each: b.Unit, cuts: s.cuts}, nil
+}

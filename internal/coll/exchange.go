@@ -1,0 +1,348 @@
+package coll
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/reduce"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// exchange is one rank's part in a collective on a board. It goes in rounds: in
+// each the rank writes a piece of its own, and reads a piece from each of a range
+// of ranks. It checks their notes first, so ranks that disagree get an error.
+type exchange struct {
+	board *board
+	team  *team
+	terms uint64
+	size  int
+	step  int // how much of a buffer or a block a round moves
+
+	out      mca.Buffer // for every reader, or else
+	cells    blocks     // one for each, step bytes apart in a piece
+	personal bool
+	writes   int
+
+	from, to  int
+	in        blocks     // where each rank's data goes, or else
+	into      mca.Buffer // where the one writer's goes, or the combination of all
+	op        *reduce.Op
+	own       []byte // this rank's operand
+	chained   bool   // only the rank before is read, and its piece is passed on
+	inclusive bool   // in a chain, into gets this rank's operand too
+	rounds    int
+
+	// A second exchange can go on under the note of a first.
+	continued bool
+	earlier   int // the rounds of the first, in the second
+
+	begun                bool
+	checked, wrote, read int
+}
+
+// exchange adds one that so far neither writes nor reads. The ranks must agree on
+// size, unless the reader has blocks that vary.
+func (s *schedule) exchange(t *team, size int) *exchange {
+	s.add(runExchange, int32(len(s.exchanges)))
+	s.exchanges = slices.Grow(s.exchanges, 1)[:len(s.exchanges)+1] // close has zeroed it
+	x := &s.exchanges[len(s.exchanges)-1]
+	x.board, x.team, x.size, x.step, x.terms = t.board, t, size, t.board.piece, s.terms
+	return x
+}
+
+// termsOf packs what the ranks must agree on, apart from sizes. It is never 0.
+func termsOf(kind Kind, root int, op *reduce.Op) uint64 {
+	terms := uint64(kind) + 1
+	if kind.rooted() {
+		terms |= uint64(root) << 24
+	}
+	if kind.reduces() && op != nil {
+		terms |= uint64(op.ID) << 8
+	}
+	return terms
+}
+
+func (x *exchange) reads(from, to int) *exchange {
+	x.from, x.checked, x.to = from, from, to
+	return x
+}
+
+func (x *exchange) roundsFor(length int) int {
+	if length <= x.step {
+		return min(length, 1)
+	}
+	return (length + x.step - 1) / x.step
+}
+
+// inNote reports whether the data of the rank that gave that size is in its note.
+func (x *exchange) inNote(size int) bool {
+	if x.personal {
+		return x.step*len(x.board.seats) <= noteRoom
+	}
+	return size <= noteRoom && x.earlier == 0
+}
+
+// burst bounds the pieces that one poll moves, with the engine locked.
+const burst = 32
+
+// advance returns how many pieces it moved. It takes and gives the schedule's error.
+func (x *exchange) advance(err *error) (work int, done bool) {
+	if !x.begun {
+		if x.earlier > 0 && *err != nil {
+			return 1, true // the first has ended the collective
+		}
+		if x.begun = x.begin(*err != nil); !x.begun {
+			return 0, false
+		}
+		work++
+	}
+	for before := -1; *err == nil && work > before && work < burst; {
+		before = work
+		if x.wrote < x.writes && x.board.hasRoom() {
+			x.write()
+			work++
+		}
+		if *err = x.check(); *err == nil && x.checked == x.to && x.read < x.rounds && x.ready(err) {
+			x.consume()
+			work++
+		}
+	}
+	if *err != nil {
+		x.abandon()
+		return work, true
+	}
+	return work, x.wrote == x.writes && x.checked == x.to && x.read == x.rounds
+}
+
+// begin posts the note, with the first piece if it can.
+func (x *exchange) begin(refuses bool) bool {
+	b := x.board
+	if x.earlier > 0 {
+		x.checked = x.to
+		x.report()
+		return true
+	}
+	if !b.open() {
+		return false
+	}
+	n := b.note(b.me)
+	if refuses {
+		n.terms = 0
+		return true
+	}
+	n.terms, n.size, n.first = x.terms, x.size, b.written
+	if x.rounds == 0 {
+		x.report()
+	}
+	switch {
+	case x.writes > 0 && x.inNote(x.size):
+		x.fill(n.data[:])
+		x.wrote = 1
+		fallthrough
+	case x.writes == 0 || !b.hasRoom():
+		shm.Publish(&n.stamp, b.now+uint64(x.wrote))
+		b.wake()
+	default:
+		x.write()
+	}
+	return true
+}
+
+func (x *exchange) write() {
+	x.fill(x.board.slot(x.board.me, x.board.written))
+	x.post(x.wrote)
+	x.wrote++
+}
+
+// post hands over the slot that holds the piece of a round.
+func (x *exchange) post(round int) {
+	b := x.board
+	through := b.now + uint64(x.earlier+round+1)
+	b.holds[b.written%slots] = through
+	b.written++
+	shm.Publish(&b.note(b.me).stamp, through)
+	b.wake()
+}
+
+func (x *exchange) fill(piece []byte) {
+	offset := x.wrote * x.step
+	if !x.personal {
+		x.out.Read(piece[:min(x.step, x.out.Size()-offset)], offset)
+		return
+	}
+	for rank := range x.board.seats {
+		if block := x.cells.span(rank, rank+1); rank != x.board.me && offset < len(block) {
+			copy(piece[rank*x.step:][:x.step], block[offset:])
+		}
+	}
+}
+
+// check compares the notes that have come with this rank's.
+func (x *exchange) check() error {
+	for b := x.board; x.checked < x.to; x.checked++ {
+		if x.checked == b.me {
+			continue
+		}
+		n, want := b.note(x.checked), x.size
+		if !n.has(b.now) {
+			break
+		}
+		if x.in.parts != nil {
+			want = x.in.parts[x.checked].Size()
+		}
+		if n.terms != x.terms || n.size != want {
+			return x.team.disagreement(x.checked, n, x.terms, want)
+		}
+	}
+	return nil
+}
+
+func (t *team) disagreement(rank int, n *note, terms uint64, size int) error {
+	const root = 1<<48 - 1<<24
+	switch name, differs := t.name(rank), n.terms^terms; {
+	case n.terms == 0:
+		return t.failedOn(rank)
+	case uint8(differs) != 0:
+		return fmt.Errorf("%w: rank %d called %v at this turn", core.ErrArg, name, Kind(min(n.terms&0xff-1, uint64(meeting))))
+	case differs&root != 0:
+		return fmt.Errorf("%w %d: rank %d gave root %d", core.ErrRoot, terms&root>>24, name, n.terms&root>>24)
+	case uint16(differs>>8) != 0:
+		return fmt.Errorf("%w: rank %d gave another operation or element type", core.ErrOp, name)
+	case n.size == size:
+		return fmt.Errorf("%w: rank %d gave other counts", core.ErrCount, name)
+	default:
+		return lengthError(name, n.size, size)
+	}
+}
+
+func (t *team) failedOn(rank int) error {
+	return fmt.Errorf("%w: the call failed on rank %d", core.ErrArg, t.name(rank))
+}
+
+// ready reports whether the next round can be read.
+func (x *exchange) ready(err *error) bool {
+	b, from := x.board, x.from
+	if x.read == x.wrote && x.wrote < x.writes {
+		return false // the result may overwrite what is yet to be written
+	}
+	if x.chained {
+		if from = x.to - 1; b.me < len(b.seats)-1 && !b.hasRoom() {
+			return false
+		}
+	}
+	for rank := from; rank < x.to; rank++ {
+		if rank == b.me || x.length(rank) <= 0 && !x.personal {
+			continue
+		}
+		switch pieces := atomic.LoadUint64(&b.note(rank).stamp) - b.now; {
+		case pieces == abandoned:
+			*err = x.team.failedOn(rank)
+			return false
+		case pieces <= uint64(x.earlier+x.read):
+			return false
+		}
+	}
+	return true
+}
+
+func (x *exchange) target(rank int) mca.Buffer {
+	if x.into.Bytes != nil || x.op != nil {
+		return x.into
+	}
+	return x.in.at(rank)
+}
+
+// length is how much the next round takes from a rank, if that is above zero.
+func (x *exchange) length(rank int) int {
+	target := x.target(rank)
+	return min(x.step, target.Size()-x.read*x.step)
+}
+
+// piece is what a rank has written for this one in the next round.
+func (x *exchange) piece(rank, length int) []byte {
+	b := x.board
+	if rank == b.me {
+		return x.own[x.read*x.step:][:length]
+	}
+	n := b.note(rank)
+	piece := n.data[:]
+	if !x.inNote(n.size) {
+		piece = b.slot(rank, n.first+uint64(x.earlier+x.read))
+	}
+	if x.personal {
+		piece = piece[b.me*x.step:]
+	}
+	return piece[:length]
+}
+
+func (x *exchange) consume() {
+	offset := x.read * x.step
+	if x.op == nil {
+		for rank := x.from; rank < x.to; rank++ {
+			if length := x.length(rank); rank != x.board.me && length > 0 {
+				target := x.target(rank)
+				target.Write(x.piece(rank, length), offset)
+			}
+		}
+	} else if length := x.length(0); x.chained {
+		x.passOn(x.into.Bytes[offset:][:length])
+	} else if length > 0 {
+		x.fold(x.into.Bytes[offset:][:length])
+	}
+	x.read++
+	x.report()
+}
+
+// fold combines the pieces in the order of the ranks. Only the last step writes
+// dst, which may hold this rank's operand.
+func (x *exchange) fold(dst []byte) {
+	partial, last := x.piece(x.from, len(dst)), x.to-1
+	if x.from == last {
+		copy(dst, partial)
+		return
+	}
+	for rank, spare := x.from+1, x.board.spare[:len(dst)]; rank < last; rank++ {
+		x.op.Apply(spare, partial, x.piece(rank, len(dst)))
+		partial = spare
+	}
+	x.op.Apply(dst, partial, x.piece(last, len(dst)))
+}
+
+// passOn is a round of a chained scan.
+func (x *exchange) passOn(dst []byte) {
+	b := x.board
+	result, own := x.piece(b.me-1, len(dst)), x.piece(b.me, len(dst))
+	switch {
+	case b.me < len(b.seats)-1:
+		next := b.slot(b.me, b.written)[:len(dst)]
+		x.op.Apply(next, result, own)
+		if x.post(x.read); x.inclusive {
+			result = next
+		}
+	case x.inclusive:
+		x.op.Apply(dst, result, own)
+		return
+	}
+	copy(dst, result)
+}
+
+// report tells the writers how far this rank has read.
+func (x *exchange) report() {
+	b, through := x.board, uint64(x.earlier+x.read)
+	if x.read == x.rounds && !x.continued {
+		through = oneCollective
+	}
+	shm.Publish(b.seats[b.me].read, b.now+through)
+	b.wake()
+}
+
+// abandon lets go of every rank that waits for this one.
+func (x *exchange) abandon() {
+	b := x.board
+	shm.Publish(&b.note(b.me).stamp, b.now+abandoned)
+	shm.Publish(b.seats[b.me].read, b.now+oneCollective)
+	b.wake()
+}

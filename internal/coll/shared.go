@@ -1,0 +1,159 @@
+package coll
+
+import "github.com/gomca/gomca/mca"
+
+// The collectives of a team that has a board.
+
+// splitSize is the size from which three or more ranks share out the work of a
+// reduction, at the price of a second exchange.
+const splitSize = 8 << 10
+
+func splits(t *team, size int) bool { return t.size() > 2 && size >= splitSize }
+
+func (x *exchange) gives(out mca.Buffer) *exchange {
+	x.out, x.writes = out, x.roundsFor(out.Size())
+	return x
+}
+
+// inCells has each piece hold a cell for each rank, of blocks no longer than longest.
+func (x *exchange) inCells(longest, unit int) *exchange {
+	x.personal, x.step = true, longest
+	if longest > x.board.cell {
+		x.step = x.board.cell / unit * unit
+	}
+	return x
+}
+
+func (x *exchange) deals(cells *blocks, longest int) *exchange {
+	x.cells, x.writes = *cells, x.roundsFor(longest)
+	return x
+}
+
+func (x *exchange) takes(into mca.Buffer, from int) {
+	x.reads(from, from+1).into, x.rounds = into, x.roundsFor(into.Size())
+}
+
+func (x *exchange) collects(in *blocks) {
+	n := x.team.size()
+	x.reads(0, n).in, x.rounds = *in, x.roundsFor(in.longest(n))
+}
+
+func (s *schedule) sharedBcast(t *team, buf mca.Buffer, root int) {
+	if x := s.exchange(t, buf.Size()); t.me == root {
+		x.gives(buf)
+	} else {
+		x.takes(buf, root)
+	}
+}
+
+func (s *schedule) sharedGather(t *team, send mca.Buffer, recv *blocks, root int) {
+	if t.me != root {
+		s.exchange(t, send.Size()).gives(send)
+		return
+	}
+	s.copy(recv.at(root), send)
+	s.exchange(t, send.Size()).collects(recv)
+}
+
+func (s *schedule) sharedAllgather(t *team, send mca.Buffer, recv *blocks) {
+	s.exchange(t, send.Size()).gives(send).collects(recv)
+	s.copy(recv.at(t.me), send)
+}
+
+func (s *schedule) sharedScatter(t *team, send *blocks, recv *mca.Buffer, root int) {
+	if t.me != root {
+		s.exchange(t, recv.Size()).inCells(recv.Size(), 1).takes(*recv, root)
+		return
+	}
+	s.exchange(t, send.each).inCells(send.each, 1).deals(send, send.each)
+	if recv != nil {
+		s.copy(*recv, send.at(root))
+	}
+}
+
+func (s *schedule) sharedAlltoall(t *team, send, recv *blocks) {
+	s.exchange(t, send.each).inCells(send.each, 1).deals(send, send.each).collects(recv)
+	s.copy(recv.at(t.me), send.at(t.me))
+}
+
+// reduction adds an exchange whose pieces hold whole elements.
+func (s *schedule) reduction(t *team, size int) *exchange {
+	x := s.exchange(t, size)
+	if x.op = s.op; size > x.step {
+		x.step -= x.step % s.op.Size
+	}
+	return x
+}
+
+// folds has the rank combine the operands of the ranks below to, its own among them.
+func (x *exchange) folds(into, own []byte, to int) {
+	x.reads(0, to)
+	x.into, x.own, x.rounds = plain(into), own, x.roundsFor(len(into))
+}
+
+func (s *schedule) sharedReduce(t *team, send, recv []byte, root int) {
+	switch {
+	case splits(t, len(send)):
+		in, out, mine := s.split(t, send, recv, t.me == root)
+		if x := s.afterReduceScatter(t, &in, mine); t.me == root {
+			x.collects(&out)
+		} else {
+			x.gives(plain(mine))
+		}
+	case t.me == root:
+		s.reduction(t, len(send)).folds(recv, send, t.size())
+	default:
+		s.reduction(t, len(send)).gives(plain(send))
+	}
+}
+
+func (s *schedule) sharedAllreduce(t *team, send, recv []byte) {
+	if !splits(t, len(send)) {
+		s.reduction(t, len(send)).gives(plain(send)).folds(recv, send, t.size())
+		return
+	}
+	in, out, mine := s.split(t, send, recv, true)
+	s.afterReduceScatter(t, &in, mine).gives(plain(mine)).collects(&out)
+}
+
+func (s *schedule) sharedReduceScatter(t *team, send *blocks, recv []byte) *exchange {
+	longest := send.longest(t.size())
+	x := s.reduction(t, len(send.data)).inCells(longest, s.elementSize()).deals(send, longest)
+	x.folds(recv, send.span(t.me, t.me+1), t.size())
+	x.rounds = x.writes // so that the others see it pass every piece
+	var digest uint64
+	for _, cut := range send.cuts {
+		digest = digest*31 + uint64(cut*send.each)
+	}
+	x.terms |= (digest * 0x9e3779b97f4a7c15) >> 48 << 48
+	return x
+}
+
+// afterReduceScatter adds that, and returns a second exchange that continues it.
+func (s *schedule) afterReduceScatter(t *team, send *blocks, recv []byte) *exchange {
+	first := s.sharedReduceScatter(t, send, recv)
+	first.continued = true
+	rounds := first.rounds
+	second := s.exchange(t, 0)
+	second.earlier = rounds
+	return second
+}
+
+// sharedScan has each rank combine all lower ones or, if there is much to
+// combine, take the result of the rank before and pass on its own.
+func (s *schedule) sharedScan(t *team, send, recv []byte) {
+	x, inclusive := s.reduction(t, len(send)), s.kind == Scan
+	x.chained, x.inclusive = t.me > 0 && splits(t, len(send)), inclusive
+	if !x.chained && t.me < t.size()-1 {
+		x.gives(plain(send))
+	}
+	switch {
+	case t.me == 0 && inclusive:
+		s.copy(plain(recv), plain(send))
+	case t.me == 0:
+	case inclusive && !x.chained:
+		x.folds(recv, send, t.me+1)
+	default:
+		x.folds(recv, send, t.me)
+	}
+}

@@ -1,0 +1,52 @@
+package coll
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// workspace is the memory that a schedule needs until it ends. Once it has grown
+// to a program's needs it allocates nothing.
+type workspace struct {
+	memory *[]byte
+	used   int
+	parts  []mca.Buffer
+	cuts   []int
+}
+
+// spareMemory lets communicators share scratch memory, and the collector take it.
+var spareMemory = sync.Pool{New: func() any { return new([]byte) }}
+
+// scratch returns n bytes with any content.
+func (w *workspace) scratch(n int) []byte {
+	if n == 0 {
+		return nil
+	}
+	if w.memory == nil {
+		w.memory = spareMemory.Get().(*[]byte)
+	}
+	start := w.used
+	if w.used += shm.AlignUp(n, 64); w.used > len(*w.memory) {
+		*w.memory = make([]byte, w.used) // earlier slices keep the old memory
+	}
+	return (*w.memory)[start : start+n : start+n]
+}
+
+// newParts returns n empty buffers.
+func (w *workspace) newParts(n int) []mca.Buffer {
+	start := len(w.parts)
+	w.parts = slices.Grow(w.parts, n+1)[:start+n]
+	return w.parts[start:]
+}
+
+func (w *workspace) reset() {
+	if w.memory != nil {
+		spareMemory.Put(w.memory)
+		w.memory, w.used = nil, 0
+	}
+	clear(w.parts)
+	w.parts = w.parts[:0]
+}

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package reduce
+
+func vectorFor(Kind, Type) vectorKernel { return nil }
