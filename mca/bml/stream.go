@@ -53,6 +53,7 @@ type stream struct {
 	set      *streams
 	receiver *receiver
 	onEvents func(progress.Events)
+	streak   int // fruitful turns since it was last watched
 }
 
 const (
@@ -63,6 +64,9 @@ const (
 	// briskTurns after their last traffic, and then one in sparseTurns.
 	briskTurns  = 64
 	sparseTurns = 128
+	// Every arrival on a watched socket pays to tell the watcher, so a stream that is
+	// read in turn goes unwatched from this many fruitful turns until the next sleep.
+	hotTurns = 16
 )
 
 // streams are the streams of a net, as one source of work.
@@ -86,8 +90,9 @@ func (n *Net) attachStream(ep *Endpoint, file *os.File, route Route) error {
 	}
 	s := &stream{socket: sock, set: n.streams, receiver: ep.receiver(route)}
 	s.in, s.onEvents = make([]byte, 0, minInput), s.handle
+	n.streams.watchAll() // they may be too many to read in turn from here on
 	n.streams.open = append(n.streams.open, s)
-	if err := errors.Join(n.engine.Watch(s.fd, progress.Readable, s.onEvents), n.streams.guard(s)); err != nil {
+	if err := errors.Join(s.watch(), n.streams.guard(s)); err != nil {
 		s.release()
 		return fmt.Errorf("btl/%s: %w", route.Name, err)
 	}
@@ -107,14 +112,45 @@ func (set *streams) Poll() (work int) {
 		return engine.PollDescriptors()
 	}
 	for i := 0; i < len(set.open); i++ {
-		work += set.open[i].advance()
+		if s := set.open[i]; s.advance() > 0 {
+			if s.streak++; s.streak == hotTurns {
+				engine.Unwatch(s.fd)
+			}
+			work++
+		}
 	}
 	return work
 }
 
-// Arm has nothing to do: every socket is watched, and the poll that follows
-// writes what is held.
-func (*streams) Arm() bool { return true }
+// Arm leaves what is held to the poll that follows.
+func (set *streams) Arm() bool {
+	set.watchAll()
+	return true
+}
+
+func (set *streams) watchAll() {
+	if len(set.open) > maxDirect {
+		return // none is unwatched
+	}
+	for _, s := range set.open {
+		if s.streak >= hotTurns {
+			if err := s.watch(); err != nil {
+				s.fail(err)
+				return
+			}
+		}
+		s.streak = 0
+	}
+}
+
+// watch has the engine woken by input, and by room if the socket is full.
+func (s *stream) watch() error {
+	events := progress.Readable
+	if s.streak = 0; s.blocked {
+		events |= progress.Writable
+	}
+	return s.set.net.engine.Watch(s.fd, events, s.onEvents)
+}
 
 func (*streams) Disarm() {}
 

@@ -295,6 +295,37 @@ func TestManyStreams(t *testing.T) {
 	}
 }
 
+func TestHotStreamIsHeardAfterSleepAndAmongMany(t *testing.T) {
+	overEachSocket(t, func(t *testing.T, a, b *streamRank) {
+		send := func() { a.locked(func() { a.Endpoint(1).SendControl(1, 0, nil) }) }
+		heat := func() {
+			b.locked(func() {
+				for s := b.streams.open[0]; s.streak < hotTurns; b.engine.Turn() {
+					send()
+				}
+			})
+		}
+		wantHeard := func() {
+			time.Sleep(20 * time.Millisecond) // b goes to sleep, for seconds unless it is woken
+			began, before := time.Now(), 0
+			b.locked(func() { before = b.count })
+			time.AfterFunc(20*time.Millisecond, send)
+			if b.awaitFrames(before + 1); time.Since(began) > time.Second {
+				t.Errorf("a frame took %v", time.Since(began))
+			}
+		}
+		heat()
+		wantHeard()
+		heat()
+		for rank := 2; rank < 2+maxDirect; rank++ {
+			mine, theirs := unixSockets(t)
+			t.Cleanup(func() { theirs.Close() })
+			b.attach(rank, mine)
+		}
+		wantHeard()
+	})
+}
+
 func TestStreamAllocatesNothing(t *testing.T) {
 	overEachSocket(t, func(t *testing.T, a, b *streamRank) {
 		a.engine.Lock()

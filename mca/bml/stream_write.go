@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/mca/btl"
-	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -130,11 +129,8 @@ func (s *stream) flush() (work int) {
 	work, err := s.write()
 	s.wrote = time.Since(epoch)
 	if full := s.pending(); err == nil && full != s.blocked && s.fd >= 0 {
-		events := progress.Readable
-		if s.blocked = full; full {
-			events |= progress.Writable
-		}
-		err = s.set.net.engine.Watch(s.fd, events, s.onEvents)
+		s.blocked = full
+		err = s.watch()
 	}
 	if err != nil {
 		s.fail(err)
