@@ -60,10 +60,12 @@ const (
 	// maxDirect is how many streams are read in turn. For more, it is quicker to
 	// ask which are ready.
 	maxDirect = 4
-	// Beside rings, which a system call would slow, streams get every turn for
-	// briskTurns after their last traffic, and then one in sparseTurns.
-	briskTurns  = 64
-	sparseTurns = 128
+	// A vain read holds the lock that an arriving packet needs, so a spinning waiter
+	// reads once in briskStride turns. Beside rings, which a system call would slow,
+	// that becomes sparseStride from briskTurns after the last traffic.
+	briskStride  = 32
+	sparseStride = 128
+	briskTurns   = 64 * briskStride
 	// Every arrival on a watched socket pays to tell the watcher, so a stream that is
 	// read in turn goes unwatched from this many fruitful turns until the next sleep.
 	hotTurns = 16
@@ -105,7 +107,7 @@ func (n *Net) attachStream(ep *Endpoint, file *os.File, route Route) error {
 func (set *streams) Poll() (work int) {
 	set.endBursts()
 	engine := set.net.engine
-	if set.quiet++; set.quiet > briskTurns && set.quiet%sparseTurns != 0 && set.net.hasRings && engine.Spinning() {
+	if set.skips() {
 		return 0
 	}
 	if len(set.open) > maxDirect {
@@ -120,6 +122,16 @@ func (set *streams) Poll() (work int) {
 		}
 	}
 	return work
+}
+
+// skips reports that this turn is not for the streams. When CPUs are short, a
+// turn may last a time slice, and none is skipped.
+func (set *streams) skips() bool {
+	stride, engine := uint(briskStride), set.net.engine
+	if set.quiet++; set.quiet > briskTurns && set.net.hasRings {
+		stride = sparseStride
+	}
+	return set.quiet&(stride-1) != 1 && engine.Spinning() && !engine.Options().Crowded
 }
 
 // Arm leaves what is held to the poll that follows.
