@@ -47,12 +47,12 @@ func TestEveryRowReadsBackFromItsName(t *testing.T) {
 }
 
 func TestNamesWinOverFlags(t *testing.T) {
-	rows, err := ParseRows([]string{" TCP-Memory-N3", "memory-1kB-alloc", "idle", "idle"}, []int{8, 1 << 20}, []int{5})
+	rows, err := ParseRows([]string{" TCP-Bcast-N3", "bcast-1kB-alloc", "idle", "idle"}, []int{8, 1 << 20}, []int{5})
 	var names []string
 	for _, row := range rows {
 		names = append(names, row.String())
 	}
-	if want := []string{"tcp-memory-8-n3", "tcp-memory-1MiB-n3", "memory-1kB-alloc-n5", "idle"}; err != nil || !slices.Equal(names, want) {
+	if want := []string{"tcp-bcast-8-n3", "tcp-bcast-1MiB-n3", "bcast-1kB-alloc-n5", "idle"}; err != nil || !slices.Equal(names, want) {
 		t.Errorf("got %q, %v, want %q", names, err, want)
 	}
 }
@@ -60,7 +60,7 @@ func TestNamesWinOverFlags(t *testing.T) {
 func TestBadRowsAreRefused(t *testing.T) {
 	for name, want := range map[string]string{
 		"latncy-8": "Kernels:", "udp-latency-8": "Lineups:", "latency-8-n3": "no number of ranks", "idle-8": "no size",
-		"latency-2GB": "bad size", "match-1MB": "at most", "start-n0": "1 to 1024", "chain-rate-8": "only", "": RowSyntax,
+		"latency-2GB": "bad size", "match-1MB": "at most", "barrier-n0": "1 to 1024", "chain-rate-8": "only", "": RowSyntax,
 	} {
 		if _, err := ParseRows([]string{name}, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", name, err, want)

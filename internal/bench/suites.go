@@ -1,5 +1,7 @@
 package bench
 
+import "slices"
+
 // kernel says how a loop, which both sides know by its name, is run and shown.
 type kernel struct {
 	unit    unit
@@ -21,7 +23,11 @@ var (
 	sweep = []int{0, 7, 50, 200, 900, 3e3, 7e3, 20e3, 50e3, 96e3, 300e3, 700e3, 1.5e6, 5e6, 12e6, 60e6, 256e6}
 	steps = []int{8, 1e3, 40e3, 800e3, 16e6}
 
-	collectives = []string{}
+	collectives = []string{
+		"bcast", "reduce", "allreduce", "scan", "exscan", "gather", "gatherv", "scatter", "scatterv",
+		"allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw", "reducescatter", "reducescatterblock",
+		"neighborallgather", "neighboralltoall",
+	}
 )
 
 var kernels = func() map[string]kernel {
@@ -34,6 +40,10 @@ var kernels = func() map[string]kernel {
 		"rate":      {unit: rate, sizes: []int{8}, maxSize: 4 << 20},
 		"match":     {unit: duration, sizes: []int{8}, maxSize: 64 << 10},
 		"threads":   {unit: duration, sizes: []int{8}, maxSize: 4 << 20, alone: true},
+		"barrier":   {unit: duration, ranks: []int{2, 8}},
+		"heat":      {unit: duration, sizes: []int{80e3, 2e6}, ranks: []int{2, 8}},
+		"cg":        {unit: duration, sizes: []int{80e3, 2e6}, ranks: []int{2, 8}},
+		"sort":      {unit: duration, sizes: []int{80e3, 8e6}, ranks: []int{2, 8}},
 		"idle":      {unit: cpuShare},
 		"memory":    {unit: memory, sizes: []int{0, 1e3}, ranks: []int{8}, alone: true},
 		startKernel: {unit: duration, ranks: []int{2}, alone: true},
@@ -47,21 +57,23 @@ var kernels = func() map[string]kernel {
 var suites = map[string][]string{
 	"headline": {
 		"latency-8", "latency-200", "latency-3kB", "rate-8", "stream-96kB", "stream-96kB-alloc",
-		"stream-12MB", "stream-12MB-alloc", "fresh-1.5MB",
-		"match-8", "threads-8", "start", "idle",
+		"stream-12MB", "stream-12MB-alloc", "fresh-1.5MB", "allreduce-8-n2", "allreduce-800kB-n2",
+		"match-8", "threads-8", "allreduce-8-n7", "start", "idle",
 	},
-	"sizes":    {"latency", "stream"},
-	"patterns": {"stream-unaligned", "stream-alloc", "fresh", "both", "wildcard"},
-	"tcp":      {"tcp-latency-8", "tcp-rate-8", "tcp-stream-1MiB"},
+	"sizes":       {"latency", "stream"},
+	"patterns":    {"stream-unaligned", "stream-alloc", "fresh", "both", "wildcard"},
+	"tcp":         {"tcp-latency-8", "tcp-rate-8", "tcp-stream-1MiB"},
+	"collectives": slices.Concat([]string{"barrier"}, collectives),
+	"programs":    {"heat", "cg", "sort"},
 	"placement": {
-		"handover-latency-8", "handover-rate-8", "handover-stream-96kB", "handover-fresh-1.5MB",
+		"handover-latency-8", "handover-rate-8", "handover-stream-96kB", "handover-fresh-1.5MB", "chain-latency-8",
 		"relay-latency-8", "relay-rate-8", "relay-stream-96kB", "relay-stream-96kB-alloc", "relay-fresh-1.5MB", "relay-idle",
 	},
 	"scale": {
 		"start-n2", "start-n8", "start-n64", "start-n256", "memory-0-n2", "memory-0-n8", "memory-0-n64", "memory-0-n256",
 		"memory-1kB-n8", "memory-1kB-n64", "memory-1kB-n80",
 	},
-	"c": {"c-latency-8", "c-rate-8", "c-stream-96kB", "c-stream-12MB", "c-fresh-1.5MB", "c-start"},
+	"c": {"c-latency-8", "c-rate-8", "c-stream-96kB", "c-stream-12MB", "c-fresh-1.5MB", "c-allreduce-8-n2", "c-start"},
 }
 
 // SuiteNames lists the suites.
@@ -71,8 +83,9 @@ func SuiteNames() string { return keys(suites) }
 var targets = map[string]float64{
 	"latency-8": 1.15, "latency-200": 1.3, "latency-3kB": 1.3, "rate-8": 2,
 	"stream-96kB": 1, "stream-96kB-alloc": 2, "stream-12MB": 1, "stream-12MB-alloc": 1.5, "fresh-1.5MB": 1.1,
-
+	"allreduce-8-n2": 1.8, "allreduce-800kB-n2": 1.5, "allreduce-8-n7": 1.2,
 	"match-8": 2, "threads-8": 8, "start-n2": 8, "memory-1kB-n64": 1,
 	"tcp-latency-8": 1.2, "tcp-rate-8": 5, "tcp-stream-1MiB": 1.1,
 	"handover-latency-8": 0.97, "handover-rate-8": 0.97, "handover-stream-96kB": 0.97, "handover-fresh-1.5MB": 0.97,
+	"chain-latency-8": 0.8,
 }

@@ -44,7 +44,11 @@ var kernels = map[string]func(*task) loop{
 	"match":    func(t *task) loop { return loop{t.end(0, t.bytes*posted).match, nil, posted} },
 	"threads":  openThreads,
 	"idle":     openIdle,
+	"chain":    openChain,
 	"memory":   openMemory,
+	"heat":     openHeat,
+	"cg":       openCG,
+	"sort":     openSort,
 }
 
 // job is what a rank keeps from task to task.
@@ -92,7 +96,7 @@ func Run(world *mpi.Comm, args []string) (err error) {
 
 // announce prints a line once every rank has got this far, and waits at the gate.
 func (j job) announce(words ...any) error {
-	_, err := j.largest(0)
+	err := j.world.Barrier()
 	if err == nil && j.world.Rank() == 0 {
 		_, err = fmt.Println(words...)
 	}
@@ -134,7 +138,9 @@ func (t *task) prepare(operand string) (loop, error) {
 	}
 	t.bytes, t.buffers = int(bytes), buffers
 	open := kernels[name]
-	if open == nil {
+	if c, ok := collectives[name]; ok {
+		open = c.open
+	} else if open == nil {
 		return loop{}, errors.New("no such kernel")
 	}
 	l := open(t)
@@ -202,20 +208,9 @@ func (t *task) batch(l loop, n int) (float64, error) {
 	if err := l.run(n); err != nil {
 		return 0, err
 	}
-	return t.largest(float64(time.Since(start)))
-}
-
-// largest returns the largest of the ranks' values, once all have called it.
-func (j job) largest(value float64) (float64, error) {
-	rank, size, in := j.world.Rank(), j.world.Size(), []float64{0}
-	for step := 1; step < size; step *= 2 {
-		err := mpi.WaitAll(mpi.Irecv(j.world, in, (rank+size-step)%size, ackTag+1), mpi.Isend(j.world, []float64{value}, (rank+step)%size, ackTag+1))
-		if err != nil {
-			return 0, err
-		}
-		value = max(value, in[0])
-	}
-	return value, nil
+	took := []float64{float64(time.Since(start))}
+	err := mpi.Allreduce(t.world, took, took, mpi.Max)
+	return took[0], err
 }
 
 // openIdle keeps the other ranks waiting while rank 0 sleeps.
@@ -224,8 +219,7 @@ func openIdle(t *task) loop {
 		if t.world.Rank() == 0 {
 			time.Sleep(bench.Naps * t.budget)
 		}
-		_, err := t.largest(0)
-		return err
+		return t.world.Barrier()
 	}}
 }
 

@@ -181,6 +181,9 @@ int main(int argc, char **argv)
 #ifdef WITH_SHMEM
 	shmem_finalize();
 #endif
-	MPI_Finalize();
+	int finalized; /* Open MPI's shmem_finalize ends MPI too */
+	MPI_Finalized(&finalized);
+	if (!finalized)
+		MPI_Finalize();
 	return 0;
 }
