@@ -82,7 +82,9 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 		return nil, err
 	}
 	s.report(s.outcome())
-	return &Stack{PML: s.pml.module, Net: s.net, Hosts: s.cards.hosts(), Secret: s.cards[0].Secret, Relays: s.relays(), selection: s}, nil
+	stack := &Stack{PML: s.pml.module, Net: s.net, Hosts: s.cards.hosts(), Secret: s.cards[0].Secret, Relays: s.relays(), selection: s}
+	s.cards = nil // most of a rank's memory in a large job; a later selection exchanges them anew
+	return stack, nil
 }
 
 func (s *selection) relays() (n int) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/launch/console"
+	"github.com/gomca/gomca/internal/pmi"
 )
 
 // node is the head's link to one agent.
@@ -176,9 +177,7 @@ func (h *head) handle(m message) {
 	case kindArrived:
 		maps.Copy(h.puts, m.Puts)
 		if h.arrived++; h.arrived == len(h.plan.used) {
-			h.verdict.barrierEnded()
-			h.broadcast(message{Kind: kindRelease, Puts: h.puts})
-			h.arrived, h.puts = 0, map[string]string{}
+			h.endBarrier()
 		}
 	case kindOutput:
 		h.screen.show(m)
@@ -194,6 +193,16 @@ func (h *head) handle(m message) {
 			h.stopAt = time.After(delay)
 		}
 	}
+}
+
+func (h *head) endBarrier() {
+	h.verdict.barrierEnded()
+	h.nodes[h.plan.used[0]].send(message{Kind: kindRelease, Puts: h.puts})
+	rest := message{Kind: kindRelease, Puts: pmi.ForOtherHosts(h.puts)}
+	for _, s := range h.plan.used[1:] {
+		h.nodes[s].send(rest)
+	}
+	h.arrived, h.puts = 0, map[string]string{}
 }
 
 func (h *head) broadcast(m message) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strconv"
 	"strings"
 )
@@ -30,7 +31,7 @@ func (c *Client) Allgather(data []byte) ([][]byte, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.round++
-	if err := c.put(strconv.Itoa(c.rank), data); err != nil {
+	if err := c.put(c.nameOf(c.rank), data); err != nil {
 		return nil, err
 	}
 	if err := c.barrier(); err != nil {
@@ -46,13 +47,34 @@ func (c *Client) Allgather(data []byte) ([][]byte, error) {
 	}
 }
 
+const (
+	forFirst  = "gomca-first" // begins the keys that only rank 0 gets
+	tableName = "gomca-table"
+)
+
+// ForOtherHosts returns the puts that a host without rank 0 can need. The rest
+// would make a launcher's traffic grow with hosts times ranks.
+func ForOtherHosts(puts map[string]string) map[string]string {
+	puts = maps.Clone(puts)
+	maps.DeleteFunc(puts, func(key, _ string) bool { return strings.HasPrefix(key, forFirst) })
+	return puts
+}
+
+// nameOf is the name of a rank's data.
+func (c *Client) nameOf(rank int) string {
+	if c.size > directLimit {
+		return forFirst + strconv.Itoa(rank)
+	}
+	return "gomca-rank" + strconv.Itoa(rank)
+}
+
 func (c *Client) getEach(own []byte) ([][]byte, error) {
 	all := make([][]byte, c.size)
 	for rank := range all {
 		var err error
 		if rank == c.rank {
 			all[rank] = bytes.Clone(own)
-		} else if all[rank], err = c.get(strconv.Itoa(rank)); err != nil {
+		} else if all[rank], err = c.get(c.nameOf(rank)); err != nil {
 			return nil, fmt.Errorf("no start-up data from rank %d (is it built with gomca?): %w", rank, err)
 		}
 	}
@@ -64,7 +86,7 @@ func (c *Client) publishTable(own []byte) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.put("all", packTable(all)); err != nil {
+	if err := c.put(tableName, packTable(all)); err != nil {
 		return nil, err
 	}
 	return all, c.barrier()
@@ -74,7 +96,7 @@ func (c *Client) getTable() ([][]byte, error) {
 	if err := c.barrier(); err != nil {
 		return nil, err
 	}
-	table, err := c.get("all")
+	table, err := c.get(tableName)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +134,7 @@ func splitTable(packed []byte, size int) ([][]byte, error) {
 }
 
 func (c *Client) key(name string, part int) string {
-	return fmt.Sprintf("gomca-%d-%s-%d", c.round, name, part)
+	return fmt.Sprintf("%s-%d-%d", name, c.round, part)
 }
 
 // put stores data in as many values as it takes. A dot ends the last, which is

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net"
 	"strings"
@@ -95,6 +96,16 @@ func TestLargeJobMakesFewRequests(t *testing.T) {
 	}
 	if requests, _ := gatherAll(t, data); requests > 10*200 {
 		t.Errorf("%d requests", requests)
+	}
+}
+
+func TestOtherHostsAreSparedTheGathering(t *testing.T) {
+	small, large := &Client{size: directLimit}, &Client{size: directLimit + 1}
+	needed := map[string]string{small.key(small.nameOf(1), 0): "a", large.key(tableName, 0): "b", "bc-1": "c"}
+	puts := maps.Clone(needed)
+	puts[large.key(large.nameOf(1), 0)] = "d"
+	if got := ForOtherHosts(puts); !maps.Equal(got, needed) || len(puts) != 4 {
+		t.Errorf("got %v from %v", got, puts)
 	}
 }
 
