@@ -42,12 +42,6 @@ func Complete(w io.Writer, fs *pflag.FlagSet, args []string) bool {
 	return true
 }
 
-// catalog is what there is to complete. Finding it starts plugins, so it is asked for only when needed.
-type catalog struct {
-	specs      []params.Spec
-	components map[string][]string // by framework
-}
-
 // candidates returns nothing where the shell should offer file names.
 func candidates(fs *pflag.FlagSet, words []string, find func() catalog) []string {
 	typed, current := words[:len(words)-1], words[len(words)-1]
