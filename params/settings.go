@@ -128,6 +128,18 @@ func (v Values) Settings() Settings { return v.settings }
 // Name returns the full name of a parameter, for a message that tells the user what to set.
 func (v Values) Name(d Decl) string { return d.Spec().Qualify(v.prefix).Name }
 
+// Text returns the value in force, plainly spelt, for a caller that lacks its type.
+func (v Values) Text(d Decl) string {
+	spec := d.Spec()
+	if s, ok := v.lookup(spec); ok {
+		if text, err := spec.Normalize(s.Value); err == nil {
+			return text
+		}
+	}
+	text, _ := spec.Normalize(spec.Default) // empty for a path whose ~ cannot be expanded
+	return text
+}
+
 func (v Values) lookup(local Spec) (Setting, bool) {
 	found := v.settings.Lookup(local.Qualify(v.prefix, v.aliases...))
 	if len(found) == 0 {

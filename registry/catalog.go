@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/wire"
 	"github.com/gomca/gomca/params"
 )
 
@@ -45,6 +47,7 @@ type Component struct {
 
 	framework *framework
 	linked    mca.Component
+	plugin    mca.Component // nil until it has been described
 	active    mca.Component // the copy that would run, or nil
 	values    params.Values
 }
@@ -70,10 +73,7 @@ func (c *Component) declare(impl mca.Component, settings params.Settings) {
 	}
 	c.values = settings.Scope(c.prefix(), aliases...)
 	c.Priority = priority(c.Info).Get(c.values)
-	c.Placement = basePlacement.Get(settings.Scope(""))
-	if placement.IsSet(c.values) {
-		c.Placement = placement.Get(c.values)
-	}
+	c.Placement = placementOf(c.values)
 	specs := params.Specs(priority(c.Info), placement)
 	if b, ok := impl.(btl.Component); ok {
 		specs = append(specs, eagerLimit(b).Spec())
@@ -92,16 +92,28 @@ type Catalog struct {
 
 	settings params.Settings
 	values   params.Values
+	host     *host
+
+	described      []*framework // those of which every plugin that could run is known
+	known          []*wire.KnownPlugin
+	cached         func() []*wire.KnownPlugin
+	readOnly       bool // another rank writes the cache
+	programUnknown bool // it may have linked components that this process lacks
 }
 
-func newCatalog(settings params.Settings, linked Linked) *Catalog {
-	cat := &Catalog{Params: slices.Concat(baseSpecs(), linked.Params), settings: settings, values: settings.Scope("")}
+func newCatalog(settings params.Settings, linked Linked, h *host, path []string) *Catalog {
+	cat := &Catalog{
+		Params: slices.Concat(baseSpecs(), linked.Params), Path: path,
+		settings: settings, values: settings.Scope(""), host: h, cached: sync.OnceValue(readCache),
+	}
 	for _, impl := range linked.Components {
 		if c := cat.entry(impl.Info().Framework, impl.Info().Name); c != nil && !c.Linked {
 			c.Linked, c.linked = true, impl
 			c.use(impl, PathLinked, settings)
+			c.settle(settings)
 		}
 	}
+	cat.discover()
 	cat.sort()
 	return cat
 }
@@ -146,34 +158,50 @@ func (cat *Catalog) Specs() []params.Spec {
 // against the components.
 func (cat *Catalog) Check() (warnings []string, err error) {
 	var undescribed []string
+	var faults []error
 	for _, c := range cat.Components {
-		if c.Path != "" && c.Protocol == 0 && c.DataPath != PathLinked {
+		if c.Path != "" && c.plugin == nil && !c.Linked {
 			undescribed = append(undescribed, c.prefix())
+		}
+		if slices.Contains(cat.described, c.framework) {
+			faults = append(faults, cat.checkPlugin(c))
+		}
+	}
+	for _, f := range cat.described {
+		for _, name := range cat.unknownNames(f) {
+			if prefix := f.name + "_" + name; cat.programUnknown && placementOf(cat.settings.Scope(prefix)) == placeLinked {
+				undescribed = append(undescribed, prefix)
+			} else {
+				faults = append(faults, cat.unknownComponent(f, name))
+			}
 		}
 	}
 	warnings, err = cat.settings.Check(cat.Specs(), undescribed...)
-	for _, f := range frameworks {
-		err = errors.Join(err, cat.checkList(f))
-	}
-	return warnings, err
+	return warnings, errors.Join(append(faults, err)...)
 }
 
-func (cat *Catalog) checkList(f *framework) error {
+// unknownNames returns what a framework's list asks for, and no component is called.
+func (cat *Catalog) unknownNames(f *framework) []string {
 	list := f.selection.Get(cat.values)
 	if list.Exclude {
 		return nil
 	}
-	var known, offered []string
+	return slices.DeleteFunc(list.Names, func(name string) bool {
+		return slices.ContainsFunc(cat.of(f), func(c *Component) bool { return slices.Contains(c.names(), name) })
+	})
+}
+
+func (cat *Catalog) unknownComponent(f *framework, name string) error {
+	var offered []string
 	for _, c := range cat.of(f) {
-		known, offered = append(known, c.names()...), append(offered, c.Name)
+		offered = append(offered, c.Name)
 	}
-	for _, name := range list.Names {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("%s: there is no %s component %q; there are: %s. Install the plugin mca_%s_%s in a directory of mca_base_component_path (%s), or change the list",
-				cat.listText(f), f.name, name, strings.Join(offered, ", "), f.name, name, strings.Join(cat.Path, ":"))
-		}
+	text := fmt.Sprintf("%s: there is no %s component %q; there are: %s. Install the plugin mca_%[2]s_%[3]s in a directory of mca_base_component_path (%[5]s), or change the list",
+		cat.listText(f), f.name, name, strings.Join(offered, ", "), strings.Join(cat.Path, ":"))
+	if cat.programUnknown {
+		text += fmt.Sprintf(". If the program has it linked, add --mca %s_%s_placement linked", f.name, name)
 	}
-	return nil
+	return errors.New(text)
 }
 
 // listText shows a framework's selection list as the user set it.

@@ -117,7 +117,7 @@ func (s *selection) accept(t *transport) {
 			err = s.attach(t, lane, peer.Rank, link)
 		}
 		if err != nil {
-			s.fail(fmt.Errorf("rank %d cannot accept links: %s: %w", s.Rank, t, err))
+			s.fail(fmt.Errorf("%s: %w", t, err))
 			return
 		}
 	}
@@ -128,9 +128,7 @@ func (s *selection) attach(t *transport, lane btl.Lane, rank int, link btl.Link)
 	if _, known := t.peer(rank); !known || user == nil {
 		return errors.Join(fmt.Errorf("%w: %s gave a link to rank %d on lane %d, which it does not serve", mca.ErrProtocol, t, rank, lane), link.Close())
 	}
-	route := t.route
-	route.Relayed = t.DataPath == PathRelay
-	return user.Attach(rank, link, route)
+	return user.Attach(rank, link, t.route)
 }
 
 // fail ends the job with err, unless that is nil or the stack is closing.

@@ -4,15 +4,7 @@ import (
 	"errors"
 
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/shm"
-	"github.com/gomca/gomca/params"
 )
-
-// Describe lists the components that a program could use on this host. A plugin
-// that cannot be used is not an error here: its Component says why.
-func Describe(settings params.Settings, linked Linked) (*Catalog, error) {
-	return newCatalog(settings, linked), nil
-}
 
 // Explain selects as rank 0 of two alike on this host would. It opens components,
 // and closes them unstarted. With an error, the verdicts are those reached so far.
@@ -22,7 +14,7 @@ func (cat *Catalog) Explain() ([]Verdict, error) {
 		return nil, err
 	}
 	s := newSelection(Config{
-		Settings: cat.settings, Size: 2, Engine: engine, Arena: new(shm.Arena),
+		Settings: cat.settings, Size: 2, Engine: engine, Arena: cat.host.arena,
 		Allgather: func(mine []byte) ([][]byte, error) { return [][]byte{mine, mine}, nil },
 	})
 	s.catalog = cat

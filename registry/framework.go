@@ -20,11 +20,17 @@ const (
 	placeLinked = "linked"
 )
 
+// The words of mca_base_component_path that stand for its default directories.
+const (
+	userDefault   = "USER_DEFAULT"
+	systemDefault = "SYSTEM_DEFAULT"
+)
+
 var (
 	placements = []string{placeAuto, placePlugin, placeLinked}
 
 	componentPath = params.PathList("mca_base_component_path", nil,
-		"Directories that are searched for plugins; the first of a name wins. If unset: the user's plugin directory, then the directory of gomca's commands.",
+		"Directories that are searched for plugins; the first of a name wins. If unset: the user's plugin directory (USER_DEFAULT), then the directory of gomca's commands (SYSTEM_DEFAULT).",
 		params.Level(2), params.Synonym("mca_component_path"))
 	basePlacement = params.Enum("mca_base_placement", placeAuto, placements,
 		"Where components run. Under auto an installed plugin is used, unless it would add a step to each message and a linked copy exists.",

@@ -3,6 +3,7 @@ package registry
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gomca/gomca/mca"
@@ -33,6 +34,9 @@ func (cat *Catalog) screen(c *Component) error {
 	if !cat.Allowed(c) {
 		return fmt.Errorf("excluded by %s", cat.listText(c.framework))
 	}
+	if c.active == nil {
+		return cat.whyAbsent(c)
+	}
 	if !cat.requested(c) {
 		return c.Needs.Unmet()
 	}
@@ -46,6 +50,14 @@ func tryOpen[M module](s *selection, c *Component, open opener[M]) (o opened[M],
 		return o, false, nil
 	}
 	m, err := open(c.active, s.env(c))
+	if errors.Is(err, mca.ErrPlugin) && c.DataPath != PathLinked {
+		c.Err = err
+		if err := s.catalog.checkPlugin(c); err != nil {
+			return o, false, err
+		}
+		c.settle(s.Settings)
+		return tryOpen(s, c, open)
+	}
 	if errors.Is(err, mca.ErrUnavailable) {
 		s.lose(c, err.Error())
 		return o, false, nil
@@ -63,6 +75,12 @@ func (s *selection) env(c *Component) mca.Env {
 
 // openBest selects for a framework of which a job uses one component.
 func openBest[M module](s *selection, f *framework, open opener[M]) (best opened[M], err error) {
+	if !slices.Contains(s.catalog.described, f) {
+		s.catalog.describe(f)
+		if _, err := s.catalog.Check(); err != nil {
+			return best, err
+		}
+	}
 	found := false
 	for _, c := range s.catalog.of(f) {
 		if found {

@@ -96,6 +96,10 @@ func (s *selection) relays() (n int) {
 	return n
 }
 
+// Pace tells the plugins that stay on the data path to wait as the rank does.
+// Call it with the engine unlocked.
+func (st *Stack) Pace(options progress.Options) { st.selection.catalog.host.pace(options) }
+
 // Close closes every component, once no rank will send again or the job has
 // failed. Call it with the engine unlocked, before closing the engine.
 func (st *Stack) Close() error { return st.selection.close() }
@@ -106,14 +110,15 @@ func newSelection(config Config) *selection {
 	return s
 }
 
-func (s *selection) load() error {
-	s.catalog = newCatalog(s.Settings, s.Linked)
-	_, err := s.catalog.Check()
-	return err
-}
-
 // choose opens components, compares notes with the other ranks, and routes.
 func (s *selection) choose() (err error) {
+	defer s.catalog.host.coolDown()
+	s.catalog.warmUp(s.catalog.of(pmlFramework), func(c *Component) bool {
+		if c.active.(pml.Component).UsesBTL {
+			s.catalog.warmUp(s.catalog.of(btlFramework), s.coversHost)
+		}
+		return true
+	})
 	if s.card, err = newCard(s.Rank); err != nil {
 		return err
 	}
@@ -161,7 +166,11 @@ func (s *selection) choosePML() (err error) {
 	if err != nil {
 		return err
 	}
-	if s.net != nil {
+	if f, ok := s.pml.module.(forwarder); ok && s.net != nil {
+		f.dialWith(s.dialer(btl.LanePML))
+		s.net = nil
+		s.setLane(btl.LanePML, f)
+	} else if s.net != nil {
 		s.setLane(btl.LanePML, s.net)
 	}
 	s.card.Offers = append(s.card.Offers, s.pml.offer())
@@ -225,5 +234,6 @@ func (s *selection) close() (err error) {
 		err = errors.Join(err, closeModule())
 	}
 	s.closers = nil
+	s.catalog.host.coolDown()
 	return err
 }

@@ -40,6 +40,7 @@ func (s *selection) coversHost(c *Component) bool {
 // openTransports opens waiting btls in falling priority: all of them, or only
 // as many as a job on one host needs.
 func (s *selection) openTransports(all bool) error {
+	s.catalog.warmUp(s.waiting, func(c *Component) bool { return !all && s.coversHost(c) })
 	for len(s.waiting) > 0 {
 		c := s.waiting[0]
 		s.waiting = s.waiting[1:]

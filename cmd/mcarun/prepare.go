@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 
 	"github.com/gomca/gomca/internal/builtin"
 	"github.com/gomca/gomca/internal/launch"
@@ -9,18 +10,27 @@ import (
 	"github.com/gomca/gomca/registry"
 )
 
-// prepareThisHost checks the settings before any rank starts, and warns once
-// for the job.
-func prepareThisHost(settings params.Settings, _ []string) (launch.Prepare, error) {
-	catalog, err := registry.Describe(settings, builtin.Linked())
-	if err != nil {
-		return nil, err
-	}
-	warnings, err := catalog.Check()
+// prepareThisHost checks the settings and the plugins before any rank starts,
+// and warns once for the job.
+func prepareThisHost(settings params.Settings, exports []string) (launch.Prepare, error) {
+	variable, warnings, err := registry.Prepare(settings, builtin.Linked(), append(os.Environ(), exports...))
 	for _, warning := range warnings {
 		say(os.Stderr, "warning: "+warning)
 	}
-	return nil, err
+	return func([]string) ([]string, error) { return []string{variable}, nil }, err
 }
 
-func prepareOtherHost([]string) ([]string, error) { return nil, nil }
+// prepareOtherHost does the same with the plugins of an agent's own installation.
+func prepareOtherHost(environ []string) ([]string, error) {
+	settings, err := params.Load(params.Sources{Environ: environ})
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	settings.BinDir = filepath.Dir(self)
+	variable, _, err := registry.Prepare(settings, builtin.Linked(), environ)
+	return []string{variable}, err
+}

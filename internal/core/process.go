@@ -84,6 +84,7 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 // AllowForRelays sets how to wait, when each rank has that many plugins that poll.
 func (p *Process) AllowForRelays(relays int) {
 	options := mpiparams.Waiting(p.Settings, p.ranksOnHost()*(1+relays), cpus.OnHost())
+	p.Stack.Pace(options)
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
 	p.Engine.SetOptions(options)

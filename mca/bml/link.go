@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/ring"
 )
 
 // link is the sending side of a driver; [ring.Peer] documents the methods. No
@@ -60,7 +61,11 @@ func (r *receiver) Receive(kind uint8, word uint64, body []byte) bool {
 
 // Ended fails the engine, unless the peer left in good order.
 func (r *receiver) Ended(cause error) {
-	if !errors.Is(cause, io.EOF) {
+	switch {
+	case errors.Is(cause, io.EOF):
+	case r.route.Relayed:
+		ring.FailRelay(r.net.engine, fmt.Errorf("the relay of btl/%s to rank %d: %w", r.route.Name, r.from.rank, cause))
+	default:
 		r.net.engine.Fail(&mca.PeerLost{Rank: r.from.rank, Cause: fmt.Errorf("btl/%s: %w", r.route.Name, cause)})
 	}
 }

@@ -124,7 +124,7 @@ func (n *Net) Attach(rank int, l btl.Link, route Route) error {
 		return errors.Join(fmt.Errorf("btl/%s gave a link to rank %d of %d", route.Name, rank, len(n.endpoints)), l.Close())
 	case l.Ring != nil:
 		ranks := []int{rank, rank}
-		ranks[l.Ring.Slot&1] = -1
+		ranks[l.Ring.Slot&1], route.Relayed = -1, l.Relayed
 		return n.attachGroup(l.Ring, ranks, route)
 	case l.Stream != nil:
 		return n.attachStream(n.Endpoint(rank), l.Stream, route)

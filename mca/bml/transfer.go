@@ -216,6 +216,9 @@ func (t *transfer) sendFrames() (frames int) {
 		var length int
 		if t.lends {
 			length = min(t.split-t.framed, ring.MaxLent)
+			if ep.route.Relayed {
+				length = min(length, ring.MaxBody) // the most that a port takes
+			}
 			ticket, ok := ep.link.Lend(kindData, t.theirID, t.buffer.Bytes[t.framed:][:length])
 			if !ok {
 				break

@@ -103,12 +103,15 @@ type Module interface {
 	Close() error
 }
 
-// Link is a reliable, ordered, two-way connection. Exactly one field is set,
-// and whoever receives the link owns it.
+// Link is a reliable, ordered, two-way connection. Exactly one of Ring, Stream and
+// Port is set, and whoever receives the link owns it.
 type Link struct {
 	Ring   *Ring    // handed over: a group of two
 	Stream *os.File // handed over: a connected stream socket
 	Port   Port     // relayed: the component sees each frame
+	// Relayed marks a Ring that leads to the process that has the port, and not to
+	// the peer. Only the framework sets it.
+	Relayed bool
 }
 
 // Close releases a link that will not be used.

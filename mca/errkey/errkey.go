@@ -9,6 +9,7 @@ import "github.com/gomca/gomca/mca"
 var (
 	PluginStart = mca.Define("plugin_start", mca.ErrPlugin, "a plugin did not start, or did not answer")
 	PluginDied  = mca.Define("plugin_died", mca.ErrPlugin, "a plugin process ended while it was needed")
+	PluginHung  = mca.Define("plugin_hung", mca.ErrPlugin, "a plugin has blocked on the data path")
 )
 
 // The components that use libfabric.

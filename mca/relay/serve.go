@@ -1,0 +1,121 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"google.golang.org/grpc"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/plugin"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/ring"
+	"github.com/gomca/gomca/mca/shm"
+	"github.com/gomca/gomca/mca/wire"
+)
+
+// Env is what a framework opens a component with, inside a plugin.
+type Env struct {
+	mca.Env
+	Engine  *progress.Engine
+	Net     *bml.Net    // nil unless the description sets UsesBtl
+	Arena   *shm.Mirror // the rank's; it needs the engine locked
+	Channel *Channel    // usable once Open has returned
+}
+
+// Module is an open component, apart from its data path.
+type Module interface {
+	Addr() string
+	Start(ctx context.Context, job mca.Job) error
+	Close() error
+}
+
+// Open opens a component, and returns with it the handler of the rank's commands.
+type Open func(Env) (Module, Handler, error)
+
+// Serve runs a component as a plugin, and does not return.
+func Serve(d *wire.Description, open Open) {
+	plugin.Serve(d, &server{usesBTL: d.UsesBtl, open: open})
+}
+
+type server struct {
+	wire.UnimplementedLinkUserServer
+	usesBTL bool
+	open    Open
+	linked  atomic.Bool // the fields below are set, and there is a net
+	env     Env
+	files   *plugin.Descriptors
+	module  Module
+}
+
+func (s *server) Register(r grpc.ServiceRegistrar) { wire.RegisterLinkUserServer(r, s) }
+
+func (s *server) Open(ctx context.Context, session *plugin.Session, request *wire.OpenRequest) (plugin.Module, error) {
+	if request.Channel == nil {
+		return nil, fmt.Errorf("%w: a relay needs a channel", mca.ErrProtocol)
+	}
+	h, ringErr := session.Files.TakeRing(ctx, request.Channel)
+	arena, arenaErr := session.Files.TakeOne(ctx, request.Arena)
+	if err := errors.Join(ringErr, arenaErr); err != nil {
+		return nil, err
+	}
+	s.files = session.Files
+	s.env = Env{Env: session.Env, Engine: session.Engine, Arena: shm.NewMirror(arena), Channel: NewChannel(session.Engine, "its rank")}
+	if s.usesBTL {
+		s.env.Net = bml.New(bml.Config{
+			Engine: session.Engine, Arena: s.env.Arena.Arena(), Rank: s.env.Rank, Size: s.env.Size,
+			Dial: func(rank int) { go session.Tell(&wire.Event{What: &wire.Event_Dial{Dial: int32(rank)}}) },
+		})
+	}
+	module, handler, err := s.open(s.env)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.env.Channel.Join(h, handler); err != nil {
+		return nil, errors.Join(err, module.Close())
+	}
+	s.module = module
+	s.linked.Store(s.usesBTL)
+	return module, nil
+}
+
+func (s *server) Start(ctx context.Context, job mca.Job) (*ring.Handle, error) {
+	return nil, s.module.Start(ctx, job)
+}
+
+func (s *server) Attach(ctx context.Context, request *wire.AttachRequest) (*wire.Empty, error) {
+	if !s.linked.Load() {
+		return nil, plugin.ErrNotOpen
+	}
+	link, err := btl.TakeLink(ctx, s.files, request.Link)
+	if err != nil {
+		return nil, err
+	}
+	route := bml.Route{Name: request.Btl, EagerLimit: int(request.EagerLimit)}
+	ranks := make([]int, len(request.Ranks))
+	for i, rank := range request.Ranks {
+		ranks[i] = int(rank)
+	}
+	switch {
+	case request.Group && link.Ring != nil:
+		err = s.env.Net.AttachGroup(link.Ring, ranks, route)
+	case !request.Group && len(ranks) == 1:
+		err = s.env.Net.Attach(ranks[0], link, route)
+	default:
+		err = errors.Join(fmt.Errorf("%w: the link does not fit its ranks", mca.ErrProtocol), link.Close())
+	}
+	return &wire.Empty{}, err
+}
+
+func (s *server) Close() error {
+	s.linked.Store(false)
+	err := s.module.Close()
+	if s.env.Net != nil {
+		err = errors.Join(err, s.env.Net.Close())
+	}
+	return errors.Join(err, s.env.Channel.Close())
+}

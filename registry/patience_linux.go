@@ -1,0 +1,70 @@
+package registry
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+)
+
+// The steps that get a multiple of mca_base_plugin_timeout.
+const (
+	patienceInUse = 10 // a call on the data path, or Close
+	patienceStart = 40 // Start, which waits for other ranks
+)
+
+const (
+	// A limit is spent in this many steps.
+	limitSteps = 30
+	// starvedRate is how much slower time passes for a plugin that wants a CPU or
+	// a disk, and gets none.
+	starvedRate = 40
+)
+
+// limit abandons the plugin unless the returned function is called in time. Time
+// counts while the plugin sleeps or computes. It hardly does while the plugin
+// waits for a CPU, and not at all while the whole job is stopped.
+func (p *process) limit(what string, timeouts int) (done func()) {
+	limit, over := p.timeout*time.Duration(timeouts), make(chan struct{})
+	go func() {
+		step := limit / limitSteps
+		ticker := time.NewTicker(step)
+		defer ticker.Stop()
+		for spent, before := time.Duration(0), time.Duration(-1); spent < limit; {
+			select {
+			case <-over:
+				return
+			case <-ticker.C:
+			}
+			busy, used := activity(p.group.Pid())
+			if !busy {
+				spent += step
+			} else if before >= 0 {
+				spent += max(used-before, step/starvedRate)
+			}
+			before = used
+		}
+		p.abandon(fmt.Errorf("did not finish %s within %v (see mca_base_plugin_timeout)", what, limit))
+	}()
+	return func() { close(over) }
+}
+
+// activity reports whether a thread of a process wants a CPU or a disk, and how
+// much CPU time its threads have had.
+func activity(pid int) (busy bool, used time.Duration) {
+	const clockTick = 10 * time.Millisecond
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
+	for _, thread := range threads {
+		stat, _ := os.ReadFile(thread)
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) < 13 {
+			continue
+		}
+		user, _ := strconv.Atoi(string(fields[11]))
+		system, _ := strconv.Atoi(string(fields[12]))
+		busy, used = busy || bytes.ContainsAny(fields[0], "RD"), used+time.Duration(user+system)*clockTick
+	}
+	return busy, used
+}

@@ -1,0 +1,94 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/params"
+)
+
+// placementOf reads the placement of the component whose values these are.
+func placementOf(values params.Values) string {
+	if placement.IsSet(values) {
+		return placement.Get(values)
+	}
+	return basePlacement.Get(values.Settings().Scope(""))
+}
+
+// bestLinked reports that a process of its own would only slow a component down.
+func bestLinked(impl mca.Component) bool {
+	b, _ := impl.(btl.Component)
+	return impl.Info().Relays || b.Scope == btl.ScopeSelf
+}
+
+// prefersPlugin reports whether the plugin runs if it can, as far as is known.
+func (c *Component) prefersPlugin() bool {
+	if c.Placement == placeAuto && c.Linked {
+		return !bestLinked(c.linked) && (c.plugin == nil || !bestLinked(c.plugin))
+	}
+	return c.Placement != placeLinked
+}
+
+// settle chooses the copy that runs.
+func (c *Component) settle(settings params.Settings) {
+	switch usable := c.plugin != nil && c.Err == nil; {
+	case usable && c.prefersPlugin() && c.plugin.Info().Relays:
+		c.use(c.plugin, PathRelay, settings)
+	case usable && c.prefersPlugin():
+		c.use(c.plugin, PathHandover, settings)
+	case c.Linked && c.Placement != placePlugin:
+		c.use(c.linked, PathLinked, settings)
+	default:
+		c.active, c.DataPath = nil, ""
+	}
+}
+
+// whyAbsent explains why no copy of c can run.
+func (cat *Catalog) whyAbsent(c *Component) error {
+	switch {
+	case c.Placement == placeLinked:
+		return errors.New("its placement is linked, and the program has no copy of it")
+	case c.Err != nil:
+		return c.Err
+	}
+	return fmt.Errorf("its placement is plugin, and there is no mca_%s in mca_base_component_path (%s)", c.prefix(), strings.Join(cat.Path, ":"))
+}
+
+// checkPlugin fails if the user has asked for a plugin that cannot be used. Any
+// other is passed over, in favour of a linked copy or the next component.
+func (cat *Catalog) checkPlugin(c *Component) error {
+	if !cat.Allowed(c) || !c.prefersPlugin() || c.Err == nil && c.active != nil {
+		return nil
+	}
+	asker := ""
+	switch {
+	case cat.requested(c):
+		asker = cat.listText(c.framework)
+	case c.Placement == placePlugin && placement.IsSet(c.values):
+		asker = c.values.Name(placement)
+	case c.Placement == placePlugin && c.Linked && c.Err != nil:
+		asker = basePlacement.Spec().Name
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s asks for %s, but %w", asker, c, cat.whyAbsent(c))
+}
+
+// warmUp starts, all at once, the plugins of the components that are opened if
+// none declines: those up to the first that is enough.
+func (cat *Catalog) warmUp(components []*Component, enough func(*Component) bool) {
+	for _, c := range components {
+		if cat.screen(c) != nil {
+			continue
+		}
+		if c.DataPath != PathLinked {
+			cat.host.warmUp(c.Path)
+		}
+		if enough(c) {
+			return
+		}
+	}
+}

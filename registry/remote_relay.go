@@ -1,0 +1,121 @@
+package registry
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/relay"
+	"github.com/gomca/gomca/mca/ring"
+	"github.com/gomca/gomca/mca/wire"
+)
+
+// relayed is a module that [relay.Serve] runs. A failure of it fails the engine.
+type relayed struct {
+	*remote
+	engine  *progress.Engine
+	channel *relay.Channel
+	staging *relay.Staging
+	links   wire.LinkUserClient
+	ports   *btl.Relays    // of linked btls
+	dial    func(rank int) // set before Start, if the component uses btls
+}
+
+// openRelay opens a component whose frames go to the handler that is made for it.
+func (e executable) openRelay(env mca.Env, engine *progress.Engine, handler func(*relayed) relay.Handler) (*relayed, error) {
+	r := &relayed{
+		engine: engine, channel: relay.NewChannel(engine, "plugin "+e.path),
+		staging: relay.NewStaging(e.host.arena), ports: btl.NewRelays(engine),
+	}
+	ours, theirs, err := ring.Pair(relay.Geometry)
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	r.remote, err = e.open(env, func(p *process, request *wire.OpenRequest) error {
+		block, err := r.staging.Get(1) // an arena has no file until it is used
+		if err != nil {
+			return err
+		}
+		if request.Arena, err = p.files.Send(e.host.arena.File()); err == nil {
+			request.Channel, err = p.files.SendRing(theirs)
+		}
+		return errors.Join(p.blame(context.Background(), err), r.staging.Put(block))
+	})
+	if err != nil {
+		return nil, errors.Join(err, ours.Close(), r.staging.Close())
+	}
+	r.links = wire.NewLinkUserClient(r.conn)
+	if err := r.channel.Join(ours, handler(r)); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+// Start starts the module, and from then on watches it.
+func (r *relayed) Start(ctx context.Context, job mca.Job) error {
+	go func() {
+		err := r.watch(func(event *wire.Event) error {
+			dial, ok := event.What.(*wire.Event_Dial)
+			if ok && (r.dial == nil || dial.Dial < 0 || int(dial.Dial) >= len(job.Peers)) {
+				return errors.New("it asked for a link that it cannot have")
+			} else if ok {
+				r.dial(int(dial.Dial))
+			}
+			return nil
+		})
+		if !errors.Is(err, mca.ErrClosed) {
+			r.engine.Lock()
+			defer r.engine.Unlock()
+			r.engine.Fail(err)
+		}
+	}()
+	h, err := r.start(ctx, job)
+	if h != nil {
+		return errors.Join(r.broke(errors.New("only a btl's Start gives a ring")), h.Close())
+	}
+	return err
+}
+
+// forwarder is a module that takes its links in another process.
+type forwarder interface {
+	linkUser
+	dialWith(dial func(rank int))
+}
+
+func (r *relayed) dialWith(dial func(rank int)) { r.dial = dial }
+
+// AttachGroup passes a ring on to the plugin.
+func (r *relayed) AttachGroup(h *btl.Ring, ranks []int, route bml.Route) error {
+	return r.forward(btl.Link{Ring: h}, ranks, true, route)
+}
+
+// Attach passes a link on to the plugin.
+func (r *relayed) Attach(rank int, l btl.Link, route bml.Route) error {
+	return r.forward(l, []int{rank}, false, route)
+}
+
+func (r *relayed) forward(l btl.Link, ranks []int, group bool, route bml.Route) error {
+	passed, err := r.ports.Pass(r.files, route.Name, ranks[0], l)
+	if err != nil {
+		return r.blame(r.life, err)
+	}
+	request := &wire.AttachRequest{Btl: route.Name, EagerLimit: uint32(route.EagerLimit), Link: passed, Group: group}
+	for _, rank := range ranks {
+		request.Ranks = append(request.Ranks, int32(rank))
+	}
+	defer r.limit("Attach", patienceInUse)()
+	_, err = r.links.Attach(r.life, request)
+	return err
+}
+
+// Close ends the plugin, and then frees what it shared.
+func (r *relayed) Close() error {
+	err := errors.Join(r.remote.Close(), r.ports.Close(), r.channel.Close())
+	r.engine.Lock()
+	defer r.engine.Unlock()
+	return errors.Join(err, r.staging.Close())
+}
