@@ -20,6 +20,7 @@ const watched = 8
 // the engine locked.
 type Group struct {
 	polled    []*Peer // those that have announced a first record
+	latest    *Peer   // the last to have been read
 	announced *uint64
 	seen      uint64 // the value of announced that polled reflects
 	engine    *progress.Engine
@@ -102,8 +103,9 @@ func (g *Group) Poll() (frames int) {
 	for _, p := range g.polled {
 		if p.ready() {
 			frames += p.read()
-		} else if p.tail-p.published >= uint64(len(p.in)/8) {
-			p.publishTail() // now it delays no message
+			g.latest = p
+		} else if p.tail-p.published >= uint64(len(p.in)/8) || p == g.latest && p.expected > recordAlign-recordHead {
+			p.prepare()
 		}
 	}
 	return frames

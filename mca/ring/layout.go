@@ -30,7 +30,7 @@ const (
 // Geometry sizes a group's memory, which is committed only as it is used.
 type Geometry struct {
 	// RingSize is the size of the ring from each member to each: a power of two
-	// from 1 KiB to 16 MiB. Bodies up to a quarter of it travel in the ring.
+	// from 1 KiB to 16 MiB. Bodies up to a quarter of it can travel in the ring.
 	RingSize int
 	// Chunks is the number of MaxBody-sized chunks in each member's pool, through
 	// which it sends longer bodies. Depth of them may be in use for one reader.

@@ -1,6 +1,10 @@
 package ring
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gomca/gomca/mca/shm"
+)
 
 // pool tracks the chunks through which a member sends bodies too long for a ring.
 type pool struct {
@@ -26,16 +30,33 @@ func (g *Group) chunk(writer, chunk, length int) []byte {
 	return g.mem[g.layout.pool(writer)+chunk*MaxBody:][:length:MaxBody]
 }
 
-func (p *Peer) claimChunk(kind uint8, word uint64, length int) ([]byte, bool) {
+// mayBorrow reports whether the peer can have a chunk, with that many left over.
+func (p *Peer) mayBorrow(reserve int) bool {
 	g := p.group
 	// Each look at a reader's position costs a cache miss, so loans are left to
 	// pile up until they are in the way.
-	if len(p.loans) == g.layout.Depth || len(g.pool.free) == 0 {
+	if len(p.loans) == g.layout.Depth || len(g.pool.free) <= reserve {
 		g.collectLoans()
-		if len(p.loans) == g.layout.Depth || len(g.pool.free) == 0 {
-			g.starved = true
-			return nil, false
-		}
+	}
+	return len(p.loans) < g.layout.Depth && len(g.pool.free) > reserve
+}
+
+// chunkToSpare is mayBorrow for a body that the ring could also take.
+func (p *Peer) chunkToSpare() bool { return p.mayBorrow(p.group.layout.Chunks / 2) }
+
+// prepareChunk fetches the start of the next chunk, while the reader is busy
+// with the last.
+func (p *Peer) prepareChunk(length int) {
+	if g := p.group; p.mayBorrow(0) {
+		shm.Prefetch(g.chunk(g.Slot(), g.pool.free[len(g.pool.free)-1], min(length, pageSize)))
+	}
+}
+
+func (p *Peer) claimChunk(kind uint8, word uint64, length int) ([]byte, bool) {
+	g := p.group
+	if !p.mayBorrow(0) {
+		g.starved = true
+		return nil, false
 	}
 	last := len(g.pool.free) - 1
 	chunk := g.pool.free[last]

@@ -13,6 +13,7 @@ type reader struct {
 	tail      uint64 // where the next record will be
 	published uint64 // the value of myTail
 	myTail    *uint64
+	expected  int    // the length of the last body, if that was in the ring
 	pooled    []byte // the body being received, if it is in a chunk and not yet drained
 }
 
@@ -25,6 +26,18 @@ func (r *reader) ready() bool {
 
 // Drained reports that no frame from the peer is waiting.
 func (p *Peer) Drained() bool { return !p.ready() }
+
+// prepare does, while no record is waiting, what would otherwise delay the next.
+func (p *Peer) prepare() {
+	if p.tail-p.published >= uint64(len(p.in)/8) {
+		p.publishTail()
+	}
+	// Watching all the lines of a likely record lets them arrive together.
+	if p.expected > recordAlign-recordHead && p.expected <= shortBody {
+		at := int(p.tail) & (len(p.in) - 1)
+		shm.Prefetch(p.in[at&^(line-1) : min(len(p.in), at+recordHead+p.expected)])
+	}
+}
 
 // read delivers waiting records. The writer can change them at any time, so
 // each field is loaded once, checked, and then used.
@@ -59,6 +72,7 @@ func (p *Peer) read() (records int) {
 			break
 		}
 		p.tail += recordSize(length)
+		p.expected = length
 		records++
 		if engine.Satisfied() {
 			break
@@ -98,6 +112,7 @@ func (p *Peer) readElsewhere(mark uint64, record []byte) bool {
 	}
 	shm.Spoil(body)
 	p.tail += recordAlign
+	p.expected = 0
 	p.publishTail()
 	return true
 }

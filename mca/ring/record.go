@@ -12,6 +12,9 @@ const (
 	recordAlign = 32
 	recordHead  = 16
 	maxLength   = 1<<22 - 1
+	// shortBody is the longest body that is faster in the ring than in a chunk,
+	// whose lines the reader's prefetcher leaves alone until they are written.
+	shortBody = 256
 
 	formInline = 0 << 8
 	formPooled = 1 << 8 // in a chunk of the writer's pool

@@ -38,19 +38,21 @@ func (p *Peer) sendLong(kind uint8, word uint64, body []byte) bool {
 		return false
 	}
 	// The reader keeps taking back the line of the mark, so that is written last.
-	if first := line - recordHead - int(p.head%line); len(body) > first && len(body) <= p.maxInline {
+	if first := line - recordHead - int(p.head%line); len(body) > first && p.claimed.mark&formMask == formInline {
 		copy(dst[first:], body[first:])
 		body = body[:first]
 	}
 	copy(dst, body)
-	p.Commit()
+	if p.Commit(); p.claimed.mark&formMask == formPooled {
+		p.prepareChunk(len(body))
+	}
 	return true
 }
 
 // Claim is the first half of Send, for a caller that writes the body in place.
 // Commit must follow before anything else is sent.
 func (p *Peer) Claim(kind uint8, word uint64, length int) (body []byte, ok bool) {
-	if length > p.maxInline {
+	if length > p.maxInline || length > shortBody && p.chunkToSpare() {
 		return p.claimChunk(kind, word, length)
 	}
 	return p.reserve(newMark(kind, formInline, length), word, length)

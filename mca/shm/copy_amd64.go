@@ -10,3 +10,8 @@ func isAMD() bool
 //
 //go:noescape
 func drain(dst, src *byte, n int)
+
+// Prefetch begins to bring mem into this processor's cache.
+//
+//go:noescape
+func Prefetch(mem []byte)

@@ -32,3 +32,15 @@ loop:
 	JG      loop
 	VZEROUPPER
 	RET
+
+// func Prefetch(mem []byte)
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
+	MOVQ mem_base+0(FP), AX
+	MOVQ mem_len+8(FP), CX
+
+loop:
+	PREFETCHT0 (AX)
+	ADDQ       $64, AX
+	SUBQ       $64, CX
+	JG         loop
+	RET

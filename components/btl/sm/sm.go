@@ -19,7 +19,7 @@ import (
 
 var (
 	ringSize = params.Size("fbox_size", ring.DefaultGeometry.RingSize,
-		"Size of the ring from each rank to each other, rounded up to a power of two. Messages up to a quarter of it travel in the ring.",
+		"Size of the ring from each rank to each other, rounded up to a power of two. Messages up to a quarter of it can travel in the ring.",
 		params.Range(1<<10, 16<<20), params.Level(5))
 	fragment = params.Size("max_send_size", ring.DefaultGeometry.Fragment,
 		"Size of the pieces in which a large message is copied.",
