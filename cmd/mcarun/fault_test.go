@@ -113,7 +113,7 @@ func suspend(t *testing.T, running *jobtest.Running, count int) {
 			return
 		}
 		if time.Now().After(limit) {
-			t.Fatalf("%d processes stopped, want %d", len(stopped), count)
+			t.Fatalf("of the processes %v, %v stopped, want %d", running.Processes(), stopped, count)
 		}
 	}
 }

@@ -27,8 +27,15 @@ func TestSlurm(t *testing.T) {
 		wantLines(t, on(c, under(t, "srun -Q --mpi=pmi2 -N 3 -n 12", exchange...)), spread(1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3)...)
 		on(c, under(t, "srun -Q --mpi=pmi2 -N 2", "init", "barrier", "1:abort=bad mesh", forever)).Run(t).Failed(t, "bad mesh")
 	})
+	placements(t, func(t *testing.T, path string, placed func(jobtest.Job) jobtest.Job) {
+		wantReport(t, placed(on(c, under(t, "srun -Q --mpi=pmi2 -N 3 --ntasks-per-node 3", talk...))), path, "ranks 1-2", "ranks 3-8", 1, 1, 1, 2, 2, 2, 3, 3, 3)
+		wantReport(t, placed(on(c, probes(t, "", talk...), salloc...)), path, "rank 1", "ranks 2-5", 1, 1, 2, 2, 3, 3)
+	})
+	t.Run("srun with a dead rank", func(t *testing.T) {
+		on(c, under(t, "srun -Q --mpi=pmi2 -N 3", "Init", "Alltoall=8", "Barrier", "1:raise=9", "Recv")).Run(t).Failed(t, "task 1")
+	})
 	t.Run("srun without PMI", func(t *testing.T) {
-		on(c, under(t, "srun -Q -N 2", exchange...)).Run(t).Failed(t, "srun --mpi=pmi2")
+		on(c, under(t, "srun -Q -N 2", talk...)).Run(t).Failed(t, "srun --mpi=pmi2")
 		wantLines(t, on(c, under(t, "", exchange...), salloc...), spread(1)...)
 	})
 	t.Run("mcarun", func(t *testing.T) { // there is no sshd
@@ -52,14 +59,19 @@ func TestSlurm(t *testing.T) {
 	})
 }
 
-func TestHydra(t *testing.T) {
-	t.Parallel()
+// Hydra listens on every address, so even a job on one host runs in the cluster.
+func testHydra(t *testing.T, c *cluster.Cluster) {
 	mpiexec := cluster.MPICH(t) + "/bin/mpiexec"
-	c := sshCluster(t) // Hydra listens on every address, so it runs in there
 	wantLines(t, on(c, under(t, mpiexec+" -n 2", exchange...)), spread(1, 1)...)
 	wantLines(t, on(c, under(t, mpiexec+" -pmi-port -n 2", exchange...)), spread(1, 1)...)
-	across := on(c, under(t, mpiexec+" -disable-x -n 9 -hosts "+c.List(), exchange...))
-	wantLines(t, with(across, "HYDRA_LAUNCHER_EXTRA_ARGS=-F "+c.SSHConfig()), spread(1, 2, 3, 1, 2, 3, 1, 2, 3)...)
+	across := func(steps ...string) jobtest.Job {
+		return with(on(c, under(t, mpiexec+" -disable-x -n 9 -hosts "+c.List(), steps...)), "HYDRA_LAUNCHER_EXTRA_ARGS=-F "+c.SSHConfig())
+	}
+	hosts := []int{1, 2, 3, 1, 2, 3, 1, 2, 3}
+	wantLines(t, across(exchange...), spread(hosts...)...)
+	placements(t, func(t *testing.T, path string, placed func(jobtest.Job) jobtest.Job) {
+		wantReport(t, placed(across(talk...)), path, "ranks 3,6", "ranks 1-2,4-5,7-8", hosts...)
+	})
 
 	r := on(c, under(t, mpiexec+" -n 2", "init", "barrier", "1:abort=bad mesh", forever)).Run(t)
 	if r.Failed(t, "bad mesh"); r.Status != 7 {
@@ -71,10 +83,8 @@ func TestHydra(t *testing.T) {
 	running.Wait()
 }
 
-func TestProgramBuiltWithMPICH(t *testing.T) {
-	t.Parallel()
+func testProgramBuiltWithMPICH(t *testing.T, c *cluster.Cluster) {
 	prefix := cluster.MPICH(t)
-	c := sshCluster(t)
 	program := filepath.Join(t.TempDir(), "allreduce")
 	jobtest.Run(t, "gcc", "-o", program, "testdata/allreduce.c", "-I"+prefix+"/include", "-L"+prefix+"/lib",
 		"-Wl,-rpath,"+prefix+"/lib", "-Wl,--allow-shlib-undefined", "-lmpi").Succeeded(t)

@@ -34,8 +34,24 @@ func spread(hosts ...int) (lines []string) {
 	return lines
 }
 
-func TestSSHMapping(t *testing.T) {
+// TestCluster runs the tests that leave the hosts as they are on one cluster.
+func TestCluster(t *testing.T) {
+	t.Parallel()
 	c := sshCluster(t)
+	for name, test := range map[string]func(*testing.T, *cluster.Cluster){
+		"mapping": testMapping, "text": testTextIsLeftAlone, "input and output": testInputAndOutput,
+		"faults": testFaults, "no start": testHostsThatCannotStart, "stopped": testStoppedIsNotLost,
+		"MPI": testMPI, "MPI faults": testMPIFaults, "MPI stopped": testStoppedPeerIsNotLost,
+		"interfaces": testInterfaces, "ports": testPorts, "Hydra": testHydra, "MPICH": testProgramBuiltWithMPICH,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, c)
+		})
+	}
+}
+
+func testMapping(t *testing.T, c *cluster.Cluster) {
 	wantLines(t, on(c, probes(t, "-H node1:2,node2,node3:2", exchange...)), spread(1, 1, 2, 3, 3)...)
 	wantLines(t, on(c, probes(t, "-H node3,root@10.77.0.2,[fd77::1] -n 10 --map-by node", exchange...)), spread(3, 2, 1, 3, 2, 1, 3, 2, 1, 3)...)
 
@@ -49,8 +65,7 @@ func TestSSHMapping(t *testing.T) {
 		"a node2 0 0/2", "b node3 1 0/1", "b node2 2 1/2")
 }
 
-func TestSSHLeavesTextAlone(t *testing.T) {
-	c := sshCluster(t)
+func testTextIsLeftAlone(t *testing.T, c *cluster.Cluster) {
 	const odd = `a b 'c' "d" $HOME ; & \ * ` + "`e` \xff"
 	bin := jobtest.Install(t, "cmd/mcarun")
 	dir := filepath.Join(filepath.Dir(bin), odd)
@@ -62,14 +77,12 @@ func TestSSHLeavesTextAlone(t *testing.T) {
 	wantLines(t, on(c, with(job, "NAMED=n", "UNNAMED=u", "OMPI_OWN=o")), odd, "[]", odd, dir, "n,,o")
 }
 
-func TestSSHInputAndOutput(t *testing.T) {
-	c := sshCluster(t)
+func testInputAndOutput(t *testing.T, c *cluster.Cluster) {
 	checkEcho(t, on(c, mcarun(t, "-H node2,node3 cat")))
 	checkFlood(t, on(c, probes(t, "-H node1,node2:2,node3 --tag-output", "flood=10000")).Run(t).Succeeded(t), 4, 10000)
 }
 
-func TestSSHFaults(t *testing.T) {
-	c := sshCluster(t)
+func testFaults(t *testing.T, c *cluster.Cluster) {
 	all := "-H " + c.List()
 	wantFault(t, on(c, probes(t, all, "init", "2:exit=3", "barrier")).Run(t), 3, "rank 2", "node3")
 	wantFault(t, on(c, probes(t, all, "2:exit=0", "init", "barrier")).Run(t), 1, "rank 2", "before calling init")
@@ -86,15 +99,13 @@ func TestSSHFaults(t *testing.T) {
 	}
 }
 
-func TestSSHHostsThatCannotStart(t *testing.T) {
-	c := sshCluster(t)
+func testHostsThatCannotStart(t *testing.T, c *cluster.Cluster) {
 	agent := "--mca plm_launch_agent "
-	c.Hosts[2].Cut()
 	for flags, texts := range map[string][]string{
-		"-H node1,node2,nowhere":                        {"nowhere", "resolve", "works without asking"},
-		"-H node1,node3 --mca plm_launch_timeout 300ms": {"node3", "plm_launch_timeout"},
-		"-H node1,node2 --prefix /no/such":              {"node2", "/no/such/bin/mcarun", "--prefix"},
-		"-H node1,node2 --mca plm_rsh_agent no-shell":   {"no-shell", "plm_rsh_agent"},
+		"-H node1,node2,nowhere":                                                                    {"nowhere", "resolve", "works without asking"},
+		"-H node1,10.77.0.9 --mca plm_launch_timeout 300ms":                                         {"10.77.0.9", "plm_launch_timeout"},
+		"-H node1,node2 --prefix /no/such":                                                          {"node2", "/no/such/bin/mcarun", "--prefix"},
+		"-H node1,node2 --mca plm_rsh_agent no-shell":                                               {"no-shell", "plm_rsh_agent"},
 		"-H node1,node2 " + agent + file(t, "later", "#!/bin/sh\necho gomca-agent 99 7.0.0; cat\n"): {"node2", "7.0.0", "same release"},
 	} {
 		r := on(c, mcarun(t, flags, "echo", "started")).Run(t)
@@ -119,9 +130,7 @@ func TestCutLink(t *testing.T) {
 	}
 }
 
-func TestStoppedIsNotLost(t *testing.T) {
-	t.Parallel()
-	c := sshCluster(t)
+func testStoppedIsNotLost(t *testing.T, c *cluster.Cluster) {
 	running := on(c, probes(t, "--mca plm_link_timeout 1s -H "+c.List(), "init", "say=ready", "1:raise=19", "barrier", "finalize")).Start(t)
 	running.Await("ready", 3)
 	time.Sleep(1500 * time.Millisecond) // one rank is stopped

@@ -1,5 +1,6 @@
 // Probe is a rank for the launcher's tests. Its arguments are steps, each
-// either ACTION for every rank or RANK:ACTION for one.
+// either ACTION for every rank or RANK:ACTION for one. Actions with a capital
+// use MPI, and the others PMI or nothing.
 package main
 
 import (
@@ -9,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -47,8 +49,12 @@ func do(action, operand string) {
 	case "gather":
 		err = gather(number)
 	case "where":
-		host, _ := os.Hostname()
-		fmt.Printf("%d/%d %s\n", client.Rank(), client.Size(), host)
+		where(client.Rank(), client.Size())
+	case "hold": // until the file exists
+		fmt.Println("ready")
+		for _, err = os.Stat(operand); err != nil; _, err = os.Stat(operand) {
+			time.Sleep(10 * time.Millisecond)
+		}
 	case "say":
 		fmt.Println(operand)
 	case "abort":
@@ -57,8 +63,10 @@ func do(action, operand string) {
 		os.Exit(number)
 	case "panic":
 		panic(operand)
-	case "raise":
-		err = syscall.Kill(os.Getpid(), syscall.Signal(number))
+	case "raise": // at this thread, or it could run on while another takes the signal
+		runtime.LockOSThread()
+		err = syscall.Tgkill(os.Getpid(), syscall.Gettid(), syscall.Signal(number))
+		runtime.UnlockOSThread()
 	case "sleep":
 		time.Sleep(time.Duration(number) * time.Millisecond)
 	case "orphan":
@@ -80,11 +88,16 @@ func do(action, operand string) {
 		}
 		fmt.Printf("%s\nlast of %s", strings.Repeat(rank, 1<<20), rank)
 	default:
-		err = fmt.Errorf("no action %q", action)
+		err = doMPI(action, operand, number)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func where(rank, size int) {
+	host, _ := os.Hostname()
+	fmt.Printf("%d/%d %s\n", rank, size, host)
 }
 
 // gather checks an Allgather in which rank r gives r*scale bytes.
