@@ -77,14 +77,28 @@ func Init() (world *Comm, err error) {
 func Finalize() error {
 	session.Lock()
 	defer session.Unlock()
-	switch {
-	case session.world == nil:
-		return fmt.Errorf("%w: Finalize was called before Init", ErrComm)
-	case session.users == 0:
-		return ErrFinalized
+	p, err := sessionProcess()
+	if err != nil {
+		return err
 	}
 	session.users--
-	return session.world.comm.Process().Leave()
+	return p.Leave()
+}
+
+func joined() (*core.Process, error) {
+	session.Lock()
+	defer session.Unlock()
+	return sessionProcess()
+}
+
+func sessionProcess() (*core.Process, error) {
+	switch {
+	case session.world == nil:
+		return nil, fmt.Errorf("%w: Init has not been called", ErrComm)
+	case session.users == 0:
+		return nil, ErrFinalized
+	}
+	return session.world.comm.Process(), nil
 }
 
 // Abort ends every rank of the job, whichever communicator it is called on. The

@@ -189,4 +189,4 @@ func (c *Comm) Free() error {
 }
 
 // busy reports whether an operation still needs the contexts.
-func (c *Comm) busy() bool { return c.coll.Busy() || c.creating.Load() > 0 }
+func (c *Comm) busy() bool { return c.p2p.Busy() || c.coll.Busy() || c.creating.Load() > 0 }

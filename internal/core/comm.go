@@ -18,13 +18,15 @@ const (
 // Comm is the point-to-point side of a communicator: a context, and the ranks
 // that can be addressed in it. A nil one is safe to use, and gives errors.
 type Comm struct {
-	engine  *progress.Engine
-	pml     pml.Module
-	process *Process
-	context uint32
-	peers   []int32         // the rank in the job of each rank here
-	ranks   map[int32]int32 // the inverse, made on first use
-	freed   bool
+	engine     *progress.Engine
+	pml        pml.Module
+	process    *Process
+	context    uint32
+	peers      []int32         // the rank in the job of each rank here
+	ranks      map[int32]int32 // the inverse, made on first use
+	freed      bool
+	operations int // that have not been released
+	sendBuffer SendBuffer
 }
 
 // NewComm returns a communicator whose rank i is rank peers[i] of the job. All
@@ -38,6 +40,24 @@ func (c *Comm) Free() {
 	c.engine.Lock()
 	defer c.engine.Unlock()
 	c.freed = true
+}
+
+// Busy reports whether an operation may still use the context.
+func (c *Comm) Busy() bool {
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	return c.operations > 0
+}
+
+// Check returns the error that such an operation would get for its arguments.
+func (c *Comm) Check(kind pml.Op, rank, tag int) error {
+	if c == nil {
+		return errNilComm
+	}
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	_, err := c.envelope(kind, rank, tag)
+	return err
 }
 
 // rankOf translates a rank of the job. It needs the lock.

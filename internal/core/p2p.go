@@ -64,6 +64,9 @@ func (c *Comm) Do(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (Status, err
 	if c == nil {
 		return Status{}, errNilComm
 	}
+	if kind == pml.SendBuffered {
+		return c.ibsend(&buf, rank, tag).Wait()
+	}
 	c.engine.Lock()
 	status, err := c.begin(kind, buf, unit, rank, tag).await()
 	c.engine.Unlock()
@@ -74,6 +77,9 @@ func (c *Comm) Do(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (Status, err
 func (c *Comm) Begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) Request {
 	if c == nil {
 		return Failed(errNilComm)
+	}
+	if kind == pml.SendBuffered {
+		return c.ibsend(&buf, rank, tag)
 	}
 	c.engine.Lock()
 	r := c.begin(kind, buf, unit, rank, tag).handle()
@@ -92,8 +98,8 @@ func (c *Comm) receive(data []byte, unit, source, tag int) *operation {
 	if !c.direct(source, tag) {
 		return c.begin(pml.Recv, mca.Buffer{Bytes: data}, unit, source, tag)
 	}
-	op := c.process.newOperation()
-	op.Op, op.Buffer.Bytes, op.comm, op.unit = pml.Recv, data, c, unit
+	op := c.newOperation()
+	op.Op, op.Buffer.Bytes, op.unit = pml.Recv, data, unit
 	op.Envelope = c.address(source, tag)
 	c.pml.Post(&op.Request)
 	return op
@@ -101,19 +107,28 @@ func (c *Comm) receive(data []byte, unit, source, tag int) *operation {
 
 // begin posts an operation. One with bad arguments is complete, and holds the error.
 func (c *Comm) begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) *operation {
-	if kind.Sends() && buf.Size() <= btl.MaxBody {
-		// A program that only sends has not yet seen the credit that came back,
-		// without which this small message would wait for its receive.
-		c.engine.Turn()
-	}
-	op := c.process.newOperation()
-	op.Op, op.Buffer, op.comm, op.unit = kind, buf, c, unit
+	op := c.newOperation()
+	op.Op, op.Buffer, op.unit = kind, buf, unit
 	if c.direct(rank, tag) {
 		op.Envelope = c.address(rank, tag)
-	} else if op.Envelope, op.err = c.envelope(kind, rank, tag); op.err != nil || rank == ProcNull {
+	} else {
+		op.Envelope, op.err = c.envelope(kind, rank, tag)
+	}
+	c.post(op)
+	return op
+}
+
+func (c *Comm) post(op *operation) {
+	if op.err != nil || op.Envelope.Peer == ProcNull {
 		c.engine.Complete(&op.Completion)
-		return op
+		return
+	}
+	if op.Op.Sends() && op.Buffer.Size() <= btl.MaxBody {
+		// A program that only sends has not yet seen the credit that came back,
+		// without which this small message would wait for its receive.
+		if c.engine.Turn(); c.engine.Err() != nil {
+			return // its wait gives the error
+		}
 	}
 	c.pml.Post(&op.Request)
-	return op
 }

@@ -3,6 +3,9 @@ package core
 import (
 	"fmt"
 	"sync"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/pml"
 )
 
 // Persistent is an operation that can be started many times, one after another.
@@ -12,6 +15,8 @@ type Persistent struct {
 	begin   func() Request // nil once freed
 	release func()
 	last    Request
+	// transfer, if set, takes the place of the rest, and needs only the engine's lock.
+	transfer *transfer
 }
 
 // NewPersistent returns an operation that begin starts. If release is not nil,
@@ -31,6 +36,9 @@ func (p *Persistent) Start() Request {
 	if p == nil {
 		return Failed(errNoPersistent)
 	}
+	if p.transfer != nil {
+		return p.transfer.start()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -47,6 +55,9 @@ func (p *Persistent) Start() Request {
 func (p *Persistent) Free() error {
 	if p == nil {
 		return errNoPersistent
+	}
+	if p.transfer != nil {
+		return p.transfer.free()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -68,4 +79,63 @@ func (r Request) live() bool {
 	engine.Lock()
 	defer engine.Unlock()
 	return r.op.generation == r.generation
+}
+
+// transfer is a persistent send or receive. The pml is given the same request
+// each time.
+type transfer struct {
+	comm  *Comm
+	op    operation
+	last  Request
+	freed bool
+}
+
+// Prepare is the persistent form of Do.
+func (c *Comm) Prepare(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (*Persistent, error) {
+	if err := c.Check(kind, rank, tag); err != nil {
+		return nil, err
+	}
+	if kind == pml.SendBuffered {
+		return NewPersistent(func() Request { return c.ibsend(&buf, rank, tag) }, nil), nil
+	}
+	t := &transfer{comm: c}
+	t.op = operation{process: c.process, unit: unit, Request: pml.Request{Op: kind, Persistent: true, Buffer: buf}}
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	t.op.Envelope, _ = c.envelope(kind, rank, tag)
+	c.operations++ // it may be started after the communicator has been freed
+	return &Persistent{transfer: t}, nil
+}
+
+func (t *transfer) start() Request {
+	c, op := t.comm, &t.op
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	switch {
+	case t.freed:
+		return Failed(errNoPersistent)
+	case t.last.op != nil && t.last.op.generation == t.last.generation:
+		return Failed(errStarted)
+	case c.engine.Err() != nil:
+		return Failed(c.process.Err())
+	case op.Op == pml.Send && op.Buffer.Layout == nil && op.Envelope.Peer >= 0 && c.pml.TrySend(op.Envelope, op.Buffer.Bytes):
+		t.last = c.process.sentOperation().handle()
+	default:
+		op.comm = c
+		c.operations++
+		t.last = op.handle()
+		c.post(op)
+	}
+	return t.last
+}
+
+func (t *transfer) free() error {
+	t.comm.engine.Lock()
+	defer t.comm.engine.Unlock()
+	if t.freed {
+		return errNoPersistent
+	}
+	t.freed = true
+	t.comm.operations--
+	return nil
 }

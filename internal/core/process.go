@@ -31,11 +31,13 @@ type Process struct {
 	Stack    *registry.Stack
 	Settings params.Settings
 
-	pml       pml.Module
-	spare     *operation // a list of those free for reuse
-	spareSent *operation // the same, for sends that ended at once
-	launcher  *pmi.Client
-	finalized chan struct{}
+	pml        pml.Module
+	spare      *operation // a list of those free for reuse
+	spareSent  *operation // the same, for sends that ended at once
+	sendBuffer SendBuffer
+	spareWatch *watch
+	launcher   *pmi.Client
+	finalized  chan struct{}
 }
 
 // Init joins the job, with the parameters of the program's own command line. If

@@ -42,7 +42,7 @@ type operation struct {
 	sent       bool       // it only ever stands for a send that ended at once
 	awaited    bool
 	pml.Request
-	comm *Comm
+	comm *Comm // nil unless it is a message's, and in use
 	unit int
 	err  error
 }
@@ -53,6 +53,13 @@ func (p *Process) newOperation() *operation {
 		return &operation{process: p}
 	}
 	p.spare = op.next
+	return op
+}
+
+func (c *Comm) newOperation() *operation {
+	op := c.process.newOperation()
+	op.comm = c
+	c.operations++
 	return op
 }
 
@@ -79,13 +86,24 @@ func (op *operation) await() (Status, error) {
 			return emptyStatus, err // the pml may still hold it, so it is not reused
 		}
 	}
-	status, err := Status{Source: AnySource, Tag: AnyTag}, op.err
-	if err == nil && !op.Op.Sends() {
-		status, err = op.received()
-	}
-	status.Cancelled = op.Status.Cancelled
+	status, err := op.outcome()
 	op.release()
 	return status, err
+}
+
+func (op *operation) outcome() (Status, error) {
+	if op.err != nil || !op.Status.Matched {
+		return op.unmatched(), op.err
+	}
+	return op.received()
+}
+
+// unmatched is the status of an operation that found no message.
+func (op *operation) unmatched() Status {
+	if op.err == nil && !op.Op.Sends() && op.Envelope.Peer == ProcNull {
+		return Status{Source: ProcNull, Tag: AnyTag}
+	}
+	return Status{Source: AnySource, Tag: AnyTag, Cancelled: op.Status.Cancelled}
 }
 
 func (op *operation) wait() error {
@@ -106,12 +124,6 @@ func (op *operation) flawless() bool {
 
 func (op *operation) received() (Status, error) {
 	got := &op.Status
-	if !got.Matched {
-		if op.Envelope.Peer == ProcNull {
-			return Status{Source: ProcNull, Tag: AnyTag}, nil
-		}
-		return emptyStatus, nil
-	}
 	status := Status{Source: op.comm.rankOf(got.Peer), Tag: int(got.Tag)}
 	room := op.Buffer.Size()
 	status.Count = min(got.Size, room) / op.unit
@@ -120,10 +132,14 @@ func (op *operation) received() (Status, error) {
 		return status, fmt.Errorf("%w: rank %d sent %d bytes with tag %d, and the buffer holds %d",
 			ErrTruncate, status.Source, got.Size, status.Tag, room)
 	case status.Count*op.unit != got.Size:
-		return status, fmt.Errorf("%w: rank %d sent %d bytes with tag %d, which is no whole number of %d-byte elements",
-			ErrType, status.Source, got.Size, status.Tag, op.unit)
+		return status, partialElement(status, got.Size, op.unit)
 	}
 	return status, nil
+}
+
+func partialElement(status Status, size, unit int) error {
+	return fmt.Errorf("%w: rank %d sent %d bytes with tag %d, which is no whole number of %d-byte elements",
+		ErrType, status.Source, size, status.Tag, unit)
 }
 
 func (op *operation) release() {
@@ -132,28 +148,47 @@ func (op *operation) release() {
 		op.next, p.spareSent = p.spareSent, op
 		return
 	}
+	if op.comm != nil {
+		op.comm.operations--
+	}
 	// One statement each: a multiple assignment would copy through the stack.
 	op.Completion = progress.Completion{}
-	op.Buffer = mca.Buffer{}
 	op.Status = pml.Status{}
 	op.err = nil
-	op.next, p.spare = p.spare, op
+	op.comm = nil
+	if !op.Persistent {
+		op.Buffer = mca.Buffer{}
+		op.next, p.spare = p.spare, op
+	}
 }
 
 var (
-	errEnded   = fmt.Errorf("%w: it has already been waited for", ErrRequest)
+	errEnded   = fmt.Errorf("%w: it has already been waited for, or freed", ErrRequest)
 	errAwaited = fmt.Errorf("%w: another goroutine is waiting for it", ErrRequest)
 )
 
 // await is Wait with the lock held.
 func (r Request) await() (Status, error) {
-	switch {
-	case r.op.generation != r.generation:
-		return emptyStatus, errEnded
-	case r.op.awaited:
-		return emptyStatus, errAwaited
+	if r.op.generation != r.generation || r.op.awaited {
+		return emptyStatus, r.misuse()
 	}
 	return r.op.await()
+}
+
+// usedUp reports whether the request has been waited for or freed.
+func (r Request) usedUp() bool {
+	return r.op.generation != r.generation || r.op.Completion.Then == progress.Listener(r.op)
+}
+
+// misuse says why the request cannot be waited for, or is nil.
+func (r Request) misuse() error {
+	switch {
+	case r.usedUp():
+		return errEnded
+	case r.op.awaited:
+		return errAwaited
+	}
+	return nil
 }
 
 // Wait returns when the operation has ended, and uses up the request.

@@ -10,7 +10,7 @@ type Task struct{ op *operation }
 // NewTask returns an unfinished task.
 func (p *Process) NewTask() Task {
 	op := p.newOperation()
-	op.Op, op.comm = pml.Send, nil
+	op.Op = pml.Send
 	return Task{op}
 }
 

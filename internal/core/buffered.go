@@ -1,0 +1,167 @@
+package core
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"sync"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/pml"
+)
+
+// Automatic is the size of a buffer that has room for any messages.
+const Automatic = math.MaxInt
+
+// SendBuffer is the room for the messages of buffered sends. It is only a limit:
+// the copies are Go's memory, and a message takes no more than its length.
+type SendBuffer struct {
+	process  *Process
+	attached bool
+	size     int
+	used     int
+	messages int
+	flushes  []Task
+}
+
+// SendBuffer serves the communicators that have none attached.
+func (p *Process) SendBuffer() *SendBuffer { return p.adopt(&p.sendBuffer) }
+
+// SendBuffer is the communicator's own.
+func (c *Comm) SendBuffer() *SendBuffer { return c.process.adopt(&c.sendBuffer) }
+
+func (p *Process) adopt(b *SendBuffer) *SendBuffer {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	if b.process == nil {
+		b.process = p
+	}
+	return b
+}
+
+// Attach gives the buffer a size.
+func (b *SendBuffer) Attach(size int) error {
+	b.process.Engine.Lock()
+	defer b.process.Engine.Unlock()
+	switch {
+	case size < 0:
+		return fmt.Errorf("%w: a buffer cannot have %d bytes", ErrCount, size)
+	case b.attached:
+		return fmt.Errorf("%w: one is attached already", ErrBuffer)
+	}
+	b.attached, b.size = true, size
+	return nil
+}
+
+// Flush returns a request that ends when the buffer is empty.
+func (b *SendBuffer) Flush() Request {
+	b.process.Engine.Lock()
+	defer b.process.Engine.Unlock()
+	task := b.process.NewTask()
+	if b.messages == 0 {
+		task.End(nil)
+	} else {
+		b.flushes = append(b.flushes, task)
+	}
+	return task.Request()
+}
+
+var errNoSendBuffer = fmt.Errorf("%w: none is attached for buffered sends", ErrBuffer)
+
+// Detach undoes Attach, waits until the buffer is empty, and returns its size.
+func (b *SendBuffer) Detach() (size int, err error) {
+	b.process.Engine.Lock()
+	size, attached := b.size, b.attached
+	b.attached = false
+	b.process.Engine.Unlock()
+	if !attached {
+		return 0, errNoSendBuffer
+	}
+	_, err = b.Flush().Wait()
+	return size, err
+}
+
+// reserve needs the lock.
+func (b *SendBuffer) reserve(size int) error {
+	if b.attached && size > b.size-b.used {
+		b.process.Engine.Turn()
+	}
+	switch {
+	case !b.attached:
+		return errNoSendBuffer
+	case size > b.size-b.used:
+		return fmt.Errorf("%w: a buffered send of %d bytes finds %d free, of the %d attached", ErrBuffer, size, max(b.size-b.used, 0), b.size)
+	}
+	b.used += size
+	b.messages++
+	return nil
+}
+
+func (b *SendBuffer) vacate(size int) {
+	b.used -= size
+	if b.messages--; b.messages == 0 {
+		for _, flush := range b.flushes {
+			flush.End(nil)
+		}
+		b.flushes = nil
+	}
+}
+
+// bufferedSend sends a copy.
+type bufferedSend struct {
+	pml.Request
+	room *SendBuffer
+}
+
+// spareSends is indexed by sizeClass.
+var spareSends [bits.UintSize]sync.Pool
+
+func sizeClass(size int) int { return bits.Len(uint(max(size, 64) - 1)) }
+
+func (s *bufferedSend) Completed() {
+	size := len(s.Buffer.Bytes)
+	s.room.vacate(size)
+	spareSends[sizeClass(size)].Put(s)
+}
+
+// ibsend returns a request that has ended. Call it unlocked.
+func (c *Comm) ibsend(buf *mca.Buffer, dest, tag int) Request {
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	to, err := c.envelope(pml.SendBuffered, dest, tag)
+	if err == nil && dest != ProcNull {
+		err = c.sendCopy(buf, to)
+	}
+	if err != nil {
+		return Failed(err)
+	}
+	return c.process.sentOperation().handle()
+}
+
+func (c *Comm) sendCopy(buf *mca.Buffer, to pml.Envelope) error {
+	room, size := &c.sendBuffer, buf.Size()
+	if !room.attached {
+		room = &c.process.sendBuffer
+	}
+	if err := room.reserve(size); err != nil {
+		return err
+	}
+	if buf.Layout == nil && c.engine.Err() == nil && c.pml.TrySend(to, buf.Bytes) {
+		room.vacate(size)
+		return nil
+	}
+	c.engine.Unlock() // the copy may be long
+	s, ok := spareSends[sizeClass(size)].Get().(*bufferedSend)
+	if !ok || cap(s.Buffer.Bytes) < size {
+		s = &bufferedSend{Request: pml.Request{Buffer: mca.Buffer{Bytes: make([]byte, size)}}}
+	}
+	s.Request, s.room = pml.Request{Op: pml.SendBuffered, Envelope: to, Buffer: mca.Buffer{Bytes: s.Buffer.Bytes[:size]}}, room
+	s.Completion.Then = s
+	buf.Read(s.Buffer.Bytes, 0)
+	c.engine.Lock()
+	if err := c.process.Err(); err != nil {
+		return err
+	}
+	c.pml.Post(&s.Request)
+	return nil
+}

@@ -1,0 +1,127 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/pml"
+)
+
+// Message is one that a probe has found. A nil one is safe to use, and gives errors.
+type Message struct {
+	status   Status // whose Count is in bytes
+	comm     *Comm
+	envelope pml.Envelope
+	id       uint64
+	claimed  bool // and not yet received
+}
+
+// Probe runs a pml.Probe, TryProbe, Claim or TryClaim, and describes in m the
+// message that it finds. The two that wait give up when ctx ends.
+func (c *Comm) Probe(ctx context.Context, kind pml.Op, source, tag int, m *Message) (found bool, err error) {
+	if c == nil {
+		return false, errNilComm
+	}
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	tries := kind == pml.TryProbe || kind == pml.TryClaim
+	if tries {
+		c.engine.Turn()
+	}
+	op := c.begin(kind, mca.Buffer{}, 1, source, tag)
+	if err := op.waitOrCancel(ctx); err != nil {
+		return false, err
+	}
+	got := op.Status
+	*m = Message{status: op.unmatched(), comm: c, envelope: op.Envelope, id: op.Message}
+	if got.Matched {
+		m.status = Status{Source: c.rankOf(got.Peer), Tag: int(got.Tag), Count: got.Size}
+		m.envelope.Peer, m.envelope.Tag = got.Peer, got.Tag
+	}
+	found, err = got.Matched || m.status.Source == ProcNull, op.err
+	m.claimed = found && (kind == pml.Claim || kind == pml.TryClaim)
+	op.release()
+	switch {
+	case got.Cancelled:
+		err = context.Cause(ctx)
+	case tries && !found:
+		c.engine.Poll() // for its courtesy to other processes
+	}
+	return found, err
+}
+
+// waitOrCancel waits for the operation, and cancels it if ctx ends.
+func (op *operation) waitOrCancel(ctx context.Context) error {
+	if op.Completion.Done() {
+		return nil
+	}
+	if ctx.Done() != nil {
+		_ = watchFor(ctx, op.process, []Request{op.handle()}, 1)
+		op.cancel()
+	}
+	return op.wait()
+}
+
+// RecvContext is a receive that is withdrawn if ctx ends before a message matches.
+func (c *Comm) RecvContext(ctx context.Context, buf mca.Buffer, unit, source, tag int) (Status, error) {
+	if c == nil {
+		return Status{}, errNilComm
+	}
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	op := c.begin(pml.Recv, buf, unit, source, tag)
+	if err := op.waitOrCancel(ctx); err != nil {
+		return emptyStatus, err
+	}
+	status, err := op.await()
+	if status.Cancelled {
+		err = context.Cause(ctx)
+	}
+	return status, err
+}
+
+// Status counts the message in units of that many bytes.
+func (m *Message) Status(unit int) (status Status, err error) {
+	status = m.status
+	if status.Count /= unit; status.Count*unit != m.status.Count {
+		err = partialElement(status, m.status.Count, unit)
+	}
+	return status, err
+}
+
+var errNoMessage = fmt.Errorf("%w: the message is nil, or has been received", ErrRequest)
+
+// Begin begins to receive a message that was claimed.
+func (m *Message) Begin(buf mca.Buffer, unit int) Request {
+	if m == nil || m.comm == nil {
+		return Failed(errNoMessage)
+	}
+	c := m.comm
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	if !m.claimed {
+		return Failed(errNoMessage)
+	}
+	m.claimed = false
+	op := c.newOperation()
+	op.Op, op.Envelope, op.Message, op.Buffer, op.unit, op.err = pml.RecvClaimed, m.envelope, m.id, buf, unit, c.process.Err()
+	c.post(op)
+	return op.handle()
+}
+
+// DiscardMessages drops the messages of a context that have arrived and have not
+// been received.
+func (p *Process) DiscardMessages(id uint32) error {
+	c := p.NewComm(id, nil)
+	for {
+		var m Message
+		if found, err := c.Probe(context.Background(), pml.TryClaim, AnySource, AnyTag, &m); !found {
+			return err
+		}
+		if _, err := m.Begin(mca.Buffer{}, 1).Wait(); err != nil && !errors.Is(err, ErrTruncate) {
+			return err
+		}
+	}
+}
