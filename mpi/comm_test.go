@@ -244,3 +244,32 @@ func TestGroups(t *testing.T) {
 		}
 	})
 }
+
+// A context is used again only after every other has been.
+func TestContextsAreReusedSafely(t *testing.T) {
+	mpitest.Run(t, 1, func(t *testing.T, w *mpi.Comm) {
+		littered, listening := must(w.Dup()), must(w.Dup())
+		old := mpi.Irecv(listening, []int{0}, mpi.AnySource, mpi.AnyTag)
+		ok(t, mpi.Send(littered, []int{-1}, 0, 0), littered.Free(), listening.Free())
+		var all []*mpi.Comm
+		c, err := w.Dup()
+		for got := []int{0}; err == nil; c, err = w.Dup() {
+			all = append(all, c)
+			must(mpi.Sendrecv(c, []int{len(all)}, 0, 0, got, 0, 0))
+			equal(t, got[0], len(all))
+		}
+		refused(t, err, mpi.ErrTooMany, "free some")
+		equal(t, len(all) > 16_000, true)
+		pending(t, old)
+		ok(t, old.Cancel(), mpi.WaitAll(old), errorOf(w.Dup()), all[100].Free(), errorOf(w.Dup()))
+	})
+}
+
+func TestInitNests(t *testing.T) {
+	mpitest.Run(t, 1, func(t *testing.T, w *mpi.Comm) {
+		again := must(mpi.Init())
+		equal(t, again, w)
+		ok(t, mpi.Finalize(), w.Barrier()) // the first Init still holds
+	})
+	refused(t, mpi.Finalize(), mpi.ErrComm, "Init has not been called")
+}

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"fmt"
 	"reflect"
@@ -30,7 +31,40 @@ func RecvValue[T any](c *Comm, source, tag int) (value T, status Status, err err
 	return value, status, err
 }
 
+// BcastValue returns, on every rank, the value that root gives. It encodes as
+// [SendValue] does, and root gets its own value back.
+func BcastValue[T any](c *Comm, value T, root int) (T, error) {
+	var data View
+	length := []int{0}
+	sends := c.IsInter() && root == Root || !c.IsInter() && root == c.Rank()
+	if sends {
+		if data = encode(value); data.err != nil {
+			length[0] = -1
+		} else {
+			length[0] = data.Len()
+		}
+	}
+	switch err := Bcast(c, length, root); {
+	case err != nil || data.err != nil:
+		return value, cmp.Or(data.err, err)
+	case length[0] < 0:
+		return value, fmt.Errorf("%w: the root could not encode its value", ErrType)
+	case sends || root == ProcNull:
+		return value, Bcast(c, data.buffer.Bytes, root)
+	}
+	var got T
+	encoded := make([]byte, length[0])
+	if err := Bcast(c, encoded, root); err != nil {
+		return got, err
+	}
+	err := decode(encoded, &got)
+	return got, err
+}
+
 func encode[T any](value T) View {
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() { // it would arrive as a zero value
+		return View{err: fmt.Errorf("%w %v: a nil pointer cannot be sent", ErrType, v.Type())}
+	}
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(&value); err != nil {
 		return View{err: fmt.Errorf("%w %v: %w", ErrType, reflect.TypeFor[T](), err)}

@@ -71,7 +71,7 @@ func (c *Comm) exchange(x *Exchange) (send, recv *operation, err error) {
 			return nil, nil, err
 		}
 	}
-	if x.Send.Layout == nil && c.trySend(x.Send.Bytes, x.Dest, x.SendTag) {
+	if x.Send.Layout == nil && x.Dest != ProcNull && c.pml.TrySend(c.address(x.Dest, x.SendTag), x.Send.Bytes) {
 		return c.process.sentOperation(), c.begin(pml.Recv, x.Recv, x.Unit, x.Source, x.RecvTag), nil
 	}
 	recv = c.begin(pml.Recv, x.Recv, x.Unit, x.Source, x.RecvTag)
