@@ -10,7 +10,7 @@ func SpanOf(b []byte) Span {
 	if len(b) == 0 {
 		return Span{}
 	}
-	begin := uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	begin := Address(b)
 	return Span{begin, begin + uintptr(len(b))}
 }
 
@@ -27,3 +27,6 @@ func (s Span) Join(t Span) Span {
 	}
 	return Span{min(s.begin, t.begin), max(s.end, t.end)}
 }
+
+// Address is where b begins.
+func Address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

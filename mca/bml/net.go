@@ -36,8 +36,8 @@ type Config struct {
 	// called with the engine locked and must not block. The answer is a later call
 	// of Attach, or a failure of the engine.
 	Dial func(rank int)
-	// Beside, if not nil, is a net of the same engine whose links are attached.
-	// Polling this one is not to slow its rings.
+	// Beside, if not nil, is another net of the engine, whose rings this one's
+	// streams are not to slow.
 	Beside *Net
 }
 
@@ -67,9 +67,10 @@ type Net struct {
 
 // New returns a net without links. It needs no lock.
 func New(config Config) *Net {
-	return &Net{config: config, engine: config.Engine, endpoints: make([]*Endpoint, config.Size),
-		hasRings: config.Beside != nil && config.Beside.hasRings}
+	return &Net{config: config, engine: config.Engine, endpoints: make([]*Endpoint, config.Size)}
 }
+
+func (n *Net) besideRings() bool { return n != nil && (n.hasRings || n.config.Beside.besideRings()) }
 
 // Serve names the handler. Call it before any link is attached; it needs no lock.
 func (n *Net) Serve(h Handler) { n.handler = h }

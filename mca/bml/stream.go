@@ -128,7 +128,7 @@ func (set *streams) Poll() (work int) {
 // turn may last a time slice, and none is skipped.
 func (set *streams) skips() bool {
 	stride, engine := uint(briskStride), set.net.engine
-	if set.quiet++; set.quiet > briskTurns && set.net.hasRings {
+	if set.quiet++; set.quiet > briskTurns && set.net.besideRings() {
 		stride = sparseStride
 	}
 	return set.quiet&(stride-1) != 1 && engine.Spinning() && !engine.Options().Crowded

@@ -1,0 +1,159 @@
+package oshmem
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// Comparison is how a word is compared with a value.
+type Comparison uint8
+
+// Each is the set of outcomes that satisfy it.
+const (
+	LT Comparison = 1 << iota
+	EQ
+	GT
+
+	NE = LT | GT
+	LE = LT | EQ
+	GE = GT | EQ
+)
+
+// Flags is a run of integers in this PE's copy of a block, and what to wait for.
+type Flags struct {
+	Block        *Block
+	Index, Count int
+	Width        int // 2, 4 or 8
+	Signed       bool
+	Cmp          Comparison
+	Value        uint64 // only its low Width bytes count
+	// Values, unless it is nil, has a value for each word in place of Value.
+	Values []byte
+	// Skip, unless it is nil, has SkipWidth bytes for each word, and leaves out the
+	// words for which those are not all zero.
+	Skip      []byte
+	SkipWidth int
+}
+
+// Quorum is how many of the flags must be satisfied.
+type Quorum uint8
+
+const (
+	// All needs each flag to have been satisfied.
+	All Quorum = iota
+	// Any needs one, and takes turns among those that are.
+	Any
+	// Some needs one, and lists all that are.
+	Some
+)
+
+// Outcome is what a look at some flags found. If none takes part it is met, with
+// an Index of -1 and a Count of 0.
+type Outcome struct {
+	Met   bool
+	Index int    // for Any: which flag, or -1
+	Count int    // for Some: how many indices were stored
+	Value uint64 // the last word that was satisfied
+}
+
+// search looks at flags until it has a quorum.
+type search struct {
+	Flags
+	found   Outcome
+	quorum  Quorum
+	segment []byte
+	offset  int
+	next    int   // where a look begins
+	indices []int // for Some
+}
+
+func (s *search) begin(w *World) (err error) {
+	length := s.Count * s.Width
+	switch {
+	case s.Cmp == 0 || s.Cmp >= LT|EQ|GT:
+		return fmt.Errorf("%w: the comparison is none of EQ, NE, LT, LE, GT and GE", ErrArg)
+	case uint(s.Count) > math.MaxInt/8:
+		return fmt.Errorf("%w: the count is %d", ErrArg, s.Count)
+	case s.Values != nil && len(s.Values) != length:
+		return fmt.Errorf("%w: %d values for %d flags", ErrArg, len(s.Values)/s.Width, s.Count)
+	case s.Skip != nil && len(s.Skip) != s.Count*s.SkipWidth:
+		return fmt.Errorf("%w: a mask of %d for %d flags", ErrArg, len(s.Skip)/s.SkipWidth, s.Count)
+	case s.quorum == Some && len(s.indices) < s.Count:
+		return fmt.Errorf("%w: room for %d indices, and %d flags", ErrArg, len(s.indices), s.Count)
+	}
+	if s.offset, err = s.Block.locate(s.Index, length, s.Width); err != nil {
+		return err
+	}
+	if s.segment, s.found.Index = w.own.Bytes, -1; s.quorum == Any {
+		s.next = int(w.turn.Load())
+	}
+	return nil
+}
+
+// Met takes one look.
+func (s *search) Met() bool {
+	if !s.found.Met && s.quorum == All {
+		for s.next < s.Count && (s.skips(s.next) || s.satisfied(s.next)) {
+			s.next++
+		}
+		s.found.Met = s.next == s.Count
+	} else if !s.found.Met {
+		s.found.Met = s.collect()
+	}
+	return s.found.Met
+}
+
+func (s *search) collect() (met bool) {
+	empty := true
+	for step, i := 0, s.next%max(s.Count, 1); step < s.Count; step, i = step+1, i+1 {
+		if i == s.Count {
+			i = 0
+		}
+		if s.skips(i) {
+			continue
+		}
+		if empty = false; !s.satisfied(i) {
+			continue
+		}
+		if s.quorum == Any {
+			s.found.Index = i
+			return true
+		}
+		s.indices[s.found.Count] = i
+		s.found.Count++
+	}
+	return empty || s.found.Count > 0
+}
+
+func (s *search) skips(i int) bool {
+	return s.Skip != nil && slices.Max(s.Skip[i*s.SkipWidth:][:s.SkipWidth]) != 0
+}
+
+func (s *search) satisfied(i int) bool {
+	offset, wanted := s.offset+i*s.Width, s.Value
+	word := atomic.LoadUint64(shm.Word(s.segment, offset&^7)) >> (offset & 7 * 8)
+	if s.Values != nil {
+		var value [8]byte
+		copy(value[:], s.Values[i*s.Width:][:s.Width])
+		wanted = binary.LittleEndian.Uint64(value[:])
+	}
+	// At the top of a word, with the sign flipped, every kind orders as unsigned.
+	spare := 64 - 8*s.Width
+	have, want := word<<spare, wanted<<spare
+	if s.Signed {
+		have, want = have^1<<63, want^1<<63
+	}
+	outcome := EQ
+	if have < want {
+		outcome = LT
+	} else if have > want {
+		outcome = GT
+	}
+	s.found.Value = word << spare >> spare
+	return s.Cmp&outcome != 0
+}
