@@ -2,6 +2,7 @@ package oshmem
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	"github.com/gomca/gomca/mca/spml"
 )
@@ -48,6 +49,8 @@ func (c *Context) FetchInto(old []byte, pe int, b *Block, index int, a spml.Atom
 	switch {
 	case err != nil:
 		return err
+	case len(old) != int(a.Width):
+		return fmt.Errorf("%w: there is no place for the result", ErrArg)
 	case p.segment == nil:
 		return c.carry(&spml.Request{Op: spml.Update, Rank: p.rank, Offset: offset, Data: old, Atomic: a}, NonBlocking)
 	}

@@ -53,12 +53,12 @@ const (
 )
 
 // Outcome is what a look at some flags found. If none takes part it is met, with
-// an Index of -1 and a Count of 0.
+// an Index of -1.
 type Outcome struct {
-	Met   bool
-	Index int    // for Any: which flag, or -1
-	Count int    // for Some: how many indices were stored
-	Value uint64 // the last word that was satisfied
+	Met     bool
+	Index   int    // for Any: which flag, or -1
+	Indices []int  // for Some: those given, and then those of the flags
+	Value   uint64 // the last word that was satisfied
 }
 
 // search looks at flags until it has a quorum.
@@ -68,8 +68,7 @@ type search struct {
 	quorum  Quorum
 	segment []byte
 	offset  int
-	next    int   // where a look begins
-	indices []int // for Some
+	next    int // where a look begins
 }
 
 func (s *search) begin(w *World) (err error) {
@@ -83,13 +82,11 @@ func (s *search) begin(w *World) (err error) {
 		return fmt.Errorf("%w: %d values for %d flags", ErrArg, len(s.Values)/s.Width, s.Count)
 	case s.Skip != nil && len(s.Skip) != s.Count*s.SkipWidth:
 		return fmt.Errorf("%w: a mask of %d for %d flags", ErrArg, len(s.Skip)/s.SkipWidth, s.Count)
-	case s.quorum == Some && len(s.indices) < s.Count:
-		return fmt.Errorf("%w: room for %d indices, and %d flags", ErrArg, len(s.indices), s.Count)
 	}
 	if s.offset, err = s.Block.locate(s.Index, length, s.Width); err != nil {
 		return err
 	}
-	if s.segment, s.found.Index = w.own.Bytes, -1; s.quorum == Any {
+	if s.segment = w.own.Bytes; s.quorum == Any {
 		s.next = int(w.turn.Load())
 	}
 	return nil
@@ -124,10 +121,9 @@ func (s *search) collect() (met bool) {
 			s.found.Index = i
 			return true
 		}
-		s.indices[s.found.Count] = i
-		s.found.Count++
+		s.found.Indices, met = append(s.found.Indices, i), true
 	}
-	return empty || s.found.Count > 0
+	return empty || met
 }
 
 func (s *search) skips(i int) bool {

@@ -112,9 +112,9 @@ func (h *heap) after(offset int) int {
 }
 
 // which names a block for an agreement.
-func (w *World) which(b *Block) (term, error) {
+func (b *Block) which() (term, error) {
 	err := b.check()
-	if err == nil && b.start >= w.heap.size {
+	if err == nil && b.start >= b.world.heap.size {
 		err = errNoBlock
 	}
 	if err != nil {
@@ -123,9 +123,13 @@ func (w *World) which(b *Block) (term, error) {
 	return term{"the object's offset in the heap", b.start}, nil
 }
 
-// Free gives a block back.
-func (w *World) Free(b *Block) error {
-	which, fault := w.which(b)
+// Free gives the block back.
+func (b *Block) Free() error {
+	if b == nil {
+		return errNoBlock
+	}
+	w := b.world
+	which, fault := b.which()
 	if err := w.agreeOnHeap(fault, callFree, which); err != nil {
 		return err
 	}
@@ -149,9 +153,12 @@ func (w *World) zero(begin, end int) error {
 
 // Realloc replaces b with a block of count units that begins with the same data,
 // and is zero beyond it. After an error b is as it was.
-func (w *World) Realloc(b *Block, count int) (*Block, error) {
-	var size int
-	which, fault := w.which(b)
+func (b *Block) Realloc(count int) (*Block, error) {
+	if b == nil {
+		return nil, errNoBlock
+	}
+	w, size := b.world, 0
+	which, fault := b.which()
 	if fault == nil {
 		size, fault = w.sizeOf(count, b.unit)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/gomca/gomca/mca/shm"
 )
 
-// Wait returns when the flags have a quorum, or the job has failed. Indices, for
-// Some, has room for every flag.
+// Wait returns when the flags have a quorum, or the job has failed. Some appends
+// to indices.
 func Wait(f *Flags, quorum Quorum, indices []int) (Outcome, error) {
 	return look(f, quorum, indices, true)
 }
@@ -23,11 +23,11 @@ func Test(f *Flags, quorum Quorum, indices []int) (Outcome, error) {
 }
 
 func look(f *Flags, quorum Quorum, indices []int, wait bool) (Outcome, error) {
+	s := search{Flags: *f, quorum: quorum, found: Outcome{Index: -1, Indices: indices}}
 	if f.Block == nil {
-		return Outcome{Index: -1}, errNoBlock
+		return s.found, errNoBlock
 	}
 	w := f.Block.world
-	s := search{Flags: *f, quorum: quorum, indices: indices}
 	err := s.begin(w)
 	if err == nil && !s.Met() {
 		w.engine.Lock()
