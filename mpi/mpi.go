@@ -19,12 +19,10 @@ package mpi
 
 import (
 	"fmt"
-	"os"
 	"sync"
 
 	"github.com/gomca/gomca/internal/comm"
 	"github.com/gomca/gomca/internal/core"
-	"github.com/gomca/gomca/params"
 )
 
 // Main joins the job, runs f, and leaves the job. An error from f aborts the
@@ -32,7 +30,7 @@ import (
 func Main(f func(world *Comm) error) {
 	world, err := Init()
 	if err != nil {
-		exit(1, err.Error())
+		core.Exit(1, err.Error())
 	}
 	if err = f(world); err == nil {
 		err = Finalize()
@@ -55,16 +53,13 @@ var session struct {
 func Init() (world *Comm, err error) {
 	session.Lock()
 	defer session.Unlock()
-	commandLine, rest, err := params.ExtractArgs(os.Args[1:])
+	commandLine, err := core.TakeArgs()
 	if err != nil {
 		return nil, err
 	}
 	p, err := core.Join(commandLine)
 	if err != nil {
 		return nil, err
-	}
-	if len(commandLine) > 0 {
-		os.Args = append(os.Args[:1], rest...)
 	}
 	if session.users++; session.world == nil {
 		session.world = newComm(comm.World.Of(p))
@@ -107,10 +102,5 @@ func (c *Comm) Abort(code int, reason string) {
 	if c.inner() != nil {
 		c.comm.Process().Abort(code, reason)
 	}
-	exit(code, reason)
-}
-
-func exit(code int, reason string) {
-	fmt.Fprintln(os.Stderr, "gomca:", reason)
-	os.Exit(code)
+	core.Exit(code, reason)
 }
