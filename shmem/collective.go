@@ -62,7 +62,7 @@ const (
 // may be src. Every PE gets the same bits.
 func Reduce[T Number](t *Team, dst, src []T, op Op) error {
 	var fault error
-	kernel := reduce.For(reduce.Kind(op), reflect.TypeFor[T]().Kind())
+	kernel := reduce.For(reduce.Kind(op), elem.Kind[T]())
 	if kernel == nil {
 		fault = fmt.Errorf("%w: %v does not apply to %v", ErrOp, reduce.Kind(op), reflect.TypeFor[T]())
 	}

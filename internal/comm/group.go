@@ -53,6 +53,9 @@ func (g *Group) jobRanks() []int {
 
 func (g *Group) digest() int { return digest(g.jobRanks()) }
 
+// Peers gives each member's rank in the job. It is not to be changed.
+func (g *Group) Peers() []int32 { return g.peers }
+
 func (g *Group) rankOf(peer int32) int {
 	if rank, ok := g.ranks()[peer]; ok {
 		return rank

@@ -18,11 +18,7 @@ func (t *Team) run(call *coll.Call) error {
 	if err := t.check(); err != nil {
 		return err
 	}
-	c, err := t.comm.Collective()
-	if err != nil {
-		return err
-	}
-	return c.Run(call)
+	return t.comm.Collective().Run(call)
 }
 
 // Sync returns once every PE of the team has called it.

@@ -75,8 +75,11 @@ type Signal struct {
 
 // PutSignal is a Put and then, once that has arrived, a signal on the same PE.
 func (c *Context) PutSignal(pe int, b *Block, index int, src []byte, s Signal, mode Mode) error {
-	p, _, err := c.resolve(pe, s.Block, s.Index, 8, 8)
+	p, _, err := c.resolve(pe, b, index, len(src), 1)
 	if err != nil {
+		return err
+	}
+	if _, err := s.Block.locate(s.Index, 8, 8); err != nil {
 		return fmt.Errorf("the signal: %w", err)
 	}
 	if s.Op != spml.Swap && s.Op != spml.Add {
