@@ -1,0 +1,10 @@
+package tcp_test
+
+import (
+	"testing"
+
+	"github.com/gomca/gomca/components/btl/tcp"
+	"github.com/gomca/gomca/mca/btl/btltest"
+)
+
+func TestConformance(t *testing.T) { btltest.Run(t, tcp.Component) }
