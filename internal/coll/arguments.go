@@ -123,7 +123,7 @@ func (s *schedule) checkOp(call *Call, a *arguments) error {
 		return call.Fault
 	case s.op == nil:
 		return fmt.Errorf("%w: there is none", core.ErrOp)
-	case s.size > 0 && (s.op.Size == 0 || s.size%s.op.Size != 0):
+	case !s.op.Whole(s.size):
 		return fmt.Errorf("%w: %d bytes are no whole number of its %d-byte elements", core.ErrOp, s.size, s.op.Size)
 	}
 	return nil

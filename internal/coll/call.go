@@ -47,6 +47,11 @@ func (k Kind) reduces() bool { return Reduce <= k && k <= Exscan }
 
 func (k Kind) amongNeighbors() bool { return NeighborAllgather <= k && k <= NeighborAlltoallv }
 
+// mutual reports that every rank needs something from every other.
+func (k Kind) mutual() bool {
+	return 1<<k&(1<<Barrier|1<<Allgather|1<<Alltoall|1<<Allreduce|1<<ReduceScatterBlock) != 0
+}
+
 // direct reports that each block is a message straight to its receiver, whatever
 // the hosts and the parameters.
 func (k Kind) direct() bool { return k == Scatterv || k == Alltoallv || k.amongNeighbors() }

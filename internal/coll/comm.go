@@ -19,11 +19,12 @@ import (
 // Comm is the collective side of a communicator. A nil one is safe to use, and
 // gives errors. Its methods take the engine's lock themselves.
 type Comm struct {
-	engine *progress.Engine
-	active bool // the schedule has steps left
-	freed  bool
-	met    bool // the meeting has been called
-	all    team
+	engine     *progress.Engine
+	active     bool // the schedule has steps left
+	freed      bool
+	met        bool   // the meeting has been called
+	quickBoard *board // that of all, if it runs every collective that it can
+	all        team
 	scope
 
 	schedule schedule
@@ -81,6 +82,10 @@ func (c *Comm) Run(call *Call) error {
 		return errNil
 	}
 	c.engine.Lock()
+	if c.idleOnBoard() && c.quick(call, true) {
+		c.engine.Unlock()
+		return nil
+	}
 	task, ended, err := c.submit(call)
 	if !ended {
 		err = task.Await()
@@ -96,12 +101,21 @@ func (c *Comm) Begin(call *Call) core.Request {
 	}
 	c.engine.Lock()
 	defer c.engine.Unlock()
-	task, ended, err := c.submit(call)
+	var task core.Task
+	var err error
+	ended := c.idleOnBoard() && c.quick(call, false)
+	if !ended {
+		task, ended, err = c.submit(call)
+	}
 	if ended {
 		task = c.process.NewTask()
 		task.End(err)
 	}
 	return task.Request()
+}
+
+func (c *Comm) idleOnBoard() bool {
+	return c.quickBoard != nil && !c.active && !c.freed && c.engine.Err() == nil
 }
 
 var (

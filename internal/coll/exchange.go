@@ -3,7 +3,6 @@ package coll
 import (
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/reduce"
@@ -24,6 +23,7 @@ type exchange struct {
 	out      mca.Buffer // for every reader, or else
 	cells    blocks     // one for each, step bytes apart in a piece
 	personal bool
+	trades   bool // every rank writes as many rounds as it reads, in trays
 	writes   int
 
 	from, to  int
@@ -33,6 +33,7 @@ type exchange struct {
 	own       []byte // this rank's operand
 	chained   bool   // only the rank before is read, and its piece is passed on
 	inclusive bool   // in a chain, into gets this rank's operand too
+	alone     bool   // no other rank reads the same pieces
 	rounds    int
 
 	// A second exchange can go on under the note of a first.
@@ -64,6 +65,8 @@ func termsOf(kind Kind, root int, op *reduce.Op) uint64 {
 	}
 	return terms
 }
+
+func kindOf(terms uint64) Kind { return min(Kind(terms)-1, meeting) }
 
 func (x *exchange) reads(from, to int) *exchange {
 	x.from, x.checked, x.to = from, from, to
@@ -101,7 +104,7 @@ func (x *exchange) advance(err *error) (work int, done bool) {
 	}
 	for before := -1; *err == nil && work > before && work < burst; {
 		before = work
-		if x.wrote < x.writes && x.board.hasRoom() {
+		if x.wrote < x.writes && x.hasRoom() {
 			x.write()
 			work++
 		}
@@ -114,7 +117,23 @@ func (x *exchange) advance(err *error) (work int, done bool) {
 		x.abandon()
 		return work, true
 	}
-	return work, x.wrote == x.writes && x.checked == x.to && x.read == x.rounds
+	if x.wrote < x.writes || x.checked < x.to || x.read < x.rounds {
+		return work, false
+	}
+	if x.trades {
+		x.board.traded += uint64(x.rounds)
+	}
+	if kindOf(x.terms).mutual() && x.to-x.from == len(x.board.seats) {
+		x.board.seen = x.board.now
+	}
+	return work, true
+}
+
+func (x *exchange) hasRoom() bool {
+	if x.trades {
+		return x.wrote-x.read < slots
+	}
+	return x.board.hasRoom()
 }
 
 // begin posts the note, with the first piece if it can.
@@ -123,6 +142,10 @@ func (x *exchange) begin(refuses bool) bool {
 	if x.earlier > 0 {
 		x.checked = x.to
 		x.report()
+		return true
+	}
+	if b.posted {
+		b.posted, x.wrote = false, x.writes
 		return true
 	}
 	if !b.open() {
@@ -134,15 +157,15 @@ func (x *exchange) begin(refuses bool) bool {
 		return true
 	}
 	n.terms, n.size, n.first = x.terms, x.size, b.written
-	if x.rounds == 0 {
+	if x.rounds == 0 || x.trades {
 		x.report()
 	}
 	switch {
 	case x.writes > 0 && x.inNote(x.size):
-		x.fill(n.data[:])
+		x.fillNote(n.data[:])
 		x.wrote = 1
 		fallthrough
-	case x.writes == 0 || !b.hasRoom():
+	case x.writes == 0 || !x.hasRoom():
 		shm.Publish(&n.stamp, b.now+uint64(x.wrote))
 		b.wake()
 	default:
@@ -151,33 +174,53 @@ func (x *exchange) begin(refuses bool) bool {
 	return true
 }
 
+func (x *exchange) fillNote(data []byte) {
+	if !x.personal {
+		x.out.Read(data[:x.size], 0)
+		return
+	}
+	for rank := range x.board.seats {
+		copy(data[rank*x.step:], x.cells.span(rank, rank+1))
+	}
+}
+
 func (x *exchange) write() {
-	x.fill(x.board.slot(x.board.me, x.board.written))
+	b, offset := x.board, x.wrote*x.step
+	if !x.personal && !x.trades {
+		x.out.Read(b.slot(b.me, b.written)[:min(x.step, x.out.Size()-offset)], offset)
+	}
+	for rank := 0; (x.personal || x.trades) && rank < len(b.seats); rank++ {
+		block := x.out
+		if x.personal {
+			block = x.cells.at(rank)
+		}
+		if length := min(x.step, block.Size()-offset); rank != b.me && length > 0 {
+			block.Read(x.cell(b.me, rank, b.written, x.wrote)[:length], offset)
+		}
+	}
 	x.post(x.wrote)
 	x.wrote++
 }
 
-// post hands over the slot that holds the piece of a round.
+// cell is what a writer has for one reader in a round, for which it used the slot
+// with that number unless they trade.
+func (x *exchange) cell(writer, reader int, number uint64, round int) []byte {
+	if x.trades {
+		return x.board.tray(writer, reader, x.board.traded+uint64(round))
+	}
+	return cellOf(x.board.slot(writer, number), writer, reader, shm.AlignUp(x.step, shm.CacheLine))
+}
+
+// post hands over the piece of a round.
 func (x *exchange) post(round int) {
 	b := x.board
 	through := b.now + uint64(x.earlier+round+1)
-	b.holds[b.written%slots] = through
-	b.written++
+	if !x.trades {
+		b.holds[b.written%slots] = through
+		b.written++
+	}
 	shm.Publish(&b.note(b.me).stamp, through)
 	b.wake()
-}
-
-func (x *exchange) fill(piece []byte) {
-	offset := x.wrote * x.step
-	if !x.personal {
-		x.out.Read(piece[:min(x.step, x.out.Size()-offset)], offset)
-		return
-	}
-	for rank := range x.board.seats {
-		if block := x.cells.span(rank, rank+1); rank != x.board.me && offset < len(block) {
-			copy(piece[rank*x.step:][:x.step], block[offset:])
-		}
-	}
 }
 
 // check compares the notes that have come with this rank's.
@@ -206,7 +249,7 @@ func (t *team) disagreement(rank int, n *note, terms uint64, size int) error {
 	case n.terms == 0:
 		return t.failedOn(rank)
 	case uint8(differs) != 0:
-		return fmt.Errorf("%w: rank %d called %v at this turn", core.ErrArg, name, Kind(min(n.terms&0xff-1, uint64(meeting))))
+		return fmt.Errorf("%w: rank %d called %v at this turn", core.ErrArg, name, kindOf(n.terms))
 	case differs&root != 0:
 		return fmt.Errorf("%w %d: rank %d gave root %d", core.ErrRoot, terms&root>>24, name, n.terms&root>>24)
 	case uint16(differs>>8) != 0:
@@ -237,7 +280,7 @@ func (x *exchange) ready(err *error) bool {
 		if rank == b.me || x.length(rank) <= 0 && !x.personal {
 			continue
 		}
-		switch pieces := atomic.LoadUint64(&b.note(rank).stamp) - b.now; {
+		switch pieces := b.note(rank).pieces(b.now); {
 		case pieces == abandoned:
 			*err = x.team.failedOn(rank)
 			return false
@@ -268,32 +311,48 @@ func (x *exchange) piece(rank, length int) []byte {
 		return x.own[x.read*x.step:][:length]
 	}
 	n := b.note(rank)
-	piece := n.data[:]
-	if !x.inNote(n.size) {
-		piece = b.slot(rank, n.first+uint64(x.earlier+x.read))
+	switch number := n.first + uint64(x.read); {
+	case x.inNote(n.size) && x.personal:
+		return n.data[b.me*x.step:][:length]
+	case x.inNote(n.size):
+		return n.data[:length]
+	case x.personal || x.trades:
+		return x.cell(rank, b.me, number, x.read)[:length]
+	default:
+		return b.slot(rank, number)[:length]
 	}
-	if x.personal {
-		piece = piece[b.me*x.step:]
-	}
-	return piece[:length]
 }
 
 func (x *exchange) consume() {
 	offset := x.read * x.step
-	if x.op == nil {
-		for rank := x.from; rank < x.to; rank++ {
-			if length := x.length(rank); rank != x.board.me && length > 0 {
-				target := x.target(rank)
-				target.Write(x.piece(rank, length), offset)
-			}
-		}
-	} else if length := x.length(0); x.chained {
+	switch length := x.length(0); {
+	case x.op == nil:
+		x.collect(offset)
+	case x.chained:
 		x.passOn(x.into.Bytes[offset:][:length])
-	} else if length > 0 {
+	case length > 0:
 		x.fold(x.into.Bytes[offset:][:length])
 	}
-	x.read++
-	x.report()
+	if x.read++; !x.trades {
+		x.report()
+	}
+}
+
+// spoils reports that a piece is for this rank alone, and goes back to its writer.
+func (x *exchange) spoils(length int) bool { return x.alone && (length > noteRoom) }
+
+func (x *exchange) collect(offset int) {
+	for rank := x.from; rank < x.to; rank++ {
+		length := x.length(rank)
+		if rank == x.board.me || length <= 0 {
+			continue
+		}
+		if target, piece := x.target(rank), x.piece(rank, length); x.spoils(length) && target.Layout == nil {
+			shm.Drain(target.Bytes[offset:], piece)
+		} else {
+			target.Write(piece, offset)
+		}
+	}
 }
 
 // fold combines the pieces in the order of the ranks. Only the last step writes
@@ -302,37 +361,46 @@ func (x *exchange) fold(dst []byte) {
 	partial, last := x.piece(x.from, len(dst)), x.to-1
 	if x.from == last {
 		copy(dst, partial)
-		return
+	} else {
+		for rank, spare := x.from+1, x.board.spare[:len(dst)]; rank < last; rank++ {
+			x.op.Apply(spare, partial, x.piece(rank, len(dst)))
+			partial = spare
+		}
+		x.op.Apply(dst, partial, x.piece(last, len(dst)))
 	}
-	for rank, spare := x.from+1, x.board.spare[:len(dst)]; rank < last; rank++ {
-		x.op.Apply(spare, partial, x.piece(rank, len(dst)))
-		partial = spare
+	for rank := x.from; rank < x.to && x.spoils(len(dst)); rank++ {
+		if rank != x.board.me {
+			shm.Spoil(x.piece(rank, len(dst)))
+		}
 	}
-	x.op.Apply(dst, partial, x.piece(last, len(dst)))
 }
 
 // passOn is a round of a chained scan.
 func (x *exchange) passOn(dst []byte) {
 	b := x.board
-	result, own := x.piece(b.me-1, len(dst)), x.piece(b.me, len(dst))
+	lower, own := x.piece(b.me-1, len(dst)), x.piece(b.me, len(dst))
 	switch {
 	case b.me < len(b.seats)-1:
 		next := b.slot(b.me, b.written)[:len(dst)]
-		x.op.Apply(next, result, own)
-		if x.post(x.read); x.inclusive {
-			result = next
+		x.op.Apply(next, lower, own)
+		if x.inclusive {
+			copy(dst, next)
 		}
+		x.post(x.read)
 	case x.inclusive:
-		x.op.Apply(dst, result, own)
-		return
+		x.op.Apply(dst, lower, own)
 	}
-	copy(dst, result)
+	if x.inclusive {
+		shm.Spoil(lower)
+	} else {
+		shm.Drain(dst, lower)
+	}
 }
 
 // report tells the writers how far this rank has read.
 func (x *exchange) report() {
 	b, through := x.board, uint64(x.earlier+x.read)
-	if x.read == x.rounds && !x.continued {
+	if (x.read == x.rounds || x.trades) && !x.continued {
 		through = oneCollective
 	}
 	shm.Publish(b.seats[b.me].read, b.now+through)

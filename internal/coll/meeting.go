@@ -89,6 +89,9 @@ func (c *Comm) takeBoard(answer []byte) {
 
 func (c *Comm) useBoard(t *team, memory []byte) {
 	t.board = newBoard(memory, t, c.tuning.FragmentSize, c.process.Stack.Net, !c.engine.Options().Crowded)
+	if t == &c.all && c.remote == nil && !c.tuning.Forced() {
+		c.quickBoard = t.board
+	}
 }
 
 // retired holds the boards that this process made and has left, while other

@@ -29,7 +29,22 @@ func (x *exchange) deals(cells *blocks, longest int) *exchange {
 	return x
 }
 
+// trading is for an exchange in which every rank gives as much as it takes.
+func (x *exchange) trading() *exchange {
+	x.trades = x.writes > 0 && !x.inNote(x.size)
+	return x
+}
+
+// tradingInPairs is trading, for a piece that is the same for every reader.
+func (x *exchange) tradingInPairs() *exchange {
+	if x.team.size() == 2 {
+		x.trading()
+	}
+	return x
+}
+
 func (x *exchange) takes(into mca.Buffer, from int) {
+	x.alone = x.personal || x.team.size() == 2
 	x.reads(from, from+1).into, x.rounds = into, x.roundsFor(into.Size())
 }
 
@@ -52,11 +67,18 @@ func (s *schedule) sharedGather(t *team, send mca.Buffer, recv *blocks, root int
 		return
 	}
 	s.copy(recv.at(root), send)
-	s.exchange(t, send.Size()).collects(recv)
+	x := s.exchange(t, send.Size())
+	x.alone = true
+	x.collects(recv)
 }
 
 func (s *schedule) sharedAllgather(t *team, send mca.Buffer, recv *blocks) {
-	s.exchange(t, send.Size()).gives(send).collects(recv)
+	x := s.exchange(t, send.Size()).gives(send)
+	if x.collects(recv); s.kind == Allgather {
+		x.tradingInPairs()
+	} else {
+		x.alone = t.size() == 2
+	}
 	s.copy(recv.at(t.me), send)
 }
 
@@ -72,7 +94,7 @@ func (s *schedule) sharedScatter(t *team, send *blocks, recv *mca.Buffer, root i
 }
 
 func (s *schedule) sharedAlltoall(t *team, send, recv *blocks) {
-	s.exchange(t, send.each).inCells(send.each, 1).deals(send, send.each).collects(recv)
+	s.exchange(t, send.each).inCells(send.each, 1).deals(send, send.each).trading().collects(recv)
 	s.copy(recv.at(t.me), send.at(t.me))
 }
 
@@ -96,12 +118,15 @@ func (s *schedule) sharedReduce(t *team, send, recv []byte, root int) {
 	case splits(t, len(send)):
 		in, out, mine := s.split(t, send, recv, t.me == root)
 		if x := s.afterReduceScatter(t, &in, mine); t.me == root {
+			x.alone = true
 			x.collects(&out)
 		} else {
 			x.gives(plain(mine))
 		}
 	case t.me == root:
-		s.reduction(t, len(send)).folds(recv, send, t.size())
+		x := s.reduction(t, len(send))
+		x.alone = true
+		x.folds(recv, send, t.size())
 	default:
 		s.reduction(t, len(send)).gives(plain(send))
 	}
@@ -109,7 +134,7 @@ func (s *schedule) sharedReduce(t *team, send, recv []byte, root int) {
 
 func (s *schedule) sharedAllreduce(t *team, send, recv []byte) {
 	if !splits(t, len(send)) {
-		s.reduction(t, len(send)).gives(plain(send)).folds(recv, send, t.size())
+		s.reduction(t, len(send)).gives(plain(send)).tradingInPairs().folds(recv, send, t.size())
 		return
 	}
 	in, out, mine := s.split(t, send, recv, true)
@@ -118,7 +143,7 @@ func (s *schedule) sharedAllreduce(t *team, send, recv []byte) {
 
 func (s *schedule) sharedReduceScatter(t *team, send *blocks, recv []byte) *exchange {
 	longest := send.longest(t.size())
-	x := s.reduction(t, len(send.data)).inCells(longest, s.elementSize()).deals(send, longest)
+	x := s.reduction(t, len(send.data)).inCells(longest, s.elementSize()).deals(send, longest).trading()
 	x.folds(recv, send.span(t.me, t.me+1), t.size())
 	x.rounds = x.writes // so that the others see it pass every piece
 	var digest uint64
@@ -144,6 +169,7 @@ func (s *schedule) afterReduceScatter(t *team, send *blocks, recv []byte) *excha
 func (s *schedule) sharedScan(t *team, send, recv []byte) {
 	x, inclusive := s.reduction(t, len(send)), s.kind == Scan
 	x.chained, x.inclusive = t.me > 0 && splits(t, len(send)), inclusive
+	x.alone = t.size() == 2
 	if !x.chained && t.me < t.size()-1 {
 		x.gives(plain(send))
 	}

@@ -104,6 +104,14 @@ func For(k Kind, t Type) *Op {
 	return predefined[t][k]
 }
 
+// Whole reports whether size bytes are a whole number of elements.
+func (o *Op) Whole(size int) bool {
+	if o.Size&(o.Size-1) == 0 {
+		return size&(o.Size-1) == 0
+	}
+	return size%o.Size == 0
+}
+
 // Apply is a [Kernel] that also takes empty slices.
 func (o *Op) Apply(dst, a, b []byte) {
 	a, b = a[:len(dst)], b[:len(dst)]

@@ -30,6 +30,12 @@ type Tuning struct {
 	Barrier, Bcast, Gather, Scatter, Allgather, Alltoall, Reduce, Allreduce, ReduceScatter, Scan string
 }
 
+// Forced reports whether any algorithm is not auto.
+func (t *Tuning) Forced() bool {
+	algorithms := []string{t.Barrier, t.Bcast, t.Gather, t.Scatter, t.Allgather, t.Alltoall, t.Reduce, t.Allreduce, t.ReduceScatter, t.Scan}
+	return slices.ContainsFunc(algorithms, func(name string) bool { return name != Auto })
+}
+
 var (
 	shared = params.Bool("coll_sm_enable", true,
 		"Run collectives through shared flags and buffers among the ranks of a host that btl/sm joins.")
