@@ -17,10 +17,13 @@ const (
 
 var (
 	// handshakeLine may follow noise that did not end its line.
-	handshakeLine = regexp.MustCompile(`\d\|(\d+)\|[a-z]+\|[^|]+(\|.*)?\n`)
+	handshakeLine = regexp.MustCompile(`\d\|(\d+)\|[a-z]+\|([^|]+)(\|.*)?\n`)
 	// crashLine begins a Go program's last words, of which the first say the most.
 	crashLine = regexp.MustCompile(`^(panic|fatal error|SIG[A-Z]+): `)
 )
+
+// greeting is what a handshake says. It is zero until there has been one.
+type greeting struct{ version, socket string }
 
 // output takes all that a plugin prints. It finds the handshake, keeps the last
 // lines for an error, and passes on what comes once the plugin is in use.
@@ -30,7 +33,7 @@ type output struct {
 	ended     chan struct{}
 
 	mu       sync.Mutex
-	protocol string
+	greeting greeting
 	lines    []string
 	crashed  bool
 	echo     bool
@@ -48,7 +51,7 @@ func (o *output) read(from *os.File) {
 	defer from.Close()
 	for lines := bufio.NewReader(from); ; {
 		line, err := lines.ReadSlice('\n')
-		if _, shook := o.version(); !shook {
+		if o.greeted().version == "" {
 			line = o.findHandshake(line)
 		}
 		_, _ = o.Write(line)
@@ -65,17 +68,16 @@ func (o *output) findHandshake(line []byte) []byte {
 		return line
 	}
 	o.mu.Lock()
-	o.protocol = string(line[at[2]:at[3]])
+	o.greeting = greeting{version: string(line[at[2]:at[3]]), socket: string(line[at[4]:at[5]])}
 	o.mu.Unlock()
 	_, _ = o.shake.Write(line[at[0]:]) // go-plugin reads until the end
 	return line[:at[0]]
 }
 
-// version gives the protocol version of the handshake, if there has been one.
-func (o *output) version() (version string, shook bool) {
+func (o *output) greeted() greeting {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.protocol, o.protocol != ""
+	return o.greeting
 }
 
 func (o *output) Write(text []byte) (int, error) {
@@ -108,7 +110,7 @@ func (o *output) last() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.lines) == 0 {
-		return ", and printed nothing"
+		return ""
 	}
 	return "; its last output:\n    " + strings.Join(o.lines, "\n    ")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"syscall"
 	"time"
@@ -62,8 +63,8 @@ func (h *host) start(path string) (*process, error) {
 	})
 	protocol, err := p.client.Client()
 	r.unlimit()
-	if r.socket != "" {
-		os.Remove(r.socket)
+	if socket := p.output.greeted().socket; filepath.Dir(socket) == socketDir() {
+		os.Remove(socket) // it would outlive a plugin that is killed
 	}
 	if p.group == nil {
 		return nil, errkey.PluginStart.Errorf("plugin %s cannot be run: %w", path, err)
@@ -106,10 +107,10 @@ func (p *process) abandon(why error) {
 // broke returns why the connection to the plugin has failed with err: most often
 // because it has died.
 func (p *process) broke(err error) error {
-	switch version, shook := p.output.version(); {
-	case shook && version != strconv.Itoa(wire.Version):
+	switch version := p.output.greeted().version; {
+	case version != "" && version != strconv.Itoa(wire.Version):
 		p.abandon(fmt.Errorf("speaks version %s of the protocol, and gomca %s speaks version %d: rebuild it with this release", version, mca.Version, wire.Version))
-	case !shook || status.Code(err) == codes.Unavailable || errors.Is(err, mca.ErrClosed) || errors.Is(err, syscall.EPIPE):
+	case version == "" || status.Code(err) == codes.Unavailable || errors.Is(err, mca.ErrClosed) || errors.Is(err, syscall.EPIPE):
 		select {
 		case <-p.life.Done():
 		case <-time.After(2 * drainTime):

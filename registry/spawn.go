@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ import (
 var socketDir = sync.OnceValue(func() string {
 	dirs := []string{os.TempDir(), "/tmp", "/dev/shm"}
 	i := slices.IndexFunc(dirs, func(dir string) bool { return len(dir) < 80 && unix.Access(dir+"/.", unix.W_OK) == nil })
-	return dirs[max(i, 0)]
+	return filepath.Clean(dirs[max(i, 0)])
 })
 
 // launcherVariable matches what would let a plugin pass for its rank.
@@ -47,7 +48,6 @@ type spawner struct {
 	*process
 	cmd     *exec.Cmd
 	unlimit func()
-	socket  string // the file that the plugin listens on, if it has one
 }
 
 func (s *spawner) prepare(_ hclog.Logger, wanted *exec.Cmd, dir string) (runner.Runner, error) {
@@ -95,9 +95,6 @@ func (*spawner) HostToPlugin(network, addr string) (string, string, error) { ret
 func (s *spawner) PluginToHost(network, addr string) (string, string, error) {
 	if network != "unix" {
 		return "", "", net.UnknownNetworkError(network + ": a plugin listens on a Unix socket")
-	}
-	if info, err := os.Lstat(addr); err == nil && info.Mode().Type() == os.ModeSocket {
-		s.socket = addr
 	}
 	return network, addr, nil
 }
