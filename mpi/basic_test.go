@@ -12,9 +12,18 @@ import (
 	"github.com/gomca/gomca/mpi/mpitest"
 )
 
+// randomBytes has a prime length, so that a misplaced piece of a message shows.
+var randomBytes = func() []byte {
+	data := make([]byte, 100_003)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	return data
+}()
+
 func noise(seed, size int) []byte {
 	data := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8), byte(seed >> 16)}).Read(data)
+	for n := copy(data, randomBytes[seed*7919%len(randomBytes):]); n < size; {
+		n += copy(data[n:], randomBytes)
+	}
 	return data
 }
 
@@ -45,54 +54,56 @@ func boundarySizes() []int {
 	return sizes
 }
 
-func TestEverySizeBetweenEveryKindOfBuffer(t *testing.T) {
-	mpitest.Run(t, 2, func(t *testing.T, w *mpi.Comm) {
-		for i, size := range boundarySizes() {
-			for kinds := range 4 {
-				for _, peer := range []int{1 - w.Rank(), w.Rank()} {
-					out := bufferOfKind(t, kinds&1 != 0, noise(2*i+w.Rank(), size))
-					in := bufferOfKind(t, kinds&2 != 0, make([]byte, size+5))
-					send := mpi.Isend(w, out, peer, i)
-					status, err := mpi.Recv(w, in, peer, i)
-					if err = errors.Join(err, mpi.WaitAll(send)); err != nil || status != (mpi.Status{Source: peer, Tag: i, Count: size}) {
-						t.Fatalf("%d bytes: got %+v, %v", size, status, err)
-					}
-					clear(out) // a send that has ended must be done with its buffer
-					if !bytes.Equal(in, append(noise(2*i+peer, size), 0, 0, 0, 0, 0)) {
-						t.Fatalf("%d bytes from rank %d, with buffers of kinds %d, arrived changed", size, peer, kinds)
-					}
+var _, _ = everywhere(2, checkEverySizeBetweenEveryKindOfBuffer), everywhere(5, checkMixedSizesKeepTheirOrder)
+
+func checkEverySizeBetweenEveryKindOfBuffer(t *testing.T, w *mpi.Comm) {
+	for i, size := range boundarySizes() {
+		for kinds := range 4 {
+			for _, peer := range []int{1 - w.Rank(), w.Rank()} {
+				out := bufferOfKind(t, kinds&1 != 0, noise(2*i+w.Rank(), size))
+				in := bufferOfKind(t, kinds&2 != 0, make([]byte, size+5))
+				send := mpi.Isend(w, out, peer, i)
+				status, err := mpi.Recv(w, in, peer, i)
+				if err = errors.Join(err, mpi.WaitAll(send)); err != nil || status != (mpi.Status{Source: peer, Tag: i, Count: size}) {
+					t.Fatalf("%d bytes: got %+v, %v", size, status, err)
+				}
+				clear(out) // a send that has ended must be done with its buffer
+				if !bytes.Equal(in, append(noise(2*i+peer, size), 0, 0, 0, 0, 0)) {
+					t.Fatalf("%d bytes from rank %d, with buffers of kinds %d, arrived changed", size, peer, kinds)
 				}
 			}
 		}
-	})
+	}
 }
 
-func TestMessagesOfMixedSizesKeepTheirOrder(t *testing.T) {
+func TestOrderHoldsWhenCreditRunsOut(t *testing.T) {
+	mpitest.Job{Ranks: 4, Params: map[string]string{"pml_ob1_unexpected_limit": "0"}}.Run(t, checkMixedSizesKeepTheirOrder)
+}
+
+func checkMixedSizesKeepTheirOrder(t *testing.T, w *mpi.Comm) {
 	const count = 400
 	sizeOf := func(source, i int) int {
 		rng := rand.New(rand.NewPCG(uint64(source), uint64(i)))
 		return rng.IntN(1 << rng.IntN(19))
 	}
-	mpitest.Job{Ranks: 4, Params: map[string]string{"pml_ob1_unexpected_limit": "0"}}.Run(t, func(t *testing.T, w *mpi.Comm) {
-		var sends []mpi.Request
-		for i := range count {
-			sends = append(sends, mpi.Isend(w, noise(i, sizeOf(w.Rank(), i)), 0, i%7))
+	var sends []mpi.Request
+	for i := range count {
+		sends = append(sends, mpi.Isend(w, noise(i, sizeOf(w.Rank(), i)), 0, i%7))
+	}
+	next, in := make([]int, w.Size()), make([]byte, 1<<18)
+	for n := 0; w.Rank() == 0 && n < count*w.Size(); n++ {
+		status, err := mpi.Recv(w, in, mpi.AnySource, mpi.AnyTag)
+		if err != nil {
+			t.Fatal(err)
 		}
-		next, in := make([]int, w.Size()), make([]byte, 1<<18)
-		for n := 0; w.Rank() == 0 && n < count*w.Size(); n++ {
-			status, err := mpi.Recv(w, in, mpi.AnySource, mpi.AnyTag)
-			if err != nil {
-				t.Fatal(err)
-			}
-			i := next[status.Source]
-			if next[status.Source]++; status.Tag != i%7 || !bytes.Equal(in[:status.Count], noise(i, sizeOf(status.Source, i))) {
-				t.Fatalf("got %+v in place of message %d", status, i)
-			}
+		i := next[status.Source]
+		if next[status.Source]++; status.Tag != i%7 || !bytes.Equal(in[:status.Count], noise(i, sizeOf(status.Source, i))) {
+			t.Fatalf("got %+v in place of message %d", status, i)
 		}
-		if err := mpi.WaitAll(sends...); err != nil {
-			t.Error(err)
-		}
-	})
+	}
+	if err := mpi.WaitAll(sends...); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestTruncationFailsTheReceiverAlone(t *testing.T) {

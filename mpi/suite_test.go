@@ -3,10 +3,12 @@ package mpi_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/gomca/gomca/internal/jobtest"
 	"github.com/gomca/gomca/mpi"
 	"github.com/gomca/gomca/mpi/mpitest"
 )
@@ -18,6 +20,8 @@ type configuration struct {
 }
 
 var configurations = []configuration{
+	{name: "auto"},
+	{name: "plugin", params: map[string]string{"mca_base_placement": "plugin"}},
 	{name: "linked", params: map[string]string{"mca_base_placement": "linked"}},
 	{name: "tcp", params: map[string]string{"btl": "self,tcp"}},
 }
@@ -37,12 +41,24 @@ func everywhere(ranks int, checks ...check) bool {
 // TestSuite starts one job for each configuration and size, since starting a job
 // costs more than most checks.
 func TestSuite(t *testing.T) {
+	installPlugins(t)
 	for _, c := range configurations {
 		for ranks, checks := range suite {
 			t.Run(fmt.Sprintf("%s/%d", c.name, ranks), func(t *testing.T) {
 				mpitest.Job{Ranks: ranks, Params: c.params}.Run(t, func(t *testing.T, w *mpi.Comm) { runChecks(t, w, checks) })
 			})
 		}
+	}
+}
+
+// plugins are installed for every configuration.
+var plugins = []string{"plugins/mca_btl_self", "plugins/mca_btl_sm", "plugins/mca_btl_tcp", "plugins/mca_pml_ob1"}
+
+func installPlugins(t *testing.T) {
+	const installed = "GOMCA_TEST_PLUGINS" // ranks come this way too
+	if os.Getenv(installed) == "" {
+		t.Setenv(installed, "1")
+		t.Setenv("OMPI_MCA_mca_base_component_path", jobtest.Install(t, plugins...))
 	}
 }
 
