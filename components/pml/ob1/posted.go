@@ -101,10 +101,14 @@ func (q *posted) remove(r *pml.Request) bool {
 	}
 	place := q.index.find(r.Envelope)
 	alike := &q.index.buckets[place]
-	for n := alike.first; n != nil; n = alike.after(n) {
-		if n.value.request == r {
-			q.removeIndexed(place, n)
-			return true
+	// Programs cancel alike receives oldest first or newest first, so look from both ends.
+	for front, back := alike.first, alike.first; front != nil; front = alike.after(front) {
+		back = back.prev
+		for _, n := range [...]*node[receive]{front, back} {
+			if n.value.request == r {
+				q.removeIndexed(place, n)
+				return true
+			}
 		}
 	}
 	return false
