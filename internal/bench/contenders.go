@@ -14,11 +14,23 @@ type contender struct {
 	name    string
 	peer    string // a key of peers, or empty for gomca
 	args    string // for the launcher
+	takes   takes  // for a peer
 	env     string
 	needs   string // a file beside mcarun, without which it would not be what its name says
 	program string // for gomca's ranks, if not mcabench: one beside mcarun, or inC
 	chain   bool   // it runs the bare chain in place of the row
 }
+
+// takes says which rows a peer runs.
+type takes int
+
+const (
+	mpiRows takes = iota
+	shmemRows
+	allRows
+)
+
+func (t takes) row(r Row) bool { return t == allRows || (t == shmemRows) == r.shmem() }
 
 // lineup is a subject, which comes first, and those that stand beside it.
 type lineup struct {
@@ -29,8 +41,7 @@ type lineup struct {
 
 const (
 	chainLineup = "chain"
-	shmemPeer   = "ompi-ucx" // the only one with OpenSHMEM
-	inC         = "mcacc"    // the ranks are the C twin, built with this
+	inC         = "mcacc" // the ranks are the C twin, built with this
 
 	ob1 = "--mca pml ob1 --mca btl "
 	ucx = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
@@ -40,7 +51,9 @@ var (
 	oneHost = []contender{
 		{name: "gomca"},
 		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,sm"},
-		{name: "ompi-ucx", peer: "ompi", args: ucx},
+		{name: "ompi-ucx", peer: "ompi", args: ucx, takes: allRows},
+		// UCX prefers process_vm_readv, which is much the slower for a put or a get.
+		{name: "ompi-posix", peer: "ompi", args: ucx, env: "UCX_TLS=posix,sysv,self", takes: shmemRows},
 		{name: "mpich", peer: "mpich"},
 		{name: "impi", peer: "impi", env: "I_MPI_FABRICS=shm"},
 	}
@@ -54,7 +67,7 @@ var lineups = map[string]lineup{
 	"tcp": {"TCP on loopback", []contender{
 		{name: "gomca", args: "--mca btl self,tcp"},
 		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,tcp --mca btl_tcp_if_include lo"},
-		{name: "ompi-ucx", peer: "ompi", args: ucx, env: "UCX_TLS=tcp,self"},
+		{name: "ompi-ucx", peer: "ompi", args: ucx, env: "UCX_TLS=tcp,self", takes: allRows},
 	}, false},
 	"handover":  {"Rings from a plugin against linked rings", []contender{{name: "handover", needs: "mca_btl_sm"}, linked}, true},
 	"relay":     {"A relayed pml against a linked one", []contender{relayed, linked}, true},

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,8 +14,8 @@ import (
 
 const (
 	floorBatches = 15
-	floorTrips   = 500
-	floorLimit   = 200 * time.Millisecond // for a loaded machine
+	floorTrips   = 200
+	floorLimit   = 20 * time.Millisecond // for a loaded machine
 
 	floorDone = ^uint64(0)
 )
@@ -50,7 +51,7 @@ func Floor() (float64, error) {
 		}
 	}))
 	err := sides.Wait()
-	return Median(times), err
+	return slices.Min(times), err
 }
 
 func serve(ping, pong *uint64) {

@@ -197,6 +197,9 @@ func (j *running) read(ctx context.Context, t task) (float64, error) {
 		return 100 * share, nil
 	case u == memory:
 		ranks := slices.DeleteFunc(j.mark.Processes(), func(pid int) bool { return pid == j.group.Pid() })
+		if len(ranks) < t.ranks {
+			return 0, fmt.Errorf("only %d of the ranks can be seen in /proc", len(ranks))
+		}
 		return proportionalSetSize(ranks) / 1e6 / float64(t.ranks), nil
 	case u == rate:
 		return 1e3 / nanos, nil

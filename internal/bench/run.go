@@ -106,7 +106,7 @@ func Run(ctx context.Context, rows []Row, o Options) (*Report, error) {
 func (r *runner) tasks(row Row) []task {
 	var tasks []task
 	for _, c := range lineups[row.Lineup].contenders {
-		if c.peer == "" || r.Peers[c.name] && (c.name == shmemPeer || !row.shmem()) {
+		if c.peer == "" || r.Peers[c.name] && c.takes.row(row) {
 			tasks = append(tasks, row.task(c))
 		}
 	}

@@ -21,7 +21,7 @@ func options(t *testing.T) Options {
 
 // runEveryKernel runs each kernel once, where it checks its own payloads.
 func runEveryKernel(t *testing.T, o Options, c contender) {
-	rows, err := ParseRows(append(slices.Sorted(maps.Keys(kernels)), "both-70kB-unaligned", "stream-70kB-alloc"), []int{1000}, []int{3})
+	rows, err := ParseRows(append(slices.Sorted(maps.Keys(kernels)), "both-70kB-unaligned", "stream-70kB-alloc"), []int{200}, []int{3})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,6 +29,7 @@ func runEveryKernel(t *testing.T, o Options, c contender) {
 	for _, row := range rows {
 		tasks = append(tasks, row.task(c))
 	}
+	o.Progress = t.Output()
 	r := newRunner(o, t.TempDir())
 	if err := r.runRound(t.Context(), "test", slices.Clone(tasks)); err != nil {
 		t.Fatal(err)

@@ -34,6 +34,7 @@ var kernels = func() map[string]kernel {
 	table := map[string]kernel{
 		"latency":   {unit: duration, sizes: sweep},
 		"wildcard":  {unit: duration, sizes: steps},
+		"strided":   {unit: duration, sizes: steps, maxSize: maxSize / 4},
 		"stream":    {unit: bandwidth, sizes: sweep[1:]},
 		"both":      {unit: bandwidth, sizes: sweep[1:]},
 		"fresh":     {unit: bandwidth, sizes: sweep[2:]},
@@ -47,6 +48,14 @@ var kernels = func() map[string]kernel {
 		"idle":      {unit: cpuShare},
 		"memory":    {unit: memory, sizes: []int{0, 1e3}, ranks: []int{8}, alone: true},
 		startKernel: {unit: duration, ranks: []int{2}, alone: true},
+
+		"shmem-put":      {unit: duration, sizes: steps, maxSize: 64e6},
+		"shmem-get":      {unit: duration, sizes: steps, maxSize: 64e6},
+		"shmem-rate":     {unit: rate, sizes: []int{8}, maxSize: 1e6},
+		"shmem-fetchadd": {unit: duration},
+		"shmem-cswap":    {unit: duration},
+		"shmem-barrier":  {unit: duration, ranks: []int{2, 8}},
+		"shmem-reduce":   {unit: duration, sizes: steps, ranks: []int{2, 8}, maxSize: 32e6},
 	}
 	for _, name := range collectives {
 		table[name] = kernel{unit: duration, sizes: steps, ranks: []int{2, 8}}
@@ -63,7 +72,8 @@ var suites = map[string][]string{
 	"sizes":       {"latency", "stream"},
 	"patterns":    {"stream-unaligned", "stream-alloc", "fresh", "both", "wildcard"},
 	"tcp":         {"tcp-latency-8", "tcp-rate-8", "tcp-stream-1MiB"},
-	"collectives": slices.Concat([]string{"barrier"}, collectives),
+	"collectives": slices.Concat([]string{"barrier"}, collectives, []string{"strided"}),
+	"shmem":       {"shmem-put", "shmem-get", "shmem-rate", "shmem-fetchadd", "shmem-cswap", "shmem-barrier", "shmem-reduce"},
 	"programs":    {"heat", "cg", "sort"},
 	"placement": {
 		"handover-latency-8", "handover-rate-8", "handover-stream-96kB", "handover-fresh-1.5MB", "chain-latency-8",
@@ -87,5 +97,5 @@ var targets = map[string]float64{
 	"match-8": 2, "threads-8": 8, "start-n2": 8, "memory-1kB-n64": 1,
 	"tcp-latency-8": 1.2, "tcp-rate-8": 5, "tcp-stream-1MiB": 1.1,
 	"handover-latency-8": 0.97, "handover-rate-8": 0.97, "handover-stream-96kB": 0.97, "handover-fresh-1.5MB": 0.97,
-	"chain-latency-8": 0.8,
+	"chain-latency-8": 0.8, "shmem-put-8": 2, "shmem-fetchadd": 2,
 }

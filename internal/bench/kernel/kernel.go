@@ -14,6 +14,7 @@ import (
 
 	"github.com/gomca/gomca/internal/bench"
 	"github.com/gomca/gomca/mpi"
+	"github.com/gomca/gomca/shmem"
 )
 
 const (
@@ -42,6 +43,7 @@ var kernels = map[string]func(*task) loop{
 	"both":     pair(1, 2, (*end).both),
 	"fresh":    func(t *task) loop { return loop{t.end(0, t.bytes).fresh, nil, 1} },
 	"match":    func(t *task) loop { return loop{t.end(0, t.bytes*posted).match, nil, posted} },
+	"strided":  openStrided,
 	"threads":  openThreads,
 	"idle":     openIdle,
 	"chain":    openChain,
@@ -49,18 +51,27 @@ var kernels = map[string]func(*task) loop{
 	"heat":     openHeat,
 	"cg":       openCG,
 	"sort":     openSort,
+
+	"shmem-put":      oneSided(1, true, (*access).put),
+	"shmem-rate":     oneSided(window, true, (*access).put),
+	"shmem-get":      oneSided(1, true, (*access).get),
+	"shmem-fetchadd": oneSided(1, false, (*access).fetchAdd),
+	"shmem-cswap":    oneSided(1, false, (*access).compareSwap),
+	"shmem-barrier":  openShmemBarrier,
+	"shmem-reduce":   openShmemReduce,
 }
 
 // job is what a rank keeps from task to task.
 type job struct {
 	world  *mpi.Comm
+	pes    *shmem.World  // nil until a task needs it
 	budget time.Duration // for a task
 	gate   *os.File      // nil unless mcabench started the job
 }
 
 // task is one operand, KERNEL:BYTES[:BUFFERS].
 type task struct {
-	job
+	*job
 	bytes   int
 	buffers string
 	err     error          // the failures to get ready
@@ -73,7 +84,7 @@ func Run(world *mpi.Comm, args []string) (err error) {
 	if len(args) == 0 {
 		return errors.New("want MILLISECONDS [KERNEL:BYTES[:BUFFERS]]")
 	}
-	j := job{world: world}
+	j := &job{world: world}
 	if j.budget, err = time.ParseDuration(args[0] + "ms"); err != nil || j.budget <= 0 {
 		return fmt.Errorf("%q is no time in milliseconds", args[0])
 	}
@@ -91,11 +102,14 @@ func Run(world *mpi.Comm, args []string) (err error) {
 			return fmt.Errorf("%s: %w", operand, err)
 		}
 	}
+	if j.pes != nil {
+		return j.pes.Finalize()
+	}
 	return nil
 }
 
 // announce prints a line once every rank has got this far, and waits at the gate.
-func (j job) announce(words ...any) error {
+func (j *job) announce(words ...any) error {
 	err := j.world.Barrier()
 	if err == nil && j.world.Rank() == 0 {
 		_, err = fmt.Println(words...)
