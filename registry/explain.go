@@ -2,8 +2,11 @@ package registry
 
 import (
 	"errors"
+	"os"
 
 	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/shm"
+	"github.com/gomca/gomca/mca/spml"
 )
 
 // Explain selects as rank 0 of two alike on this host would. It opens components,
@@ -18,6 +21,25 @@ func (cat *Catalog) Explain() ([]Verdict, error) {
 		Allgather: func(mine []byte) ([][]byte, error) { return [][]byte{mine, mine}, nil },
 	})
 	s.catalog = cat
-	err = s.choose()
+	if err = s.choose(); err == nil {
+		err = s.trySPML()
+	}
 	return s.outcome(), errors.Join(err, s.close(), engine.Close())
+}
+
+// trySPML selects the spml for a segment of one page, and closes it.
+func (s *selection) trySPML() error {
+	file, err := shm.Create("gomca-explain", int64(os.Getpagesize()))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	page, err := shm.Map(file, 0, os.Getpagesize())
+	if err != nil {
+		return err
+	}
+	if _, err = s.chooseSPML(spml.Segment{File: file, Bytes: page}); err == nil {
+		err = s.closeSPML()
+	}
+	return errors.Join(err, shm.Unmap(page))
 }

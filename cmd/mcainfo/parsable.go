@@ -89,9 +89,13 @@ func (p parsable) component(c component) {
 	}
 }
 
-// parameter prints the parameter and then, as ompi_info does, each synonym as one of its own.
+// parameter prints the parameter and then, as ompi_info does, each synonym as one of its own,
+// but for those that come from an alias of the component.
 func (p parsable) parameter(param parameter) {
 	for _, name := range append([]string{param.Name}, param.Synonyms...) {
+		if param.Component != base && !strings.HasPrefix(name, param.Framework+"_"+param.Component+"_") {
+			continue
+		}
 		key := fmt.Sprintf("mca:%s:%s:param:%s:", param.Framework, param.Component, name)
 		p.raw(key+"value", quoteColons(param.shownValue()))
 		p.raw(key+"source", source(param.Origin))

@@ -11,11 +11,13 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/btl/btltest"
+	"github.com/gomca/gomca/params"
 )
 
 // withModule is btl/tcp, changed by wrap.
 func withModule(name string, wrap func(btl.Env, btl.Module) btl.Module) btl.Component {
 	return btl.Component{Name: name, Relays: true, Open: func(env btl.Env) (btl.Module, error) {
+		env.Params = params.Of("if_include", "lo").Scope("")
 		m, err := tcp.Component.Open(env)
 		if err != nil {
 			return nil, err

@@ -7,4 +7,4 @@ import (
 	"github.com/gomca/gomca/mca/btl/btltest"
 )
 
-func TestConformance(t *testing.T) { btltest.Run(t, tcp.Component) }
+func TestConformance(t *testing.T) { btltest.Run(t, tcp.Component, "btl_tcp_if_include", "lo") }
