@@ -1,0 +1,107 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/conform"
+	"github.com/gomca/gomca/params"
+	"github.com/gomca/gomca/registry"
+)
+
+type checker struct {
+	sources params.Sources
+	only    []string
+	subject conform.Subject
+}
+
+func checkCommand() command {
+	var c checker
+	fs := cli.NewFlagSet("mcaplugin check")
+	cli.ParamFlags(fs, &c.sources)
+	fs.StringArrayVar(&c.only, "rule", nil, "check only the rule `NAME`; may be repeated")
+	fs.DurationVar(&c.subject.Patience, "patience", conform.DefaultPatience, "call it a hang when nothing has happened for this `TIME`")
+	return command{fs, "PATH", func(operands []string) error { return c.check(operands[0]) }}
+}
+
+func (c *checker) check(path string) error {
+	if c.subject.Patience < time.Second {
+		return fmt.Errorf("--patience %v: give 1s or more", c.subject.Patience)
+	}
+	suite, err := c.load(path)
+	if err != nil {
+		return err
+	}
+	title := suite.Framework + "/" + c.subject.Name
+	rules, err := c.choose(suite)
+	if err != nil {
+		return err
+	}
+	kept := 0
+	for _, rule := range rules {
+		switch err := suite.Check(rule, c.subject); {
+		case err == nil:
+			fmt.Println("ok  ", rule.Name)
+			kept++
+		case errors.Is(err, conform.ErrSkipped) && rule.Name == suite.Rules[0].Name:
+			return fmt.Errorf("%s cannot be checked on this host: %w", path, err)
+		case errors.Is(err, conform.ErrSkipped):
+			fmt.Printf("--   %s (%v)\n", rule.Name, err)
+		default:
+			fmt.Println("FAIL", rule.Name)
+			return fmt.Errorf("%s: %w", title, err)
+		}
+	}
+	fmt.Printf("%s conforms (rules kept: %d, skipped: %d)\n", title, kept, len(rules)-kept)
+	return nil
+}
+
+// load describes the plugin, and checks its file and the settings.
+func (c *checker) load(path string) (suite conform.Suite, err error) {
+	if c.subject.Path, err = filepath.Abs(path); err != nil {
+		return suite, err
+	}
+	if c.subject.Settings, err = params.Load(c.sources); err != nil {
+		return suite, err
+	}
+	plugin, err := registry.Load(path)
+	if err != nil {
+		return suite, err
+	}
+	info := plugin.Info()
+	if want := fileName(info.Framework, info.Name); filepath.Base(path) != want {
+		return suite, fmt.Errorf("%s describes itself as %s/%s, so jobs find it only under the name %s", path, info.Framework, info.Name, want)
+	}
+	if suite, err = suiteOf(info.Framework); err != nil {
+		return suite, err
+	}
+	c.subject.Name = info.Name
+	warnings, err := suite.Vet(c.subject)
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "mcaplugin: warning:", warning)
+	}
+	return suite, err
+}
+
+func fileName(framework, name string) string { return "mca_" + framework + "_" + name }
+
+func (c *checker) choose(suite conform.Suite) (rules []conform.Rule, err error) {
+	var names []string
+	for _, rule := range suite.Rules {
+		if names = append(names, rule.Name); len(c.only) == 0 || slices.Contains(c.only, rule.Name) {
+			rules = append(rules, rule)
+		}
+	}
+	for _, name := range c.only {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("--rule %s: the rules of a %s are: %s", name, suite.Framework, strings.Join(names, ", "))
+		}
+	}
+	return rules, nil
+}

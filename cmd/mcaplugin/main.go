@@ -1,0 +1,94 @@
+// Command mcaplugin starts a new plugin, and checks any plugin against the
+// contract of its framework. See docs/writing-plugins.md.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/conform"
+	"github.com/gomca/gomca/internal/conform/btlrules"
+	"github.com/gomca/gomca/internal/conform/pmlrules"
+)
+
+// suites holds the contract of each framework. Each has a scaffold too, in
+// templates/FRAMEWORK.go.tmpl.
+var suites = []conform.Suite{btlrules.Suite, pmlrules.Suite}
+
+func suiteOf(framework string) (conform.Suite, error) {
+	var known []string
+	for _, s := range suites {
+		if s.Framework == framework {
+			return s, nil
+		}
+		known = append(known, s.Framework)
+	}
+	return conform.Suite{}, fmt.Errorf("there is no framework %q; there are: %s", framework, strings.Join(known, ", "))
+}
+
+const usage = `Usage: mcaplugin new [flags] FRAMEWORK NAME DIR   write a working plugin, as a Go module, in DIR
+       mcaplugin check [flags] PATH               check an executable against its framework's contract
+
+  mcaplugin new btl mine ./mine && cd mine && go build && mcaplugin check mca_btl_mine
+`
+
+func main() {
+	for _, s := range suites {
+		s.BeRank()
+	}
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "mcaplugin:", err)
+		os.Exit(1)
+	}
+}
+
+// command is a subcommand. Its flags are set before it runs.
+type command struct {
+	flags    *pflag.FlagSet
+	operands string
+	run      func(operands []string) error
+}
+
+func run(args []string) error {
+	commands := map[string]command{"new": newCommand(), "check": checkCommand()}
+	top := cli.NewFlagSet("mcaplugin")
+	version := top.BoolP("version", "V", false, "")
+	args, err := cli.Parse(top, args)
+	switch {
+	case err != nil:
+	case *version:
+		fmt.Println(cli.VersionLine("mcaplugin"))
+	case len(args) == 0 || commands[args[0]].run == nil:
+		err = errors.New("expected new or check; mcaplugin --help shows how")
+	default:
+		err = commands[args[0]].start(args[1:])
+	}
+	if errors.Is(err, pflag.ErrHelp) {
+		_, err = fmt.Print(usage, "\nFlags of new:\n", commands["new"].flags.FlagUsagesWrapped(100),
+			"\nFlags of check:\n", commands["check"].flags.FlagUsagesWrapped(100))
+	}
+	return err
+}
+
+// start takes flags from anywhere among the operands.
+func (c command) start(args []string) (err error) {
+	var operands []string
+	for {
+		if args, err = cli.Parse(c.flags, args); err != nil {
+			return err
+		}
+		if len(args) == 0 {
+			break
+		}
+		operands, args = append(operands, args[0]), args[1:]
+	}
+	if len(operands) != len(strings.Fields(c.operands)) {
+		return fmt.Errorf("usage: %s [flags] %s", c.flags.Name(), c.operands)
+	}
+	return c.run(operands)
+}
