@@ -145,8 +145,9 @@ func (e executable) component() (mca.Component, error) {
 
 // remotes makes, for each framework, the component whose Open starts a plugin.
 var remotes = map[string]func(executable) mca.Component{
-	"btl": remoteBTL,
-	"pml": remotePML,
+	"btl":  remoteBTL,
+	"pml":  remotePML,
+	"spml": remoteSPML,
 }
 
 // remote is the part of a plugin's open module that every framework has.
@@ -223,10 +224,14 @@ func (r *remote) watch(handle func(*wire.Event) error) error {
 	return r.broke(err)
 }
 
+func (r *remote) startCall(ctx context.Context, job mca.Job) (*wire.Started, error) {
+	defer r.limit("Start", patienceStart)()
+	return r.rpc.Start(ctx, &wire.Job{Peers: wire.EncodePeers(job.Peers...), Secret: job.Secret})
+}
+
 // start returns the ring that the module's Start gave, if any.
 func (r *remote) start(ctx context.Context, job mca.Job) (*ring.Handle, error) {
-	defer r.limit("Start", patienceStart)()
-	started, err := r.rpc.Start(ctx, &wire.Job{Peers: wire.EncodePeers(job.Peers...), Secret: job.Secret})
+	started, err := r.startCall(ctx, job)
 	if err != nil {
 		return nil, err
 	}

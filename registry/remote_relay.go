@@ -25,7 +25,7 @@ type relayed struct {
 }
 
 // openRelay opens a component whose frames go to the handler that is made for it.
-func (e executable) openRelay(env mca.Env, engine *progress.Engine, handler func(*relayed) relay.Handler) (*relayed, error) {
+func (e executable) openRelay(env mca.Env, engine *progress.Engine, handler func(*relayed) relay.Handler, additions ...func(*process, *wire.OpenRequest) error) (*relayed, error) {
 	r := &relayed{
 		engine: engine, channel: relay.NewChannel(engine, "plugin "+e.path),
 		staging: relay.NewStaging(e.host.arena), ports: btl.NewRelays(engine),
@@ -36,6 +36,11 @@ func (e executable) openRelay(env mca.Env, engine *progress.Engine, handler func
 	}
 	defer theirs.Close()
 	r.remote, err = e.open(env, func(p *process, request *wire.OpenRequest) error {
+		for _, add := range additions {
+			if err := add(p, request); err != nil {
+				return err
+			}
+		}
 		block, err := r.staging.Get(1) // an arena has no file until it is used
 		if err != nil {
 			return err

@@ -77,12 +77,10 @@ func (s *selection) startSPML(ctx context.Context, o opened[spml.Module], own sp
 			return err
 		}
 	}
-	access, err := o.module.Start(ctx, job)
+	access, err := o.active.(spml.Component).Start(ctx, o.module, s.Rank, job)
 	defer fdpass.Close(access.Segments...)
 	switch {
 	case err != nil:
-	case o.Relays != (access.Carrier != nil):
-		err = fmt.Errorf("%w: it must return a carrier if, and only if, it relays", mca.ErrProtocol)
 	case o.Relays:
 		segments.Carrier = access.Carrier
 	default:
@@ -109,9 +107,6 @@ func (s *selection) near(ctx context.Context, peers []mca.Peer) ([]mca.Peer, err
 }
 
 func (s *selection) mapSegments(peers []mca.Peer, files []*os.File, own spml.Segment, segments *Segments) (err error) {
-	if len(files) != len(peers) {
-		return fmt.Errorf("%w: it gave %d segments for %d ranks", mca.ErrProtocol, len(files), len(peers))
-	}
 	var ranks []int
 	for i, p := range peers {
 		if ranks = append(ranks, p.Rank); p.Rank == s.Rank {

@@ -56,16 +56,20 @@ func (s *btlServer) Survey(_ context.Context, peers *wire.Peers) (*wire.Refusals
 	return &wire.Refusals{Reasons: reasons}, nil
 }
 
-func (s *btlServer) Start(ctx context.Context, job mca.Job) (*Ring, error) {
+func (s *btlServer) Start(ctx context.Context, job mca.Job) (*wire.Started, error) {
 	h, err := s.module.Start(ctx, job)
-	if h == nil && err == nil {
+	if err != nil {
+		return nil, err
+	}
+	if h == nil {
 		go func() {
 			if err := s.accept(); s.life.Err() == nil {
 				s.session.Fail(err)
 			}
 		}()
 	}
-	return h, err
+	passed, err := s.session.Files.SendRing(h)
+	return &wire.Started{Ring: passed}, err
 }
 
 func (s *btlServer) accept() error {

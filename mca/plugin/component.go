@@ -93,12 +93,7 @@ func (c *component) Start(ctx context.Context, job *wire.Job) (*wire.Started, er
 	if !c.isOpen() {
 		return nil, ErrNotOpen
 	}
-	h, err := c.framework.Start(ctx, mca.Job{Peers: wire.DecodePeers(job.Peers...), Secret: job.Secret})
-	if err != nil {
-		return nil, err
-	}
-	passed, err := c.session.Files.SendRing(h)
-	return &wire.Started{Ring: passed}, err
+	return c.framework.Start(ctx, mca.Job{Peers: wire.DecodePeers(job.Peers...), Secret: job.Secret})
 }
 
 func (c *component) Pace(_ context.Context, w *wire.Waiting) (*wire.Empty, error) {

@@ -20,7 +20,6 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/fdpass"
-	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/mca/wire"
 )
 
@@ -30,7 +29,7 @@ type Framework interface {
 	Register(grpc.ServiceRegistrar)
 	// Open is called at most once. If it fails, nothing else is called.
 	Open(ctx context.Context, s *Session, request *wire.OpenRequest) (Module, error)
-	Start(ctx context.Context, job mca.Job) (*ring.Handle, error)
+	Start(ctx context.Context, job mca.Job) (*wire.Started, error)
 	Close() error
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync/atomic"
 
 	"google.golang.org/grpc"
@@ -13,7 +14,6 @@ import (
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/wire"
 )
@@ -25,6 +25,7 @@ type Env struct {
 	Net     *bml.Net    // nil unless the description sets UsesBtl
 	Arena   *shm.Mirror // the rank's; it needs the engine locked
 	Channel *Channel    // usable once Open has returned
+	Segment *os.File    // of an spml
 }
 
 // Module is an open component, apart from its data path.
@@ -37,22 +38,29 @@ type Module interface {
 // Open opens a component, and returns with it the handler of the rank's commands.
 type Open func(Env) (Module, Handler, error)
 
-// Serve runs a component as a plugin, and does not return.
-func Serve(d *wire.Description, open Open) {
-	plugin.Serve(d, &server{usesBTL: d.UsesBtl, open: open})
+// Serve runs a component as a plugin, with any services of its framework's own,
+// and does not return.
+func Serve(d *wire.Description, open Open, services ...func(grpc.ServiceRegistrar)) {
+	plugin.Serve(d, &server{usesBTL: d.UsesBtl, open: open, services: services})
 }
 
 type server struct {
 	wire.UnimplementedLinkUserServer
-	usesBTL bool
-	open    Open
-	linked  atomic.Bool // the fields below are set, and there is a net
-	env     Env
-	files   *plugin.Descriptors
-	module  Module
+	usesBTL  bool
+	open     Open
+	services []func(grpc.ServiceRegistrar)
+	linked   atomic.Bool // the fields below are set, and there is a net
+	env      Env
+	files    *plugin.Descriptors
+	module   Module
 }
 
-func (s *server) Register(r grpc.ServiceRegistrar) { wire.RegisterLinkUserServer(r, s) }
+func (s *server) Register(r grpc.ServiceRegistrar) {
+	wire.RegisterLinkUserServer(r, s)
+	for _, register := range s.services {
+		register(r)
+	}
+}
 
 func (s *server) Open(ctx context.Context, session *plugin.Session, request *wire.OpenRequest) (plugin.Module, error) {
 	if request.Channel == nil {
@@ -65,6 +73,12 @@ func (s *server) Open(ctx context.Context, session *plugin.Session, request *wir
 	}
 	s.files = session.Files
 	s.env = Env{Env: session.Env, Engine: session.Engine, Arena: shm.NewMirror(arena), Channel: NewChannel(session.Engine, "its rank")}
+	if request.Segment != nil {
+		var err error
+		if s.env.Segment, err = session.Files.TakeOne(ctx, request.Segment); err != nil {
+			return nil, err
+		}
+	}
 	if s.usesBTL {
 		s.env.Net = bml.New(bml.Config{
 			Engine: session.Engine, Arena: s.env.Arena.Arena(), Rank: s.env.Rank, Size: s.env.Size,
@@ -83,8 +97,8 @@ func (s *server) Open(ctx context.Context, session *plugin.Session, request *wir
 	return module, nil
 }
 
-func (s *server) Start(ctx context.Context, job mca.Job) (*ring.Handle, error) {
-	return nil, s.module.Start(ctx, job)
+func (s *server) Start(ctx context.Context, job mca.Job) (*wire.Started, error) {
+	return &wire.Started{}, s.module.Start(ctx, job)
 }
 
 func (s *server) Attach(ctx context.Context, request *wire.AttachRequest) (*wire.Empty, error) {

@@ -118,7 +118,7 @@ func (a *Arena) File() *os.File {
 
 func (a *Arena) find(buf []byte) (*segment, int) {
 	for _, s := range a.list() {
-		if start, ok := offsetIn(s.mem, buf); ok {
+		if start, ok := OffsetIn(s.mem, buf); ok {
 			return s, start
 		}
 	}

@@ -19,8 +19,8 @@ func Word32(mem []byte, offset int) *uint32 {
 	return (*uint32)(unsafe.Pointer((*[4]byte)(mem[offset : offset+4])))
 }
 
-// offsetIn returns where part begins inside whole, if all of it lies there.
-func offsetIn(whole, part []byte) (int, bool) {
+// OffsetIn returns where part begins inside whole, if all of it lies there.
+func OffsetIn(whole, part []byte) (int, bool) {
 	offset := uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(whole)))
 	return int(offset), offset < uintptr(len(whole)) && len(part) <= len(whole)-int(offset)
 }

@@ -59,6 +59,11 @@ type Segment struct {
 	Bytes []byte   // all of the file, mapped into this process
 }
 
+// Within reports whether length bytes at offset lie in a segment of that size.
+func Within(offset, length uint64, size int) bool {
+	return offset <= uint64(size) && length <= uint64(size)-offset
+}
+
 // Module is an open spml. Its methods are called with the engine unlocked.
 type Module interface {
 	// Addr is what peers need to reach this rank's segment, with its key if it has

@@ -457,9 +457,11 @@ type OpenRequest struct {
 	LogLevel string `protobuf:"bytes,6,opt,name=log_level,json=logLevel,proto3" json:"log_level,omitempty"`
 	// How long the data path may be stuck before the plugin should report it.
 	PatienceNs int64 `protobuf:"varint,7,opt,name=patience_ns,json=patienceNs,proto3" json:"patience_ns,omitempty"`
-	// Except for a btl: the ring of commands and completions, and the rank's arena.
-	Channel       *Ring  `protobuf:"bytes,8,opt,name=channel,proto3" json:"channel,omitempty"`
-	Arena         *Files `protobuf:"bytes,9,opt,name=arena,proto3" json:"arena,omitempty"`
+	// For a pml, or an spml that relays: the ring of commands and completions, and the rank's arena.
+	Channel *Ring  `protobuf:"bytes,8,opt,name=channel,proto3" json:"channel,omitempty"`
+	Arena   *Files `protobuf:"bytes,9,opt,name=arena,proto3" json:"arena,omitempty"`
+	// For an spml: the rank's symmetric memory.
+	Segment       *Files `protobuf:"bytes,10,opt,name=segment,proto3" json:"segment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -553,6 +555,13 @@ func (x *OpenRequest) GetChannel() *Ring {
 func (x *OpenRequest) GetArena() *Files {
 	if x != nil {
 		return x.Arena
+	}
+	return nil
+}
+
+func (x *OpenRequest) GetSegment() *Files {
+	if x != nil {
+		return x.Segment
 	}
 	return nil
 }
@@ -814,7 +823,9 @@ func (x *Job) GetSecret() []byte {
 type Started struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From a btl that joins all of its peers at once.
-	Ring          *Ring `protobuf:"bytes,1,opt,name=ring,proto3" json:"ring,omitempty"`
+	Ring *Ring `protobuf:"bytes,1,opt,name=ring,proto3" json:"ring,omitempty"`
+	// From an spml that does not relay: the segments of the job's other peers, in order.
+	Segments      *Files `protobuf:"bytes,2,opt,name=segments,proto3" json:"segments,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -856,6 +867,58 @@ func (x *Started) GetRing() *Ring {
 	return nil
 }
 
+func (x *Started) GetSegments() *Files {
+	if x != nil {
+		return x.Segments
+	}
+	return nil
+}
+
+// Context is one of a carrier's, as commands name it.
+type Context struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Number        uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Context) Reset() {
+	*x = Context{}
+	mi := &file_plugin_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Context) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Context) ProtoMessage() {}
+
+func (x *Context) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Context.ProtoReflect.Descriptor instead.
+func (*Context) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Context) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
 // Waiting says how a plugin that polls should share the CPUs.
 type Waiting struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -867,7 +930,7 @@ type Waiting struct {
 
 func (x *Waiting) Reset() {
 	*x = Waiting{}
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +942,7 @@ func (x *Waiting) String() string {
 func (*Waiting) ProtoMessage() {}
 
 func (x *Waiting) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +955,7 @@ func (x *Waiting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waiting.ProtoReflect.Descriptor instead.
 func (*Waiting) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Waiting) GetSpinNs() int64 {
@@ -919,7 +982,7 @@ type Files struct {
 
 func (x *Files) Reset() {
 	*x = Files{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -931,7 +994,7 @@ func (x *Files) String() string {
 func (*Files) ProtoMessage() {}
 
 func (x *Files) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -944,7 +1007,7 @@ func (x *Files) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Files.ProtoReflect.Descriptor instead.
 func (*Files) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Files) GetToken() uint64 {
@@ -964,7 +1027,7 @@ type Ring struct {
 
 func (x *Ring) Reset() {
 	*x = Ring{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -976,7 +1039,7 @@ func (x *Ring) String() string {
 func (*Ring) ProtoMessage() {}
 
 func (x *Ring) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -989,7 +1052,7 @@ func (x *Ring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ring.ProtoReflect.Descriptor instead.
 func (*Ring) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Ring) GetSlot() uint32 {
@@ -1016,7 +1079,7 @@ type DialRequest struct {
 
 func (x *DialRequest) Reset() {
 	*x = DialRequest{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1028,7 +1091,7 @@ func (x *DialRequest) String() string {
 func (*DialRequest) ProtoMessage() {}
 
 func (x *DialRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1104,7 @@ func (x *DialRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DialRequest.ProtoReflect.Descriptor instead.
 func (*DialRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DialRequest) GetPeer() *Peer {
@@ -1071,7 +1134,7 @@ type Link struct {
 
 func (x *Link) Reset() {
 	*x = Link{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1083,7 +1146,7 @@ func (x *Link) String() string {
 func (*Link) ProtoMessage() {}
 
 func (x *Link) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1096,7 +1159,7 @@ func (x *Link) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Link.ProtoReflect.Descriptor instead.
 func (*Link) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Link) GetRing() *Ring {
@@ -1131,7 +1194,7 @@ type Accepted struct {
 
 func (x *Accepted) Reset() {
 	*x = Accepted{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1143,7 +1206,7 @@ func (x *Accepted) String() string {
 func (*Accepted) ProtoMessage() {}
 
 func (x *Accepted) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1156,7 +1219,7 @@ func (x *Accepted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Accepted.ProtoReflect.Descriptor instead.
 func (*Accepted) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Accepted) GetRank() int32 {
@@ -1194,7 +1257,7 @@ type AttachRequest struct {
 
 func (x *AttachRequest) Reset() {
 	*x = AttachRequest{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1206,7 +1269,7 @@ func (x *AttachRequest) String() string {
 func (*AttachRequest) ProtoMessage() {}
 
 func (x *AttachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1219,7 +1282,7 @@ func (x *AttachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachRequest.ProtoReflect.Descriptor instead.
 func (*AttachRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *AttachRequest) GetBtl() string {
@@ -1271,7 +1334,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1346,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1359,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Event) GetWhat() isEvent_What {
@@ -1397,7 +1460,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value\x12\x16\n" +
 	"\x06source\x18\x03 \x01(\tR\x06source\x12\x12\n" +
 	"\x04file\x18\x04 \x01(\fR\x04file\x12\x12\n" +
-	"\x04line\x18\x05 \x01(\x05R\x04line\"\x87\x03\n" +
+	"\x04line\x18\x05 \x01(\x05R\x04line\"\xb2\x03\n" +
 	"\vOpenRequest\x12\x12\n" +
 	"\x04rank\x18\x01 \x01(\x05R\x04rank\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x05R\x04size\x12\x1c\n" +
@@ -1408,7 +1471,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\vpatience_ns\x18\a \x01(\x03R\n" +
 	"patienceNs\x12(\n" +
 	"\achannel\x18\b \x01(\v2\x0e.gomca.v1.RingR\achannel\x12%\n" +
-	"\x05arena\x18\t \x01(\v2\x0f.gomca.v1.FilesR\x05arena\x1a9\n" +
+	"\x05arena\x18\t \x01(\v2\x0f.gomca.v1.FilesR\x05arena\x12)\n" +
+	"\asegment\x18\n" +
+	" \x01(\v2\x0f.gomca.v1.FilesR\asegment\x1a9\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"4\n" +
@@ -1425,9 +1490,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\areasons\x18\x01 \x03(\tR\areasons\"C\n" +
 	"\x03Job\x12$\n" +
 	"\x05peers\x18\x01 \x03(\v2\x0e.gomca.v1.PeerR\x05peers\x12\x16\n" +
-	"\x06secret\x18\x02 \x01(\fR\x06secret\"-\n" +
+	"\x06secret\x18\x02 \x01(\fR\x06secret\"Z\n" +
 	"\aStarted\x12\"\n" +
-	"\x04ring\x18\x01 \x01(\v2\x0e.gomca.v1.RingR\x04ring\"<\n" +
+	"\x04ring\x18\x01 \x01(\v2\x0e.gomca.v1.RingR\x04ring\x12+\n" +
+	"\bsegments\x18\x02 \x01(\v2\x0f.gomca.v1.FilesR\bsegments\"!\n" +
+	"\aContext\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\"<\n" +
 	"\aWaiting\x12\x17\n" +
 	"\aspin_ns\x18\x01 \x01(\x03R\x06spinNs\x12\x18\n" +
 	"\acrowded\x18\x02 \x01(\bR\acrowded\"\x1d\n" +
@@ -1476,7 +1544,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06Survey\x12\x0f.gomca.v1.Peers\x1a\x12.gomca.v1.Refusals\x12-\n" +
 	"\x04Dial\x12\x15.gomca.v1.DialRequest\x1a\x0e.gomca.v1.Link2>\n" +
 	"\bLinkUser\x122\n" +
-	"\x06Attach\x12\x17.gomca.v1.AttachRequest\x1a\x0f.gomca.v1.EmptyB!Z\x1fgithub.com/gomca/gomca/mca/wireb\x06proto3"
+	"\x06Attach\x12\x17.gomca.v1.AttachRequest\x1a\x0f.gomca.v1.Empty2p\n" +
+	"\aCarrier\x121\n" +
+	"\vOpenContext\x12\x0f.gomca.v1.Empty\x1a\x11.gomca.v1.Context\x122\n" +
+	"\fCloseContext\x12\x11.gomca.v1.Context\x1a\x0f.gomca.v1.EmptyB!Z\x1fgithub.com/gomca/gomca/mca/wireb\x06proto3"
 
 var (
 	file_plugin_proto_rawDescOnce sync.Once
@@ -1491,7 +1562,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_plugin_proto_goTypes = []any{
 	(Scope)(0),            // 0: gomca.v1.Scope
 	(*Empty)(nil),         // 1: gomca.v1.Empty
@@ -1505,56 +1576,63 @@ var file_plugin_proto_goTypes = []any{
 	(*Refusals)(nil),      // 9: gomca.v1.Refusals
 	(*Job)(nil),           // 10: gomca.v1.Job
 	(*Started)(nil),       // 11: gomca.v1.Started
-	(*Waiting)(nil),       // 12: gomca.v1.Waiting
-	(*Files)(nil),         // 13: gomca.v1.Files
-	(*Ring)(nil),          // 14: gomca.v1.Ring
-	(*DialRequest)(nil),   // 15: gomca.v1.DialRequest
-	(*Link)(nil),          // 16: gomca.v1.Link
-	(*Accepted)(nil),      // 17: gomca.v1.Accepted
-	(*AttachRequest)(nil), // 18: gomca.v1.AttachRequest
-	(*Event)(nil),         // 19: gomca.v1.Event
-	nil,                   // 20: gomca.v1.OpenRequest.ValuesEntry
+	(*Context)(nil),       // 12: gomca.v1.Context
+	(*Waiting)(nil),       // 13: gomca.v1.Waiting
+	(*Files)(nil),         // 14: gomca.v1.Files
+	(*Ring)(nil),          // 15: gomca.v1.Ring
+	(*DialRequest)(nil),   // 16: gomca.v1.DialRequest
+	(*Link)(nil),          // 17: gomca.v1.Link
+	(*Accepted)(nil),      // 18: gomca.v1.Accepted
+	(*AttachRequest)(nil), // 19: gomca.v1.AttachRequest
+	(*Event)(nil),         // 20: gomca.v1.Event
+	nil,                   // 21: gomca.v1.OpenRequest.ValuesEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	3,  // 0: gomca.v1.Description.parameters:type_name -> gomca.v1.Parameter
 	0,  // 1: gomca.v1.Description.scope:type_name -> gomca.v1.Scope
-	20, // 2: gomca.v1.OpenRequest.values:type_name -> gomca.v1.OpenRequest.ValuesEntry
+	21, // 2: gomca.v1.OpenRequest.values:type_name -> gomca.v1.OpenRequest.ValuesEntry
 	4,  // 3: gomca.v1.OpenRequest.settings:type_name -> gomca.v1.Setting
-	14, // 4: gomca.v1.OpenRequest.channel:type_name -> gomca.v1.Ring
-	13, // 5: gomca.v1.OpenRequest.arena:type_name -> gomca.v1.Files
-	7,  // 6: gomca.v1.Peers.peers:type_name -> gomca.v1.Peer
-	7,  // 7: gomca.v1.Job.peers:type_name -> gomca.v1.Peer
-	14, // 8: gomca.v1.Started.ring:type_name -> gomca.v1.Ring
-	13, // 9: gomca.v1.Ring.files:type_name -> gomca.v1.Files
-	7,  // 10: gomca.v1.DialRequest.peer:type_name -> gomca.v1.Peer
-	14, // 11: gomca.v1.Link.ring:type_name -> gomca.v1.Ring
-	13, // 12: gomca.v1.Link.stream:type_name -> gomca.v1.Files
-	16, // 13: gomca.v1.Accepted.link:type_name -> gomca.v1.Link
-	16, // 14: gomca.v1.AttachRequest.link:type_name -> gomca.v1.Link
-	17, // 15: gomca.v1.Event.accepted:type_name -> gomca.v1.Accepted
-	1,  // 16: gomca.v1.Component.Describe:input_type -> gomca.v1.Empty
-	5,  // 17: gomca.v1.Component.Open:input_type -> gomca.v1.OpenRequest
-	1,  // 18: gomca.v1.Component.Watch:input_type -> gomca.v1.Empty
-	10, // 19: gomca.v1.Component.Start:input_type -> gomca.v1.Job
-	12, // 20: gomca.v1.Component.Pace:input_type -> gomca.v1.Waiting
-	1,  // 21: gomca.v1.Component.Close:input_type -> gomca.v1.Empty
-	8,  // 22: gomca.v1.Btl.Survey:input_type -> gomca.v1.Peers
-	15, // 23: gomca.v1.Btl.Dial:input_type -> gomca.v1.DialRequest
-	18, // 24: gomca.v1.LinkUser.Attach:input_type -> gomca.v1.AttachRequest
-	2,  // 25: gomca.v1.Component.Describe:output_type -> gomca.v1.Description
-	6,  // 26: gomca.v1.Component.Open:output_type -> gomca.v1.Opened
-	19, // 27: gomca.v1.Component.Watch:output_type -> gomca.v1.Event
-	11, // 28: gomca.v1.Component.Start:output_type -> gomca.v1.Started
-	1,  // 29: gomca.v1.Component.Pace:output_type -> gomca.v1.Empty
-	1,  // 30: gomca.v1.Component.Close:output_type -> gomca.v1.Empty
-	9,  // 31: gomca.v1.Btl.Survey:output_type -> gomca.v1.Refusals
-	16, // 32: gomca.v1.Btl.Dial:output_type -> gomca.v1.Link
-	1,  // 33: gomca.v1.LinkUser.Attach:output_type -> gomca.v1.Empty
-	25, // [25:34] is the sub-list for method output_type
-	16, // [16:25] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	15, // 4: gomca.v1.OpenRequest.channel:type_name -> gomca.v1.Ring
+	14, // 5: gomca.v1.OpenRequest.arena:type_name -> gomca.v1.Files
+	14, // 6: gomca.v1.OpenRequest.segment:type_name -> gomca.v1.Files
+	7,  // 7: gomca.v1.Peers.peers:type_name -> gomca.v1.Peer
+	7,  // 8: gomca.v1.Job.peers:type_name -> gomca.v1.Peer
+	15, // 9: gomca.v1.Started.ring:type_name -> gomca.v1.Ring
+	14, // 10: gomca.v1.Started.segments:type_name -> gomca.v1.Files
+	14, // 11: gomca.v1.Ring.files:type_name -> gomca.v1.Files
+	7,  // 12: gomca.v1.DialRequest.peer:type_name -> gomca.v1.Peer
+	15, // 13: gomca.v1.Link.ring:type_name -> gomca.v1.Ring
+	14, // 14: gomca.v1.Link.stream:type_name -> gomca.v1.Files
+	17, // 15: gomca.v1.Accepted.link:type_name -> gomca.v1.Link
+	17, // 16: gomca.v1.AttachRequest.link:type_name -> gomca.v1.Link
+	18, // 17: gomca.v1.Event.accepted:type_name -> gomca.v1.Accepted
+	1,  // 18: gomca.v1.Component.Describe:input_type -> gomca.v1.Empty
+	5,  // 19: gomca.v1.Component.Open:input_type -> gomca.v1.OpenRequest
+	1,  // 20: gomca.v1.Component.Watch:input_type -> gomca.v1.Empty
+	10, // 21: gomca.v1.Component.Start:input_type -> gomca.v1.Job
+	13, // 22: gomca.v1.Component.Pace:input_type -> gomca.v1.Waiting
+	1,  // 23: gomca.v1.Component.Close:input_type -> gomca.v1.Empty
+	8,  // 24: gomca.v1.Btl.Survey:input_type -> gomca.v1.Peers
+	16, // 25: gomca.v1.Btl.Dial:input_type -> gomca.v1.DialRequest
+	19, // 26: gomca.v1.LinkUser.Attach:input_type -> gomca.v1.AttachRequest
+	1,  // 27: gomca.v1.Carrier.OpenContext:input_type -> gomca.v1.Empty
+	12, // 28: gomca.v1.Carrier.CloseContext:input_type -> gomca.v1.Context
+	2,  // 29: gomca.v1.Component.Describe:output_type -> gomca.v1.Description
+	6,  // 30: gomca.v1.Component.Open:output_type -> gomca.v1.Opened
+	20, // 31: gomca.v1.Component.Watch:output_type -> gomca.v1.Event
+	11, // 32: gomca.v1.Component.Start:output_type -> gomca.v1.Started
+	1,  // 33: gomca.v1.Component.Pace:output_type -> gomca.v1.Empty
+	1,  // 34: gomca.v1.Component.Close:output_type -> gomca.v1.Empty
+	9,  // 35: gomca.v1.Btl.Survey:output_type -> gomca.v1.Refusals
+	17, // 36: gomca.v1.Btl.Dial:output_type -> gomca.v1.Link
+	1,  // 37: gomca.v1.LinkUser.Attach:output_type -> gomca.v1.Empty
+	12, // 38: gomca.v1.Carrier.OpenContext:output_type -> gomca.v1.Context
+	1,  // 39: gomca.v1.Carrier.CloseContext:output_type -> gomca.v1.Empty
+	29, // [29:40] is the sub-list for method output_type
+	18, // [18:29] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1562,7 +1640,7 @@ func file_plugin_proto_init() {
 	if File_plugin_proto != nil {
 		return
 	}
-	file_plugin_proto_msgTypes[18].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[19].OneofWrappers = []any{
 		(*Event_Failure)(nil),
 		(*Event_Accepted)(nil),
 		(*Event_Dial)(nil),
@@ -1573,9 +1651,9 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
-			NumServices:   3,
+			NumServices:   4,
 		},
 		GoTypes:           file_plugin_proto_goTypes,
 		DependencyIndexes: file_plugin_proto_depIdxs,

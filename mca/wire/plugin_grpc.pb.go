@@ -570,3 +570,147 @@ var LinkUser_ServiceDesc = grpc.ServiceDesc{
 	Streams:  []grpc.StreamDesc{},
 	Metadata: "plugin.proto",
 }
+
+const (
+	Carrier_OpenContext_FullMethodName  = "/gomca.v1.Carrier/OpenContext"
+	Carrier_CloseContext_FullMethodName = "/gomca.v1.Carrier/CloseContext"
+)
+
+// CarrierClient is the client API for Carrier service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// Carrier is served by an spml that relays.
+type CarrierClient interface {
+	OpenContext(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Context, error)
+	CloseContext(ctx context.Context, in *Context, opts ...grpc.CallOption) (*Empty, error)
+}
+
+type carrierClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewCarrierClient(cc grpc.ClientConnInterface) CarrierClient {
+	return &carrierClient{cc}
+}
+
+func (c *carrierClient) OpenContext(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Context, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Context)
+	err := c.cc.Invoke(ctx, Carrier_OpenContext_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *carrierClient) CloseContext(ctx context.Context, in *Context, opts ...grpc.CallOption) (*Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Empty)
+	err := c.cc.Invoke(ctx, Carrier_CloseContext_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// CarrierServer is the server API for Carrier service.
+// All implementations must embed UnimplementedCarrierServer
+// for forward compatibility.
+//
+// Carrier is served by an spml that relays.
+type CarrierServer interface {
+	OpenContext(context.Context, *Empty) (*Context, error)
+	CloseContext(context.Context, *Context) (*Empty, error)
+	mustEmbedUnimplementedCarrierServer()
+}
+
+// UnimplementedCarrierServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedCarrierServer struct{}
+
+func (UnimplementedCarrierServer) OpenContext(context.Context, *Empty) (*Context, error) {
+	return nil, status.Error(codes.Unimplemented, "method OpenContext not implemented")
+}
+func (UnimplementedCarrierServer) CloseContext(context.Context, *Context) (*Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method CloseContext not implemented")
+}
+func (UnimplementedCarrierServer) mustEmbedUnimplementedCarrierServer() {}
+func (UnimplementedCarrierServer) testEmbeddedByValue()                 {}
+
+// UnsafeCarrierServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to CarrierServer will
+// result in compilation errors.
+type UnsafeCarrierServer interface {
+	mustEmbedUnimplementedCarrierServer()
+}
+
+func RegisterCarrierServer(s grpc.ServiceRegistrar, srv CarrierServer) {
+	// If the following call panics, it indicates UnimplementedCarrierServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&Carrier_ServiceDesc, srv)
+}
+
+func _Carrier_OpenContext_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Empty)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CarrierServer).OpenContext(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Carrier_OpenContext_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CarrierServer).OpenContext(ctx, req.(*Empty))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Carrier_CloseContext_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Context)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CarrierServer).CloseContext(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Carrier_CloseContext_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CarrierServer).CloseContext(ctx, req.(*Context))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// Carrier_ServiceDesc is the grpc.ServiceDesc for Carrier service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var Carrier_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "gomca.v1.Carrier",
+	HandlerType: (*CarrierServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "OpenContext",
+			Handler:    _Carrier_OpenContext_Handler,
+		},
+		{
+			MethodName: "CloseContext",
+			Handler:    _Carrier_CloseContext_Handler,
+		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "plugin.proto",
+}

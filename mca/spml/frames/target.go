@@ -43,7 +43,7 @@ func (c *Carrier) serve(from *bml.Endpoint, kind uint8, offset uint64, body []by
 }
 
 func (c *Carrier) part(offset, length uint64) (mca.Buffer, bool) {
-	if size := uint64(len(c.segment)); offset > size || length > size-offset {
+	if !spml.Within(offset, length, len(c.segment)) {
 		return mca.Buffer{}, false
 	}
 	return mca.Buffer{Bytes: c.segment[offset:][:length]}, true

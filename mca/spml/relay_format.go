@@ -1,0 +1,92 @@
+package spml
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/gomca/gomca/mca"
+)
+
+// The frames between a rank and a carrier in a plugin, as specified in
+// docs/plugin-protocol.md.
+const (
+	// kindPost begins a request. Its word is the request's number, and its body a command.
+	kindPost = iota
+	// kindEager is a request that the rank counts as complete. Its body is a command
+	// and then, for a put, the data.
+	kindEager
+	// kindDone ends the request that its word numbers.
+	kindDone
+	// kindCredit says that as many eager requests as its word have completed.
+	kindCredit
+)
+
+const (
+	// maxEager is the longest data of a kindEager.
+	maxEager = 4 << 10
+	// eagerCredit is how many the plugin may have to hold.
+	eagerCredit = 1024
+)
+
+// Where a command's data lies.
+const (
+	nowhere = iota // or in the frame
+	inArena
+	inSegment
+)
+
+// command is a request on its way to the plugin.
+type command struct {
+	op                  Op
+	place               uint8
+	context, rank       uint32
+	offset              uint64
+	dataOffset, dataLen uint64
+	atomic              Atomic
+}
+
+const commandSize = 48
+
+var le = binary.LittleEndian
+
+// encode gives the length a slot that an update has no use for: its data, if it
+// has any, is as wide as its word.
+func (c *command) encode(b []byte) {
+	b[0], b[1], b[2], b[3] = byte(c.op), c.place, byte(c.atomic.Op), c.atomic.Width
+	le.PutUint32(b[4:], c.context)
+	le.PutUint64(b[8:], uint64(c.rank))
+	le.PutUint64(b[16:], c.offset)
+	le.PutUint64(b[24:], c.dataOffset)
+	le.PutUint64(b[32:], c.dataLen)
+	if c.op == Update {
+		le.PutUint64(b[32:], c.atomic.Operand)
+	}
+	le.PutUint64(b[40:], c.atomic.Compare)
+}
+
+func decodeCommand(b *[commandSize]byte, ranks, segmentSize int) (c command, ok bool) {
+	rank := le.Uint64(b[8:])
+	c = command{
+		op: Op(b[0]), place: b[1], context: le.Uint32(b[4:]), rank: uint32(rank),
+		offset: le.Uint64(b[16:]), dataOffset: le.Uint64(b[24:]), dataLen: le.Uint64(b[32:]),
+	}
+	if c.op == Update {
+		c.atomic = Atomic{Op: AtomicOp(b[2]), Width: b[3], Operand: c.dataLen, Compare: le.Uint64(b[40:])}
+		if c.dataLen = 0; c.place != nowhere {
+			c.dataLen = uint64(c.atomic.Width)
+		}
+	}
+	switch c.op {
+	case Put, Get:
+		ok = c.dataLen > 0 && Within(c.offset, c.dataLen, segmentSize)
+	case Update:
+		ok = c.atomic.Fits(c.offset, segmentSize)
+	case Fence, Quiet:
+		ok = c.dataLen == 0
+	}
+	return c, ok && rank < uint64(ranks)
+}
+
+func badFrame(kind uint8, word uint64, body []byte) error {
+	return fmt.Errorf("%w: a frame of kind %d, with word %d and %d bytes, makes no sense to an spml's relay", mca.ErrProtocol, kind, word, len(body))
+}

@@ -1,0 +1,92 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/fdpass"
+	"github.com/gomca/gomca/mca/relay"
+	"github.com/gomca/gomca/mca/spml"
+	"github.com/gomca/gomca/mca/wire"
+)
+
+func remoteSPML(e executable) mca.Component {
+	return spml.Component{
+		Name: e.Name, Version: e.Version, Aliases: e.Aliases, Priority: int(e.Priority), Needs: e.Needs(), Params: e.Decls(),
+		Relays: e.Relays,
+		Open: func(env spml.Env) (_ spml.Module, err error) {
+			passSegment := func(p *process, request *wire.OpenRequest) (err error) {
+				request.Segment, err = p.files.Send(env.Segment.File)
+				return p.blame(context.Background(), err)
+			}
+			if !e.Relays {
+				r, err := e.open(env.Env, passSegment)
+				return handoverModule{r, env.Rank}, err
+			}
+			m := new(carrierModule)
+			m.relayed, err = e.openRelay(env.Env, env.Engine, func(r *relayed) relay.Handler {
+				m.relay, m.contexts = spml.NewRelay(env, r.channel, e.host.arena, r.staging), wire.NewCarrierClient(r.conn)
+				return m.relay
+			}, passSegment)
+			return m, err
+		},
+	}
+}
+
+// handoverModule is an spml in a plugin that hands over segments.
+type handoverModule struct {
+	*remote
+	rank int
+}
+
+func (m handoverModule) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
+	started, err := m.startCall(ctx, job)
+	if err != nil {
+		return spml.Access{}, err
+	}
+	var files []*os.File
+	if started.Segments != nil {
+		if files, err = m.files.Take(ctx, started.Segments); err != nil {
+			return spml.Access{}, m.blame(ctx, err)
+		}
+	}
+	if len(files) != len(job.Peers)-1 {
+		return spml.Access{}, errors.Join(m.broke(fmt.Errorf("it gave %d segments for %d other ranks", len(files), len(job.Peers)-1)), fdpass.Close(files...))
+	}
+	own := slices.IndexFunc(job.Peers, func(p mca.Peer) bool { return p.Rank == m.rank })
+	return spml.Access{Segments: slices.Insert(files, own, nil)}, nil
+}
+
+// carrierModule is an spml in a plugin that relays.
+type carrierModule struct {
+	*relayed
+	relay    *spml.Relay
+	contexts wire.CarrierClient
+}
+
+func (m *carrierModule) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
+	return spml.Access{Carrier: m}, m.relayed.Start(ctx, job)
+}
+
+func (m *carrierModule) NewContext() (spml.Context, error) {
+	defer m.limit("OpenContext", patienceInUse)()
+	opened, err := m.contexts.OpenContext(m.life, &wire.Empty{})
+	return &carrierContext{m, opened}, err
+}
+
+type carrierContext struct {
+	module *carrierModule
+	opened *wire.Context
+}
+
+func (c *carrierContext) Post(r *spml.Request) { c.module.relay.Post(c.opened.Number, r) }
+
+func (c *carrierContext) Close() error {
+	defer c.module.limit("CloseContext", patienceInUse)()
+	_, err := c.module.contexts.CloseContext(c.module.life, c.opened)
+	return err
+}
