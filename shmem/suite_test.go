@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"runtime/debug"
@@ -38,14 +39,18 @@ func TestSuite(t *testing.T) {
 		runChecks(t, shared)
 		return
 	}
-	mcarun := jobtest.Mcarun(t)
+	mcarun := jobtest.Mcarun(t, "mca_spml_direct", "mca_btl_self", "mca_btl_sm", "mca_btl_tcp", "mca_pml_ob1")
+	ok(t, os.Link(jobtest.Build(t, "examples/plugins/late"), filepath.Join(filepath.Dir(mcarun), "mca_spml_late")))
 	for _, c := range []struct {
 		name, options string
 		shared        int
 		report        string
 	}{
-		{"alone", "-n 1", 1, "spml/direct  linked"},
+		{"alone", "-n 1", 1, "spml/direct  handover"},
 		{"linked", "-n 3 --mca mca_base_placement linked", 3, "spml/direct  linked"},
+		{"handover", "-n 3", 3, "spml/direct  handover"},
+		{"all plugins", "-n 2 --mca mca_base_placement plugin", 2, "spml/direct  handover"},
+		{"relay", "-n 3 --mca spml late", 1, "spml/late    relay"},
 		{"tcp", "-n 3 --mca btl self,tcp", 1, "rank 0 by mapping, and the others over btls"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/internal/conform"
 	"github.com/gomca/gomca/internal/conform/btlrules"
 	"github.com/gomca/gomca/internal/conform/pmlrules"
+	"github.com/gomca/gomca/internal/conform/spmlrules"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -36,13 +37,14 @@ func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "faults" {
 		btlrules.Suite.BeRank(components(btlFaults)...)
 		pmlrules.Suite.BeRank(components(pmlFaults)...)
+		spmlrules.Suite.BeRank(components(spmlFaults)...)
 	}
 	os.Exit(m.Run())
 }
 
 func TestBrokenComponentsAreCaught(t *testing.T) {
 	var all sync.WaitGroup // not t.Parallel, which allows few at once: most of the time is spent waiting
-	for suite, faults := range map[*conform.Suite][]fault{&btlrules.Suite: btlFaults, &pmlrules.Suite: pmlFaults} {
+	for suite, faults := range map[*conform.Suite][]fault{&btlrules.Suite: btlFaults, &pmlrules.Suite: pmlFaults, &spmlrules.Suite: spmlFaults} {
 		for _, f := range faults {
 			all.Go(func() {
 				t.Run(suite.Framework+" "+f.component.Info().Name, func(t *testing.T) { f.isCaught(t, suite) })

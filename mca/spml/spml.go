@@ -17,6 +17,7 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/params"
 )
 
@@ -133,4 +134,20 @@ type Request struct {
 	Offset     int
 	Data       []byte // not empty in a Put or a Get; it may be Go's memory, or part of the segment
 	Atomic     Atomic
+}
+
+// Perform does what r asks to a segment that is mapped here. It does not complete r.
+func (r *Request) Perform(segment []byte) {
+	switch {
+	case r.Op == Put:
+		copy(segment[r.Offset:], r.Data)
+	case r.Op == Get:
+		copy(r.Data, segment[r.Offset:])
+	case r.Op == Update && len(r.Data) > 0:
+		PutWord(r.Data, r.Atomic.Fetch(segment, r.Offset))
+	case r.Op == Update:
+		r.Atomic.Apply(segment, r.Offset)
+	default:
+		shm.Fence()
+	}
 }
