@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/gomca/gomca/internal/coll"
 	"github.com/gomca/gomca/internal/elem"
@@ -15,17 +16,22 @@ import (
 // the other side name its rank.
 const Root = coll.Root
 
+// Barrier returns once every rank has called it.
+func (c *Comm) Barrier() error { return c.collective().Barrier() }
+
+// Ibarrier is the non-blocking [Comm.Barrier].
+func (c *Comm) Ibarrier() Request {
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Barrier}))
+}
+
+// BarrierInit makes a persistent [Comm.Barrier].
+func (c *Comm) BarrierInit() (*Persistent, error) { return c.prepare(&coll.Call{Kind: coll.Barrier}) }
+
 func (c *Comm) collective() *coll.Comm { return c.inner().Collective() }
 
 func (c *Comm) prepare(call *coll.Call) (*Persistent, error) {
 	p, err := c.collective().Prepare(call)
 	return (*Persistent)(p), err
-}
-
-func bufferOf[T any](s []T) mca.Buffer { return mca.Buffer{Bytes: elem.Bytes(s)} }
-
-func blocksOf[T any](counts, displs []int) coll.Blocks {
-	return coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}
 }
 
 func elementFault[T any]() error {
@@ -35,21 +41,32 @@ func elementFault[T any]() error {
 	return pointerError[T]()
 }
 
-func viewBlocks(views []View) coll.Blocks {
-	parts := make([]mca.Buffer, len(views))
-	for i, v := range views {
-		parts[i] = v.buffer
-	}
-	return coll.Blocks{Parts: parts}
+// viewParts is the views of a w form, as package coll takes them.
+type viewParts struct {
+	send, recv []mca.Buffer
+	fault      error
 }
 
-func viewFault(send, recv []View) error {
-	for side, views := range [...][]View{send, recv} {
-		for i, v := range views {
-			if v.err != nil {
-				return fmt.Errorf("%s[%d]: %w", [...]string{"send", "recv"}[side], i, v.err)
-			}
+var spareParts = sync.Pool{New: func() any { return &viewParts{send: []mca.Buffer{}, recv: []mca.Buffer{}} }}
+
+func borrowParts(send, recv []View) *viewParts {
+	p := spareParts.Get().(*viewParts)
+	p.send, p.recv = p.add(p.send, "send", send), p.add(p.recv, "recv", recv)
+	return p
+}
+
+func (p *viewParts) add(parts []mca.Buffer, side string, views []View) []mca.Buffer {
+	for i := range views {
+		if parts = append(parts, views[i].buffer); views[i].err != nil && p.fault == nil {
+			p.fault = fmt.Errorf("%s[%d]: %w", side, i, views[i].err)
 		}
 	}
-	return nil
+	return parts
+}
+
+func (p *viewParts) giveBack() {
+	clear(p.send)
+	clear(p.recv)
+	p.send, p.recv, p.fault = p.send[:0], p.recv[:0], nil
+	spareParts.Put(p)
 }

@@ -2,36 +2,25 @@
 
 package mpi
 
-import "github.com/gomca/gomca/internal/coll"
-
-// Barrier returns once every rank has called it.
-func (c *Comm) Barrier() error {
-	return c.collective().Run(&coll.Call{Kind: coll.Barrier})
-}
-
-// Ibarrier is the non-blocking [Comm.Barrier].
-func (c *Comm) Ibarrier() Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Barrier}))
-}
-
-// BarrierInit makes a persistent [Comm.Barrier].
-func (c *Comm) BarrierInit() (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Barrier})
-}
+import (
+	"github.com/gomca/gomca/internal/coll"
+	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/mca"
+)
 
 // Bcast copies root's buf into that of every other rank. They have one length.
 func Bcast[T any](c *Comm, buf []T, root int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Bcast, Recv: bufferOf(buf), Fault: elementFault[T](), Root: root})
+	return c.collective().Run(&coll.Call{Kind: coll.Bcast, Recv: mca.Buffer{Bytes: elem.Bytes(buf)}, Fault: elementFault[T](), Root: root})
 }
 
 // Ibcast is the non-blocking [Bcast].
 func Ibcast[T any](c *Comm, buf []T, root int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Bcast, Recv: bufferOf(buf), Fault: elementFault[T](), Root: root}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Bcast, Recv: mca.Buffer{Bytes: elem.Bytes(buf)}, Fault: elementFault[T](), Root: root}))
 }
 
 // BcastInit makes a persistent [Bcast].
 func BcastInit[T any](c *Comm, buf []T, root int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Bcast, Recv: bufferOf(buf), Fault: elementFault[T](), Root: root})
+	return c.prepare(&coll.Call{Kind: coll.Bcast, Recv: mca.Buffer{Bytes: elem.Bytes(buf)}, Fault: elementFault[T](), Root: root})
 }
 
 // BcastView is [Bcast] for a view. The ranks' views may differ in all but length.
@@ -52,406 +41,535 @@ func BcastViewInit(c *Comm, buf View, root int) (*Persistent, error) {
 // Gather puts each rank's send, in rank order, into root's recv, which is exactly
 // long enough. Other ranks ignore recv.
 func Gather[T any](c *Comm, send, recv []T, root int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Gather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Root: root})
+	return c.collective().Run(&coll.Call{Kind: coll.Gather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](), Root: root})
 }
 
 // Igather is the non-blocking [Gather].
 func Igather[T any](c *Comm, send, recv []T, root int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Gather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Root: root}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Gather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](), Root: root}))
 }
 
 // GatherInit makes a persistent [Gather].
 func GatherInit[T any](c *Comm, send, recv []T, root int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Gather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Root: root})
+	return c.prepare(&coll.Call{Kind: coll.Gather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](), Root: root})
 }
 
 // Gatherv is a [Gather] in which rank i sends counts[i] elements, for
 // recv[displs[i]:]. With nil displs the blocks follow one another. Only root
 // needs recv, counts and displs.
 func Gatherv[T any](c *Comm, send, recv []T, counts, displs []int, root int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Gatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs), Root: root})
+	return c.collective().Run(&coll.Call{Kind: coll.Gatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}, Root: root})
 }
 
 // Igatherv is the non-blocking [Gatherv].
 func Igatherv[T any](c *Comm, send, recv []T, counts, displs []int, root int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Gatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs), Root: root}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Gatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}, Root: root}))
 }
 
 // GathervInit makes a persistent [Gatherv].
 func GathervInit[T any](c *Comm, send, recv []T, counts, displs []int, root int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Gatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs), Root: root})
+	return c.prepare(&coll.Call{Kind: coll.Gatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}, Root: root})
 }
 
 // Scatter cuts root's send into equal blocks, and puts block i into the recv of rank
 // i, which is exactly long enough. Other ranks ignore send.
 func Scatter[T any](c *Comm, send, recv []T, root int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Scatter, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Root: root})
+	return c.collective().Run(&coll.Call{Kind: coll.Scatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](), Root: root})
 }
 
 // Iscatter is the non-blocking [Scatter].
 func Iscatter[T any](c *Comm, send, recv []T, root int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scatter, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Root: root}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](), Root: root}))
 }
 
 // ScatterInit makes a persistent [Scatter].
 func ScatterInit[T any](c *Comm, send, recv []T, root int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Scatter, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Root: root})
+	return c.prepare(&coll.Call{Kind: coll.Scatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](), Root: root})
 }
 
 // Scatterv is a [Scatter] in which rank i gets the counts[i] elements at
 // send[displs[i]:]. With nil displs the blocks follow one another. Only root
 // needs send, counts and displs.
 func Scatterv[T any](c *Comm, send []T, counts, displs []int, recv []T, root int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Scatterv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](counts, displs), Root: root})
+	return c.collective().Run(&coll.Call{Kind: coll.Scatterv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}, Root: root})
 }
 
 // Iscatterv is the non-blocking [Scatterv].
 func Iscatterv[T any](c *Comm, send []T, counts, displs []int, recv []T, root int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scatterv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](counts, displs), Root: root}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scatterv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}, Root: root}))
 }
 
 // ScattervInit makes a persistent [Scatterv].
 func ScattervInit[T any](c *Comm, send []T, counts, displs []int, recv []T, root int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Scatterv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](counts, displs), Root: root})
+	return c.prepare(&coll.Call{Kind: coll.Scatterv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}, Root: root})
 }
 
 // Allgather is a [Gather] to every rank.
 func Allgather[T any](c *Comm, send, recv []T) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Allgather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T]()})
+	return c.collective().Run(&coll.Call{Kind: coll.Allgather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T]()})
 }
 
 // Iallgather is the non-blocking [Allgather].
 func Iallgather[T any](c *Comm, send, recv []T) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allgather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T]()}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allgather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T]()}))
 }
 
 // AllgatherInit makes a persistent [Allgather].
 func AllgatherInit[T any](c *Comm, send, recv []T) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Allgather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T]()})
+	return c.prepare(&coll.Call{Kind: coll.Allgather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T]()})
 }
 
 // Allgatherv is a [Gatherv] to every rank.
 func Allgatherv[T any](c *Comm, send, recv []T, counts, displs []int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Allgatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs)})
+	return c.collective().Run(&coll.Call{Kind: coll.Allgatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}})
 }
 
 // Iallgatherv is the non-blocking [Allgatherv].
 func Iallgatherv[T any](c *Comm, send, recv []T, counts, displs []int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allgatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allgatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}}))
 }
 
 // AllgathervInit makes a persistent [Allgatherv].
 func AllgathervInit[T any](c *Comm, send, recv []T, counts, displs []int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Allgatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs)})
+	return c.prepare(&coll.Call{Kind: coll.Allgatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}})
 }
 
 // Alltoall cuts send and recv into a block for each rank. Block j of rank i's send
 // becomes block i of rank j's recv.
 func Alltoall[T any](c *Comm, send, recv []T) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Alltoall, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](nil, nil)})
+	return c.collective().Run(&coll.Call{Kind: coll.Alltoall, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Unit: elem.Size[T]()}})
 }
 
 // Ialltoall is the non-blocking [Alltoall].
 func Ialltoall[T any](c *Comm, send, recv []T) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Alltoall, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](nil, nil)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Alltoall, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Unit: elem.Size[T]()}}))
 }
 
 // AlltoallInit makes a persistent [Alltoall].
 func AlltoallInit[T any](c *Comm, send, recv []T) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Alltoall, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](nil, nil)})
+	return c.prepare(&coll.Call{Kind: coll.Alltoall, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Unit: elem.Size[T]()}})
 }
 
 // Alltoallv is an [Alltoall] whose blocks have their own lengths and places. With nil
 // displacements they follow one another.
 func Alltoallv[T any](c *Comm, send []T, sendCounts, sendDispls []int, recv []T, recvCounts, recvDispls []int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Alltoallv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](),
-		Sends: blocksOf[T](sendCounts, sendDispls), Recvs: blocksOf[T](recvCounts, recvDispls)})
+	return c.collective().Run(&coll.Call{Kind: coll.Alltoallv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: sendCounts, Displs: sendDispls, Unit: elem.Size[T]()},
+		Recvs: coll.Blocks{Counts: recvCounts, Displs: recvDispls, Unit: elem.Size[T]()}})
 }
 
 // Ialltoallv is the non-blocking [Alltoallv].
 func Ialltoallv[T any](c *Comm, send []T, sendCounts, sendDispls []int, recv []T, recvCounts, recvDispls []int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Alltoallv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](),
-		Sends: blocksOf[T](sendCounts, sendDispls), Recvs: blocksOf[T](recvCounts, recvDispls)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Alltoallv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: sendCounts, Displs: sendDispls, Unit: elem.Size[T]()},
+		Recvs: coll.Blocks{Counts: recvCounts, Displs: recvDispls, Unit: elem.Size[T]()}}))
 }
 
 // AlltoallvInit makes a persistent [Alltoallv].
 func AlltoallvInit[T any](c *Comm, send []T, sendCounts, sendDispls []int, recv []T, recvCounts, recvDispls []int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Alltoallv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](),
-		Sends: blocksOf[T](sendCounts, sendDispls), Recvs: blocksOf[T](recvCounts, recvDispls)})
+	return c.prepare(&coll.Call{Kind: coll.Alltoallv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: sendCounts, Displs: sendDispls, Unit: elem.Size[T]()},
+		Recvs: coll.Blocks{Counts: recvCounts, Displs: recvDispls, Unit: elem.Size[T]()}})
 }
 
 // Alltoallw is an [Alltoall] whose blocks are views, each of its own type and shape.
 func Alltoallw(c *Comm, send, recv []View) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Alltoallv, Sends: viewBlocks(send), Recvs: viewBlocks(recv), Fault: viewFault(send, recv)})
+	parts := borrowParts(send, recv)
+	defer parts.giveBack()
+	return c.collective().Run(&coll.Call{Kind: coll.Alltoallv,
+		Sends: coll.Blocks{Parts: parts.send},
+		Recvs: coll.Blocks{Parts: parts.recv}, Fault: parts.fault})
 }
 
 // Ialltoallw is the non-blocking [Alltoallw].
 func Ialltoallw(c *Comm, send, recv []View) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Alltoallv, Sends: viewBlocks(send), Recvs: viewBlocks(recv), Fault: viewFault(send, recv)}))
+	parts := borrowParts(send, recv)
+	defer parts.giveBack()
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Alltoallv,
+		Sends: coll.Blocks{Parts: parts.send},
+		Recvs: coll.Blocks{Parts: parts.recv}, Fault: parts.fault}))
 }
 
 // AlltoallwInit makes a persistent [Alltoallw].
 func AlltoallwInit(c *Comm, send, recv []View) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Alltoallv, Sends: viewBlocks(send), Recvs: viewBlocks(recv), Fault: viewFault(send, recv)})
+	parts := borrowParts(send, recv)
+	defer parts.giveBack()
+	return c.prepare(&coll.Call{Kind: coll.Alltoallv,
+		Sends: coll.Blocks{Parts: parts.send},
+		Recvs: coll.Blocks{Parts: parts.recv}, Fault: parts.fault})
 }
 
 // Reduce combines the ranks' send, element by element, into root's recv, which has
 // the same length and may be send. Other ranks ignore recv.
 func Reduce[T Number](c *Comm, send, recv []T, op Op, root int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Reduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op), Root: root})
+	return c.collective().Run(&coll.Call{Kind: coll.Reduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op), Root: root})
 }
 
 // Ireduce is the non-blocking [Reduce].
 func Ireduce[T Number](c *Comm, send, recv []T, op Op, root int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Reduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op), Root: root}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Reduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op), Root: root}))
 }
 
 // ReduceInit makes a persistent [Reduce].
 func ReduceInit[T Number](c *Comm, send, recv []T, op Op, root int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Reduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op), Root: root})
+	return c.prepare(&coll.Call{Kind: coll.Reduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op), Root: root})
 }
 
 // ReduceFunc is [Reduce] with a [Func].
 func ReduceFunc[T any](c *Comm, send, recv []T, op Func[T], root int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Reduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault(), Root: root})
+	return c.collective().Run(&coll.Call{Kind: coll.Reduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault(), Root: root})
 }
 
 // IreduceFunc is the non-blocking [ReduceFunc].
 func IreduceFunc[T any](c *Comm, send, recv []T, op Func[T], root int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Reduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault(), Root: root}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Reduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault(), Root: root}))
 }
 
 // ReduceFuncInit makes a persistent [ReduceFunc].
 func ReduceFuncInit[T any](c *Comm, send, recv []T, op Func[T], root int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Reduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault(), Root: root})
+	return c.prepare(&coll.Call{Kind: coll.Reduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault(), Root: root})
 }
 
 // Allreduce is a [Reduce] to every rank. Each gets the same bits, in every run.
 func Allreduce[T Number](c *Comm, send, recv []T, op Op) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Allreduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	if kernel := operation[T](op); kernel != nil {
+		return c.collective().Allreduce(elem.Bytes(send), elem.Bytes(recv), kernel)
+	}
+	return c.collective().Run(&coll.Call{Kind: coll.Allreduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // Iallreduce is the non-blocking [Allreduce].
 func Iallreduce[T Number](c *Comm, send, recv []T, op Op) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allreduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allreduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)}))
 }
 
 // AllreduceInit makes a persistent [Allreduce].
 func AllreduceInit[T Number](c *Comm, send, recv []T, op Op) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Allreduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	return c.prepare(&coll.Call{Kind: coll.Allreduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // AllreduceFunc is [Allreduce] with a [Func].
 func AllreduceFunc[T any](c *Comm, send, recv []T, op Func[T]) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Allreduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.collective().Run(&coll.Call{Kind: coll.Allreduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // IallreduceFunc is the non-blocking [AllreduceFunc].
 func IallreduceFunc[T any](c *Comm, send, recv []T, op Func[T]) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allreduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Allreduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()}))
 }
 
 // AllreduceFuncInit makes a persistent [AllreduceFunc].
 func AllreduceFuncInit[T any](c *Comm, send, recv []T, op Func[T]) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Allreduce, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.prepare(&coll.Call{Kind: coll.Allreduce, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // ReduceScatterBlock is a [Reduce] and then a [Scatter] of the result.
 func ReduceScatterBlock[T Number](c *Comm, send, recv []T, op Op) error {
-	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatterBlock, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatterBlock, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // IreduceScatterBlock is the non-blocking [ReduceScatterBlock].
 func IreduceScatterBlock[T Number](c *Comm, send, recv []T, op Op) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatterBlock, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatterBlock, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)}))
 }
 
 // ReduceScatterBlockInit makes a persistent [ReduceScatterBlock].
 func ReduceScatterBlockInit[T Number](c *Comm, send, recv []T, op Op) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.ReduceScatterBlock, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	return c.prepare(&coll.Call{Kind: coll.ReduceScatterBlock, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // ReduceScatterBlockFunc is [ReduceScatterBlock] with a [Func].
 func ReduceScatterBlockFunc[T any](c *Comm, send, recv []T, op Func[T]) error {
-	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatterBlock, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatterBlock, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // IreduceScatterBlockFunc is the non-blocking [ReduceScatterBlockFunc].
 func IreduceScatterBlockFunc[T any](c *Comm, send, recv []T, op Func[T]) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatterBlock, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatterBlock, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()}))
 }
 
 // ReduceScatterBlockFuncInit makes a persistent [ReduceScatterBlockFunc].
 func ReduceScatterBlockFuncInit[T any](c *Comm, send, recv []T, op Func[T]) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.ReduceScatterBlock, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.prepare(&coll.Call{Kind: coll.ReduceScatterBlock, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // ReduceScatter is a [Reduce], of whose result rank i gets the next counts[i] elements.
 func ReduceScatter[T Number](c *Comm, send, recv []T, counts []int, op Op) error {
-	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatter, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op), Recvs: blocksOf[T](counts, nil)})
+	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op),
+		Recvs: coll.Blocks{Counts: counts, Unit: elem.Size[T]()}})
 }
 
 // IreduceScatter is the non-blocking [ReduceScatter].
 func IreduceScatter[T Number](c *Comm, send, recv []T, counts []int, op Op) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatter, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op), Recvs: blocksOf[T](counts, nil)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op),
+		Recvs: coll.Blocks{Counts: counts, Unit: elem.Size[T]()}}))
 }
 
 // ReduceScatterInit makes a persistent [ReduceScatter].
 func ReduceScatterInit[T Number](c *Comm, send, recv []T, counts []int, op Op) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.ReduceScatter, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op), Recvs: blocksOf[T](counts, nil)})
+	return c.prepare(&coll.Call{Kind: coll.ReduceScatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op),
+		Recvs: coll.Blocks{Counts: counts, Unit: elem.Size[T]()}})
 }
 
 // ReduceScatterFunc is [ReduceScatter] with a [Func].
 func ReduceScatterFunc[T any](c *Comm, send, recv []T, counts []int, op Func[T]) error {
-	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatter, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault(), Recvs: blocksOf[T](counts, nil)})
+	return c.collective().Run(&coll.Call{Kind: coll.ReduceScatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault(),
+		Recvs: coll.Blocks{Counts: counts, Unit: elem.Size[T]()}})
 }
 
 // IreduceScatterFunc is the non-blocking [ReduceScatterFunc].
 func IreduceScatterFunc[T any](c *Comm, send, recv []T, counts []int, op Func[T]) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatter, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault(), Recvs: blocksOf[T](counts, nil)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.ReduceScatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault(),
+		Recvs: coll.Blocks{Counts: counts, Unit: elem.Size[T]()}}))
 }
 
 // ReduceScatterFuncInit makes a persistent [ReduceScatterFunc].
 func ReduceScatterFuncInit[T any](c *Comm, send, recv []T, counts []int, op Func[T]) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.ReduceScatter, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault(), Recvs: blocksOf[T](counts, nil)})
+	return c.prepare(&coll.Call{Kind: coll.ReduceScatter, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault(),
+		Recvs: coll.Blocks{Counts: counts, Unit: elem.Size[T]()}})
 }
 
 // Scan gives each rank the [Reduce] of itself and the ranks before it.
 func Scan[T Number](c *Comm, send, recv []T, op Op) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Scan, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	return c.collective().Run(&coll.Call{Kind: coll.Scan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // Iscan is the non-blocking [Scan].
 func Iscan[T Number](c *Comm, send, recv []T, op Op) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scan, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)}))
 }
 
 // ScanInit makes a persistent [Scan].
 func ScanInit[T Number](c *Comm, send, recv []T, op Op) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Scan, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	return c.prepare(&coll.Call{Kind: coll.Scan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // ScanFunc is [Scan] with a [Func].
 func ScanFunc[T any](c *Comm, send, recv []T, op Func[T]) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Scan, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.collective().Run(&coll.Call{Kind: coll.Scan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // IscanFunc is the non-blocking [ScanFunc].
 func IscanFunc[T any](c *Comm, send, recv []T, op Func[T]) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scan, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Scan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()}))
 }
 
 // ScanFuncInit makes a persistent [ScanFunc].
 func ScanFuncInit[T any](c *Comm, send, recv []T, op Func[T]) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Scan, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.prepare(&coll.Call{Kind: coll.Scan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // Exscan gives each rank the [Reduce] of the ranks before it. Rank 0 ignores recv.
 func Exscan[T Number](c *Comm, send, recv []T, op Op) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Exscan, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	return c.collective().Run(&coll.Call{Kind: coll.Exscan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // Iexscan is the non-blocking [Exscan].
 func Iexscan[T Number](c *Comm, send, recv []T, op Op) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Exscan, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Exscan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)}))
 }
 
 // ExscanInit makes a persistent [Exscan].
 func ExscanInit[T Number](c *Comm, send, recv []T, op Op) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Exscan, Send: bufferOf(send), Recv: bufferOf(recv), Op: operation[T](op), Fault: operationFault[T](op)})
+	return c.prepare(&coll.Call{Kind: coll.Exscan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: operation[T](op), Fault: operationFault[T](op)})
 }
 
 // ExscanFunc is [Exscan] with a [Func].
 func ExscanFunc[T any](c *Comm, send, recv []T, op Func[T]) error {
-	return c.collective().Run(&coll.Call{Kind: coll.Exscan, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.collective().Run(&coll.Call{Kind: coll.Exscan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // IexscanFunc is the non-blocking [ExscanFunc].
 func IexscanFunc[T any](c *Comm, send, recv []T, op Func[T]) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.Exscan, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.Exscan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()}))
 }
 
 // ExscanFuncInit makes a persistent [ExscanFunc].
 func ExscanFuncInit[T any](c *Comm, send, recv []T, op Func[T]) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.Exscan, Send: bufferOf(send), Recv: bufferOf(recv), Op: op.op, Fault: op.fault()})
+	return c.prepare(&coll.Call{Kind: coll.Exscan, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Op: op.op, Fault: op.fault()})
 }
 
 // NeighborAllgather gives send to each destination in c's topology, and cuts recv into a
 // block for each source. The block of a [ProcNull] stays as it is.
 func NeighborAllgather[T any](c *Comm, send, recv []T) error {
-	return c.collective().Run(&coll.Call{Kind: coll.NeighborAllgather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T]()})
+	return c.collective().Run(&coll.Call{Kind: coll.NeighborAllgather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T]()})
 }
 
 // IneighborAllgather is the non-blocking [NeighborAllgather].
 func IneighborAllgather[T any](c *Comm, send, recv []T) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAllgather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T]()}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAllgather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T]()}))
 }
 
 // NeighborAllgatherInit makes a persistent [NeighborAllgather].
 func NeighborAllgatherInit[T any](c *Comm, send, recv []T) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.NeighborAllgather, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T]()})
+	return c.prepare(&coll.Call{Kind: coll.NeighborAllgather, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T]()})
 }
 
 // NeighborAllgatherv is a [NeighborAllgather] with blocks as in [Gatherv].
 func NeighborAllgatherv[T any](c *Comm, send, recv []T, counts, displs []int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.NeighborAllgatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs)})
+	return c.collective().Run(&coll.Call{Kind: coll.NeighborAllgatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}})
 }
 
 // IneighborAllgatherv is the non-blocking [NeighborAllgatherv].
 func IneighborAllgatherv[T any](c *Comm, send, recv []T, counts, displs []int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAllgatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAllgatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}}))
 }
 
 // NeighborAllgathervInit makes a persistent [NeighborAllgatherv].
 func NeighborAllgathervInit[T any](c *Comm, send, recv []T, counts, displs []int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.NeighborAllgatherv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Recvs: blocksOf[T](counts, displs)})
+	return c.prepare(&coll.Call{Kind: coll.NeighborAllgatherv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Recvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}})
 }
 
 // NeighborAlltoall cuts send into a block for each destination in c's topology, and recv
 // into one for each source.
 func NeighborAlltoall[T any](c *Comm, send, recv []T) error {
-	return c.collective().Run(&coll.Call{Kind: coll.NeighborAlltoall, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](nil, nil)})
+	return c.collective().Run(&coll.Call{Kind: coll.NeighborAlltoall, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Unit: elem.Size[T]()}})
 }
 
 // IneighborAlltoall is the non-blocking [NeighborAlltoall].
 func IneighborAlltoall[T any](c *Comm, send, recv []T) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAlltoall, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](nil, nil)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAlltoall, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Unit: elem.Size[T]()}}))
 }
 
 // NeighborAlltoallInit makes a persistent [NeighborAlltoall].
 func NeighborAlltoallInit[T any](c *Comm, send, recv []T) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.NeighborAlltoall, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](), Sends: blocksOf[T](nil, nil)})
+	return c.prepare(&coll.Call{Kind: coll.NeighborAlltoall, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Unit: elem.Size[T]()}})
 }
 
 // NeighborAlltoallv is a [NeighborAlltoall] with blocks as in [Alltoallv].
 func NeighborAlltoallv[T any](c *Comm, send []T, sendCounts, sendDispls []int, recv []T, recvCounts, recvDispls []int) error {
-	return c.collective().Run(&coll.Call{Kind: coll.NeighborAlltoallv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](),
-		Sends: blocksOf[T](sendCounts, sendDispls), Recvs: blocksOf[T](recvCounts, recvDispls)})
+	return c.collective().Run(&coll.Call{Kind: coll.NeighborAlltoallv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: sendCounts, Displs: sendDispls, Unit: elem.Size[T]()},
+		Recvs: coll.Blocks{Counts: recvCounts, Displs: recvDispls, Unit: elem.Size[T]()}})
 }
 
 // IneighborAlltoallv is the non-blocking [NeighborAlltoallv].
 func IneighborAlltoallv[T any](c *Comm, send []T, sendCounts, sendDispls []int, recv []T, recvCounts, recvDispls []int) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAlltoallv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](),
-		Sends: blocksOf[T](sendCounts, sendDispls), Recvs: blocksOf[T](recvCounts, recvDispls)}))
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAlltoallv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: sendCounts, Displs: sendDispls, Unit: elem.Size[T]()},
+		Recvs: coll.Blocks{Counts: recvCounts, Displs: recvDispls, Unit: elem.Size[T]()}}))
 }
 
 // NeighborAlltoallvInit makes a persistent [NeighborAlltoallv].
 func NeighborAlltoallvInit[T any](c *Comm, send []T, sendCounts, sendDispls []int, recv []T, recvCounts, recvDispls []int) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.NeighborAlltoallv, Send: bufferOf(send), Recv: bufferOf(recv), Fault: elementFault[T](),
-		Sends: blocksOf[T](sendCounts, sendDispls), Recvs: blocksOf[T](recvCounts, recvDispls)})
+	return c.prepare(&coll.Call{Kind: coll.NeighborAlltoallv, Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},
+		Fault: elementFault[T](),
+		Sends: coll.Blocks{Counts: sendCounts, Displs: sendDispls, Unit: elem.Size[T]()},
+		Recvs: coll.Blocks{Counts: recvCounts, Displs: recvDispls, Unit: elem.Size[T]()}})
 }
 
 // NeighborAlltoallw is a [NeighborAlltoall] whose blocks are views.
 func NeighborAlltoallw(c *Comm, send, recv []View) error {
-	return c.collective().Run(&coll.Call{Kind: coll.NeighborAlltoallv, Sends: viewBlocks(send), Recvs: viewBlocks(recv), Fault: viewFault(send, recv)})
+	parts := borrowParts(send, recv)
+	defer parts.giveBack()
+	return c.collective().Run(&coll.Call{Kind: coll.NeighborAlltoallv,
+		Sends: coll.Blocks{Parts: parts.send},
+		Recvs: coll.Blocks{Parts: parts.recv}, Fault: parts.fault})
 }
 
 // IneighborAlltoallw is the non-blocking [NeighborAlltoallw].
 func IneighborAlltoallw(c *Comm, send, recv []View) Request {
-	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAlltoallv, Sends: viewBlocks(send), Recvs: viewBlocks(recv), Fault: viewFault(send, recv)}))
+	parts := borrowParts(send, recv)
+	defer parts.giveBack()
+	return Request(c.collective().Begin(&coll.Call{Kind: coll.NeighborAlltoallv,
+		Sends: coll.Blocks{Parts: parts.send},
+		Recvs: coll.Blocks{Parts: parts.recv}, Fault: parts.fault}))
 }
 
 // NeighborAlltoallwInit makes a persistent [NeighborAlltoallw].
 func NeighborAlltoallwInit(c *Comm, send, recv []View) (*Persistent, error) {
-	return c.prepare(&coll.Call{Kind: coll.NeighborAlltoallv, Sends: viewBlocks(send), Recvs: viewBlocks(recv), Fault: viewFault(send, recv)})
+	parts := borrowParts(send, recv)
+	defer parts.giveBack()
+	return c.prepare(&coll.Call{Kind: coll.NeighborAlltoallv,
+		Sends: coll.Blocks{Parts: parts.send},
+		Recvs: coll.Blocks{Parts: parts.recv}, Fault: parts.fault})
 }

@@ -2,10 +2,9 @@ package coll
 
 import (
 	"github.com/gomca/gomca/internal/coll/collparams"
-	"github.com/gomca/gomca/mca"
 )
 
-func (s *schedule) allgather(t *team, send mca.Buffer, recv *blocks) {
+func (s *schedule) allgather(t *team, send buffer, recv *blocks) {
 	switch h, choice := t.hosts, s.comm.tuning.Allgather; {
 	case auto(choice) && t.board != nil:
 		s.sharedAllgather(t, send, recv)
@@ -18,7 +17,7 @@ func (s *schedule) allgather(t *team, send mca.Buffer, recv *blocks) {
 	}
 }
 
-func (s *schedule) allgatherMessages(t *team, send mca.Buffer, recv *blocks, total int) {
+func (s *schedule) allgatherMessages(t *team, send buffer, recv *blocks, total int) {
 	switch choice := s.comm.tuning.Allgather; {
 	case choice == collparams.Linear || auto(choice) && t.size() <= 3:
 		s.allgatherLinear(t, send, recv)
@@ -31,17 +30,17 @@ func (s *schedule) allgatherMessages(t *team, send mca.Buffer, recv *blocks, tot
 	}
 }
 
-func (s *schedule) allgatherByHost(h *hosts, send mca.Buffer, recv *blocks) {
+func (s *schedule) allgatherByHost(h *hosts, send buffer, recv *blocks) {
 	byHost := blocks{data: recv.data, each: recv.each, cuts: h.firsts}
 	ours := byHost.at(h.leaders.me)
-	s.gather(&h.local, send, &blocks{data: ours.Bytes, each: recv.each}, 0)
+	s.gather(&h.local, send, &blocks{data: ours.bytes, each: recv.each}, 0)
 	if h.leads() {
 		s.allgather(&h.leaders, ours, &byHost)
 	}
 	s.bcast(&h.local, plain(recv.data), 0)
 }
 
-func (s *schedule) allgatherLinear(t *team, send mca.Buffer, recv *blocks) {
+func (s *schedule) allgatherLinear(t *team, send buffer, recv *blocks) {
 	mine := s.repeat(send, t.size())
 	s.alltoallLinear(t, &mine, recv)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/mca"
 )
 
 // shape is what a buffer holds.
@@ -36,8 +35,8 @@ var shapes = [meeting + 1][2]shape{
 type side struct {
 	shape  shape
 	ranks  int
-	buffer mca.Buffer // has a layout only in Bcast and the v forms
-	blocks            // unless the shape is single
+	buffer buffer // has a layout only in Bcast and the v forms
+	blocks        // unless the shape is single
 }
 
 // arguments is a call that has been checked. The sides overlap only where one is
@@ -45,7 +44,7 @@ type side struct {
 type arguments struct {
 	root       int
 	send, recv side
-	unpackTo   mca.Buffer // the caller's Recv, if recv stands in for it
+	unpackTo   buffer // the caller's Recv, if recv stands in for it
 }
 
 // checkRole checks what a rank must know to take any part at all.
@@ -102,7 +101,7 @@ func (s *schedule) resolve(call *Call, a *arguments) error {
 	if call.InPlace {
 		return s.resolveInPlace(call, a)
 	}
-	if err := s.resolveSide("send", &a.send, call.Send, &call.Sends, call, true); err != nil {
+	if err := s.resolveSide("send", &a.send, s.adopt(&call.Send), &call.Sends, call, true); err != nil {
 		return err
 	}
 	if err := s.resolveRecv(call, a, false); err != nil {
@@ -130,35 +129,36 @@ func (s *schedule) checkOp(call *Call, a *arguments) error {
 }
 
 func (s *schedule) resolveRecv(call *Call, a *arguments, isInput bool) error {
-	err := s.resolveSide("recv", &a.recv, call.Recv, &call.Recvs, call, isInput)
-	if call.Recv.Layout != nil && a.recv.buffer.Layout == nil {
-		a.unpackTo = call.Recv
+	recv := s.adopt(&call.Recv)
+	err := s.resolveSide("recv", &a.recv, recv, &call.Recvs, call, isInput)
+	if recv.layout != nil && a.recv.buffer.layout == nil {
+		a.unpackTo = recv
 	}
 	return err
 }
 
-func (s *schedule) resolveSide(name string, d *side, b mca.Buffer, list *Blocks, call *Call, isInput bool) (err error) {
+func (s *schedule) resolveSide(name string, d *side, b buffer, list *Blocks, call *Call, isInput bool) (err error) {
 	switch {
 	case d.shape == unused:
 		return nil
 	case d.shape == varying:
-		d.blocks, err = s.listed(name, list, b.Bytes, d.ranks)
+		d.parts, err = s.listed(name, list, b.bytes, d.ranks)
 		return err
-	case b.Layout == nil || s.kind == Bcast || shapes[s.kind][0] == varying || shapes[s.kind][1] == varying:
+	case b.layout == nil || s.kind == Bcast || shapes[s.kind][0] == varying || shapes[s.kind][1] == varying:
 		d.buffer = b
 	case isInput:
-		d.buffer.Bytes = s.packed(b)
+		d.buffer.bytes = s.packed(b)
 	default:
-		d.buffer.Bytes = s.scratch(b.Size())
+		d.buffer.bytes = s.scratch(b.size())
 	}
 	return s.cut(name, d, call)
 }
 
 func (s *schedule) cut(name string, d *side, call *Call) (err error) {
-	switch data := d.buffer.Bytes; {
+	switch data := d.buffer.bytes; {
 	case d.shape == single || d.ranks == 0:
 	case s.kind == ReduceScatter:
-		d.blocks, err = s.counted(&call.Recvs, data, d.ranks)
+		err = s.counted(&d.blocks, &call.Recvs, data, d.ranks)
 	case len(data)%(d.ranks*max(call.Sends.Unit, 1)) != 0:
 		err = fmt.Errorf("%w: the %d bytes of %s make no %d equal blocks of whole elements", core.ErrCount, len(data), name, d.ranks)
 	default:
@@ -175,25 +175,25 @@ func (s *schedule) resolveInPlace(call *Call, a *arguments) error {
 		return fmt.Errorf("%w: this rank cannot take part in place", core.ErrBuffer)
 	case s.kind == Scatter || s.kind == Scatterv:
 		a.recv.shape = unused
-		return s.resolveSide("send", &a.send, call.Send, &call.Sends, call, true)
+		return s.resolveSide("send", &a.send, s.adopt(&call.Send), &call.Sends, call, true)
 	}
 	if err := s.resolveRecv(call, a, true); err != nil {
 		return err
 	}
 	switch {
 	case a.send.shape == shares:
-		a.send.buffer.Bytes = s.packed(a.recv.buffer)
+		a.send.buffer.bytes = s.packed(a.recv.buffer)
 		if err := s.cut("recv", &a.send, call); err != nil {
 			return err
 		}
-		a.recv.buffer.Bytes = a.recv.buffer.Bytes[:len(a.send.span(me, me+1))]
+		a.recv.buffer.bytes = a.recv.buffer.bytes[:len(a.send.span(me, me+1))]
 	case a.send.shape != single:
 		a.send = a.recv
 		s.detach(&a.send)
 	case a.recv.shape == single:
 		a.send.buffer = a.recv.buffer
-	case a.recv.at(me).Layout != nil:
-		a.send.buffer.Bytes = s.packed(a.recv.at(me))
+	case a.recv.at(me).layout != nil:
+		a.send.buffer.bytes = s.packed(a.recv.at(me))
 	default:
 		a.send.buffer = a.recv.at(me)
 	}
@@ -201,7 +201,7 @@ func (s *schedule) resolveInPlace(call *Call, a *arguments) error {
 }
 
 // own is the block that a rank sends to, or receives from, itself.
-func (d *side) own(me int) mca.Buffer {
+func (d *side) own(me int) buffer {
 	if d.shape == single {
 		return d.buffer
 	}
@@ -215,12 +215,12 @@ func (s *schedule) checkLengths(a *arguments) error {
 	}
 	send, recv := a.send.own(c.all.me), a.recv.own(c.all.me)
 	switch {
-	case send.Size() == recv.Size():
+	case send.size() == recv.size():
 		return nil
 	case a.send.shape == single && a.recv.shape == single:
-		return fmt.Errorf("%w: send has %d bytes and recv has %d", core.ErrCount, send.Size(), recv.Size())
+		return fmt.Errorf("%w: send has %d bytes and recv has %d", core.ErrCount, send.size(), recv.size())
 	}
-	return fmt.Errorf("%w: this rank's own block has %d bytes in send and %d in recv", core.ErrCount, send.Size(), recv.Size())
+	return fmt.Errorf("%w: this rank's own block has %d bytes in send and %d in recv", core.ErrCount, send.size(), recv.size())
 }
 
 // entangled reports that the sides overlap in a way that no algorithm allows for.
@@ -230,17 +230,17 @@ func (s *schedule) entangled(a *arguments) bool {
 		one, other = other, one
 	}
 	switch {
-	case one.shape == unused || other.shape == unused || one.buffer.Layout != nil:
+	case one.shape == unused || other.shape == unused || one.buffer.layout != nil:
 		return false
 	case one.shape != single:
 		return other.overlaps(one.extent(), -1)
 	}
-	span, me := elem.SpanOf(one.buffer.Bytes), s.comm.all.me
+	span, me := elem.SpanOf(one.buffer.bytes), s.comm.all.me
 	switch {
 	case s.comm.remote == nil && !s.kind.amongNeighbors() && same(one.buffer, other.own(me)):
 		return other.parts != nil && other.overlaps(span, me)
 	case other.shape == single:
-		return span.Overlaps(elem.SpanOf(other.buffer.Bytes))
+		return span.Overlaps(elem.SpanOf(other.buffer.bytes))
 	}
 	return other.overlaps(span, -1)
 }
@@ -249,18 +249,18 @@ func (s *schedule) entangled(a *arguments) bool {
 func (s *schedule) detach(d *side) {
 	if d.parts == nil {
 		d.buffer = plain(s.packed(d.buffer))
-		d.data = d.buffer.Bytes
+		d.data = d.buffer.bytes
 		return
 	}
 	copies := s.newParts(len(d.parts))
 	total := 0
 	for i := range copies {
-		total += d.parts[i].Size()
+		total += d.parts[i].size()
 	}
 	space := s.scratch(total)
 	for i := range copies {
-		size := d.parts[i].Size()
-		copies[i].Bytes, space = space[:size], space[size:]
+		size := d.parts[i].size()
+		copies[i].bytes, space = space[:size], space[size:]
 		s.copy(copies[i], d.parts[i])
 	}
 	d.parts = copies

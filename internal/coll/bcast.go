@@ -2,7 +2,6 @@ package coll
 
 import (
 	"github.com/gomca/gomca/internal/coll/collparams"
-	"github.com/gomca/gomca/mca"
 )
 
 func (s *schedule) barrier(t *team) {
@@ -25,7 +24,7 @@ func (s *schedule) barrier(t *team) {
 // signal holds the team until its rank 0 has come.
 func (s *schedule) signal(t *team) { s.bcast(t, nothing, 0) }
 
-func (s *schedule) bcast(t *team, buf mca.Buffer, root int) {
+func (s *schedule) bcast(t *team, buf buffer, root int) {
 	switch h, choice := t.hosts, s.comm.tuning.Bcast; {
 	case t.size() == 1:
 	case auto(choice) && t.board != nil:
@@ -39,7 +38,7 @@ func (s *schedule) bcast(t *team, buf mca.Buffer, root int) {
 	}
 }
 
-func (s *schedule) bcastByHost(h *hosts, buf mca.Buffer, root place) {
+func (s *schedule) bcastByHost(h *hosts, buf buffer, root place) {
 	leaderLacks := root.host == h.leaders.me && root.rank != 0
 	if leaderLacks {
 		s.bcast(&h.local, buf, root.rank)
@@ -52,7 +51,7 @@ func (s *schedule) bcastByHost(h *hosts, buf mca.Buffer, root place) {
 	}
 }
 
-func (s *schedule) bcastBinomial(t *team, buf mca.Buffer, root int) {
+func (s *schedule) bcastBinomial(t *team, buf buffer, root int) {
 	tr := t.treeFrom(root)
 	if t.me != root {
 		s.receive(t.peer(t.me-tr.reach), buf)
@@ -67,14 +66,14 @@ func (s *schedule) bcastBinomial(t *team, buf mca.Buffer, root int) {
 }
 
 // bcastInBlocks scatters the buffer, and passes the blocks around a ring.
-func (s *schedule) bcastInBlocks(t *team, buf mca.Buffer, root int) {
-	data := buf.Bytes
+func (s *schedule) bcastInBlocks(t *team, buf buffer, root int) {
+	data := buf.bytes
 	switch {
-	case buf.Layout == nil:
+	case buf.layout == nil:
 	case t.me == root:
 		data = s.packed(buf)
 	default:
-		data = s.scratch(buf.Size())
+		data = s.scratch(buf.size())
 	}
 	all := divide(data, t.size(), 1)
 	mine := all.at(t.me)

@@ -5,15 +5,14 @@ import (
 
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/mca"
 )
 
 // blocks gives a buffer for each rank of a team.
 type blocks struct {
 	data  []byte
-	each  int          // the length of a block, of which the last may fall short
-	cuts  []int        // if not nil, block i runs from cuts[i]*each to cuts[i+1]*each
-	parts []mca.Buffer // if not nil, the blocks, which then have no span
+	each  int      // the length of a block, of which the last may fall short
+	cuts  []int    // if not nil, block i runs from cuts[i]*each to cuts[i+1]*each
+	parts []buffer // if not nil, the blocks, which then have no span
 }
 
 // divide cuts data into n blocks of whole units.
@@ -25,7 +24,7 @@ func divide(data []byte, n, unit int) blocks {
 }
 
 // repeat gives each of n ranks the same block.
-func (s *schedule) repeat(b mca.Buffer, n int) blocks {
+func (s *schedule) repeat(b buffer, n int) blocks {
 	parts := s.newParts(n)
 	for i := range parts {
 		parts[i] = b
@@ -33,7 +32,7 @@ func (s *schedule) repeat(b mca.Buffer, n int) blocks {
 	return blocks{parts: parts}
 }
 
-func (b *blocks) at(i int) mca.Buffer {
+func (b *blocks) at(i int) buffer {
 	if b.parts != nil {
 		return b.parts[i]
 	}
@@ -41,11 +40,21 @@ func (b *blocks) at(i int) mca.Buffer {
 }
 
 // span returns the blocks from i up to j.
-func (b *blocks) span(i, j int) []byte {
+func (b *blocks) span(i, j int) []byte { return b.data[b.start(i):b.start(j)] }
+
+func (b *blocks) start(i int) int {
 	if b.cuts != nil {
-		i, j = b.cuts[i], b.cuts[j]
+		i = b.cuts[i]
 	}
-	return b.data[min(i*b.each, len(b.data)):min(j*b.each, len(b.data))]
+	return min(i*b.each, len(b.data))
+}
+
+// digest is the cuts, for the top of a note's terms.
+func (b *blocks) digest() (d uint64) {
+	for _, cut := range b.cuts {
+		d = (d + uint64(cut*b.each)) * 0x9e3779b97f4a7c15
+	}
+	return d >> 48 << 48
 }
 
 // longest is the length of the longest of n blocks.
@@ -54,8 +63,7 @@ func (b *blocks) longest(n int) (length int) {
 		return b.each
 	}
 	for i := range n {
-		block := b.at(i)
-		length = max(length, block.Size())
+		length = max(length, b.at(i).size())
 	}
 	return length
 }
@@ -64,7 +72,7 @@ func (b *blocks) longest(n int) (length int) {
 // with other.
 func (b *blocks) overlaps(other elem.Span, skip int) bool {
 	for i, part := range b.parts {
-		if i != skip && part.Layout == nil && elem.SpanOf(part.Bytes).Overlaps(other) {
+		if i != skip && part.layout == nil && elem.SpanOf(part.bytes).Overlaps(other) {
 			return true
 		}
 	}
@@ -75,26 +83,30 @@ func (b *blocks) overlaps(other elem.Span, skip int) bool {
 func (b *blocks) extent() elem.Span {
 	all := elem.SpanOf(b.data)
 	for _, part := range b.parts {
-		if part.Layout == nil {
-			all = all.Join(elem.SpanOf(part.Bytes))
+		if part.layout == nil {
+			all = all.Join(elem.SpanOf(part.bytes))
 		}
 	}
 	return all
 }
 
 // listed checks and resolves the n blocks of a v form. Side names the buffer.
-func (s *schedule) listed(side string, b *Blocks, memory []byte, n int) (blocks, error) {
+func (s *schedule) listed(side string, b *Blocks, memory []byte, n int) ([]buffer, error) {
 	switch {
 	case b.Parts != nil && len(b.Parts) != n:
-		return blocks{}, fmt.Errorf("%w: %s has %d blocks for %d ranks", core.ErrCount, side, len(b.Parts), n)
+		return nil, fmt.Errorf("%w: %s has %d blocks for %d ranks", core.ErrCount, side, len(b.Parts), n)
 	case b.Parts != nil:
-		return blocks{parts: b.Parts}, nil
+		parts := s.newParts(n)
+		for i := range parts {
+			parts[i] = s.adopt(&b.Parts[i])
+		}
+		return parts, nil
 	case len(b.Counts) != n:
-		return blocks{}, fmt.Errorf("%w: %s has %d counts for %d ranks", core.ErrCount, side, len(b.Counts), n)
+		return nil, fmt.Errorf("%w: %s has %d counts for %d ranks", core.ErrCount, side, len(b.Counts), n)
 	case b.Displs != nil && len(b.Displs) != n:
-		return blocks{}, fmt.Errorf("%w: %s has %d displacements for %d ranks", core.ErrCount, side, len(b.Displs), n)
+		return nil, fmt.Errorf("%w: %s has %d displacements for %d ranks", core.ErrCount, side, len(b.Displs), n)
 	case b.Unit == 0:
-		return blocks{}, nil
+		return s.newParts(n), nil
 	}
 	parts, room, start := s.newParts(n), len(memory)/b.Unit, 0
 	for i, count := range b.Counts {
@@ -105,33 +117,34 @@ func (s *schedule) listed(side string, b *Blocks, memory []byte, n int) (blocks,
 			continue
 		}
 		if count < 0 || start < 0 || count > room-start {
-			return blocks{}, fmt.Errorf("%w: block %d of %s has %d elements at %d, and %[3]s has %[6]d",
+			return nil, fmt.Errorf("%w: block %d of %s has %d elements at %d, and %[3]s has %[6]d",
 				core.ErrCount, i, side, count, start, room)
 		}
-		parts[i].Bytes = memory[start*b.Unit:][:count*b.Unit]
+		parts[i].bytes = memory[start*b.Unit:][:count*b.Unit]
 		start += count
 	}
-	return blocks{parts: parts}, nil
+	return parts, nil
 }
 
 // counted checks and resolves n blocks that follow one another and fill memory.
-func (s *schedule) counted(b *Blocks, memory []byte, n int) (blocks, error) {
+func (s *schedule) counted(out *blocks, b *Blocks, memory []byte, n int) error {
 	if len(b.Counts) != n {
-		return blocks{}, fmt.Errorf("%w: there are %d counts for %d ranks", core.ErrCount, len(b.Counts), n)
+		return fmt.Errorf("%w: there are %d counts for %d ranks", core.ErrCount, len(b.Counts), n)
 	}
 	if b.Unit == 0 {
-		return blocks{}, nil
+		return nil
 	}
 	room := len(memory) / b.Unit
 	s.cuts = append(s.cuts[:0], 0)
 	for i, count := range b.Counts {
 		if count < 0 || count > room-s.cuts[i] {
-			return blocks{}, fmt.Errorf("%w: count %d is %d, and send has %d elements left for it", core.ErrCount, i, count, room-s.cuts[i])
+			return fmt.Errorf("%w: count %d is %d, and send has %d elements left for it", core.ErrCount, i, count, room-s.cuts[i])
 		}
 		s.cuts = append(s.cuts, s.cuts[i]+count)
 	}
 	if s.cuts[n] != room {
-		return blocks{}, fmt.Errorf("%w: the counts add up to %d, and send has %d elements", core.ErrCount, s.cuts[n], room)
+		return fmt.Errorf("%w: the counts add up to %d, and send has %d elements", core.ErrCount, s.cuts[n], room)
 	}
-	return blocks{data: memory, each: b.Unit, cuts: s.cuts}, nil
+	out.data, out.each, out.cuts = memory, b.Unit, s.cuts
+	return nil
 }

@@ -22,15 +22,16 @@ import (
 // was last given: in trays in place of slots, and with two ranks in mirrors, which
 // repeat their notes.
 type board struct {
-	now     stamp // the current collective, with no pieces
-	seen    stamp // one for which every rank is known to have posted its note
-	posted  bool  // this rank's note for the current one, but no exchange has begun
-	spins   bool  // a CPU is to be had for each rank
-	me      int
-	seats   []seat
-	mirrors *[2]note
-	found   []*note // by rank, in a quick collective
-	others  []*bml.Endpoint
+	now              stamp // the current collective, with no pieces
+	seen             stamp // one for which every rank is known to have posted its note
+	posted           bool  // this rank's note for the current one, but no exchange has begun
+	spins            bool  // a CPU is to be had for each rank
+	me               int
+	seats            []seat
+	mirrors          []note
+	mutual, mirrored bool    // the quick collective is
+	found            []*note // by rank, in a quick collective
+	others           []*bml.Endpoint
 
 	piece   int // the size of a slot or a tray
 	cell    int // the part of one that is for one reader
@@ -43,39 +44,19 @@ type board struct {
 }
 
 const (
-	// notes is how many collectives a rank can be ahead of another.
-	notes      = 32
-	noteSize   = 256
-	noteRoom   = noteSize - 32
-	slots      = 4
+	slots = 4
+	// leastCell is the room that a slot has for each rank, at least.
+	leastCell = 1 << 10
+
 	headSize   = shm.CacheLine + 2*noteSize
-	seatPieces = 1 + 2*slots
 	seatSize   = shm.CacheLine + notes*noteSize
-	leastCell  = 1 << 10
+	seatPieces = 1 + 2*slots
 )
 
-// stamp counts collectives in its high half, and pieces of one in its low half.
-// It wraps around.
-type stamp = uint64
-
-const (
-	oneCollective stamp = 1 << 32
-	// abandoned, as a count of pieces, says that no more will come.
-	abandoned = oneCollective - 1
-)
-
-func reached(s, goal stamp) bool { return int64(s-goal) >= 0 }
-
-type note struct {
-	stamp stamp  // written last, and again after each piece
-	terms uint64 // what the collective is, or 0 if the rank refuses it
-	size  int
-	first uint64 // how many pieces the rank had written before
-	data  [noteRoom]byte
-}
-
+// seat is a rank's part of a board. Go would check a pointer to an array by
+// reading its first line, and take that from its writer.
 type seat struct {
-	notes *[notes]note
+	notes []note
 	read  *stamp // how far the rank has read the others' pieces
 	slots []byte
 	trays []byte
@@ -85,7 +66,7 @@ type seat struct {
 // size of the board.
 func boardGeometry(ranks, fragment int) (piece, bulk, size int) {
 	page := os.Getpagesize()
-	piece, bulk = shm.AlignUp(max(fragment, ranks*leastCell), shm.CacheLine), shm.AlignUp(headSize+ranks*seatSize, page)
+	piece, bulk = shm.AlignUp(max(fragment, ranks*leastCell, noteSize), shm.CacheLine), shm.AlignUp(headSize+ranks*seatSize, page)
 	return piece, bulk, shm.AlignUp(bulk+ranks*seatPieces*piece, page)
 }
 
@@ -93,13 +74,13 @@ func newBoard(memory []byte, t *team, fragment int, net *bml.Net, spins bool) *b
 	piece, bulk, _ := boardGeometry(t.size(), fragment)
 	b := &board{me: t.me, spins: spins, piece: piece, cell: piece / (t.size() - 1) &^ (shm.CacheLine - 1), memory: memory}
 	if b.found = make([]*note, t.size()); t.size() == 2 {
-		b.mirrors = (*[2]note)(elem.Slice[note](memory[shm.CacheLine:]))
+		b.mirrors = elem.Slice[note](memory[shm.CacheLine:headSize])
 	}
 	for rank, peer := range t.peers {
 		control, data := memory[headSize+rank*seatSize:][:seatSize], memory[bulk+rank*seatPieces*piece:]
 		b.seats = append(b.seats, seat{
 			read:  shm.Word(control, 0),
-			notes: (*[notes]note)(elem.Slice[note](control[shm.CacheLine:])),
+			notes: elem.Slice[note](control[shm.CacheLine:]),
 			slots: data[piece:][:slots*piece],
 			trays: data[(1+slots)*piece:][:slots*piece],
 		})
@@ -113,55 +94,6 @@ func newBoard(memory []byte, t *team, fragment int, net *bml.Net, spins bool) *b
 }
 
 func (b *board) departures() *uint64 { return shm.Word(b.memory, 0) }
-
-// note is a rank's note for the current collective, posted or not.
-func (b *board) note(rank int) *note { return b.seats[rank].note(b.now) }
-
-func (s *seat) note(at stamp) *note { return &s.notes[at/oneCollective%notes] }
-
-func (n *note) has(goal stamp) bool { return reached(atomic.LoadUint64(&n.stamp), goal) }
-
-// pieces is how many the note's rank has written in a collective. It is above
-// abandoned if the note is for another.
-func (n *note) pieces(collective stamp) uint64 { return atomic.LoadUint64(&n.stamp) - collective }
-
-// mirror is where one of two ranks may repeat its note, before it posts that, if
-// it has seen the other's note for the collective before.
-func (b *board) mirror(rank int) *note { return &b.mirrors[(int(b.now/oneCollective)^rank)&1] }
-
-// open moves on to the next collective, if this rank's note for it is free.
-func (b *board) open() bool {
-	next := b.now + oneCollective
-	if next/oneCollective%(notes/2) == 0 && !b.clearHalf(next) {
-		return false
-	}
-	b.now = next
-	return true
-}
-
-// clearHalf reports whether nobody needs the half of the notes that next begins.
-// A rank that has posted a note is done with all earlier collectives.
-func (b *board) clearHalf(next stamp) bool {
-	goal := next - (notes/2-1)*oneCollective
-	if !reached(b.seen, goal) {
-		for i := range b.seats {
-			if !b.seats[i].note(goal).has(goal) {
-				return false
-			}
-		}
-		b.seen = goal
-	}
-	// Stamps that fell half a lap behind would seem to be ahead.
-	if reached(goal, b.cleared) {
-		b.cleared = goal
-	}
-	for i, hold := range b.holds {
-		if reached(goal, hold) {
-			b.holds[i] = goal
-		}
-	}
-	return true
-}
 
 // hasRoom reports whether this rank's next slot is free.
 func (b *board) hasRoom() bool {

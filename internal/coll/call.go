@@ -1,6 +1,8 @@
 package coll
 
 import (
+	"slices"
+
 	"github.com/gomca/gomca/internal/reduce"
 	"github.com/gomca/gomca/mca"
 )
@@ -49,8 +51,11 @@ func (k Kind) amongNeighbors() bool { return NeighborAllgather <= k && k <= Neig
 
 // mutual reports that every rank needs something from every other.
 func (k Kind) mutual() bool {
-	return 1<<k&(1<<Barrier|1<<Allgather|1<<Alltoall|1<<Allreduce|1<<ReduceScatterBlock) != 0
+	return 1<<(k&31)&(1<<Barrier|1<<Allgather|1<<Allgatherv|1<<Alltoall|1<<Allreduce|1<<ReduceScatterBlock|1<<ReduceScatter) != 0
 }
+
+// converges reports that only the root needs anything.
+func (k Kind) converges() bool { return k == Gather || k == Gatherv || k == Reduce }
 
 // direct reports that each block is a message straight to its receiver, whatever
 // the hosts and the parameters.
@@ -91,6 +96,14 @@ type Blocks struct {
 	// holds equal blocks to whole elements.
 	Counts, Displs []int
 	Unit           int
-	// Parts, if not nil, are the blocks themselves.
+	// Parts, if not nil, are the blocks themselves. The slice is free for reuse as
+	// soon as the call has been passed to a Comm.
 	Parts []mca.Buffer
+}
+
+// kept returns a copy of the call for later use.
+func (call *Call) kept() Call {
+	c := *call
+	c.Sends.Parts, c.Recvs.Parts = slices.Clone(c.Sends.Parts), slices.Clone(c.Recvs.Parts)
+	return c
 }

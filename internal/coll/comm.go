@@ -114,10 +114,6 @@ func (c *Comm) Begin(call *Call) core.Request {
 	return task.Request()
 }
 
-func (c *Comm) idleOnBoard() bool {
-	return c.quickBoard != nil && !c.active && !c.freed && c.engine.Err() == nil
-}
-
 var (
 	errNil   = fmt.Errorf("%w: it is nil", core.ErrComm)
 	errFreed = fmt.Errorf("%w: it has been freed", core.ErrComm)
@@ -142,7 +138,7 @@ func (c *Comm) submit(call *Call) (task core.Task, ended bool, err error) {
 	}
 	if c.active {
 		task = c.process.NewTask()
-		c.waiting.Push(pending{*call, task})
+		c.waiting.Push(pending{call.kept(), task})
 		return task, false, nil
 	}
 	c.schedule.plan(call, c.nextTag())
@@ -160,7 +156,7 @@ const tags = 1 << 30
 
 func (c *Comm) nextTag() int32 {
 	if c.parent == nil {
-		c.calls = (c.calls + 1) % tags
+		c.calls = (c.calls + 1) & (tags - 1)
 	}
 	return c.calls
 }

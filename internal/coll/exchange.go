@@ -6,7 +6,6 @@ import (
 
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/reduce"
-	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -20,15 +19,16 @@ type exchange struct {
 	size  int
 	step  int // how much of a buffer or a block a round moves
 
-	out      mca.Buffer // for every reader, or else
-	cells    blocks     // one for each, step bytes apart in a piece
-	personal bool
-	trades   bool // every rank writes as many rounds as it reads, in trays
-	writes   int
+	out           buffer // for every reader, or else
+	cells         blocks // one for each, step bytes apart in a piece
+	personal      bool
+	total, offset int  // the length of all cells, and where in them this rank's begins
+	trades        bool // every rank writes as many rounds as it reads, in trays
+	writes        int
 
 	from, to  int
-	in        blocks     // where each rank's data goes, or else
-	into      mca.Buffer // where the one writer's goes, or the combination of all
+	in        blocks // where each rank's data goes, or else
+	into      buffer // where the one writer's goes, or the combination of all
 	op        *reduce.Op
 	own       []byte // this rank's operand
 	chained   bool   // only the rank before is read, and its piece is passed on
@@ -83,7 +83,7 @@ func (x *exchange) roundsFor(length int) int {
 // inNote reports whether the data of the rank that gave that size is in its note.
 func (x *exchange) inNote(size int) bool {
 	if x.personal {
-		return x.step*len(x.board.seats) <= noteRoom
+		return x.total <= noteRoom
 	}
 	return size <= noteRoom && x.earlier == 0
 }
@@ -175,27 +175,25 @@ func (x *exchange) begin(refuses bool) bool {
 }
 
 func (x *exchange) fillNote(data []byte) {
-	if !x.personal {
-		x.out.Read(data[:x.size], 0)
-		return
-	}
-	for rank := range x.board.seats {
-		copy(data[rank*x.step:], x.cells.span(rank, rank+1))
+	if x.personal {
+		copy(data, x.cells.data)
+	} else {
+		x.out.read(data[:x.size], 0)
 	}
 }
 
 func (x *exchange) write() {
 	b, offset := x.board, x.wrote*x.step
 	if !x.personal && !x.trades {
-		x.out.Read(b.slot(b.me, b.written)[:min(x.step, x.out.Size()-offset)], offset)
+		x.out.read(b.slot(b.me, b.written)[:min(x.step, x.out.size()-offset)], offset)
 	}
 	for rank := 0; (x.personal || x.trades) && rank < len(b.seats); rank++ {
 		block := x.out
 		if x.personal {
 			block = x.cells.at(rank)
 		}
-		if length := min(x.step, block.Size()-offset); rank != b.me && length > 0 {
-			block.Read(x.cell(b.me, rank, b.written, x.wrote)[:length], offset)
+		if length := min(x.step, block.size()-offset); rank != b.me && length > 0 {
+			block.read(x.cell(b.me, rank, b.written, x.wrote)[:length], offset)
 		}
 	}
 	x.post(x.wrote)
@@ -234,7 +232,7 @@ func (x *exchange) check() error {
 			break
 		}
 		if x.in.parts != nil {
-			want = x.in.parts[x.checked].Size()
+			want = x.in.parts[x.checked].size()
 		}
 		if n.terms != x.terms || n.size != want {
 			return x.team.disagreement(x.checked, n, x.terms, want)
@@ -291,8 +289,8 @@ func (x *exchange) ready(err *error) bool {
 	return true
 }
 
-func (x *exchange) target(rank int) mca.Buffer {
-	if x.into.Bytes != nil || x.op != nil {
+func (x *exchange) target(rank int) buffer {
+	if x.into.bytes != nil || x.op != nil {
 		return x.into
 	}
 	return x.in.at(rank)
@@ -300,8 +298,7 @@ func (x *exchange) target(rank int) mca.Buffer {
 
 // length is how much the next round takes from a rank, if that is above zero.
 func (x *exchange) length(rank int) int {
-	target := x.target(rank)
-	return min(x.step, target.Size()-x.read*x.step)
+	return min(x.step, x.target(rank).size()-x.read*x.step)
 }
 
 // piece is what a rank has written for this one in the next round.
@@ -313,7 +310,7 @@ func (x *exchange) piece(rank, length int) []byte {
 	n := b.note(rank)
 	switch number := n.first + uint64(x.read); {
 	case x.inNote(n.size) && x.personal:
-		return n.data[b.me*x.step:][:length]
+		return n.data[x.offset:][:length]
 	case x.inNote(n.size):
 		return n.data[:length]
 	case x.personal || x.trades:
@@ -329,9 +326,9 @@ func (x *exchange) consume() {
 	case x.op == nil:
 		x.collect(offset)
 	case x.chained:
-		x.passOn(x.into.Bytes[offset:][:length])
+		x.passOn(x.into.bytes[offset:][:length])
 	case length > 0:
-		x.fold(x.into.Bytes[offset:][:length])
+		x.fold(x.into.bytes[offset:][:length])
 	}
 	if x.read++; !x.trades {
 		x.report()
@@ -347,10 +344,10 @@ func (x *exchange) collect(offset int) {
 		if rank == x.board.me || length <= 0 {
 			continue
 		}
-		if target, piece := x.target(rank), x.piece(rank, length); x.spoils(length) && target.Layout == nil {
-			shm.Drain(target.Bytes[offset:], piece)
+		if target, piece := x.target(rank), x.piece(rank, length); x.spoils(length) && target.layout == nil {
+			shm.Drain(target.bytes[offset:], piece)
 		} else {
-			target.Write(piece, offset)
+			target.write(piece, offset)
 		}
 	}
 }

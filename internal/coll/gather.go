@@ -2,7 +2,6 @@ package coll
 
 import (
 	"github.com/gomca/gomca/internal/coll/collparams"
-	"github.com/gomca/gomca/mca"
 )
 
 // byTree reports whether a gather or a scatter of equal blocks takes a tree.
@@ -10,18 +9,18 @@ func (s *schedule) byTree(t *team, choice string) bool {
 	return choice == collparams.Binomial || auto(choice) && t.size() > manyRanks && !s.large(t, s.size*t.size())
 }
 
-func (s *schedule) gather(t *team, send mca.Buffer, recv *blocks, root int) {
+func (s *schedule) gather(t *team, send buffer, recv *blocks, root int) {
 	switch choice := s.comm.tuning.Gather; {
 	case auto(choice) && t.board != nil:
 		s.sharedGather(t, send, recv, root)
 	case s.kind != Gatherv && s.byTree(t, choice):
-		s.gatherBinomial(t, send.Bytes, recv, root)
+		s.gatherBinomial(t, send.bytes, recv, root)
 	default:
 		s.gatherLinear(t, send, recv, root)
 	}
 }
 
-func (s *schedule) gatherLinear(t *team, send mca.Buffer, recv *blocks, root int) {
+func (s *schedule) gatherLinear(t *team, send buffer, recv *blocks, root int) {
 	if t.me != root {
 		s.send(t.peers[root], send)
 	} else {
@@ -71,7 +70,7 @@ func (s *schedule) rotate(dst, src []byte, start int) {
 }
 
 // scatter takes a nil recv from a root that leaves its block in place.
-func (s *schedule) scatter(t *team, send *blocks, recv *mca.Buffer, root int) {
+func (s *schedule) scatter(t *team, send *blocks, recv *buffer, root int) {
 	switch choice := s.comm.tuning.Scatter; {
 	case s.kind == Scatter && auto(choice) && t.board != nil:
 		s.sharedScatter(t, send, recv, root)
@@ -82,7 +81,7 @@ func (s *schedule) scatter(t *team, send *blocks, recv *mca.Buffer, root int) {
 	}
 }
 
-func (s *schedule) scatterLinear(t *team, send *blocks, recv *mca.Buffer, root int) {
+func (s *schedule) scatterLinear(t *team, send *blocks, recv *buffer, root int) {
 	if t.me != root {
 		s.receive(t.peers[root], *recv)
 	} else if s.sendToOthers(t, send); recv != nil {
@@ -91,10 +90,10 @@ func (s *schedule) scatterLinear(t *team, send *blocks, recv *mca.Buffer, root i
 	s.wait()
 }
 
-func (s *schedule) scatterBinomial(t *team, send *blocks, recv *mca.Buffer, root int) {
+func (s *schedule) scatterBinomial(t *team, send *blocks, recv *buffer, root int) {
 	tr, each := t.treeFrom(root), send.each
 	if t.me != root {
-		each = len(recv.Bytes)
+		each = len(recv.bytes)
 	}
 	subtree := blocks{data: s.scratch(tr.size * each), each: each}
 	if t.me == root {

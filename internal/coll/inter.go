@@ -32,7 +32,7 @@ func (s *schedule) betweenGroups(a *arguments) {
 }
 
 func (s *schedule) reduceBetweenGroups(a *arguments) {
-	local, remote, send := &s.comm.all, s.comm.remote, a.send.buffer.Bytes
+	local, remote, send := &s.comm.all, s.comm.remote, a.send.buffer.bytes
 	var ours []byte
 	if local.me == 0 {
 		ours = s.scratch(len(send))
@@ -43,7 +43,7 @@ func (s *schedule) reduceBetweenGroups(a *arguments) {
 		s.send(remote[a.root], plain(ours))
 	case s.kind == Allreduce:
 		if local.me == 0 {
-			s.swap(remote[0], ours, remote[0], a.recv.buffer.Bytes)
+			s.swap(remote[0], ours, remote[0], a.recv.buffer.bytes)
 		}
 		s.bcast(local, a.recv.buffer, 0)
 	case s.kind != Reduce:

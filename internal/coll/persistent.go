@@ -18,7 +18,7 @@ func (c *Comm) Prepare(call *Call) (*core.Persistent, error) {
 	}
 	c.children++
 	c.prepared = (c.prepared + 1) % tags
-	own, kept := newComm(c.scope, c.all.me, c.all.peers), *call
+	own, kept := newComm(c.scope, c.all.me, c.all.peers), call.kept()
 	own.parent, own.calls = c, tags+c.prepared
 	return core.NewPersistent(func() core.Request { return own.Begin(&kept) }, own.Free), nil
 }

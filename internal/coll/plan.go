@@ -1,9 +1,6 @@
 package coll
 
-import (
-	"github.com/gomca/gomca/internal/coll/collparams"
-	"github.com/gomca/gomca/mca"
-)
+import "github.com/gomca/gomca/internal/coll/collparams"
 
 // plan lays out the steps of a call. A rank whose buffers are at fault plans the
 // same messages as the others expect of it, with nothing in them.
@@ -18,7 +15,9 @@ func (s *schedule) plan(call *Call, tag int32) {
 	}
 	var a arguments
 	c.describe(call, &a)
-	s.size = sizeOf(call, &a)
+	if !s.kind.direct() {
+		s.size = sizeOf(call, &a)
+	}
 	if s.err = s.resolve(call, &a); s.err != nil {
 		a = arguments{}
 		c.describe(call, &a)
@@ -33,7 +32,7 @@ func (s *schedule) plan(call *Call, tag int32) {
 	default:
 		s.withinGroup(&c.all, &a)
 	}
-	if a.unpackTo.Layout != nil && len(a.recv.buffer.Bytes) > 0 {
+	if a.unpackTo.layout != nil && len(a.recv.buffer.bytes) > 0 {
 		s.copy(a.unpackTo, a.recv.buffer)
 	}
 }
@@ -73,13 +72,13 @@ func (s *schedule) withinGroup(t *team, a *arguments) {
 	case Alltoall, Alltoallv:
 		s.alltoall(t, &send.blocks, &recv.blocks)
 	case Reduce:
-		s.reduce(t, send.buffer.Bytes, recv.buffer.Bytes, a.root)
+		s.reduce(t, send.buffer.bytes, recv.buffer.bytes, a.root)
 	case Allreduce:
-		s.allreduce(t, send.buffer.Bytes, recv.buffer.Bytes)
+		s.allreduce(t, send.buffer.bytes, recv.buffer.bytes)
 	case ReduceScatterBlock, ReduceScatter:
-		s.reduceScatter(t, &send.blocks, recv.buffer.Bytes)
+		s.reduceScatter(t, &send.blocks, recv.buffer.bytes)
 	case Scan, Exscan:
-		s.scan(t, send.buffer.Bytes, recv.buffer.Bytes)
+		s.scan(t, send.buffer.bytes, recv.buffer.bytes)
 	}
 }
 
@@ -95,4 +94,4 @@ func (s *schedule) large(t *team, total int) bool {
 func auto(algorithm string) bool { return algorithm == collparams.Auto }
 
 // nothing is the body of a message that only signals.
-var nothing mca.Buffer
+var nothing buffer

@@ -1,35 +1,95 @@
 package coll
 
-import "github.com/gomca/gomca/mca/shm"
+import (
+	"github.com/gomca/gomca/internal/reduce"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
+)
 
 // A quick collective is one on a board whose data fits in the notes, and that
 // needs no schedule if the other ranks come soon. It posts the note that an
 // exchange would, so ranks need not agree on which they use, and an exchange takes
 // over at any fault or delay.
 
-// quickTries is how often a rank looks for a note before it waits in the engine.
-const quickTries = 4096
+// Barrier is Run for that collective, by the shortest way.
+func (c *Comm) Barrier() error {
+	if c != nil && c.quickAll(termsOf(Barrier, 0, nil), nil, nil, nil) {
+		return nil
+	}
+	return c.Run(&Call{Kind: Barrier})
+}
+
+// Allreduce is Run for that collective, by the shortest way. Op is not nil.
+func (c *Comm) Allreduce(send, recv []byte, op *reduce.Op) error {
+	if c != nil && len(send) == len(recv) && len(send) <= noteRoom && fitsNotes(op, len(send)) &&
+		c.quickAll(termsOf(Allreduce, 0, op), send, recv, op) {
+		return nil
+	}
+	return c.Run(&Call{Kind: Allreduce, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op})
+}
+
+func fitsNotes(op *reduce.Op, size int) bool { return op.Size <= leastCell && op.Whole(size) }
+
+func (c *Comm) quickAll(terms uint64, send, recv []byte, op *reduce.Op) (ended bool) {
+	c.engine.Lock()
+	if b := c.quickBoard; c.idleOnBoard() && b.post(terms, send, len(send), true) {
+		if ended = b.find(0, len(b.seats), terms, len(send), nil, true); ended {
+			b.fold(recv, op, b.found, 0)
+			c.nextTag()
+		}
+	}
+	c.engine.Unlock()
+	return ended
+}
+
+func (c *Comm) idleOnBoard() bool {
+	return c.quickBoard != nil && !c.quickBoard.posted && !c.active && !c.freed && c.engine.Err() == nil
+}
 
 // outline is a quick collective.
 type outline struct {
 	give, take []byte
-	size       int // for the note
-	from, to   int // the ranks whose notes make up take
-	offset     int // of this rank's part in each
+	size       int      // for the note
+	from, to   int      // the ranks whose notes make up take
+	offset     int      // of this rank's part in each
+	parts      []buffer // in place of take, in a v form
+	digest     uint64
 }
 
-// outlineOf returns false unless the call is well formed, and of a fixed shape.
-func (b *board) outlineOf(call *Call, o *outline) bool {
-	n, send, recv := len(b.seats), call.Send.Bytes, call.Recv.Bytes
-	atRoot := call.Root == b.me
+// quick reports whether it has run the call to its end. A patient one spins a while.
+func (c *Comm) quick(call *Call, patient bool) (ended bool) {
+	b, kind := c.quickBoard, call.Kind
+	if kind.direct() || call.Fault != nil || call.Send.Layout != nil || call.Recv.Layout != nil ||
+		kind.rooted() && uint(call.Root) >= uint(len(b.seats)) {
+		return false
+	}
+	var o outline
+	if c.outline(call, &o) && max(o.size, len(o.give)) <= noteRoom &&
+		(!kind.reduces() || call.Op != nil && fitsNotes(call.Op, o.size) && fitsNotes(call.Op, len(o.take))) {
+		terms := termsOf(kind, call.Root, call.Op) | o.digest
+		if ended = b.post(terms, o.give, o.size, kind.mutual()) && b.find(o.from, o.to, terms, o.size, o.parts, patient); ended {
+			o.finish(call, b)
+			c.nextTag()
+		}
+	}
+	if o.parts != nil {
+		c.schedule.workspace.reset()
+	}
+	return ended
+}
+
+// outline returns false unless the call is well formed.
+func (c *Comm) outline(call *Call, o *outline) bool {
+	kind, me, n, send, recv := call.Kind, c.all.me, c.all.size(), call.Send.Bytes, call.Recv.Bytes
+	atRoot := call.Root == me
 	if call.InPlace {
-		if call.Kind != Allreduce && call.Kind != Scan && (call.Kind != Reduce || !atRoot) {
+		if kind != Allreduce && kind != Scan && (kind != Reduce || !atRoot) {
 			return false
 		}
 		send = recv
 	}
 	o.give, o.take, o.size, o.to = send, recv, len(send), n
-	switch call.Kind {
+	switch kind {
 	case Barrier:
 		o.give, o.take, o.size = nil, nil, 0
 		return true
@@ -39,128 +99,74 @@ func (b *board) outlineOf(call *Call, o *outline) bool {
 		}
 		return true
 	case Scatter:
-		if o.size, o.from, o.to, o.offset = len(recv), call.Root, call.Root+1, b.me*len(recv); !atRoot {
+		if o.size, o.from, o.to, o.offset = len(recv), call.Root, call.Root+1, me*len(recv); !atRoot {
 			o.give = nil
 		}
 		return n*len(recv) <= noteRoom && (!atRoot || len(send) == n*len(recv))
-	case Gather, Reduce:
-		if !atRoot {
-			o.to = 0
-			return true
-		}
 	case Alltoall:
 		o.size = len(send) / n
-		o.offset = b.me * o.size
+		o.offset = me * o.size
 		return len(send) == len(recv) && len(send)%(n*max(call.Sends.Unit, 1)) == 0
 	case ReduceScatterBlock:
-		o.offset = b.me * len(recv)
-		return len(send) == n*len(recv) && call.Op != nil && call.Op.Whole(len(recv))
-	case Scan:
-		o.to = b.me + 1
-	case Exscan:
-		if o.to = b.me; b.me == 0 {
-			return true
-		}
-	case Allgather, Allreduce:
-	default:
-		return false
-	}
-	if call.Kind.reduces() {
-		return len(recv) == len(send)
-	}
-	return len(recv) == n*len(send)
-}
-
-// quick reports whether it has run the call to its end. A patient one spins a while.
-func (c *Comm) quick(call *Call, patient bool) bool {
-	b, kind := c.quickBoard, call.Kind
-	var o outline
-	if call.Fault != nil || call.Send.Layout != nil || call.Recv.Layout != nil ||
-		!b.outlineOf(call, &o) || max(o.size, len(o.give)) > noteRoom ||
-		kind.rooted() && uint(call.Root) >= uint(len(b.seats)) ||
-		kind.reduces() && (call.Op == nil || call.Op.Size > noteRoom || !call.Op.Whole(o.size)) {
-		return false
-	}
-	mirrored := b.mirrors != nil && b.seen == b.now && kind.mutual()
-	if !b.open() {
-		return false
-	}
-	terms := termsOf(kind, call.Root, call.Op)
-	if mirrored {
-		b.mirror(b.me).post(b, terms, &o)
-	}
-	shm.Publish(b.seats[b.me].read, b.now+oneCollective)
-	b.found[b.me] = b.note(b.me)
-	b.found[b.me].post(b, terms, &o)
-	b.wake()
-	for rank := o.from; rank < o.to; rank++ {
-		if rank == b.me {
-			continue
-		}
-		n := b.await(rank, mirrored, patient && b.spins)
-		if n == nil || n.terms != terms || n.size != o.size {
-			b.posted = true
+		o.offset = me * len(recv)
+		return len(send) == n*len(recv)
+	case ReduceScatter:
+		var shares blocks
+		if c.schedule.counted(&shares, &call.Recvs, send, n) != nil {
 			return false
 		}
-		b.found[rank] = n
-	}
-	if kind.mutual() {
-		b.seen = b.now
-	}
-	o.finish(call, b.found[o.from:o.to], b.spare)
-	c.nextTag()
-	return true
-}
-
-func (n *note) post(b *board, terms uint64, o *outline) {
-	shm.CopyShort(n.data[:], o.give)
-	n.terms, n.size = terms, o.size
-	shm.Publish(&n.stamp, b.now+1)
-}
-
-// await returns a rank's note, or nil if it is late.
-func (b *board) await(rank int, mirrored, patient bool) *note {
-	n, tries := b.note(rank), 1
-	if patient {
-		tries = quickTries
-	}
-	if mirrored {
-		if m := b.mirror(rank); m.comes(b.now, tries) {
-			return m
+		o.offset, o.digest = shares.start(me), shares.digest()
+		return len(shares.span(me, me+1)) == len(recv)
+	case Gather, Gatherv, Reduce:
+		if !atRoot {
+			o.take, o.to = nil, 0
+			return true
 		}
-		tries = 1
-	}
-	if n.comes(b.now, tries) {
-		return n
-	}
-	return nil
-}
-
-func (n *note) comes(now stamp, tries int) bool {
-	for ; tries > 0; tries-- {
-		if n.pieces(now) < abandoned {
+	case Scan:
+		o.to = me + 1
+	case Exscan:
+		if o.to = me; me == 0 {
+			o.take = nil
 			return true
 		}
 	}
-	return false
+	switch {
+	case kind.reduces():
+		return len(recv) == len(send)
+	case kind == Gather || kind == Allgather:
+		return len(recv) == n*len(send)
+	}
+	var err error
+	o.parts, err = c.schedule.listed("recv", &call.Recvs, recv, n)
+	return err == nil && o.parts[me].size() == len(send) && (&blocks{parts: o.parts}).longest(n) <= noteRoom
 }
 
-func (o *outline) finish(call *Call, found []*note, spare []byte) {
-	switch length := len(o.take); {
-	case len(found) == 0 || length == 0:
-	case !call.Kind.reduces() || len(found) == 1:
-		if len(found) > 1 {
-			length = o.size
+func (o *outline) finish(call *Call, b *board) {
+	found, length := b.found[o.from:o.to], o.size
+	switch {
+	case o.parts != nil:
+		for rank, part := range o.parts {
+			if length := part.size(); length > 0 {
+				part.write(found[rank].data[:length], 0)
+			}
 		}
+	case call.Kind.reduces():
+		b.fold(o.take, call.Op, found, o.offset)
+	default:
 		for i, n := range found {
 			shm.CopyShort(o.take[i*length:], n.data[o.offset:][:length])
 		}
-	default:
-		partial, last := found[0].data[o.offset:], len(found)-1
-		for _, n := range found[1:last] {
-			call.Op.Apply(spare[:length], partial, n.data[o.offset:])
-			partial = spare
+	}
+	if kind := call.Kind; length > noteHead && (kind.converges() || kind == Scatter || len(b.seats) == 2 && (kind == Bcast || kind == Exscan)) {
+		o.spoil(b)
+	}
+}
+
+// spoil gives back data that no other rank reads, its writer included.
+func (o *outline) spoil(b *board) {
+	for rank := o.from; rank < o.to; rank++ {
+		if n := b.found[rank]; rank != b.me && n.size > noteHead {
+			shm.Spoil(n.data[o.offset:][noteHead:n.size])
 		}
-		call.Op.Apply(o.take, partial, found[last].data[o.offset:])
 	}
 }

@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/core"
-	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/reduce"
-	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -50,9 +48,9 @@ const (
 
 type step struct {
 	action action
-	target int32      // a rank of the job, or an exchange
-	buffer mca.Buffer // what is sent, or where the outcome goes
-	source mca.Buffer
+	target int32  // a rank of the job, or an exchange
+	buffer buffer // what is sent, or where the outcome goes
+	source buffer
 	second []byte
 }
 
@@ -63,10 +61,32 @@ func (s *schedule) add(a action, target int32) *step {
 	return st
 }
 
-// send and receive begin a message, which wait or the schedule's end completes.
-func (s *schedule) send(peer int32, from mca.Buffer)    { s.add(sendTo, peer).buffer = from }
-func (s *schedule) receive(peer int32, into mca.Buffer) { s.add(receiveFrom, peer).buffer = into }
-func (s *schedule) wait()                               { s.add(awaitMessages, 0) }
+// due reports that no step is waiting, so that the next can be taken as it is
+// planned.
+func (s *schedule) due() bool { return len(s.steps) == 0 }
+
+// send and receive begin a message, which wait completes.
+func (s *schedule) send(peer int32, from buffer) {
+	if s.due() {
+		s.postSend(peer, from)
+	} else {
+		s.add(sendTo, peer).buffer = from
+	}
+}
+
+func (s *schedule) receive(peer int32, into buffer) {
+	if s.due() {
+		s.post(pml.Recv, peer, into)
+	} else {
+		s.add(receiveFrom, peer).buffer = into
+	}
+}
+
+func (s *schedule) wait() {
+	if !s.due() || !s.settle() {
+		s.add(awaitMessages, 0)
+	}
+}
 
 // swap sends to one rank and receives from another, and waits for both.
 func (s *schedule) swap(to int32, out []byte, from int32, in []byte) {
@@ -76,11 +96,13 @@ func (s *schedule) swap(to int32, out []byte, from int32, in []byte) {
 }
 
 // copy does nothing if the buffers are the same.
-func (s *schedule) copy(dst, src mca.Buffer) {
+func (s *schedule) copy(dst, src buffer) {
 	switch {
-	case src.Size() == 0 || same(dst, src):
-	case dst.Layout != nil && src.Layout != nil:
+	case src.size() == 0 || same(dst, src):
+	case dst.layout != nil && src.layout != nil:
 		s.copy(dst, plain(s.packed(src)))
+	case s.due():
+		s.transfer(dst, src)
 	default:
 		st := s.add(copyBuffer, 0)
 		st.buffer, st.source = dst, src
@@ -88,8 +110,8 @@ func (s *schedule) copy(dst, src mca.Buffer) {
 }
 
 // packed returns scratch memory that will hold a copy of b.
-func (s *schedule) packed(b mca.Buffer) []byte {
-	space := s.scratch(b.Size())
+func (s *schedule) packed(b buffer) []byte {
+	space := s.scratch(b.size())
 	s.copy(plain(space), b)
 	return space
 }
@@ -97,13 +119,7 @@ func (s *schedule) packed(b mca.Buffer) []byte {
 // combine sets dst to lower op higher.
 func (s *schedule) combine(dst, lower, higher []byte) {
 	st := s.add(combineBuffers, 0)
-	st.buffer.Bytes, st.source.Bytes, st.second = dst, lower, higher
-}
-
-func plain(b []byte) mca.Buffer { return mca.Buffer{Bytes: b} }
-
-func same(a, b mca.Buffer) bool {
-	return a.Layout == nil && b.Layout == nil && elem.SpanOf(a.Bytes) == elem.SpanOf(b.Bytes)
+	st.buffer.bytes, st.source.bytes, st.second = dst, lower, higher
 }
 
 // advance takes the steps that are ready, and returns 0 if there were none.
@@ -111,9 +127,9 @@ func (s *schedule) advance() (work int) {
 	for ; s.next < len(s.steps); s.next++ {
 		switch st := &s.steps[s.next]; st.action {
 		case sendTo:
-			s.post(pml.Send, st)
+			s.postSend(st.target, st.buffer)
 		case receiveFrom:
-			s.post(pml.Recv, st)
+			s.post(pml.Recv, st.target, st.buffer)
 		case awaitMessages:
 			if !s.settle() {
 				return work
@@ -124,52 +140,52 @@ func (s *schedule) advance() (work int) {
 				return work
 			}
 		case hostMeeting:
-			s.comm.offerBoard(st.source.Bytes, st.buffer.Bytes)
+			s.comm.offerBoard(st.source.bytes, st.buffer.bytes)
 		case joinMeeting:
-			s.comm.takeBoard(st.source.Bytes)
-		default:
-			s.compute(st)
+			s.comm.takeBoard(st.source.bytes)
+		case copyBuffer:
+			s.transfer(st.buffer, st.source)
+		case combineBuffers:
+			if s.err == nil {
+				s.op.Apply(st.buffer.bytes, st.source.bytes, st.second)
+			}
 		}
 		work++
 	}
 	return work
 }
 
-func (s *schedule) compute(st *step) {
+// transfer copies between buffers of one size, of which at most one has a layout.
+func (s *schedule) transfer(dst, src buffer) {
 	switch {
 	case s.err != nil:
-	case st.action == combineBuffers:
-		s.op.Apply(st.buffer.Bytes, st.source.Bytes, st.second)
+	case src.layout == nil:
+		dst.write(src.bytes, 0)
 	default:
-		transfer(&st.buffer, &st.source)
+		src.read(dst.bytes, 0)
 	}
 }
 
-// transfer copies between buffers of one size, of which at most one has a layout.
-func transfer(dst, src *mca.Buffer) {
-	if src.Layout == nil {
-		dst.Write(src.Bytes, 0)
-	} else {
-		src.Read(dst.Bytes, 0)
+func (s *schedule) postSend(peer int32, b buffer) {
+	to := pml.Envelope{Context: s.comm.context, Peer: peer, Tag: s.tag}
+	if s.err != nil || b.layout != nil || !s.comm.process.PML().TrySend(to, b.bytes) {
+		s.post(pml.Send, peer, b)
 	}
 }
 
-func (s *schedule) post(op pml.Op, st *step) {
-	module := s.comm.process.PML()
-	envelope := pml.Envelope{Context: s.comm.context, Peer: st.target, Tag: s.tag}
-	if s.err != nil {
-		st.buffer = mca.Buffer{}
-	}
-	if op == pml.Send && st.buffer.Layout == nil && module.TrySend(envelope, st.buffer.Bytes) {
-		return
-	}
+func (s *schedule) post(op pml.Op, peer int32, b buffer) {
 	if s.posted == len(s.requests) {
 		s.requests = append(s.requests, new(pml.Request))
 	}
 	r := s.requests[s.posted]
 	s.posted++
-	r.Op, r.Envelope, r.Buffer = op, envelope, st.buffer
-	module.Post(r)
+	r.Op, r.Envelope = op, pml.Envelope{Context: s.comm.context, Peer: peer, Tag: s.tag}
+	if s.err == nil {
+		if r.Buffer.Bytes = b.bytes; b.layout != nil {
+			r.Buffer.Layout = *b.layout
+		}
+	}
+	s.comm.process.PML().Post(r)
 }
 
 // settle reports whether every message in flight has ended.

@@ -1,7 +1,5 @@
 package coll
 
-import "github.com/gomca/gomca/mca"
-
 // The collectives of a team that has a board.
 
 // splitSize is the size from which three or more ranks share out the work of a
@@ -10,15 +8,15 @@ const splitSize = 8 << 10
 
 func splits(t *team, size int) bool { return t.size() > 2 && size >= splitSize }
 
-func (x *exchange) gives(out mca.Buffer) *exchange {
-	x.out, x.writes = out, x.roundsFor(out.Size())
+func (x *exchange) gives(out buffer) *exchange {
+	x.out, x.writes = out, x.roundsFor(out.size())
 	return x
 }
 
-// inCells has each piece hold a cell for each rank, of blocks no longer than longest.
-func (x *exchange) inCells(longest, unit int) *exchange {
-	x.personal, x.step = true, longest
-	if longest > x.board.cell {
+// inCells has each piece hold a cell for each rank, of blocks of that length.
+func (x *exchange) inCells(length, unit int) *exchange {
+	x.personal, x.step, x.total, x.offset = true, length, length*x.team.size(), length*x.team.me
+	if length > x.board.cell && x.total > noteRoom {
 		x.step = x.board.cell / unit * unit
 	}
 	return x
@@ -43,9 +41,9 @@ func (x *exchange) tradingInPairs() *exchange {
 	return x
 }
 
-func (x *exchange) takes(into mca.Buffer, from int) {
+func (x *exchange) takes(into buffer, from int) {
 	x.alone = x.personal || x.team.size() == 2
-	x.reads(from, from+1).into, x.rounds = into, x.roundsFor(into.Size())
+	x.reads(from, from+1).into, x.rounds = into, x.roundsFor(into.size())
 }
 
 func (x *exchange) collects(in *blocks) {
@@ -53,27 +51,27 @@ func (x *exchange) collects(in *blocks) {
 	x.reads(0, n).in, x.rounds = *in, x.roundsFor(in.longest(n))
 }
 
-func (s *schedule) sharedBcast(t *team, buf mca.Buffer, root int) {
-	if x := s.exchange(t, buf.Size()); t.me == root {
+func (s *schedule) sharedBcast(t *team, buf buffer, root int) {
+	if x := s.exchange(t, buf.size()); t.me == root {
 		x.gives(buf)
 	} else {
 		x.takes(buf, root)
 	}
 }
 
-func (s *schedule) sharedGather(t *team, send mca.Buffer, recv *blocks, root int) {
+func (s *schedule) sharedGather(t *team, send buffer, recv *blocks, root int) {
 	if t.me != root {
-		s.exchange(t, send.Size()).gives(send)
+		s.exchange(t, send.size()).gives(send)
 		return
 	}
 	s.copy(recv.at(root), send)
-	x := s.exchange(t, send.Size())
+	x := s.exchange(t, send.size())
 	x.alone = true
 	x.collects(recv)
 }
 
-func (s *schedule) sharedAllgather(t *team, send mca.Buffer, recv *blocks) {
-	x := s.exchange(t, send.Size()).gives(send)
+func (s *schedule) sharedAllgather(t *team, send buffer, recv *blocks) {
+	x := s.exchange(t, send.size()).gives(send)
 	if x.collects(recv); s.kind == Allgather {
 		x.tradingInPairs()
 	} else {
@@ -82,9 +80,9 @@ func (s *schedule) sharedAllgather(t *team, send mca.Buffer, recv *blocks) {
 	s.copy(recv.at(t.me), send)
 }
 
-func (s *schedule) sharedScatter(t *team, send *blocks, recv *mca.Buffer, root int) {
+func (s *schedule) sharedScatter(t *team, send *blocks, recv *buffer, root int) {
 	if t.me != root {
-		s.exchange(t, recv.Size()).inCells(recv.Size(), 1).takes(*recv, root)
+		s.exchange(t, recv.size()).inCells(recv.size(), 1).takes(*recv, root)
 		return
 	}
 	s.exchange(t, send.each).inCells(send.each, 1).deals(send, send.each)
@@ -143,14 +141,13 @@ func (s *schedule) sharedAllreduce(t *team, send, recv []byte) {
 
 func (s *schedule) sharedReduceScatter(t *team, send *blocks, recv []byte) *exchange {
 	longest := send.longest(t.size())
-	x := s.reduction(t, len(send.data)).inCells(longest, s.elementSize()).deals(send, longest).trading()
-	x.folds(recv, send.span(t.me, t.me+1), t.size())
-	x.rounds = x.writes // so that the others see it pass every piece
-	var digest uint64
-	for _, cut := range send.cuts {
-		digest = digest*31 + uint64(cut*send.each)
+	x := s.reduction(t, len(send.data)).inCells(longest, s.elementSize())
+	if x.total, x.offset = len(send.data), send.start(t.me); x.total <= noteRoom {
+		x.step = longest
 	}
-	x.terms |= (digest * 0x9e3779b97f4a7c15) >> 48 << 48
+	x.deals(send, longest).trading().folds(recv, send.span(t.me, t.me+1), t.size())
+	x.rounds = x.writes // so that the others see it pass every piece
+	x.terms |= send.digest()
 	return x
 }
 

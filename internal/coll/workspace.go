@@ -11,10 +11,11 @@ import (
 // workspace is the memory that a schedule needs until it ends. Once it has grown
 // to a program's needs it allocates nothing.
 type workspace struct {
-	memory *[]byte
-	used   int
-	parts  []mca.Buffer
-	cuts   []int
+	memory  *[]byte
+	used    int
+	parts   []buffer
+	layouts []mca.Layout
+	cuts    []int
 }
 
 // spareMemory lets communicators share scratch memory, and the collector take it.
@@ -36,7 +37,7 @@ func (w *workspace) scratch(n int) []byte {
 }
 
 // newParts returns n empty buffers.
-func (w *workspace) newParts(n int) []mca.Buffer {
+func (w *workspace) newParts(n int) []buffer {
 	start := len(w.parts)
 	w.parts = slices.Grow(w.parts, n+1)[:start+n]
 	return w.parts[start:]
@@ -47,6 +48,18 @@ func (w *workspace) reset() {
 		spareMemory.Put(w.memory)
 		w.memory, w.used = nil, 0
 	}
-	clear(w.parts)
-	w.parts = w.parts[:0]
+	if len(w.parts)+len(w.layouts) > 0 {
+		clear(w.parts)
+		clear(w.layouts)
+		w.parts, w.layouts = w.parts[:0], w.layouts[:0]
+	}
+}
+
+// adopt takes one of the caller's buffers.
+func (w *workspace) adopt(b *mca.Buffer) buffer {
+	if b.Layout == nil {
+		return plain(b.Bytes)
+	}
+	w.layouts = append(w.layouts, b.Layout)
+	return buffer{b.Bytes, &w.layouts[len(w.layouts)-1]}
 }

@@ -41,7 +41,9 @@ func Bytes[T any](s []T) []byte {
 
 // Slice returns the whole elements, which must be Plain and not empty, in b.
 func Slice[T any](b []byte) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/Size[T]())
+	var zero *T
+	n := len(b) / int(unsafe.Sizeof(*zero))
+	return *(*[]T)(unsafe.Pointer(&header{unsafe.Pointer(unsafe.SliceData(b)), n, n}))
 }
 
 // header is a slice. Building one skips the checks of unsafe.Slice, which a

@@ -2,71 +2,73 @@
 
 package reduce
 
+import "github.com/gomca/gomca/internal/elem"
+
 func sum[T number](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = x[i] + y[i]
 	}
 }
 
 func product[T number](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = x[i] * y[i]
 	}
 }
 
 func minimum[T Real](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = min(x[i], y[i])
 	}
 }
 
 func maximum[T Real](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = max(x[i], y[i])
 	}
 }
 
 func logicalAnd[T Integer](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = truth[T](x[i] != 0 && y[i] != 0)
 	}
 }
 
 func logicalOr[T Integer](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = truth[T](x[i] != 0 || y[i] != 0)
 	}
 }
 
 func logicalXor[T Integer](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = truth[T]((x[i] != 0) != (y[i] != 0))
 	}
 }
 
 func bitAnd[T Integer](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = x[i] & y[i]
 	}
 }
 
 func bitOr[T Integer](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = x[i] | y[i]
 	}
 }
 
 func bitXor[T Integer](dst, a, b []byte) {
-	d, x, y := operands[T](dst, a, b)
+	d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 	for i := range d {
 		d[i] = x[i] ^ y[i]
 	}

@@ -89,7 +89,7 @@ func New(size int, commutative bool, kernel Kernel) *Op {
 // Of returns the operation that applies f to each pair of elements.
 func Of[T any](f func(a, b T) T, commutative bool) *Op {
 	return New(elem.Size[T](), commutative, func(dst, a, b []byte) {
-		d, x, y := operands[T](dst, a, b)
+		d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 		for i := range d {
 			d[i] = f(x[i], y[i])
 		}

@@ -1,6 +1,6 @@
 package main
 
-// collective is one row of the table. One with no parameters is a method of Comm.
+// collective is one row of the table.
 type collective struct {
 	name, generic, parameters string
 	call                      string // the kind, and the other fields of the coll.Call
@@ -11,24 +11,23 @@ const (
 	anyType = "[T any]"
 	number  = "[T Number]"
 
-	buffers    = ", Send: bufferOf(send), Recv: bufferOf(recv), "
+	buffers    = ", Send: mca.Buffer{Bytes: elem.Bytes(send)}, Recv: mca.Buffer{Bytes: elem.Bytes(recv)},\n"
 	plain      = buffers + "Fault: elementFault[T]()"
-	equal      = plain + ", Sends: blocksOf[T](nil, nil)"
-	counted    = ", Recvs: blocksOf[T](counts, displs)"
+	equal      = plain + ",\nSends: coll.Blocks{Unit: elem.Size[T]()}"
+	counted    = ",\nRecvs: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}"
 	predefined = "Op: operation[T](op), Fault: operationFault[T](op)"
 	rooted     = ", Root: root"
 
 	twoSlices = "send, recv []T"
 	intoV     = "send, recv []T, counts, displs []int"
 	bothV     = "send []T, sendCounts, sendDispls []int, recv []T, recvCounts, recvDispls []int"
-	bothVCall = plain + ",\nSends: blocksOf[T](sendCounts, sendDispls), Recvs: blocksOf[T](recvCounts, recvDispls)"
+	bothVCall = plain + ",\nSends: coll.Blocks{Counts: sendCounts, Displs: sendDispls, Unit: elem.Size[T]()},\nRecvs: coll.Blocks{Counts: recvCounts, Displs: recvDispls, Unit: elem.Size[T]()}"
 	views     = "send, recv []View"
-	viewsCall = ", Sends: viewBlocks(send), Recvs: viewBlocks(recv), Fault: viewFault(send, recv)"
+	viewsCall = ",\nSends: coll.Blocks{Parts: parts.send},\nRecvs: coll.Blocks{Parts: parts.recv}, Fault: parts.fault"
 )
 
 var collectives = []collective{
-	{"Barrier", "", "", "Barrier", "returns once every rank has called it."},
-	{"Bcast", anyType, "buf []T, root int", "Bcast, Recv: bufferOf(buf), Fault: elementFault[T]()" + rooted,
+	{"Bcast", anyType, "buf []T, root int", "Bcast, Recv: mca.Buffer{Bytes: elem.Bytes(buf)}, Fault: elementFault[T]()" + rooted,
 		"copies root's buf into that of every other rank. They have one length."},
 	{"BcastView", "", "buf View, root int", "Bcast, Recv: buf.buffer, Fault: buf.err" + rooted,
 		"is [Bcast] for a view. The ranks' views may differ in all but length."},
@@ -38,7 +37,7 @@ var collectives = []collective{
 		"is a [Gather] in which rank i sends counts[i] elements, for\nrecv[displs[i]:]. With nil displs the blocks follow one another. Only root\nneeds recv, counts and displs."},
 	{"Scatter", anyType, twoSlices + ", root int", "Scatter" + plain + rooted,
 		"cuts root's send into equal blocks, and puts block i into the recv of rank\ni, which is exactly long enough. Other ranks ignore send."},
-	{"Scatterv", anyType, "send []T, counts, displs []int, recv []T, root int", "Scatterv" + plain + ", Sends: blocksOf[T](counts, displs)" + rooted,
+	{"Scatterv", anyType, "send []T, counts, displs []int, recv []T, root int", "Scatterv" + plain + ",\nSends: coll.Blocks{Counts: counts, Displs: displs, Unit: elem.Size[T]()}" + rooted,
 		"is a [Scatter] in which rank i gets the counts[i] elements at\nsend[displs[i]:]. With nil displs the blocks follow one another. Only root\nneeds send, counts and displs."},
 	{"Allgather", anyType, twoSlices, "Allgather" + plain, "is a [Gather] to every rank."},
 	{"Allgatherv", anyType, intoV, "Allgatherv" + plain + counted, "is a [Gatherv] to every rank."},
@@ -54,7 +53,7 @@ var collectives = []collective{
 		"is a [Reduce] to every rank. Each gets the same bits, in every run."},
 	{"ReduceScatterBlock", number, twoSlices + ", op Op", "ReduceScatterBlock" + buffers + predefined,
 		"is a [Reduce] and then a [Scatter] of the result."},
-	{"ReduceScatter", number, twoSlices + ", counts []int, op Op", "ReduceScatter" + buffers + predefined + ", Recvs: blocksOf[T](counts, nil)",
+	{"ReduceScatter", number, twoSlices + ", counts []int, op Op", "ReduceScatter" + buffers + predefined + ",\nRecvs: coll.Blocks{Counts: counts, Unit: elem.Size[T]()}",
 		"is a [Reduce], of whose result rank i gets the next counts[i] elements."},
 	{"Scan", number, twoSlices + ", op Op", "Scan" + buffers + predefined,
 		"gives each rank the [Reduce] of itself and the ranks before it."},
@@ -70,4 +69,12 @@ var collectives = []collective{
 		"is a [NeighborAlltoall] with blocks as in [Alltoallv]."},
 	{"NeighborAlltoallw", "", views, "NeighborAlltoallv" + viewsCall,
 		"is a [NeighborAlltoall] whose blocks are views."},
+}
+
+// shortcuts begin the blocking forms that have a shorter way than Run.
+var shortcuts = map[string]string{
+	"Allreduce": `if kernel := operation[T](op); kernel != nil {
+		return c.collective().Allreduce(elem.Bytes(send), elem.Bytes(recv), kernel)
+	}
+	`,
 }
