@@ -28,7 +28,7 @@ func TestScale(t *testing.T) {
 	placements(t, func(t *testing.T, _ string, placed func(jobtest.Job) jobtest.Job) {
 		for _, n := range []int{2, 16, 64, 256} {
 			flags := fmt.Sprint("-n ", n)
-			bare, whole := median(t, probes(t, flags)), median(t, placed(probes(t, flags, "Init", "Allreduce", "Finalize")))
+			bare, whole := threeTimes(t, probes(t, flags)), threeTimes(t, placed(probes(t, flags, "Init", "Allreduce", "Finalize")))
 			running := placed(probes(t, flags, "Init", "Allreduce", "say=ready", forever)).Start(t)
 			running.Await("ready", n)
 			total := 0
@@ -48,15 +48,14 @@ func TestScale(t *testing.T) {
 	})
 }
 
-func median(t *testing.T, job jobtest.Job) time.Duration {
-	var times []time.Duration
+func threeTimes(t *testing.T, job jobtest.Job) (times []time.Duration) {
 	for range 3 {
 		r := job.Run(t)
 		r.Succeeded(t)
-		times = append(times, r.Elapsed)
+		times = append(times, r.Elapsed.Round(time.Millisecond))
 	}
 	slices.Sort(times)
-	return times[1].Round(time.Millisecond)
+	return times
 }
 
 // ownKiB is a process's memory, with each shared page divided among its users.
