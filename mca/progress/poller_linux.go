@@ -33,6 +33,7 @@ type poller struct {
 	raw         syscall.RawConn
 	handlers    map[int32]func(Events)
 	ready       [64]unix.EpollEvent
+	peeked      [1]unix.EpollEvent // the sleeper's, who has no lock
 	interrupted atomic.Bool
 	opened      bool
 	openErr     error
@@ -63,7 +64,9 @@ func newPoller() (*poller, error) {
 		}
 		p.opened = true
 		p.openErr = unix.EpollCtl(int(gate), unix.EPOLL_CTL_MOD, set, &unix.EpollEvent{Events: unix.EPOLLIN})
-		return p.openErr != nil
+		// Opening raises no edge for what is ready already, if the gate has woken before.
+		ready, _ := unix.EpollWait(set, p.peeked[:], 0)
+		return p.openErr != nil || ready > 0
 	}
 	p.shutGate = func(gate uintptr) {
 		p.openErr = errors.Join(p.openErr, unix.EpollCtl(int(gate), unix.EPOLL_CTL_MOD, set, &unix.EpollEvent{}))
