@@ -9,14 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/gomca/gomca/internal/jobtest"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
-
-	"github.com/hashicorp/go-hclog"
 )
 
 // hasty spares the tests most of the wait for a plugin that hangs.
@@ -94,8 +94,7 @@ func TestAPluginThatFailsInUseEndsTheJob(t *testing.T) {
 	} {
 		t.Run(args, func(t *testing.T) {
 			s := install(t, ours...).add("mca_btl_packets")
-			s.run("btl=packets").Succeeded(t) // the cache, which spares the short timeout a step
-			s.run("mca_base_plugin_timeout=100ms btl=packets "+args, "forever").Failed(t, append(want, "mcarun: rank 1 ", s.path("mca_btl_packets"))...)
+			s.run(hasty+"btl=packets "+args, "forever").Failed(t, append(want, "mcarun: rank 1 ", s.path("mca_btl_packets"))...)
 		})
 	}
 }
@@ -144,12 +143,12 @@ func TestPluginsDieWithTheirRank(t *testing.T) {
 
 func TestAStoppedOrInterruptedPluginIsNotDead(t *testing.T) {
 	s := install(t, ours...)
-	job, release := s.idle("mca_base_plugin_timeout=100ms mca_base_placement=plugin", "traffic")
+	job, release := s.idle(hasty+"mca_base_placement=plugin", "traffic")
 	pid := plugins(job, "mca_pml_ob1")[0]
 	job.SignalProcess(pid, syscall.SIGINT)
 	job.SignalProcess(pid, syscall.SIGSTOP)
 	release()
-	time.Sleep(1500 * time.Millisecond) // longer than a hang may last
+	time.Sleep(3 * time.Second) // longer than a hang may last
 	job.SignalProcess(pid, syscall.SIGCONT)
 	job.Wait().Succeeded(t)
 }

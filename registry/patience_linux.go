@@ -12,7 +12,7 @@ import (
 // The steps that get a multiple of mca_base_plugin_timeout.
 const (
 	patienceInUse = 10 // a call on the data path, or Close
-	patienceStart = 40 // Start, which waits for other ranks
+	patienceStart = 20 // Start, which waits for other ranks
 )
 
 const (
