@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -61,17 +62,34 @@ func (e *Engine) giveWay() (yielded bool) {
 	case e.options.Crowded || e.idle.turns%tightTurns == 0:
 		e.idle.yields++
 		goroutinesToo := e.idle.yields%yieldsPerSwitch == 0
+		crowded := e.options.Crowded
 		e.Unlock()
 		if goroutinesToo {
 			runtime.Gosched()
 		}
-		yieldCPU()
+		if crowded {
+			yieldCPU()
+		} else {
+			yieldOrLeave()
+		}
 		e.Lock()
 		return true
 	default:
 		e.admitContenders()
 	}
 	return false
+}
+
+// yieldOrLeave yields, and may leave a CPU that another poller turns out to
+// share. Linux tends to wake a process on its waker's CPU, and takes
+// milliseconds to part them. Each leaves by chance, or both would together.
+func yieldOrLeave() {
+	const alone, anotherPoller = 3 * time.Microsecond, 100 * time.Microsecond
+	before := time.Since(epoch)
+	yieldCPU()
+	if took := time.Since(epoch) - before; took > alone && took < anotherPoller && rand.N(4) == 0 {
+		leaveCPU()
+	}
 }
 
 // admitContenders hands the lock to any goroutine that wants it, so that a

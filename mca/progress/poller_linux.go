@@ -151,6 +151,3 @@ func (e *Engine) PollDescriptors() int {
 	}
 	return n
 }
-
-// yieldCPU lets another process run, if one is waiting for this CPU.
-func yieldCPU() { unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }
