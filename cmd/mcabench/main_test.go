@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/gomca/gomca/internal/bench"
@@ -23,6 +24,13 @@ func TestCommand(t *testing.T) {
 	}
 	if table, err := os.ReadFile(filepath.Join(out, "report.md")); !strings.Contains(string(table), "| latency-1kB |") {
 		t.Errorf("report.md: %v\n%s", err, table)
+	}
+	// Wait also fails the test if a rank or a file is left.
+	slow := jobtest.Job{Argv: []string{"sh", "-c", `exec "$0" start idle --peers=none --time=1m 2>&1`, mcabench}}.Start(t)
+	slow.Await("1 of 1 rows", 1)
+	slow.Signal(syscall.SIGINT)
+	if result := slow.Wait(); result.Status != 1 || !strings.Contains(result.Stdout, "start-n2") || !strings.Contains(result.Stdout, "interrupted") {
+		t.Errorf("after an interrupt: %v", result)
 	}
 	if got := jobtest.Run(t, mcabench, "--list", "tcp").Succeeded(t); !strings.HasPrefix(got, "tcp-latency-8\n") {
 		t.Errorf("--list printed %q", got)

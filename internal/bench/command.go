@@ -24,8 +24,11 @@ func (r *runner) command(ctx context.Context, j job) (argv, env []string, err er
 		start = r.peerCommand
 	}
 	argv, env, err = start(ctx, j, append(strings.Fields(j.args), "-n", strconv.Itoa(j.ranks)))
+	for entry := range strings.FieldsSeq(j.env) {
+		env = append(env, strings.ReplaceAll(entry, "$PEERS", r.PeerDir))
+	}
 	// Whatever files a killed job leaves go with the scratch directory.
-	return argv, slices.Concat(env, strings.Fields(j.env), onLoopback, []string{"TMPDIR=" + r.scratch}), err
+	return argv, slices.Concat(env, onLoopback, []string{"TMPDIR=" + r.scratch}), err
 }
 
 func (r *runner) gomcaCommand(ctx context.Context, j job, args []string) (argv, env []string, err error) {
@@ -39,11 +42,14 @@ func (r *runner) gomcaCommand(ctx context.Context, j job, args []string) (argv, 
 	if r.ProfileDir != "" {
 		env = []string{ProfileVar + "=" + filepath.Join(r.ProfileDir, j.name)}
 	}
-	if j.program == inC {
+	switch j.program {
+	case "":
+		return append(argv, r.Self, RankFlag), env, nil
+	case inC:
 		twin, err := r.buildTwin(ctx, "gomca", j.shmem, filepath.Join(r.Bin, inC))
 		return append(argv, twin), env, err
 	}
-	return append(argv, r.Self, RankFlag), env, nil
+	return append(argv, filepath.Join(r.Bin, j.program), RankFlag), env, nil
 }
 
 func (r *runner) peerCommand(ctx context.Context, j job, args []string) (argv, env []string, err error) {

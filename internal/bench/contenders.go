@@ -41,17 +41,24 @@ type lineup struct {
 
 const (
 	chainLineup = "chain"
-	inC         = "mcacc" // the ranks are the C twin, built with this
+	withFabrics = "mcabench-fabric" // mcabench with UCX and libfabric linked
+	inC         = "mcacc"           // the ranks are the C twin, built with this
 
 	ob1 = "--mca pml ob1 --mca btl "
 	ucx = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
 )
 
 var (
+	ompiUCX    = contender{name: "ompi-ucx", peer: "ompi", args: ucx, takes: allRows}
+	ompiOFI    = contender{name: "ompi-ofi", peer: "ompi", args: "--mca pml cm --mca mtl ofi --mca opal_common_ofi_provider_include tcp;ofi_rxm"}
+	ompiOFIBTL = contender{name: "ompi-ofi", peer: "ompi", args: ob1 + "self,ofi --mca btl_ofi_mode 1 --mca opal_common_ofi_provider_include tcp"}
+	// Open MPI cannot use libfabric's shm provider, which lacks FI_REMOTE_COMM.
+	mpichOFI = contender{name: "mpich-ofi", peer: "mpich", args: "-genv MPIR_CVAR_CH4_NETMOD ofi -genv MPIR_CVAR_NOLOCAL 1"}
+
 	oneHost = []contender{
 		{name: "gomca"},
 		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,sm"},
-		{name: "ompi-ucx", peer: "ompi", args: ucx, takes: allRows},
+		ompiUCX,
 		// UCX prefers process_vm_readv, which is much the slower for a put or a get.
 		{name: "ompi-posix", peer: "ompi", args: ucx, env: "UCX_TLS=posix,sysv,self", takes: shmemRows},
 		{name: "mpich", peer: "mpich"},
@@ -72,6 +79,24 @@ var lineups = map[string]lineup{
 	"handover":  {"Rings from a plugin against linked rings", []contender{{name: "handover", needs: "mca_btl_sm"}, linked}, true},
 	"relay":     {"A relayed pml against a linked one", []contender{relayed, linked}, true},
 	chainLineup: {"A relayed pml against a bare chain of four processes", []contender{relayed, {name: "chain", chain: true}}, true},
+
+	"ucx":    fabric("UCX over shared memory", "pml_ucx", "--mca pml ucx --mca spml ucx", ompiUCX, "UCX_TLS=sm,self"),
+	"ucxtcp": fabric("UCX over TCP on loopback", "pml_ucx", "--mca pml ucx --mca spml ucx", ompiUCX, "UCX_TLS=tcp,self"),
+	"ofi":    fabric("libfabric's shm provider", "pml_ofi", "--mca pml ofi", mpichOFI, "FI_PROVIDER=shm"),
+	"ofitcp": fabric("libfabric's tcp provider", "pml_ofi", "--mca pml ofi", ompiOFI, "FI_PROVIDER=tcp"),
+	"btlofi": fabric("ob1 over libfabric's tcp provider", "btl_ofi", ob1+"self,ofi", ompiOFIBTL, "FI_PROVIDER=tcp"),
+}
+
+// fabric sets a component, linked and relayed, beside a peer. All load the
+// peer's copy of the library, and env gives all the same transport.
+func fabric(title, component, args string, rival contender, env string) lineup {
+	rival.env = env
+	env += " LD_LIBRARY_PATH=$PEERS/" + rival.peer + "/lib"
+	return lineup{title: title, contenders: []contender{
+		{name: "linked", args: args + " " + linked.args, env: env, program: withFabrics, needs: withFabrics},
+		{name: "relay", args: args, env: env, needs: "mca_" + component},
+		rival,
+	}}
 }
 
 // peer is another MPI library, installed in the directory of its name.

@@ -186,8 +186,8 @@ func (j *running) read(ctx context.Context, t task) (float64, error) {
 	u, share := kernels[t.kernel].unit, 0.0
 	if u == cpuShare {
 		// Rank 0 naps for Naps times j.Time. Leave out the two ends.
-		time.Sleep(j.Time)
-		share = cpuUsed(j.mark.Processes(), (Naps-2)*j.Time)
+		sleep(ctx, j.Time)
+		share = cpuUsed(ctx, j.mark.Processes(), (Naps-2)*j.Time)
 	}
 	nanos, err := j.await(ctx, "result", j.Timeout)
 	switch {
@@ -226,6 +226,13 @@ func (j *running) await(ctx context.Context, word string, timeout time.Duration)
 				return value, nil
 			}
 		}
+	}
+}
+
+func sleep(ctx context.Context, while time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(while):
 	}
 }
 

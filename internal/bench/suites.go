@@ -83,6 +83,14 @@ var suites = map[string][]string{
 		"start-n2", "start-n8", "start-n64", "start-n256", "memory-0-n2", "memory-0-n8", "memory-0-n64", "memory-0-n256",
 		"memory-1kB-n8", "memory-1kB-n64", "memory-1kB-n80",
 	},
+	"ucx": {
+		"ucx-latency-8", "ucx-rate-8", "ucx-stream-1MiB", "ucx-shmem-put-8", "ucx-shmem-get-8", "ucx-shmem-fetchadd",
+		"ucxtcp-latency-8", "ucxtcp-rate-8", "ucxtcp-stream-1MiB",
+	},
+	"ofi": {
+		"ofi-latency-8", "ofi-rate-8", "ofi-stream-1MiB", "ofitcp-latency-8", "ofitcp-rate-8", "ofitcp-stream-1MiB",
+		"btlofi-latency-8", "btlofi-rate-8", "btlofi-stream-1MiB",
+	},
 	"c": {"c-latency-8", "c-rate-8", "c-stream-96kB", "c-stream-12MB", "c-fresh-1.5MB", "c-allreduce-8-n2", "c-start"},
 }
 
@@ -98,4 +106,5 @@ var targets = map[string]float64{
 	"tcp-latency-8": 1.2, "tcp-rate-8": 5, "tcp-stream-1MiB": 1.1,
 	"handover-latency-8": 0.97, "handover-rate-8": 0.97, "handover-stream-96kB": 0.97, "handover-fresh-1.5MB": 0.97,
 	"chain-latency-8": 0.8, "shmem-put-8": 2, "shmem-fetchadd": 2,
+	"ucx-stream-1MiB": 0.9, "ucxtcp-stream-1MiB": 0.9, "ofi-stream-1MiB": 0.9, "ofitcp-stream-1MiB": 0.9, "btlofi-stream-1MiB": 0.9,
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -11,9 +12,9 @@ import (
 )
 
 // cpuUsed watches processes for a while, and returns how many cores they kept busy.
-func cpuUsed(pids []int, while time.Duration) float64 {
+func cpuUsed(ctx context.Context, pids []int, while time.Duration) float64 {
 	start, before := time.Now(), cpuTimes(pids)
-	time.Sleep(while)
+	sleep(ctx, while)
 	var used int64
 	for i, after := range cpuTimes(pids) {
 		used += max(0, after-before[i])

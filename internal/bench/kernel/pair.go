@@ -16,7 +16,7 @@ const (
 	window  = 64   // messages in flight
 	posted  = 4096 // receives that a message is matched against
 	threads = 12
-	trips   = 100 // of each thread in an iteration, so that starting it does not count
+	trips   = 10 // of each thread in an iteration
 	ackTag  = posted
 )
 

@@ -4,7 +4,7 @@
 
 #include "twin.h"
 
-enum { WORD = 8, LINE = 64, WINDOW = 64, POSTED = 4096, THREADS = 12, TRIPS = 100, ACK = POSTED };
+enum { WORD = 8, LINE = 64, WINDOW = 64, POSTED = 4096, THREADS = 12, TRIPS = 10, ACK = POSTED };
 
 typedef unsigned char byte;
 
