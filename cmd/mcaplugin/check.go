@@ -34,7 +34,12 @@ func (c *checker) check(path string) error {
 	if c.subject.Patience < time.Second {
 		return fmt.Errorf("--patience %v: give 1s or more", c.subject.Patience)
 	}
-	suite, err := c.load(path)
+	scratch, err := os.MkdirTemp("", "mcaplugin")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	suite, err := c.load(path, scratch)
 	if err != nil {
 		return err
 	}
@@ -62,8 +67,9 @@ func (c *checker) check(path string) error {
 	return nil
 }
 
-// load describes the plugin, and checks its file and the settings.
-func (c *checker) load(path string) (suite conform.Suite, err error) {
+// load describes the plugin, and checks its file and the settings. A file that
+// has the wrong name gets the right one in scratch.
+func (c *checker) load(path, scratch string) (suite conform.Suite, err error) {
 	if c.subject.Path, err = filepath.Abs(path); err != nil {
 		return suite, err
 	}
@@ -76,7 +82,12 @@ func (c *checker) load(path string) (suite conform.Suite, err error) {
 	}
 	info := plugin.Info()
 	if want := fileName(info.Framework, info.Name); filepath.Base(path) != want {
-		return suite, fmt.Errorf("%s describes itself as %s/%s, so jobs find it only under the name %s", path, info.Framework, info.Name, want)
+		warn(fmt.Sprintf("%s holds %s/%s, so jobs find it only under the name %s", path, info.Framework, info.Name, want))
+		link := filepath.Join(scratch, filepath.Base(want))
+		if err := os.Symlink(c.subject.Path, link); err != nil {
+			return suite, err
+		}
+		c.subject.Path = link
 	}
 	if suite, err = suiteOf(info.Framework); err != nil {
 		return suite, err
@@ -84,10 +95,12 @@ func (c *checker) load(path string) (suite conform.Suite, err error) {
 	c.subject.Name = info.Name
 	warnings, err := suite.Vet(c.subject)
 	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "mcaplugin: warning:", warning)
+		warn(warning)
 	}
 	return suite, err
 }
+
+func warn(text string) { fmt.Fprintln(os.Stderr, "mcaplugin: warning:", text) }
 
 func fileName(framework, name string) string { return "mca_" + framework + "_" + name }
 

@@ -79,7 +79,7 @@ func TestCheckNamesTheBrokenRule(t *testing.T) {
 	a.prints(`mcaplugin check --rule order "$PLUGIN"`, "rules kept: 1, skipped: 0")
 	a.run(`mcaplugin check --rule odrer "$PLUGIN"`).Failed(t, "life cycle, delivery, order")
 	a.run(`mcaplugin check "$PLUGIN" --mca btl_corrupt_priority high`).Failed(t, `bad value "high"`)
-	a.run(`ln -s "$PLUGIN" corrupt; mcaplugin check corrupt`).Failed(t, "only under the name mca_btl_corrupt")
+	a.prints(`ln -s "$PLUGIN" a.out; mcaplugin check a.out --rule order`, "only under the name mca_btl_corrupt", "ok   order")
 }
 
 func TestBadRequests(t *testing.T) {
