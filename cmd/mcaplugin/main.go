@@ -14,11 +14,12 @@ import (
 	"github.com/gomca/gomca/internal/conform"
 	"github.com/gomca/gomca/internal/conform/btlrules"
 	"github.com/gomca/gomca/internal/conform/pmlrules"
+	"github.com/gomca/gomca/internal/conform/spmlrules"
 )
 
 // suites holds the contract of each framework. Each has a scaffold too, in
 // templates/FRAMEWORK.go.tmpl.
-var suites = []conform.Suite{btlrules.Suite, pmlrules.Suite}
+var suites = []conform.Suite{btlrules.Suite, pmlrules.Suite, spmlrules.Suite}
 
 func suiteOf(framework string) (conform.Suite, error) {
 	var known []string
