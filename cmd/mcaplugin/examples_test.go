@@ -50,3 +50,8 @@ func TestTrafficExample(t *testing.T) {
 		t.Errorf("got the matrix\n%swant\n%s", got, want)
 	}
 }
+
+func TestLateExample(t *testing.T) {
+	a := withExample(t, "late", "mca_spml_late")
+	a.prints("mcarun -n 2 --mca spml late --mca mca_base_report 1 dht -keys 99 2>&1 | tr -s ' '", "each counted 2 times", "spml/late relay")
+}

@@ -25,7 +25,7 @@ type author struct {
 
 func newAuthor(t *testing.T) author {
 	t.Parallel()
-	bin := jobtest.Install(t, "cmd/mcaplugin", "cmd/mcainfo", "cmd/mcarun", "examples/hello")
+	bin := jobtest.Install(t, "cmd/mcaplugin", "cmd/mcainfo", "cmd/mcarun", "examples/hello", "examples/dht")
 	return author{t, bin, t.TempDir(), []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "GOMCA=" + jobtest.Root(), "GOPROXY=off"}}
 }
 
@@ -48,9 +48,10 @@ func (a author) prints(script string, texts ...string) string {
 }
 
 func TestScaffoldsWorkAsTheyStand(t *testing.T) {
-	for framework, c := range map[string]struct{ setting, path, effect string }{
-		"btl": {"btl_mine_connect_timeout 7s", "handover", "timeout=7s"},
-		"pml": {"pml_mine_synchronous true", "relay", "rank 1"},
+	for framework, c := range map[string]struct{ setting, path, program, effect string }{
+		"btl":  {"btl_mine_connect_timeout 7s", "handover", "hello", "timeout=7s"},
+		"pml":  {"pml_mine_synchronous true", "relay", "hello", "rank 1"},
+		"spml": {"spml_mine_exchange_timeout 7s", "handover", "dht -keys 9", "timeout=7s"},
 	} {
 		t.Run(framework, func(t *testing.T) {
 			a := newAuthor(t)
@@ -62,8 +63,8 @@ func TestScaffoldsWorkAsTheyStand(t *testing.T) {
 			name, value, _ := strings.Cut(c.setting, " ")
 			a.prints("mcainfo --parsable --param $F mine --mca "+c.setting, "mca:"+framework+":mine:param:"+name+":value:"+value+"\n")
 			a.run("mcarun -n 2 --mca "+name+" wrong hello").Failed(t, `bad value "wrong" for `+name)
-			a.prints("mcarun -n 3 --mca $F mine --mca mca_base_report 1 --mca btl_base_verbose 10 --mca "+c.setting+" hello 2>&1 | tr -s ' '",
-				"Hello from rank 2", framework+"/mine "+c.path, c.effect)
+			a.prints("mcarun -n 3 --mca $F mine --mca mca_base_report 1 --mca ${F}_base_verbose 10 --mca "+c.setting+" "+c.program+" >out 2>&1; tr -s ' ' <out",
+				framework+"/mine "+c.path, c.effect)
 		})
 	}
 }
