@@ -148,6 +148,7 @@ func directories(settings params.Settings) []fact {
 		{"incdir", filepath.Join(prefix, "include"), "Incdir"},
 		{"mandir", filepath.Join(prefix, "share", "man"), "Mandir"},
 		{"pkglibdir", settings.BinDir, "Pkglibdir"}, // where the installed plugins are
+		{"pkgdatadir", filepath.Join(prefix, "share", "gomca"), "Pkgdatadir"},
 		{"sysconfdir", settings.SiteDir(), "Sysconfdir"},
 	}
 }
