@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/child"
@@ -94,7 +95,9 @@ func (a *agent) follow(r *rank, id assigned, host string) {
 	if r.input != nil {
 		go feed(r.input, a.input, a.report)
 	}
+	served := make(chan struct{})
 	a.streams.Go(func() {
+		defer close(served)
 		if err := a.pmi.Serve(r.pmi, id.Rank, id.Program); err != nil {
 			fail("cannot be served", err)
 		}
@@ -106,6 +109,12 @@ func (a *agent) follow(r *rank, id assigned, host string) {
 		case status.Signaled():
 			a.report(message{Kind: kindExited, Rank: id.Rank, Signal: status.Signal()})
 		default:
+			if status.ExitStatus() != 0 {
+				select { // an abort that it sent first must be heard first
+				case <-served:
+				case <-time.After(courtesy): // a descendant has the socket
+				}
+			}
 			a.report(message{Kind: kindExited, Rank: id.Rank, Code: status.ExitStatus()})
 		}
 	})

@@ -198,6 +198,6 @@ func (s *stream) release() {
 	}
 	s.set.net.engine.Unwatch(s.fd)
 	s.set.open = slices.DeleteFunc(s.set.open, func(other *stream) bool { return other == s })
-	s.socket.close()
+	s.close()
 	s.dropOutput()
 }
