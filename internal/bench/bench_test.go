@@ -107,8 +107,10 @@ func TestRatiosAreToTheBestPeerAtTheSameFloor(t *testing.T) {
 	if math.Abs(table.Mean-2) > 1e-9 || table.MeanRows != 3 {
 		t.Errorf("the mean is %v of %d rows, want 2 of 3", table.Mean, table.MeanRows)
 	}
-	if again := r.offFloor(mustParse(t, "stream-12MB")[0]); len(again) != 1 || again[0].name != "mpich" {
-		t.Errorf("would run %v again, want MPICH alone", again)
+	for latest, want := range map[float64]int{60: 1, 280: 2} {
+		if r.floors = []float64{latest}; len(r.offFloor(mustParse(t, "stream-12MB")[0])) != want || r.offFloor(rows[0]) != nil {
+			t.Errorf("at a floor of %v, want %d contenders of one row to run again", latest, want)
+		}
 	}
 	for _, line := range []string{
 		"| latency-8 | 60 ns | 100 ns ±10% | 200 ns | 400 ns | 2.00x | 1.15x |",

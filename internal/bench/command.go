@@ -36,6 +36,9 @@ func (r *runner) gomcaCommand(ctx context.Context, j job, args []string) (argv, 
 		return nil, nil, fmt.Errorf("%s is not installed beside mcarun", j.needs)
 	}
 	argv = append([]string{filepath.Join(r.Bin, "mcarun"), "--mca", "btl_tcp_if_include", "lo"}, args...)
+	if j.shmem && j.spml != "" {
+		argv = append(argv, "--mca", "spml", j.spml)
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.MCA)) {
 		argv = append(argv, "--mca", name, r.MCA[name])
 	}

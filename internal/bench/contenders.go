@@ -14,6 +14,7 @@ type contender struct {
 	name    string
 	peer    string // a key of peers, or empty for gomca
 	args    string // for the launcher
+	spml    string // for gomca, in OpenSHMEM rows
 	takes   takes  // for a peer
 	env     string
 	needs   string // a file beside mcarun, without which it would not be what its name says
@@ -80,8 +81,8 @@ var lineups = map[string]lineup{
 	"relay":     {"A relayed pml against a linked one", []contender{relayed, linked}, true},
 	chainLineup: {"A relayed pml against a bare chain of four processes", []contender{relayed, {name: "chain", chain: true}}, true},
 
-	"ucx":    fabric("UCX over shared memory", "pml_ucx", "--mca pml ucx --mca spml ucx", ompiUCX, "UCX_TLS=sm,self"),
-	"ucxtcp": fabric("UCX over TCP on loopback", "pml_ucx", "--mca pml ucx --mca spml ucx", ompiUCX, "UCX_TLS=tcp,self"),
+	"ucx":    fabric("UCX over shared memory", "pml_ucx", "--mca pml ucx", ompiUCX, "UCX_TLS=sm,self"),
+	"ucxtcp": fabric("UCX over TCP on loopback", "pml_ucx", "--mca pml ucx", ompiUCX, "UCX_TLS=tcp,self"),
 	"ofi":    fabric("libfabric's shm provider", "pml_ofi", "--mca pml ofi", mpichOFI, "FI_PROVIDER=shm"),
 	"ofitcp": fabric("libfabric's tcp provider", "pml_ofi", "--mca pml ofi", ompiOFI, "FI_PROVIDER=tcp"),
 	"btlofi": fabric("ob1 over libfabric's tcp provider", "btl_ofi", ob1+"self,ofi", ompiOFIBTL, "FI_PROVIDER=tcp"),
@@ -91,10 +92,11 @@ var lineups = map[string]lineup{
 // peer's copy of the library, and env gives all the same transport.
 func fabric(title, component, args string, rival contender, env string) lineup {
 	rival.env = env
+	spml := map[string]string{"pml_ucx": "ucx"}[component]
 	env += " LD_LIBRARY_PATH=$PEERS/" + rival.peer + "/lib"
 	return lineup{title: title, contenders: []contender{
-		{name: "linked", args: args + " " + linked.args, env: env, program: withFabrics, needs: withFabrics},
-		{name: "relay", args: args, env: env, needs: "mca_" + component},
+		{name: "linked", args: args + " " + linked.args, env: env, spml: spml, program: withFabrics, needs: withFabrics},
+		{name: "relay", args: args, env: env, spml: spml, needs: "mca_" + component},
 		rival,
 	}}
 }

@@ -86,7 +86,7 @@ func Run(ctx context.Context, rows []Row, o Options) (*Report, error) {
 	defer os.RemoveAll(scratch)
 	r := newRunner(o, scratch)
 	defer r.mark.Guard()()
-	// The later rounds are only for contenders that lack a job at their row's floor.
+	// The later rounds are only for rows whose contenders share no floor.
 	for round := 0; round < 2*o.Rounds+1 && err == nil; round++ {
 		label := fmt.Sprintf("round %d/%d", round+1, o.Rounds)
 		var due []task
@@ -113,15 +113,13 @@ func (r *runner) tasks(row Row) []task {
 	return tasks
 }
 
+// offFloor returns what to run again if a row's contenders share no floor: those
+// with no job at the latest floor, which is the likeliest to come next.
 func (r *runner) offFloor(row Row) []task {
-	result, tasks := r.result(row), r.tasks(row)
-	var off []task
-	for i, figure := range result.Figures {
-		if figure.OffFloor {
-			off = append(off, tasks[i])
-		}
+	if !slices.ContainsFunc(r.result(row).Figures, func(f Figure) bool { return f.OffFloor }) {
+		return nil
 	}
-	return off
+	return slices.DeleteFunc(r.tasks(row), func(t task) bool { return len(atFloor(r.samples[t], r.floors[len(r.floors)-1])) > 0 })
 }
 
 // runRound runs tasks in as few jobs as it can. As they come row by row, the
