@@ -107,21 +107,42 @@ func (b *SendBuffer) vacate(size int) {
 	}
 }
 
-// bufferedSend sends a copy.
-type bufferedSend struct {
-	pml.Request
-	room *SendBuffer
+// staged is a packed copy of a message.
+type staged struct {
+	bytes   []byte
+	request pml.Request // of a buffered send
+	room    *SendBuffer
 }
 
-// spareSends is indexed by sizeClass.
-var spareSends [bits.UintSize]sync.Pool
+// spareStaged is indexed by sizeClass.
+var spareStaged [bits.UintSize]sync.Pool
 
-func sizeClass(size int) int { return bits.Len(uint(max(size, 64) - 1)) }
+func sizeClass(size int) int { return bits.Len(uint(size)) }
 
-func (s *bufferedSend) Completed() {
-	size := len(s.Buffer.Bytes)
-	s.room.vacate(size)
-	spareSends[sizeClass(size)].Put(s)
+// stage needs the lock, and lets go of it while it copies.
+func (c *Comm) stage(buf *mca.Buffer) *staged {
+	c.engine.Unlock()
+	defer c.engine.Lock()
+	size := buf.Size()
+	s, ok := spareStaged[sizeClass(size)].Get().(*staged)
+	if !ok || cap(s.bytes) < size {
+		s = &staged{bytes: make([]byte, size)}
+	}
+	s.bytes = s.bytes[:size]
+	buf.Read(s.bytes, 0)
+	return s
+}
+
+func (s *staged) release() {
+	if s != nil {
+		spareStaged[sizeClass(len(s.bytes))].Put(s)
+	}
+}
+
+// Completed ends a buffered send.
+func (s *staged) Completed() {
+	s.room.vacate(len(s.bytes))
+	s.release()
 }
 
 // ibsend returns a request that has ended. Call it unlocked.
@@ -129,11 +150,18 @@ func (c *Comm) ibsend(buf *mca.Buffer, dest, tag int) Request {
 	c.engine.Lock()
 	defer c.engine.Unlock()
 	to, err := c.envelope(pml.SendBuffered, dest, tag)
-	if err == nil && dest != ProcNull {
-		err = c.sendCopy(buf, to)
-	}
 	if err != nil {
 		return Failed(err)
+	}
+	return c.sendBuffered(buf, to)
+}
+
+// sendBuffered needs the lock, and lets go of it while it copies.
+func (c *Comm) sendBuffered(buf *mca.Buffer, to pml.Envelope) Request {
+	if to.Peer != ProcNull {
+		if err := c.sendCopy(buf, to); err != nil {
+			return Failed(err)
+		}
 	}
 	return c.process.sentOperation().handle()
 }
@@ -150,18 +178,12 @@ func (c *Comm) sendCopy(buf *mca.Buffer, to pml.Envelope) error {
 		room.vacate(size)
 		return nil
 	}
-	c.engine.Unlock() // the copy may be long
-	s, ok := spareSends[sizeClass(size)].Get().(*bufferedSend)
-	if !ok || cap(s.Buffer.Bytes) < size {
-		s = &bufferedSend{Request: pml.Request{Buffer: mca.Buffer{Bytes: make([]byte, size)}}}
-	}
-	s.Request, s.room = pml.Request{Op: pml.SendBuffered, Envelope: to, Buffer: mca.Buffer{Bytes: s.Buffer.Bytes[:size]}}, room
-	s.Completion.Then = s
-	buf.Read(s.Buffer.Bytes, 0)
-	c.engine.Lock()
+	s := c.stage(buf)
 	if err := c.process.Err(); err != nil {
 		return err
 	}
-	c.pml.Post(&s.Request)
+	s.room, s.request = room, pml.Request{Op: pml.SendBuffered, Envelope: to, Buffer: mca.Buffer{Bytes: s.bytes}}
+	s.request.Completion.Then = s
+	c.pml.Post(&s.request)
 	return nil
 }

@@ -39,17 +39,16 @@ func appendReady[H Handle](indices []int, handles []H) (_ []int, active bool) {
 // PollSome stores the indices of ready requests, as many as fit, and returns
 // their number. It passes over zero requests, and returns -1 if all are.
 func PollSome[H Handle](handles []H, indices []int) int {
-	n, _ := findSome(nil, handles, indices)
+	n, _ := findSome(context.Background(), handles, indices, false)
 	return n
 }
 
 // AwaitSome is a PollSome that waits until there is one, or until ctx ends.
 func AwaitSome[H Handle](ctx context.Context, handles []H, indices []int) (int, error) {
-	return findSome(&ctx, handles, indices)
+	return findSome(ctx, handles, indices, true)
 }
 
-// findSome waits if it is given a context.
-func findSome[H Handle](ctx *context.Context, handles []H, indices []int) (n int, err error) {
+func findSome[H Handle](ctx context.Context, handles []H, indices []int, wait bool) (n int, err error) {
 	p := processOf(handles)
 	if p != nil {
 		p.Engine.Lock()
@@ -64,10 +63,10 @@ func findSome[H Handle](ctx *context.Context, handles []H, indices []int) (n int
 		return len(found), nil
 	case len(found) > 0:
 		p.Engine.Turn() // or requests that are always ready would starve the rest
-	case ctx == nil:
-		p.Engine.Poll()
+	case wait:
+		err = watchFor(ctx, p, handles, 1)
 	default:
-		err = watchFor(*ctx, p, handles, 1)
+		p.Engine.Poll()
 	}
 	if found, _ = appendReady(none, handles); len(found) > 0 {
 		return len(found), nil
@@ -157,9 +156,15 @@ func watchFor[H Handle](ctx context.Context, p *Process, handles []H, enough int
 	return context.Cause(ctx)
 }
 
+const briefPolls = 64
+
 // wait reports whether ctx has let go of the watch.
 func (w *watch) wait(ctx context.Context) bool {
-	if ctx.Done() == nil {
+	// A prompt answer is cheaper than asking ctx to call back.
+	for polls := 0; ctx.Done() != nil && polls < briefPolls && !w.Done() && !w.engine.Spinning(); polls++ {
+		w.engine.Poll()
+	}
+	if w.Done() || ctx.Done() == nil {
 		_ = w.engine.Wait(&w.Completion)
 		return true
 	}

@@ -72,10 +72,10 @@ func (p *Persistent) Free() error {
 
 // live reports whether the request has yet to be used up.
 func (r Request) live() bool {
-	if r.op == nil || r.op.process == nil {
+	engine := r.engine()
+	if engine == nil {
 		return false
 	}
-	engine := r.op.process.Engine
 	engine.Lock()
 	defer engine.Unlock()
 	return r.op.generation == r.generation
@@ -95,9 +95,6 @@ func (c *Comm) Prepare(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (*Persi
 	if err := c.Check(kind, rank, tag); err != nil {
 		return nil, err
 	}
-	if kind == pml.SendBuffered {
-		return NewPersistent(func() Request { return c.ibsend(&buf, rank, tag) }, nil), nil
-	}
 	t := &transfer{comm: c}
 	t.op = operation{process: c.process, unit: unit, Request: pml.Request{Op: kind, Persistent: true, Buffer: buf}}
 	c.engine.Lock()
@@ -114,10 +111,12 @@ func (t *transfer) start() Request {
 	switch {
 	case t.freed:
 		return Failed(errNoPersistent)
-	case t.last.op != nil && t.last.op.generation == t.last.generation:
+	case t.last.engine() != nil && t.last.op.generation == t.last.generation:
 		return Failed(errStarted)
 	case c.engine.Err() != nil:
 		return Failed(c.process.Err())
+	case op.Op == pml.SendBuffered:
+		t.last = c.sendBuffered(&op.Buffer, op.Envelope)
 	case op.Op == pml.Send && op.Buffer.Layout == nil && op.Envelope.Peer >= 0 && c.pml.TrySend(op.Envelope, op.Buffer.Bytes):
 		t.last = c.process.sentOperation().handle()
 	default:

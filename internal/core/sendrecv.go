@@ -17,20 +17,28 @@ type Exchange struct {
 	Source, RecvTag int
 }
 
+func (x *Exchange) overwritesItself() bool {
+	send, recv := elem.SpanOf(x.Send.Bytes), elem.SpanOf(x.Recv.Bytes)
+	// Two layouts, such as columns of one grid, often interleave without touching.
+	return send.Overlaps(recv) && (send == recv || x.Send.Layout == nil || x.Recv.Layout == nil)
+}
+
 // Sendrecv runs an exchange, and returns the receive's status.
 func (c *Comm) Sendrecv(x *Exchange) (Status, error) {
 	if c == nil {
 		return Status{}, errNilComm
 	}
-	x.separate()
 	c.engine.Lock()
 	defer c.engine.Unlock()
-	send, recv, err := c.exchange(x)
+	h, err := c.exchange(x)
 	if err != nil {
 		return emptyStatus, err
 	}
-	status, err := recv.await()
-	_, sendErr := send.await()
+	status, err := h.recv.await()
+	_, sendErr := h.send.await()
+	if sendErr == nil {
+		h.staged.release()
+	}
 	return status, cmp.Or(err, sendErr)
 }
 
@@ -39,47 +47,51 @@ func (c *Comm) Isendrecv(x *Exchange) Request {
 	if c == nil {
 		return Failed(errNilComm)
 	}
-	x.separate()
 	c.engine.Lock()
 	defer c.engine.Unlock()
-	send, recv, err := c.exchange(x)
+	h, err := c.exchange(x)
 	if err != nil {
 		return Failed(err)
 	}
-	j := &joint{whole: c.newOperation(), send: send, recv: recv}
-	j.whole.Op, j.whole.Envelope, j.whole.Buffer, j.whole.unit = pml.RecvClaimed, recv.Envelope, recv.Buffer, recv.unit
+	j := &joint{h, c.newOperation()}
+	j.whole.Op, j.whole.Envelope, j.whole.Buffer, j.whole.unit = pml.RecvClaimed, h.recv.Envelope, x.Recv, x.Unit
 	j.Completed()
 	return j.whole.handle()
 }
 
-func (x *Exchange) separate() {
-	send, recv := elem.SpanOf(x.Send.Bytes), elem.SpanOf(x.Recv.Bytes)
-	// Two layouts, such as columns of one grid, often interleave without touching.
-	if send.Overlaps(recv) && (send == recv || x.Send.Layout == nil || x.Recv.Layout == nil) {
-		packed := make([]byte, x.Send.Size())
-		x.Send.Read(packed, 0)
-		x.Send = mca.Buffer{Bytes: packed}
-	}
+type halves struct {
+	send, recv *operation
+	staged     *staged // or nil
 }
 
-// exchange begins both operations or neither.
-func (c *Comm) exchange(x *Exchange) (send, recv *operation, err error) {
+// exchange begins both halves or neither.
+func (c *Comm) exchange(x *Exchange) (h halves, err error) {
 	if !c.direct(x.Dest, x.SendTag) || !c.direct(x.Source, x.RecvTag) {
 		_, sendErr := c.envelope(pml.Send, x.Dest, x.SendTag)
 		_, recvErr := c.envelope(pml.Recv, x.Source, x.RecvTag)
 		if err := cmp.Or(sendErr, recvErr); err != nil {
-			return nil, nil, err
+			return h, err
 		}
 	}
-	if x.Send.Layout == nil && x.Dest != ProcNull && c.pml.TrySend(c.address(x.Dest, x.SendTag), x.Send.Bytes) {
-		return c.process.sentOperation(), c.begin(pml.Recv, x.Recv, x.Unit, x.Source, x.RecvTag), nil
+	out := x.Send
+	switch {
+	case x.Dest == ProcNull || out.Layout == nil && c.pml.TrySend(c.address(x.Dest, x.SendTag), out.Bytes):
+		h.send = c.process.sentOperation()
+	case x.overwritesItself():
+		h.staged = c.stage(&x.Send)
+		out = mca.Buffer{Bytes: h.staged.bytes}
 	}
-	recv = c.begin(pml.Recv, x.Recv, x.Unit, x.Source, x.RecvTag)
-	return c.begin(pml.Send, x.Send, 1, x.Dest, x.SendTag), recv, nil
+	if h.recv = c.begin(pml.Recv, x.Recv, x.Unit, x.Source, x.RecvTag); h.send == nil {
+		h.send = c.begin(pml.Send, out, 1, x.Dest, x.SendTag)
+	}
+	return h, nil
 }
 
-// joint ends an operation, as a receive that has matched, when both its halves have ended.
-type joint struct{ whole, send, recv *operation }
+// joint ends an operation, as a receive that has matched, when both halves have ended.
+type joint struct {
+	halves
+	whole *operation
+}
 
 func (j *joint) Completed() {
 	for _, half := range [...]*operation{j.send, j.recv} {
@@ -88,8 +100,9 @@ func (j *joint) Completed() {
 			return
 		}
 	}
-	j.whole.Status = j.recv.Status
+	j.whole.Status, j.whole.err = j.recv.Status, cmp.Or(j.recv.err, j.send.err)
 	j.send.release()
 	j.recv.release()
+	j.staged.release()
 	j.whole.process.Engine.Complete(&j.whole.Completion)
 }
