@@ -273,3 +273,30 @@ func TestInitNests(t *testing.T) {
 	})
 	refused(t, mpi.Finalize(), mpi.ErrComm, "Init has not been called")
 }
+
+func TestCallsAfterFinalize(t *testing.T) {
+	var afterwards func()
+	t.Cleanup(func() { // in the rank, this follows mpitest's Finalize
+		if afterwards != nil {
+			afterwards()
+		}
+	})
+	mpitest.Run(t, 1, func(t *testing.T, w *mpi.Comm) {
+		buf := []int{0}
+		ok(t, mpi.Send(w, buf, 0, 1))
+		message, _, err := mpi.Mprobe[int](w, 0, 1)
+		ok(t, err)
+		forgotten, send := []mpi.Request{mpi.Irecv(w, buf, 0, 0)}, must(mpi.SendInit(w, buf, 0, 0))
+		afterwards = func() {
+			_, _, tested := forgotten[0].Test()
+			_, idup := w.Idup()
+			for _, err := range []error{
+				tested, errorOf(mpi.WaitSome(forgotten)), mpi.WaitAll(send.Start()), errorOf(mpi.Mrecv(message, buf)), mpi.Ssend(w, buf, 0, 0),
+				mpi.Bsend(w, buf, 0, 0), errorOf(mpi.Probe[int](w, 0, 0)), errorOf(mpi.Sendrecv(w, buf, 0, 0, buf, 0, 0)),
+				errorOf(w.Dup()), mpi.WaitAll(idup), errorOf(w.Split(0, 0)), mpi.BufferAttach(1), mpi.Finalize(), errorOf(mpi.Init()),
+			} {
+				refused(t, err, mpi.ErrFinalized, "finalized")
+			}
+		}
+	})
+}
