@@ -79,6 +79,10 @@ func digest(lists ...[]int) int {
 // plan gives. It returns nil if that has no group, or one without this process.
 func (a *agreement) create(plan func() (shape, error)) (*Comm, error) {
 	defer a.parent.creating.Add(-1)
+	// A rank that agrees only with itself would not otherwise hear of Finalize.
+	if err := a.link.Check(pml.Send, core.ProcNull, a.tag); err != nil {
+		return nil, err
+	}
 	slot, err := a.reach()
 	if err != nil {
 		return nil, err
