@@ -61,6 +61,7 @@ func TestBadRowsAreRefused(t *testing.T) {
 	for name, want := range map[string]string{
 		"latncy-8": "Kernels:", "udp-latency-8": "Lineups:", "latency-8-n3": "no number of ranks", "idle-8": "no size",
 		"latency-2GB": "bad size", "match-1MB": "at most", "barrier-n0": "1 to 1024", "chain-rate-8": "only", "": RowSyntax,
+		"ofi-shmem-put": "no OpenSHMEM",
 	} {
 		if _, err := ParseRows([]string{name}, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", name, err, want)

@@ -92,7 +92,7 @@ var lineups = map[string]lineup{
 // peer's copy of the library, and env gives all the same transport.
 func fabric(title, component, args string, rival contender, env string) lineup {
 	rival.env = env
-	spml := map[string]string{"pml_ucx": "ucx"}[component]
+	_, spml, _ := strings.Cut(component, "_")
 	env += " LD_LIBRARY_PATH=$PEERS/" + rival.peer + "/lib"
 	return lineup{title: title, contenders: []contender{
 		{name: "linked", args: args + " " + linked.args, env: env, spml: spml, program: withFabrics, needs: withFabrics},

@@ -165,6 +165,8 @@ func (r Row) validate() error {
 		return fmt.Errorf("want 1 to %d ranks, not %d", maxRanks, r.Ranks)
 	case r.Bytes > limit:
 		return fmt.Errorf("this kernel's size is at most %d bytes", limit)
+	case r.shmem() && !slices.ContainsFunc(lineups[r.Lineup].contenders, func(c contender) bool { return c.takes.row(r) }):
+		return errors.New("this lineup has no OpenSHMEM rows")
 	case r.shmem() && r.Buffers != "":
 		return errors.New("OpenSHMEM kernels take no kind of buffer")
 	case r.Lineup == chainLineup && (r.Kernel != "latency" || r.Bytes != 8):
