@@ -18,7 +18,8 @@ const MaxControl = 32
 type Endpoint struct {
 	direct    *ring.Peer // the link, if it is a ring that the peer itself reads
 	link      link
-	unblocked link // the link, or one without room while frames are waiting
+	mover     btl.Mover // the link's port, if it is one
+	unblocked link      // the link, or one without room while frames are waiting
 	waiting   queue.FIFO[waitingFrame]
 	rank      int
 	net       *Net

@@ -147,7 +147,7 @@ func (n *Net) Close() (err error) {
 	n.engine.Fail(mca.ErrClosed)
 	for _, ep := range n.endpoints {
 		if ep != nil {
-			ep.link, ep.unblocked, ep.direct = unlinked{}, unlinked{}, nil
+			ep.link, ep.unblocked, ep.direct, ep.mover = unlinked{}, unlinked{}, nil, nil
 		}
 	}
 	for _, closeLink := range n.closers {

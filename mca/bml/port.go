@@ -28,7 +28,9 @@ func (n *Net) attachPort(ep *Endpoint, port btl.Port, route Route) {
 	}
 	n.engine.Add(l)
 	n.closers = append(n.closers, port.Close)
-	ep.adopt(l, route)
+	if ep.adopt(l, route); ep.link == l {
+		ep.mover, _ = port.(btl.Mover)
+	}
 }
 
 func (l *portLink) Send(kind uint8, word uint64, body []byte) bool {

@@ -19,7 +19,12 @@ const (
 	kindData
 	// kindWritten gives the number of bytes, at the end, that were written in place.
 	kindWritten
+	// kindPullWhole is a kindPull whose buffer a [btl.Mover] expects.
+	kindPullWhole
 )
+
+// movable marks the number of an offer that may be answered by kindPullWhole.
+const movable = 1 << 62
 
 const (
 	// minDirect is the smallest transfer that is worth writing in place.
@@ -55,6 +60,7 @@ const (
 	offered transferState = iota
 	sending
 	fetching
+	moving
 )
 
 func (ep *Endpoint) newTransfer(state transferState, buffer *mca.Buffer, length int, done *progress.Completion) *transfer {
@@ -69,16 +75,27 @@ func (t *transfer) finish() {
 	net.engine.Complete(done)
 }
 
+// Moved ends a transfer that a port has made.
+func (t *transfer) Moved() { t.finish() }
+
+func (ep *Endpoint) canMove(buffer *mca.Buffer) bool { return ep.mover != nil && buffer.Layout == nil }
+
 // Offer makes a buffer available to the peer, which must be told the number that
 // is returned, and must Fetch it once. Then done completes.
 func (ep *Endpoint) Offer(buffer *mca.Buffer, done *progress.Completion) uint64 {
-	return ep.newTransfer(offered, buffer, buffer.Size(), done).id
+	id := ep.newTransfer(offered, buffer, buffer.Size(), done).id
+	if ep.canMove(buffer) {
+		id |= movable
+	}
+	return id
 }
 
 // Fetch copies the first length bytes of the peer's offer into buffer, and
 // completes done.
 func (ep *Endpoint) Fetch(offer uint64, length int, buffer *mca.Buffer, done *progress.Completion) {
 	t := ep.newTransfer(fetching, buffer, length, done)
+	whole := offer&movable != 0 && length > 0 && ep.canMove(buffer)
+	offer &^= movable
 	if source := ep.localOffer(offer); source != nil && length <= source.length && copyLocal(buffer, &source.buffer, length) {
 		source.finish()
 		t.finish()
@@ -87,6 +104,11 @@ func (ep *Endpoint) Fetch(offer uint64, length int, buffer *mca.Buffer, done *pr
 	var space [24]byte
 	pull := binary.LittleEndian.AppendUint64(space[:0], t.id)
 	pull = binary.LittleEndian.AppendUint64(pull, uint64(length))
+	if whole && ep.mover.Expect(uint32(t.id), buffer.Bytes[:length], t) {
+		t.state = moving
+		ep.SendControl(kindPullWhole, offer, pull)
+		return
+	}
 	if buffer.Layout == nil && length >= minDirect {
 		if place, ok := ep.Share(buffer.Bytes[:length]); ok {
 			pull = binary.LittleEndian.AppendUint64(pull, place)
@@ -127,8 +149,8 @@ func (ep *Endpoint) transfer(id uint64, state transferState) *transfer {
 }
 
 func (ep *Endpoint) receiveTransfer(kind uint8, word uint64, body []byte) error {
-	if kind == kindPull {
-		return ep.beginSending(word, body)
+	if kind == kindPull || kind == kindPullWhole {
+		return ep.beginSending(kind, word, body)
 	}
 	t := ep.transfer(word, fetching)
 	switch {
@@ -159,16 +181,20 @@ func badTransfer(kind uint8, word uint64, body []byte) error {
 	return fmt.Errorf("%w: a frame of kind %d and %d bytes does not fit transfer %d", mca.ErrProtocol, kind, len(body), word)
 }
 
-func (ep *Endpoint) beginSending(id uint64, pull []byte) (err error) {
+func (ep *Endpoint) beginSending(kind uint8, id uint64, pull []byte) (err error) {
 	t := ep.transfer(id, offered)
-	if t == nil || len(pull) != 16 && len(pull) != 24 {
-		return badTransfer(kindPull, id, pull)
+	if t == nil || len(pull) != 16 && len(pull) != 24 || kind == kindPullWhole && !ep.canMove(&t.buffer) {
+		return badTransfer(kind, id, pull)
 	}
 	wanted := binary.LittleEndian.Uint64(pull[8:])
 	if wanted > uint64(t.length) {
-		return badTransfer(kindPull, id, pull)
+		return badTransfer(kind, id, pull)
 	}
 	t.state, t.theirID, t.length, t.split = sending, binary.LittleEndian.Uint64(pull), int(wanted), int(wanted)
+	if kind == kindPullWhole {
+		ep.mover.Supply(uint32(t.theirID), t.buffer.Bytes[:t.length], t)
+		return nil
+	}
 	t.lends = t.buffer.Layout == nil && t.length > 0 && ep.link.CanLend(t.buffer.Bytes[:t.length])
 	if len(pull) == 24 && ep.SharesMemory() {
 		if t.target, err = ep.Map(binary.LittleEndian.Uint64(pull[16:]), t.length); err != nil {

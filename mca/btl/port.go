@@ -53,3 +53,18 @@ type Port interface {
 	// Close delivers to the peer what Send has taken, and releases the port.
 	Close() error
 }
+
+// Mover is a port that can also move a buffer straight into one of the peer's.
+// The framework uses that for large messages where both ends are linked. The
+// port owns a buffer until it calls the transfer's Moved, from inside Poll.
+type Mover interface {
+	Port
+	// Expect makes buffer the target of the peer's Supply with that id, or does
+	// nothing and returns false.
+	Expect(id uint32, buffer []byte, t Transfer) bool
+	// Supply fills the buffer, of the same length, that the peer expects.
+	Supply(id uint32, buffer []byte, t Transfer)
+}
+
+// Transfer is one end of a move.
+type Transfer interface{ Moved() }

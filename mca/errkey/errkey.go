@@ -10,6 +10,8 @@ var (
 	PluginStart = mca.Define("plugin_start", mca.ErrPlugin, "a plugin did not start, or did not answer")
 	PluginDied  = mca.Define("plugin_died", mca.ErrPlugin, "a plugin process ended while it was needed")
 	PluginHung  = mca.Define("plugin_hung", mca.ErrPlugin, "a plugin has blocked on the data path")
+	BadFrame    = mca.Define("bad_frame", mca.ErrProtocol, "a peer or a plugin sent something malformed")
+	MatchBits   = mca.Define("match_bits", mca.ErrTransfer, "a communicator's number does not fit the fabric's match bits")
 )
 
 // The components that use libfabric.
@@ -38,4 +40,34 @@ var (
 	OFIMRClose     = mca.Define("ofi_mrclose", mca.ErrTeardown, "libfabric failed to release registered memory")
 	OFIDomainClose = mca.Define("ofi_domainclose", mca.ErrTeardown, "libfabric failed to close the domain")
 	OFIFabricClose = mca.Define("ofi_fabricclose", mca.ErrTeardown, "libfabric failed to close the fabric")
+)
+
+// The components that use UCX.
+var (
+	UCXLoad       = mca.Define("ucx_load", mca.ErrSetup, "UCX could not be loaded")
+	UCXConfig     = mca.Define("ucx_config", mca.ErrSetup, "UCX refused its settings")
+	UCXInit       = mca.Define("ucx_init", mca.ErrSetup, "UCX failed to open its transports")
+	UCXWorker     = mca.Define("ucx_worker", mca.ErrSetup, "UCX failed to make a worker")
+	UCXAddress    = mca.Define("ucx_address", mca.ErrSetup, "UCX gave no address for a worker")
+	UCXDescriptor = mca.Define("ucx_descriptor", mca.ErrSetup, "UCX gave no descriptor to sleep on")
+	UCXMemMap     = mca.Define("ucx_mem_map", mca.ErrSetup, "UCX failed to register memory")
+	UCXRkeyPack   = mca.Define("ucx_rkey_pack", mca.ErrSetup, "UCX failed to pack the key of the symmetric heap")
+	UCXRkeyUnpack = mca.Define("ucx_rkey_unpack", mca.ErrSetup, "UCX refused the key of a peer's symmetric heap")
+	UCXConnect    = mca.Define("ucx_connect", mca.ErrSetup, "UCX failed to make an endpoint to a peer")
+	UCXSend       = mca.Define("ucx_send", mca.ErrTransfer, "UCX failed to send")
+	UCXRecv       = mca.Define("ucx_recv", mca.ErrTransfer, "UCX failed to receive")
+	UCXPut        = mca.Define("ucx_put", mca.ErrTransfer, "UCX failed to write a peer's memory")
+	UCXGet        = mca.Define("ucx_get", mca.ErrTransfer, "UCX failed to read a peer's memory")
+	UCXAtomic     = mca.Define("ucx_atomic", mca.ErrTransfer, "UCX failed an atomic operation")
+	UCXFlush      = mca.Define("ucx_flush", mca.ErrTransfer, "UCX failed to complete earlier operations")
+	UCXArm        = mca.Define("ucx_arm", mca.ErrTransfer, "UCX failed to prepare a worker for sleep")
+	UCXDisconnect = mca.Define("ucx_disconnect", mca.ErrTeardown, "UCX failed to close an endpoint")
+	UCXMemUnmap   = mca.Define("ucx_mem_unmap", mca.ErrTeardown, "UCX failed to release registered memory")
+)
+
+// The component btl/ugni.
+var (
+	UGNIRDMA    = mca.Define("ugni_rdma", mca.ErrTransfer, "an RDMA transaction failed beyond recovery")
+	UGNIRetries = mca.Define("ugni_retries", mca.ErrTransfer, "an RDMA transaction failed at every attempt")
+	UGNIQueue   = mca.Define("ugni_queue", mca.ErrTransfer, "the local completion queue has lost or invented an event")
 )

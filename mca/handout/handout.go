@@ -137,26 +137,38 @@ func (d *Desk) Ask(ctx context.Context, job mca.Job, from mca.Peer, n int) (file
 // Exchange gives every other peer of the job a copy of mine, and closes the desk.
 // It returns the file of each, and nil in this rank's place.
 func (d *Desk) Exchange(ctx context.Context, job mca.Job, mine *os.File) ([]*os.File, error) {
-	files := make([]*os.File, len(job.Peers))
+	all, err := d.ExchangeAll(ctx, job, mine)
+	files := make([]*os.File, len(all))
+	for i, theirs := range all {
+		if theirs != nil {
+			files[i] = theirs[0]
+		}
+	}
+	return files, err
+}
+
+// ExchangeAll is Exchange for several files a rank.
+func (d *Desk) ExchangeAll(ctx context.Context, job mca.Job, mine ...*os.File) ([][]*os.File, error) {
+	files := make([][]*os.File, len(job.Peers))
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return d.Serve(ctx, job, func(_ int, pass func(...*os.File) error) error { return pass(mine) })
+		return d.Serve(ctx, job, func(_ int, pass func(...*os.File) error) error { return pass(mine...) })
 	})
 	group.Go(func() error {
 		// Starting from the next rank spreads the callers over the desks.
 		me := slices.IndexFunc(job.Peers, func(p mca.Peer) bool { return p.Rank == d.rank })
 		for step := 1; step < len(files); step++ {
 			i := (me + step) % len(files)
-			got, err := d.Ask(ctx, job, job.Peers[i], 1)
+			got, err := d.Ask(ctx, job, job.Peers[i], len(mine))
 			if err != nil {
 				return err
 			}
-			files[i] = got[0]
+			files[i] = got
 		}
 		return nil
 	})
 	if err := group.Wait(); err != nil {
-		return nil, errors.Join(err, fdpass.Close(files...))
+		return nil, errors.Join(err, fdpass.Close(slices.Concat(files...)...))
 	}
 	return files, nil
 }

@@ -42,7 +42,8 @@ const (
 	SendReady
 	// SendBuffered is a Send from a copy that no caller waits for.
 	SendBuffered
-	// Recv takes the first matching message, and stores as much of it as fits.
+	// Recv takes the first matching message. If that does not fit, the contents of
+	// the buffer are unspecified, and nothing beyond it is written.
 	Recv
 	// Probe completes when a Recv would match, and leaves the message in place.
 	Probe
