@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/jobtest/fabrics"
 	"github.com/gomca/gomca/mpi"
 	"github.com/gomca/gomca/mpi/mpitest"
 )
@@ -59,6 +60,16 @@ func installPlugins(t *testing.T) {
 	if os.Getenv(installed) == "" {
 		t.Setenv(installed, "1")
 		t.Setenv("OMPI_MCA_mca_base_component_path", jobtest.Install(t, plugins...))
+	}
+}
+
+func TestSuiteOnFabrics(t *testing.T) {
+	for _, run := range fabrics.Runs("pml", "btl") {
+		for ranks, checks := range suite {
+			t.Run(fmt.Sprintf("%s/%d", run, ranks), func(t *testing.T) {
+				mpitest.Job{Ranks: ranks, Env: run.Env(t)}.Run(t, func(t *testing.T, w *mpi.Comm) { runChecks(t, w, checks) })
+			})
+		}
 	}
 }
 

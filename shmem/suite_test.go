@@ -15,6 +15,7 @@ import (
 
 	"github.com/gomca/gomca/internal/jobtest"
 	"github.com/gomca/gomca/internal/jobtest/cluster"
+	"github.com/gomca/gomca/internal/jobtest/fabrics"
 	"github.com/gomca/gomca/shmem"
 )
 
@@ -55,6 +56,11 @@ func TestSuite(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			runSuite(t, jobtest.Job{Argv: suiteCommand(mcarun, c.options)}, c.shared, c.report)
+		})
+	}
+	for _, run := range fabrics.Runs("spml") {
+		t.Run(run.String(), func(t *testing.T) {
+			runSuite(t, jobtest.Job{Argv: suiteCommand(mcarun, "-n 3"), Env: run.Env(t)}, 1, "spml/ucx     "+run.Path())
 		})
 	}
 	t.Run("two hosts", func(t *testing.T) {

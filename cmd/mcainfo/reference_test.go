@@ -12,6 +12,7 @@ import (
 
 	"github.com/gomca/gomca/internal/builtin"
 	"github.com/gomca/gomca/internal/jobtest"
+	_ "github.com/gomca/gomca/internal/jobtest/fabrics" // links them
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
 )

@@ -1,0 +1,195 @@
+package ugni
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gomca/gomca/components/internal/watch"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/fdpass"
+	"github.com/gomca/gomca/mca/handout"
+	"github.com/gomca/gomca/mca/queue"
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// model is a device made of shared memory, for the ranks of one host.
+type model struct {
+	rank   int
+	faults *faults
+	desk   *handout.Desk
+	file   *os.File
+	cards  []card // by rank
+	own    *card
+	alarm  *watch.Alarm
+
+	local        queue.FIFO[event]
+	localOverrun bool
+}
+
+// card is a rank's device as this rank has it mapped.
+type card struct {
+	segment
+	bell          *os.File
+	written, read uint // messages to it, and from it
+}
+
+func newModel(rank, size int, f *faults) (_ *model, err error) {
+	m := &model{rank: rank, faults: f, cards: make([]card, size)}
+	m.own = &m.cards[rank]
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, m.Close())
+		}
+	}()
+	bell, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("eventfd", err)
+	}
+	m.own.bell = os.NewFile(uintptr(bell), "bell")
+	if m.file, err = shm.Create("gomca-ugni", int64(segmentSize(size))); err != nil {
+		return nil, err
+	}
+	if m.own.segment, err = shm.Map(m.file, 0, segmentSize(size)); err != nil {
+		return nil, err
+	}
+	m.desk, err = handout.Open(rank)
+	return m, err
+}
+
+func (m *model) Addr() string { return m.desk.Addr() }
+
+func (*model) String() string { return "a software model of the device" }
+
+func (*model) Reaches(p mca.Peer) error {
+	if !p.SameHost {
+		return errors.New("other host, and its device is a software model in shared memory")
+	}
+	return nil
+}
+
+func (m *model) connect(ctx context.Context, job mca.Job, wake func()) (err error) {
+	if m.alarm, err = watch.NewAlarm(int(m.own.bell.Fd()), func(bool) { wake() }); err != nil {
+		return err
+	}
+	theirs, err := m.desk.ExchangeAll(ctx, job, m.file, m.own.bell)
+	for i, files := range theirs {
+		if files == nil {
+			continue
+		}
+		c := &m.cards[job.Peers[i].Rank]
+		mem, mapErr := shm.Map(files[0], 0, len(m.own.segment))
+		c.segment, c.bell = mem, files[1]
+		err = errors.Join(err, mapErr, files[0].Close())
+	}
+	return err
+}
+
+func (m *model) memory() []byte { return m.own.memory() }
+
+func (m *model) sendShort(peer int, id uint32, parts [3][]byte) bool {
+	c := &m.cards[peer]
+	length, message := c.place(m.rank, c.written)
+	if atomic.LoadUint32(length) != 0 {
+		if atomic.StoreUint32(c.starved(m.rank), 1); atomic.LoadUint32(length) != 0 {
+			return false
+		}
+	}
+	n := 0
+	for _, part := range parts {
+		n += copy(message[n:], part)
+	}
+	atomic.StoreUint32(length, uint32(n))
+	c.written++
+	m.notify(c)
+	m.complete(event{status: success, id: id})
+	return true
+}
+
+func (m *model) notify(c *card) {
+	c.giveEvent(m.rank, m.faults.losesEvent())
+	if takeFlag(c.word(armedAt)) {
+		_, _ = c.bell.Write(one) // an eventfd takes it, whatever has become of its owner
+	}
+}
+
+var one = binary.NativeEndian.AppendUint64(nil, 1)
+
+func (m *model) nextShort(peer int) []byte {
+	length, message := m.own.place(peer, m.cards[peer].read)
+	if n := atomic.LoadUint32(length); n != 0 {
+		return message[:min(n, shortLimit)]
+	}
+	return nil
+}
+
+func (m *model) releaseShort(peer int) {
+	c := &m.cards[peer]
+	length, _ := m.own.place(peer, c.read)
+	atomic.StoreUint32(length, 0)
+	if c.read++; takeFlag(m.own.starved(peer)) {
+		m.notify(c)
+	}
+}
+
+func (m *model) post(d *descriptor) { m.complete(event{descriptor: d}) }
+
+func (m *model) complete(e event) {
+	if m.local.Len() == localDepth {
+		m.localOverrun = true
+		return
+	}
+	m.local.Push(e)
+}
+
+// localEvent also carries out a get, as late as it can.
+func (m *model) localEvent() event {
+	if m.localOverrun {
+		return event{status: overrun}
+	}
+	if m.local.Len() == 0 {
+		return event{}
+	}
+	e := m.local.Pop()
+	if d := e.descriptor; d != nil {
+		copy(d.into, m.cards[d.peer].memory()[d.offset:])
+		if e.status = m.faults.getStatus(); e.status != success {
+			slices.Reverse(d.into) // a failed get leaves rubbish
+		}
+	}
+	return e
+}
+
+func (m *model) remoteEvent() event { return m.own.takeEvent() }
+
+func (m *model) arm() (idle bool, err error) {
+	// The write keeps the read, which silences the bell, from blocking.
+	if _, err := m.own.bell.Write(one); err != nil {
+		return false, err
+	}
+	if _, err := m.own.bell.Read(make([]byte, 8)); err != nil {
+		return false, err
+	}
+	atomic.StoreUint32(m.own.word(armedAt), 1)
+	return m.local.Len() == 0 && !m.own.hasEvent(), m.alarm.Set(0)
+}
+
+func (m *model) Close() (err error) {
+	if m.alarm != nil {
+		err = m.alarm.Close()
+	}
+	if m.desk != nil {
+		err = errors.Join(err, m.desk.Close())
+	}
+	for _, c := range m.cards {
+		if err = errors.Join(err, fdpass.Close(c.bell)); c.segment != nil {
+			err = errors.Join(err, shm.Unmap(c.segment))
+		}
+	}
+	return errors.Join(err, fdpass.Close(m.file))
+}

@@ -1,0 +1,212 @@
+package device
+
+import (
+	"cmp"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/gomca/gomca/components/internal/watch"
+	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/params"
+)
+
+// Staging is a parameter of each component that has a queue.
+var Staging = params.Bool("always_stage", false,
+	"Copy each buffer through registered memory even on shared memory and TCP, as is done on fabric hardware.", params.Level(8))
+
+// Options say how a queue uses its device.
+type Options struct {
+	AlwaysStage bool
+	// Patience is how long the library may refuse an operation.
+	Patience time.Duration
+	// Wake is called, from any goroutine, when an armed queue should be polled.
+	Wake func()
+}
+
+// A queue that its device cannot wake sleeps in steps that grow between these.
+const (
+	shortestNap = 40 * time.Microsecond
+	longestNap  = 8 * time.Millisecond
+)
+
+// Queue posts operations to a device: its sends in order, and its receives in
+// order. Its first failure stands, and Step reports it. It has no lock.
+type Queue[T any] struct {
+	device  Device
+	options Options
+	stages  bool
+	batch   *Batch
+	sends   lane
+	recvs   lane
+	ops     []*Op[T]
+	free    []*Op[T]
+	maps    [][]byte
+	staging staging
+	err     error
+
+	alarm    *watch.Alarm
+	nap      time.Duration
+	readable atomic.Bool
+}
+
+// lane is a list of the batch.
+type lane struct {
+	first   **Record
+	last    *Record
+	refused time.Duration // for how long the library has taken none of it
+	tried   time.Time
+}
+
+// NewQueue returns the queue of a device, which it owns from now on.
+func NewQueue[T any](d Device, options Options) (*Queue[T], error) {
+	memory, err := mapMemory(RecordSize)
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	q := &Queue[T]{
+		device: d, options: options, stages: options.AlwaysStage || d.Registers(),
+		batch: &valuesIn[Batch](memory)[0], maps: [][]byte{memory}, staging: staging{device: d},
+	}
+	q.sends.first, q.recvs.first = &q.batch.sends, &q.batch.receives
+	q.alarm, err = watch.NewAlarm(d.Descriptor(), func(readable bool) {
+		if readable {
+			q.readable.Store(true)
+		}
+		options.Wake()
+	})
+	if err != nil {
+		return nil, errors.Join(err, d.Close(), unmapMemory(memory))
+	}
+	return q, nil
+}
+
+func (q *Queue[T]) fail(err error) (failed bool) {
+	q.err = cmp.Or(q.err, err)
+	return q.err != nil
+}
+
+// Inject sends at once, leaving data free, or does nothing and returns false.
+func (q *Queue[T]) Inject(peer int32, bits uint64, data []byte) bool {
+	return q.err == nil && q.batch.sends == nil && q.device.Inject(peer, bits, data)
+}
+
+// Submit has the next Step post the operation.
+func (op *Op[T]) Submit() {
+	l := &op.queue.sends
+	if op.Kind >= Recv {
+		l = &op.queue.recvs
+	}
+	if op.next, op.Outcome = nil, Pending; *l.first == nil {
+		*l.first = op.Record
+	} else {
+		l.last.next = op.Record
+	}
+	l.last = op.Record
+}
+
+// Step is the one crossing into C: it posts what has been submitted and, if poll
+// is set, advances the library. It returns 0 if nothing happened.
+func (q *Queue[T]) Step(poll bool) (work int, err error) {
+	b := q.batch
+	send, recv := b.sends, b.receives
+	if q.err != nil || q.fail(q.device.Step(b, poll)) {
+		return 0, q.err
+	}
+	if send != nil {
+		q.timeRefusal(&q.sends, send)
+	}
+	if recv != nil {
+		q.timeRefusal(&q.recvs, recv)
+	}
+	// A library may work on a long message without a word of it.
+	if work, b.work = b.work, 0; work > 0 || q.readable.Load() && q.readable.Swap(false) {
+		q.nap = 0
+		work++
+	}
+	return work, q.err
+}
+
+func (q *Queue[T]) timeRefusal(l *lane, offered *Record) {
+	if *l.first != offered {
+		l.refused = 0
+		return
+	}
+	// A long gap means that this process was stopped, and not that the library was slow.
+	now := time.Now()
+	l.refused += min(now.Sub(l.tried), 4*longestNap)
+	if l.tried = now; l.refused <= q.options.Patience {
+		return
+	}
+	if l == &q.sends {
+		q.fail(errkey.OFIAgain.Errorf("a send to rank %d was refused for %v (retry_timeout): check that the hosts reach each other on this network", offered.Peer, q.options.Patience))
+	} else {
+		q.fail(errkey.OFIAgain.Errorf("a receive was refused for %v (retry_timeout): the provider holds no more at once; set pml_ofi_matching to software", q.options.Patience))
+	}
+}
+
+// Next returns an operation that has ended, or nil.
+func (q *Queue[T]) Next() *Op[T] {
+	r := q.batch.firstDone
+	if r == nil {
+		return nil
+	}
+	q.batch.firstDone = r.next
+	return q.ops[r.ID]
+}
+
+// Failure words the outcome Failed.
+func (op *Op[T]) Failure() error { return op.queue.device.Explain(op.Record) }
+
+// Cancel asks to withdraw a receive that has been submitted. It reports whether
+// the library never saw it; otherwise Next returns it, cancelled or not.
+func (op *Op[T]) Cancel() (withdrawn bool) {
+	q := op.queue
+	var before *Record
+	for link := q.recvs.first; *link != nil; before, link = *link, &(*link).next {
+		if *link == op.Record {
+			if *link = op.next; op.next == nil {
+				q.recvs.last = before
+			}
+			op.Outcome = Cancelled
+			return true
+		}
+	}
+	if op.Outcome == Pending && q.err == nil {
+		q.fail(q.device.Cancel(op.Record))
+	}
+	return false
+}
+
+// Arm sees to it that Wake is called for new work, or returns false. If soon is
+// set it is called before long in any case.
+func (q *Queue[T]) Arm(soon bool) (idle bool, err error) {
+	if q.err != nil {
+		return false, q.err
+	}
+	if idle, err = q.device.Arm(); !idle || q.batch.firstDone != nil {
+		return false, err
+	}
+	if !soon && q.device.Descriptor() >= 0 && q.batch.sends == nil && q.batch.receives == nil {
+		return true, q.alarm.Set(0)
+	}
+	q.nap = min(max(q.nap+q.nap/4, shortestNap), longestNap)
+	return true, q.alarm.Set(q.nap)
+}
+
+// Close withdraws the receives, closes the device, and then releases what that could use.
+func (q *Queue[T]) Close() (err error) {
+	for _, op := range q.ops {
+		if op.Kind == Recv && op.Outcome == Pending && err == nil {
+			err = q.device.Cancel(op.Record)
+		}
+	}
+	err = errors.Join(err, q.alarm.Close(), q.device.Close(), q.staging.close())
+	for _, op := range q.ops {
+		op.pinner.Unpin()
+	}
+	for _, memory := range q.maps {
+		err = errors.Join(err, unmapMemory(memory))
+	}
+	return err
+}

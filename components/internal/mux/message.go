@@ -1,0 +1,93 @@
+package mux
+
+import (
+	"encoding/binary"
+
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/errkey"
+)
+
+// A message begins with its kind and its link: who dialled it, from the sender's
+// side, its lane, and its number among those that the same rank dialled.
+//
+//	0 kind | 1 side + 2*lane | 2 number (16 bits) | 4 ...
+const headSize = 4
+
+const (
+	kindFrame  = iota // a frame's header and body follow
+	kindOpen          // the first message of a link
+	kindCredit        // 32 bits of credit follow
+	kindEnd           // the sender has closed its port
+	kindEndSeen
+)
+
+// The sides that dial a link.
+const (
+	theirs = iota
+	ours
+)
+
+// note is a message other than a frame.
+type note struct {
+	port  *port
+	kind  uint8
+	value uint32
+}
+
+func (m *module) tell(p *port, kind uint8, value int) {
+	if n := (note{p, kind, uint32(value)}); m.notes.Len() > 0 || !m.trySend(n) {
+		m.notes.Push(n)
+	}
+}
+
+func (m *module) trySend(n note) bool {
+	p := n.port
+	if m.err != nil || p.peer.gone() {
+		return true
+	}
+	return p.send(n.kind, binary.LittleEndian.AppendUint32(p.head[:headSize], n.value), nil)
+}
+
+func (p *peer) gone() bool { return p.left || p.err != nil }
+
+// port finds or makes a link's port.
+func (m *module) port(rank, side, number int, lane btl.Lane) *port {
+	links := &m.peers[rank].links[side]
+	for len(*links) <= number {
+		*links = append(*links, nil)
+	}
+	if (*links)[number] == nil {
+		p := &port{m: m, peer: &m.peers[rank], lane: lane, credit: window}
+		p.head[1] = uint8(side) + 2*uint8(lane)
+		binary.LittleEndian.PutUint16(p.head[2:], uint16(number))
+		(*links)[number] = p
+		m.ports = append(m.ports, p)
+		if side == theirs {
+			_ = m.watch(rank) // what it sent before it left is still to be read
+			m.arrivals.Push(p)
+			signal(m.nudge)
+		}
+	}
+	return (*links)[number]
+}
+
+func (m *module) Receive(rank int, message []byte) {
+	if len(message) < headSize+4 || message[0] > kindEndSeen || message[0] == kindFrame && len(message) < headSize+btl.HeaderSize {
+		m.Lost(rank, errkey.BadFrame.Errorf("a message of %d bytes belongs to no link", len(message)))
+		return
+	}
+	p := m.port(rank, int(message[1]&1^1), int(binary.LittleEndian.Uint16(message[2:])), btl.Lane(message[1]/2))
+	switch rest := message[headSize:]; message[0] {
+	case kindFrame:
+		if !p.closed {
+			p.inbox = append(binary.LittleEndian.AppendUint32(p.inbox, uint32(len(rest))), rest...)
+		}
+	case kindCredit:
+		p.credit += int(binary.LittleEndian.Uint32(rest))
+	case kindEnd:
+		p.ended = true
+		m.tell(p, kindEndSeen, 0)
+	case kindEndSeen:
+		p.endSeen = true
+	}
+}

@@ -1,0 +1,49 @@
+//go:build ofi && cgo
+
+package ofi
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gomca/gomca/components/internal/device"
+	"github.com/gomca/gomca/mca"
+)
+
+// borrowed is an endpoint that outlives its queue.
+type borrowed struct{ *Endpoint }
+
+func (borrowed) Close() error { return nil }
+
+// unnameMemory removes the file that the shm provider keeps in /dev/shm, which
+// would outlive a rank that is killed. A peer that has greeted us has it mapped.
+func (e *Endpoint) unnameMemory(ctx context.Context, job mca.Job) (err error) {
+	queue, err := device.NewQueue[struct{}](borrowed{e}, device.Options{Patience: RetryTimeout.Get(e.env.Params), Wake: func() {}})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, queue.Close()) }()
+	for _, p := range job.Peers {
+		queue.New(device.Recv, int32(p.Rank), greetingBits).Submit()
+		queue.New(device.Send, int32(p.Rank), greetingBits).Submit()
+	}
+	for awaited := 2 * len(job.Peers); awaited > 0; {
+		work, err := queue.Step(true)
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		for op := queue.Next(); op != nil; op = queue.Next() {
+			if awaited--; op.Outcome != device.Done {
+				return op.Failure()
+			}
+		}
+		if work == 0 {
+			time.Sleep(50 * time.Microsecond)
+		}
+	}
+	return os.Remove(filepath.Join("/dev/shm", filepath.Base(strings.TrimRight(string(e.name), "\x00"))))
+}

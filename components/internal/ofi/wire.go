@@ -1,0 +1,179 @@
+//go:build ofi && cgo
+
+package ofi
+
+import (
+	"context"
+
+	"github.com/gomca/gomca/components/internal/device"
+	"github.com/gomca/gomca/components/internal/mux"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/queue"
+)
+
+// The match bits of what is not an MPI message.
+const (
+	greetingBits = device.NoteBits + 1 + iota
+	messageBits
+	moveBit = 1 << mux.NameBits
+)
+
+// These stay far below the depth of any provider's queues.
+const (
+	standingReceives = 16
+	maxSends         = 128
+	maxMoves         = 256
+)
+
+// EagerLimit keeps a frame within the 16 KiB that providers send in one piece.
+const EagerLimit = 16<<10 - 64
+
+// wire is an endpoint as a [mux.Mover].
+type wire struct {
+	endpoint *Endpoint
+	queue    *device.Queue[task]
+	sink     mux.Sink
+	// standing holds the receives in the order of their posting, which is that of
+	// their messages, though a short message may be complete before a long one.
+	standing     queue.FIFO[*op]
+	sends, moves int
+	joined       []byte
+}
+
+type op = device.Op[task]
+
+type task struct {
+	move    mux.Move
+	arrived bool
+}
+
+// NewBTL returns the btl of an endpoint, which it owns from now on.
+func NewBTL(e *Endpoint) (btl.Module, error) {
+	w := &wire{endpoint: e}
+	var err error
+	w.queue, err = device.NewQueue[task](e, device.Options{
+		AlwaysStage: device.Staging.Get(e.env.Params), Patience: RetryTimeout.Get(e.env.Params), Wake: func() { w.sink.Wake() },
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mux.New(e.env, w)
+}
+
+func (w *wire) Addr() string { return w.endpoint.Addr() }
+
+func (w *wire) String() string { return w.endpoint.String() }
+
+func (w *wire) Reaches(p btl.Peer) error { return w.endpoint.Reaches(p) }
+
+func (w *wire) Connect(ctx context.Context, job mca.Job, sink mux.Sink) error {
+	w.sink = sink
+	if err := w.endpoint.Connect(ctx, job); err != nil {
+		return err
+	}
+	for range standingReceives {
+		o := w.queue.New(device.Recv, device.AnyPeer, messageBits)
+		o.Reserve(mux.MaxMessage)
+		w.stand(o)
+	}
+	_, err := w.queue.Step(false)
+	return err
+}
+
+func (w *wire) stand(o *op) {
+	o.Peer, o.User.arrived = device.AnyPeer, false
+	o.Submit()
+	w.standing.Push(o)
+}
+
+func (w *wire) Send(rank int, head, body []byte, flush bool) (bool, error) {
+	size := len(head) + len(body)
+	if !flush && size <= w.endpoint.injects {
+		w.joined = append(append(w.joined[:0], head...), body...)
+		if w.queue.Inject(int32(rank), messageBits, w.joined) {
+			return true, nil
+		}
+	}
+	if w.sends == maxSends {
+		return false, nil
+	}
+	w.sends++
+	o := w.queue.New(device.Send, int32(rank), messageBits)
+	message := o.Reserve(size)
+	copy(message[copy(message, head):], body)
+	return true, w.post(o)
+}
+
+func (w *wire) post(o *op) error {
+	o.Submit()
+	_, err := w.queue.Step(false)
+	return err
+}
+
+func (w *wire) Expect(rank int, name uint64, buffer []byte, m mux.Move) (bool, error) {
+	if w.moves >= maxMoves {
+		return false, nil
+	}
+	return true, w.move(device.Recv, rank, name, buffer, m)
+}
+
+func (w *wire) Supply(rank int, name uint64, buffer []byte, m mux.Move) error {
+	return w.move(device.Send, rank, name, buffer, m)
+}
+
+func (w *wire) move(kind device.Kind, rank int, name uint64, buffer []byte, m mux.Move) error {
+	w.moves++
+	o := w.queue.New(kind, int32(rank), moveBit|name)
+	o.User.move = m
+	o.Use(&mca.Buffer{Bytes: buffer})
+	return w.post(o)
+}
+
+func (w *wire) Poll() (int, error) {
+	work, err := w.queue.Step(true)
+	for o := w.queue.Next(); o != nil; o = w.queue.Next() {
+		work++
+		if o.Outcome != device.Done && o.Peer == device.AnyPeer {
+			return work, o.Failure()
+		}
+		w.ended(o)
+	}
+	for w.standing.Len() > 0 && (*w.standing.Front()).User.arrived {
+		o := w.standing.Pop()
+		if uint(o.Peer) >= uint(len(w.endpoint.addresses)) || o.Size > o.Length {
+			return work, errkey.BadFrame.Errorf("a message of %d bytes claims to be from rank %d", o.Size, o.Peer)
+		}
+		w.sink.Receive(int(o.Peer), o.Data()[:o.Size])
+		w.stand(o)
+	}
+	return work, err
+}
+
+func (w *wire) ended(o *op) {
+	if o.Outcome != device.Done {
+		w.sink.Lost(int(o.Peer), o.Failure())
+	}
+	switch {
+	case o.User.move != mux.Move{}:
+		if w.moves--; o.Outcome == device.Done {
+			if o.Kind == device.Recv {
+				o.Deliver(o.Size)
+			}
+			o.User.move.Done()
+		}
+	case o.Kind == device.Send:
+		w.sends--
+	default:
+		o.User.arrived = true
+		return
+	}
+	o.Free()
+}
+
+func (w *wire) Flushed() bool { return w.sends == 0 }
+
+func (w *wire) Arm() (bool, error) { return w.queue.Arm(false) }
+
+func (w *wire) Close() error { return w.queue.Close() }

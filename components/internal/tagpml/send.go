@@ -1,0 +1,89 @@
+package tagpml
+
+import (
+	"github.com/gomca/gomca/components/internal/device"
+	"github.com/gomca/gomca/mca/pml"
+)
+
+// A message takes credit for its length, up to where every library stops
+// sending it early, and for its envelope.
+const (
+	maxCost     = 256 << 10
+	messageCost = 192
+)
+
+func costOf(size int) int { return min(size+messageCost, maxCost) }
+
+// sendKey is all that a receipt says. Sends with one key are matched in order.
+type sendKey struct {
+	peer int32
+	bits uint64
+}
+
+type chain struct{ first, last *op }
+
+func (m *module) TrySend(to pml.Envelope, data []byte) bool {
+	p, cost := &m.peers[to.Peer], costOf(len(data))
+	if !p.talked || cost > p.credit || uint64(to.Context) >= m.contexts || !m.queue.Inject(to.Peer, bitsOf(to), data) {
+		return false
+	}
+	p.credit -= cost
+	return true
+}
+
+func (m *module) send(r *pml.Request) {
+	p := &m.peers[r.Envelope.Peer]
+	p.talked = true
+	p.credit -= costOf(r.Buffer.Size())
+	o := m.queue.New(device.Send, r.Envelope.Peer, bitsOf(r.Envelope))
+	o.User = task{request: r, awaited: 1}
+	if p.credit < 0 {
+		o.Kind = device.SendOnMatch
+	}
+	if p.credit < 0 || r.Op == pml.SendSync {
+		m.askForReceipt(o)
+	}
+	o.Use(&r.Buffer)
+	o.Submit()
+	m.step(false)
+}
+
+func (m *module) askForReceipt(o *op) {
+	o.Bits |= receiptBit
+	o.User.awaited++
+	key := sendKey{o.Peer, o.Bits}
+	c := m.unreceipted[key]
+	if c.first == nil {
+		c.first = o
+	} else {
+		c.last.User.next = o
+	}
+	c.last = o
+	m.unreceipted[key] = c
+}
+
+func (m *module) takeReceipt(key sendKey) (expected bool) {
+	c, expected := m.unreceipted[key]
+	if !expected {
+		return false
+	}
+	if next := c.first.User.next; next == nil {
+		delete(m.unreceipted, key)
+	} else {
+		m.unreceipted[key] = chain{next, c.last}
+	}
+	m.advanceSend(c.first)
+	return true
+}
+
+func (m *module) advanceSend(o *op) {
+	if o.User.awaited--; o.User.awaited == 0 {
+		m.complete(o)
+	}
+}
+
+func (m *module) complete(o *op) {
+	r := o.User.request
+	o.Free()
+	m.engine.Complete(&r.Completion)
+}

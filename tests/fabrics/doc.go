@@ -1,0 +1,2 @@
+// Package fabrics holds the tests of the components for UCX, libfabric and uGNI.
+package fabrics
