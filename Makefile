@@ -20,6 +20,7 @@ export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(su
 all: ## build the commands and the plugins into bin/
 	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/... ./plugins/...
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/ $(FABRIC_PLUGINS))
+	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/mcabench-fabric ./cmd/mcabench)
 	$(if $(filter ucx,$(FABRICS)),,@echo "left out pml/ucx and spml/ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
 	$(if $(filter ofi,$(FABRICS)),,@echo "left out pml/ofi and btl/ofi: they need a C compiler, pkg-config and libfabric (libfabric-dev)")
 
