@@ -4,15 +4,16 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 )
 
 // board is the memory through which the ranks of one host run a communicator's
 // collectives:
 //
-//	departures, mirrors │ for each rank: read, notes │ for each rank: spare, slots, trays
+//	departures, mirrors │ for each rank: read, notes │ for each rank: bodies, slots, trays, spare
 //
 // For every collective each rank posts one note, which holds its data if that is
 // short. Longer data passes through its slots, a piece at a time.
@@ -22,21 +23,23 @@ import (
 // was last given: in trays in place of slots, and with two ranks in mirrors, which
 // repeat their notes.
 type board struct {
-	now              stamp // the current collective, with no pieces
-	seen             stamp // one for which every rank is known to have posted its note
-	posted           bool  // this rank's note for the current one, but no exchange has begun
-	spins            bool  // a CPU is to be had for each rank
-	me               int
-	seats            []seat
-	mirrors          []note
-	mutual, mirrored bool    // the quick collective is
-	found            []*note // by rank, in a quick collective
-	others           []*bml.Endpoint
+	now      stamp // the current collective, with no pieces
+	seen     stamp // one for which every rank is known to have posted its note
+	posted   bool  // this rank's note for the current one, but no exchange has begun
+	mutual   bool  // the quick collective is
+	mirrored bool
+	yielding bool // it has let go of the engine's lock
+	spins    bool // a CPU is to be had for each rank
+	me       int
+	seats    []seat
+	mirrors  pad
+	found    [][]byte // by rank, in a quick collective
+	others   []*bml.Endpoint
+	engine   *progress.Engine
 
-	piece   int // the size of a slot or a tray
-	cell    int // the part of one that is for one reader
-	written uint64
-	traded  uint64       // rounds in which the ranks have used trays
+	geometry
+	written uint32
+	traded  uint32       // rounds in which the ranks have used trays
 	holds   [slots]stamp // what every rank must have read before a slot is free
 	cleared stamp        // what every rank is known to have read
 	spare   []byte       // for partial results
@@ -48,46 +51,61 @@ const (
 	// leastCell is the room that a slot has for each rank, at least.
 	leastCell = 1 << 10
 
-	headSize   = shm.CacheLine + 2*noteSize
-	seatSize   = shm.CacheLine + notes*noteSize
-	seatPieces = 1 + 2*slots
+	headSize = shm.CacheLine + 2*(noteSize+noteRoom)
+	seatSize = shm.CacheLine + notes*noteSize
 )
 
-// seat is a rank's part of a board. Go would check a pointer to an array by
-// reading its first line, and take that from its writer.
+// seat is a rank's part of a board.
 type seat struct {
-	notes []note
+	pad
 	read  *stamp // how far the rank has read the others' pieces
 	slots []byte
 	trays []byte
 }
 
-// boardGeometry gives the size of a slot, the offset of the first spare, and the
-// size of the board.
-func boardGeometry(ranks, fragment int) (piece, bulk, size int) {
-	page := os.Getpagesize()
-	piece, bulk = shm.AlignUp(max(fragment, ranks*leastCell, noteSize), shm.CacheLine), shm.AlignUp(headSize+ranks*seatSize, page)
-	return piece, bulk, shm.AlignUp(bulk+ranks*seatPieces*piece, page)
+// geometry is the sizes of a board's parts.
+type geometry struct {
+	piece int // what a round moves for every reader
+	cell  int // what it moves for one reader
+	slot  int // holds either a piece, or a cell for each other rank; so does a tray
+	front int // up to the first bodies
+	share int // what each rank has from there on
+	size  int
 }
 
-func newBoard(memory []byte, t *team, fragment int, net *bml.Net, spins bool) *board {
-	piece, bulk, _ := boardGeometry(t.size(), fragment)
-	b := &board{me: t.me, spins: spins, piece: piece, cell: piece / (t.size() - 1) &^ (shm.CacheLine - 1), memory: memory}
-	if b.found = make([]*note, t.size()); t.size() == 2 {
-		b.mirrors = elem.Slice[note](memory[shm.CacheLine:headSize])
+func geometryOf(ranks, fragment int) (g geometry) {
+	page, others := os.Getpagesize(), ranks-1
+	g.piece = shm.AlignUp(max(fragment, noteRoom), shm.CacheLine)
+	// Cells shrink as ranks are added, so that the board grows slower than their square.
+	g.cell = shm.AlignUp(max(min(g.piece, 4*g.piece/others), leastCell), shm.CacheLine)
+	g.slot = max(g.piece, others*g.cell)
+	g.front, g.share = shm.AlignUp(headSize+ranks*seatSize, page), shm.AlignUp(notes*noteRoom+g.piece+2*slots*g.slot, page)
+	g.size = g.front + ranks*g.share
+	return g
+}
+
+func newBoard(memory []byte, t *team, g geometry, p *core.Process) *board {
+	b := &board{
+		me: t.me, spins: !p.Engine.Options().Crowded, engine: p.Engine, geometry: g, memory: memory,
+		found: make([][]byte, t.size()),
 	}
+	front, back := memory[shm.CacheLine:], memory[g.front:]
+	take := func(from *[]byte, n int) (part []byte) {
+		part, *from = (*from)[:n], (*from)[n:]
+		return part
+	}
+	b.mirrors = newPad(take(&front, 2*noteSize), take(&front, 2*noteRoom))
 	for rank, peer := range t.peers {
-		control, data := memory[headSize+rank*seatSize:][:seatSize], memory[bulk+rank*seatPieces*piece:]
+		share := take(&back, g.share)
 		b.seats = append(b.seats, seat{
-			read:  shm.Word(control, 0),
-			notes: elem.Slice[note](control[shm.CacheLine:]),
-			slots: data[piece:][:slots*piece],
-			trays: data[(1+slots)*piece:][:slots*piece],
+			read:  shm.Word(take(&front, shm.CacheLine), 0),
+			pad:   newPad(take(&front, notes*noteSize), take(&share, notes*noteRoom)),
+			slots: take(&share, slots*g.slot), trays: take(&share, slots*g.slot),
 		})
 		if rank == t.me {
-			b.spare = data[:piece]
+			b.spare = share
 		} else {
-			b.others = append(b.others, net.Endpoint(int(peer)))
+			b.others = append(b.others, p.Stack.Net.Endpoint(int(peer)))
 		}
 	}
 	return b
@@ -118,9 +136,9 @@ func (b *board) hasRoom() bool {
 	return true
 }
 
-// slot is where a rank puts the piece with that number, counted from its first.
-func (b *board) slot(rank int, number uint64) []byte {
-	return b.seats[rank].slots[int(number%slots)*b.piece:][:b.piece]
+// slotOf is where a rank puts the piece with that number, counted from its first.
+func (b *board) slotOf(rank int, number uint32) []byte {
+	return b.seats[rank].slots[int(number%slots)*b.slot:][:b.slot]
 }
 
 // cellOf is the part of a rank's slot or tray that is for another, if they are
@@ -135,11 +153,11 @@ func cellOf(piece []byte, owner, other, step int) []byte {
 // tray is where a writer puts its cell for a reader, in the round with that
 // number. At each lap the two change places, so a writer may use it once it has
 // read the round one lap before.
-func (b *board) tray(writer, reader int, round uint64) []byte {
+func (b *board) tray(writer, reader int, round uint32) []byte {
 	if round/slots%2 == 1 {
 		writer, reader = reader, writer
 	}
-	return cellOf(b.seats[writer].trays[int(round%slots)*b.piece:], writer, reader, b.cell)
+	return cellOf(b.seats[writer].trays[int(round%slots)*b.slot:], writer, reader, b.cell)
 }
 
 // wake follows every store that another rank may be waiting for.

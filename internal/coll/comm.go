@@ -8,6 +8,7 @@ package coll
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/gomca/gomca/internal/coll/collparams"
@@ -81,17 +82,29 @@ func (c *Comm) Run(call *Call) error {
 	if c == nil {
 		return errNil
 	}
-	c.engine.Lock()
-	if c.idleOnBoard() && c.quick(call, true) {
-		c.engine.Unlock()
-		return nil
-	}
-	task, ended, err := c.submit(call)
-	if !ended {
-		err = task.Await()
+	c.lock()
+	var err error
+	if !c.idleOnBoard() || !c.quick(call, true) {
+		err = c.runPlanned(call)
 	}
 	c.engine.Unlock()
 	return err
+}
+
+func (c *Comm) runPlanned(call *Call) error {
+	task, ended, err := c.submit(call)
+	if ended {
+		return err
+	}
+	return task.Await()
+}
+
+// lock takes the engine's lock, at a moment when no quick collective is under way.
+func (c *Comm) lock() {
+	for c.engine.Lock(); c.quickBoard != nil && c.quickBoard.yielding; c.engine.Lock() {
+		c.engine.Unlock()
+		runtime.Gosched()
+	}
 }
 
 // Begin is the non-blocking form of Run.
@@ -99,7 +112,7 @@ func (c *Comm) Begin(call *Call) core.Request {
 	if c == nil {
 		return core.Failed(errNil)
 	}
-	c.engine.Lock()
+	c.lock()
 	defer c.engine.Unlock()
 	var task core.Task
 	var err error
@@ -194,7 +207,7 @@ func (*source) Disarm() {}
 // Free makes later calls fail, and waits for nobody. Collectives that have begun
 // go on, and persistent ones stay usable.
 func (c *Comm) Free() {
-	c.engine.Lock()
+	c.lock()
 	defer c.engine.Unlock()
 	if !c.freed && !c.active {
 		c.release()
@@ -213,7 +226,7 @@ func (c *Comm) release() {
 
 // Busy reports whether a collective still needs the context.
 func (c *Comm) Busy() bool {
-	c.engine.Lock()
+	c.lock()
 	defer c.engine.Unlock()
 	return c.active || c.children > 0
 }

@@ -106,7 +106,9 @@ func (x *exchange) advance(err *error) (work int, done bool) {
 		before = work
 		if x.wrote < x.writes && x.hasRoom() {
 			x.write()
-			work++
+			if work++; x.trades {
+				continue // a lap ahead, it can refill each tray as it empties it
+			}
 		}
 		if *err = x.check(); *err == nil && x.checked == x.to && x.read < x.rounds && x.ready(err) {
 			x.consume()
@@ -121,7 +123,7 @@ func (x *exchange) advance(err *error) (work int, done bool) {
 		return work, false
 	}
 	if x.trades {
-		x.board.traded += uint64(x.rounds)
+		x.board.traded += uint32(x.rounds)
 	}
 	if kindOf(x.terms).mutual() && x.to-x.from == len(x.board.seats) {
 		x.board.seen = x.board.now
@@ -162,7 +164,7 @@ func (x *exchange) begin(refuses bool) bool {
 	}
 	switch {
 	case x.writes > 0 && x.inNote(x.size):
-		x.fillNote(n.data[:])
+		x.fillNote()
 		x.wrote = 1
 		fallthrough
 	case x.writes == 0 || !x.hasRoom():
@@ -174,18 +176,18 @@ func (x *exchange) begin(refuses bool) bool {
 	return true
 }
 
-func (x *exchange) fillNote(data []byte) {
-	if x.personal {
-		copy(data, x.cells.data)
+func (x *exchange) fillNote() {
+	if own, page := &x.board.seats[x.board.me], pageOf(x.board.now); x.personal {
+		copy(own.room(page, x.total), x.cells.data)
 	} else {
-		x.out.read(data[:x.size], 0)
+		x.out.read(own.room(page, x.size), 0)
 	}
 }
 
 func (x *exchange) write() {
 	b, offset := x.board, x.wrote*x.step
 	if !x.personal && !x.trades {
-		x.out.read(b.slot(b.me, b.written)[:min(x.step, x.out.size()-offset)], offset)
+		x.out.read(b.slotOf(b.me, b.written)[:min(x.step, x.out.size()-offset)], offset)
 	}
 	for rank := 0; (x.personal || x.trades) && rank < len(b.seats); rank++ {
 		block := x.out
@@ -202,11 +204,11 @@ func (x *exchange) write() {
 
 // cell is what a writer has for one reader in a round, for which it used the slot
 // with that number unless they trade.
-func (x *exchange) cell(writer, reader int, number uint64, round int) []byte {
+func (x *exchange) cell(writer, reader int, number uint32, round int) []byte {
 	if x.trades {
-		return x.board.tray(writer, reader, x.board.traded+uint64(round))
+		return x.board.tray(writer, reader, x.board.traded+uint32(round))
 	}
-	return cellOf(x.board.slot(writer, number), writer, reader, shm.AlignUp(x.step, shm.CacheLine))
+	return cellOf(x.board.slotOf(writer, number), writer, reader, shm.AlignUp(x.step, shm.CacheLine))
 }
 
 // post hands over the piece of a round.
@@ -308,15 +310,15 @@ func (x *exchange) piece(rank, length int) []byte {
 		return x.own[x.read*x.step:][:length]
 	}
 	n := b.note(rank)
-	switch number := n.first + uint64(x.read); {
+	switch number := n.first + uint32(x.read); {
 	case x.inNote(n.size) && x.personal:
-		return n.data[x.offset:][:length]
+		return b.seats[rank].data(pageOf(b.now))[x.offset:][:length]
 	case x.inNote(n.size):
-		return n.data[:length]
+		return b.seats[rank].data(pageOf(b.now))[:length]
 	case x.personal || x.trades:
 		return x.cell(rank, b.me, number, x.read)[:length]
 	default:
-		return b.slot(rank, number)[:length]
+		return b.slotOf(rank, number)[:length]
 	}
 }
 
@@ -327,6 +329,8 @@ func (x *exchange) consume() {
 		x.collect(offset)
 	case x.chained:
 		x.passOn(x.into.bytes[offset:][:length])
+	case x.trades && !x.personal && x.wrote < x.writes:
+		x.foldAndRefill(x.into.bytes[offset:][:length])
 	case length > 0:
 		x.fold(x.into.bytes[offset:][:length])
 	}
@@ -372,13 +376,29 @@ func (x *exchange) fold(dst []byte) {
 	}
 }
 
+// stride is about what a processor can fetch from another while it stores as much.
+const stride = 2 << 10
+
+// foldAndRefill is fold and then write, for two ranks, in strides.
+func (x *exchange) foldAndRefill(dst []byte) {
+	tray := x.piece(1-x.board.me, len(dst))
+	lower, higher, next := x.piece(0, len(dst)), x.piece(1, len(dst)), x.own[x.wrote*x.step:]
+	for at, step := 0, max(stride-stride%x.op.Size, x.op.Size); at < len(dst); at += step {
+		end := min(at+step, len(dst))
+		x.op.Apply(dst[at:end], lower[at:], higher[at:])
+		next = next[copy(tray[at:end], next):]
+	}
+	x.post(x.wrote)
+	x.wrote++
+}
+
 // passOn is a round of a chained scan.
 func (x *exchange) passOn(dst []byte) {
 	b := x.board
 	lower, own := x.piece(b.me-1, len(dst)), x.piece(b.me, len(dst))
 	switch {
 	case b.me < len(b.seats)-1:
-		next := b.slot(b.me, b.written)[:len(dst)]
+		next := b.slotOf(b.me, b.written)[:len(dst)]
 		x.op.Apply(next, lower, own)
 		if x.inclusive {
 			copy(dst, next)

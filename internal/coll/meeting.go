@@ -55,8 +55,7 @@ func (c *Comm) offerBoard(votes, answer []byte) {
 		return
 	}
 	t := c.all.onHost()
-	_, _, size := boardGeometry(t.size(), c.tuning.FragmentSize)
-	memory, err := core.Arena.Alloc(size)
+	memory, err := core.Arena.Alloc(c.geometry().size)
 	if err != nil {
 		return // messages serve as well
 	}
@@ -78,8 +77,7 @@ func (c *Comm) takeBoard(answer []byte) {
 	if offset == noBoard {
 		return
 	}
-	_, _, size := boardGeometry(t.size(), c.tuning.FragmentSize)
-	memory, err := c.process.Stack.Net.Endpoint(int(t.peers[0])).Map(offset, size)
+	memory, err := c.process.Stack.Net.Endpoint(int(t.peers[0])).Map(offset, c.geometry().size)
 	if err != nil {
 		c.engine.Fail(fmt.Errorf("map the memory for collectives (--mca coll_sm_enable 0 does without): %w", err))
 		return
@@ -87,8 +85,10 @@ func (c *Comm) takeBoard(answer []byte) {
 	c.useBoard(t, memory)
 }
 
+func (c *Comm) geometry() geometry { return geometryOf(c.all.onHost().size(), c.tuning.FragmentSize) }
+
 func (c *Comm) useBoard(t *team, memory []byte) {
-	t.board = newBoard(memory, t, c.tuning.FragmentSize, c.process.Stack.Net, !c.engine.Options().Crowded)
+	t.board = newBoard(memory, t, c.geometry(), c.process)
 	if t == &c.all && c.remote == nil && !c.tuning.Forced() {
 		c.quickBoard = t.board
 	}

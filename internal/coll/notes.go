@@ -3,19 +3,24 @@ package coll
 import (
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/reduce"
 	"github.com/gomca/gomca/mca/shm"
 )
 
 const (
 	// notes is how many collectives a rank can be ahead of another.
-	notes    = 16
-	noteSize = 2<<10 + shm.CacheLine
-	noteRoom = noteSize - 32
-	// noteHead is how much data shares a cache line with the stamp.
-	noteHead = 32
-	// quickTries is how often a rank looks for a note before it waits in the engine.
-	quickTries = 2048
+	notes    = 128
+	noteSize = shm.CacheLine
+	// A note holds up to noteHead bytes itself, and up to noteRoom in its body,
+	// whose pages a program with short data never touches.
+	noteHead = noteSize - 32
+	noteRoom = 2<<10 + shm.CacheLine
+
+	// quickTries is how often a rank looks for a note before it waits in the
+	// engine, and quickYields how often if it must give the CPU away in between.
+	quickTries  = 2048
+	quickYields = 8
 )
 
 // stamp counts collectives in its high half, and pieces of one in its low half.
@@ -34,18 +39,42 @@ type note struct {
 	stamp stamp  // written last, and again after each piece
 	terms uint64 // what the collective is, or 0 if the rank refuses it
 	size  int
-	first uint64 // how many pieces the rank had written before
-	data  [noteRoom]byte
+	first uint32 // how many pieces the rank had written before
+	long  bool   // the data is in the body
+	head  [noteHead]byte
 }
 
+// pad is some notes and their bodies. Go would check a pointer to an array by
+// reading its first line, and take that from its writer.
+type pad struct {
+	notes  []note
+	bodies []byte
+}
+
+func newPad(notes, bodies []byte) pad { return pad{elem.Slice[note](notes), bodies} }
+
+func (p *pad) data(page int) []byte {
+	if n := &p.notes[page]; !n.long {
+		return n.head[:]
+	}
+	return p.bodies[page*noteRoom:][:noteRoom]
+}
+
+// room returns where a note is to hold that many bytes.
+func (p *pad) room(page, length int) []byte {
+	p.notes[page].long = length > noteHead
+	return p.data(page)[:length]
+}
+
+func pageOf(collective stamp) int { return int(collective / oneCollective % notes) }
+
 // note is a rank's note for the current collective, posted or not.
-func (b *board) note(rank int) *note { return b.seats[rank].note(b.now) }
+func (b *board) note(rank int) *note { return &b.seats[rank].notes[pageOf(b.now)] }
 
-func (s *seat) note(at stamp) *note { return &s.notes[at/oneCollective%notes] }
-
-// mirror is where one of two ranks may repeat its note, before it posts that, if
-// it has seen the other's note for the collective before.
-func (b *board) mirror(rank int) *note { return &b.mirrors[(int(b.now/oneCollective)^rank)&1] }
+// mirrorOf is the page of mirrors where one of two ranks may repeat its note. It
+// does so before it posts that, and if it has seen the other's for the collective
+// before.
+func (b *board) mirrorOf(rank int) int { return (pageOf(b.now) ^ rank) & 1 }
 
 func (n *note) has(goal stamp) bool { return reached(atomic.LoadUint64(&n.stamp), goal) }
 
@@ -68,7 +97,7 @@ func (b *board) clearHalf() bool {
 	goal := b.now - (notes/2-2)*oneCollective
 	if !reached(b.seen, goal) {
 		for i := range b.seats {
-			if !b.seats[i].note(goal).has(goal) {
+			if !b.seats[i].notes[pageOf(goal)].has(goal) {
 				return false
 			}
 		}
@@ -88,38 +117,36 @@ func (b *board) clearHalf() bool {
 
 // post opens a quick collective, and posts this rank's note.
 func (b *board) post(terms uint64, data []byte, size int, mutual bool) bool {
-	b.mutual, b.mirrored = mutual, mutual && b.mirrors != nil && b.seen == b.now
+	b.mutual, b.mirrored = mutual, mutual && len(b.seats) == 2 && b.seen == b.now
 	if !b.open() {
 		return false
 	}
 	if b.mirrored {
-		b.mirror(b.me).fill(b.now, terms, data, size)
+		b.mirrors.fill(b.mirrorOf(b.me), b.now, terms, data, size)
 	}
 	shm.Publish(b.seats[b.me].read, b.now+oneCollective)
-	b.note(b.me).fill(b.now, terms, data, size)
+	b.found[b.me] = b.seats[b.me].fill(pageOf(b.now), b.now, terms, data, size)
 	b.wake()
 	return true
 }
 
-// fill writes the first cache line last, since a reader may be watching it.
-func (n *note) fill(now stamp, terms uint64, data []byte, size int) {
-	if len(data) > noteHead {
-		copy(n.data[noteHead:], data[noteHead:])
-		data = data[:noteHead]
+// fill posts a note, and returns its copy of the data. It comes to the note's own
+// line last, since a reader may be watching that.
+func (p *pad) fill(page int, now stamp, terms uint64, data []byte, size int) []byte {
+	n := &p.notes[page]
+	room, long := n.head[:], len(data) > noteHead
+	if long {
+		room = p.bodies[page*noteRoom:][:noteRoom]
 	}
-	n.terms, n.size = terms, size
-	shm.CopyShort(n.data[:], data)
+	shm.CopyShort(room, data)
+	n.terms, n.size, n.long = terms, size, long
 	shm.Publish(&n.stamp, now+1)
+	return room
 }
 
-// find fills found with the notes of a range of ranks, which must have that size
+// find fills found with the data in the notes of a range of ranks, which must have that size
 // or those of the parts. If one is late or wrong it leaves the rest to an exchange.
 func (b *board) find(from, to int, terms uint64, size int, parts []buffer, patient bool) bool {
-	tries := 1
-	if patient && b.spins {
-		tries = quickTries
-	}
-	b.found[b.me] = b.note(b.me)
 	for rank := from; rank < to; rank++ {
 		if rank == b.me {
 			continue
@@ -127,15 +154,15 @@ func (b *board) find(from, to int, terms uint64, size int, parts []buffer, patie
 		if parts != nil {
 			size = parts[rank].size()
 		}
-		n := b.note(rank)
+		p, page := &b.seats[rank].pad, pageOf(b.now)
 		if b.mirrored {
-			n = b.mirror(rank)
+			p, page = &b.mirrors, b.mirrorOf(rank)
 		}
-		if !n.comes(b.now, tries) || n.terms != terms || n.size != size {
+		if n := &p.notes[page]; !b.comes(n, patient) || n.terms != terms || n.size != size {
 			b.posted = true
 			return false
 		}
-		b.found[rank] = n
+		b.found[rank] = p.data(page)
 	}
 	if b.mutual {
 		b.seen = b.now
@@ -143,8 +170,22 @@ func (b *board) find(from, to int, terms uint64, size int, parts []buffer, patie
 	return true
 }
 
-func (n *note) comes(now stamp, tries int) bool {
-	for ; tries > 0; tries-- {
+func (b *board) comes(n *note, patient bool) bool {
+	now := b.now
+	if n.pieces(now) < abandoned || !patient {
+		return n.pieces(now) < abandoned
+	}
+	for tries := 0; b.spins && tries < quickTries; tries++ {
+		if n.pieces(now) < abandoned {
+			return true
+		}
+	}
+	for yields := 0; !b.spins && yields < quickYields; yields++ {
+		b.yielding = true
+		b.engine.Poll()
+		if b.yielding = false; b.engine.Err() != nil {
+			break
+		}
 		if n.pieces(now) < abandoned {
 			return true
 		}
@@ -152,17 +193,17 @@ func (n *note) comes(now stamp, tries int) bool {
 	return false
 }
 
-// fold combines the data at offset in the notes, in their order.
-func (b *board) fold(dst []byte, op *reduce.Op, found []*note, offset int) {
+// fold combines the data at offset in what was found, in its order.
+func fold(dst []byte, op *reduce.Op, found [][]byte, offset int) {
 	if len(dst) == 0 {
 		return
 	}
-	partial := found[0].data[offset:]
+	partial := found[0][offset:]
 	if len(found) == 1 {
 		copy(dst, partial)
 	}
-	for _, n := range found[1:] {
-		op.Apply(dst, partial, n.data[offset:])
+	for _, data := range found[1:] {
+		op.Apply(dst, partial, data[offset:])
 		partial = dst
 	}
 }

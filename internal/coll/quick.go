@@ -12,38 +12,34 @@ import (
 // over at any fault or delay.
 
 // Barrier is Run for that collective, by the shortest way.
-func (c *Comm) Barrier() error {
-	if c != nil && c.quickAll(termsOf(Barrier, 0, nil), nil, nil, nil) {
-		return nil
-	}
-	return c.Run(&Call{Kind: Barrier})
-}
+func (c *Comm) Barrier() error { return c.combineAll(Barrier, nil, nil, nil) }
 
 // Allreduce is Run for that collective, by the shortest way. Op is not nil.
 func (c *Comm) Allreduce(send, recv []byte, op *reduce.Op) error {
-	if c != nil && len(send) == len(recv) && len(send) <= noteRoom && fitsNotes(op, len(send)) &&
-		c.quickAll(termsOf(Allreduce, 0, op), send, recv, op) {
-		return nil
+	return c.combineAll(Allreduce, send, recv, op)
+}
+
+func (c *Comm) combineAll(kind Kind, send, recv []byte, op *reduce.Op) (err error) {
+	if c == nil {
+		return errNil
 	}
-	return c.Run(&Call{Kind: Allreduce, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op})
+	c.lock()
+	b, terms := c.quickBoard, termsOf(kind, 0, op)
+	if c.idleOnBoard() && len(send) == len(recv) && len(send) <= noteRoom && (op == nil || fitsNotes(op, len(send))) &&
+		b.post(terms, send, len(send), true) && b.find(0, len(b.seats), terms, len(send), nil, true) {
+		fold(recv, op, b.found, 0)
+		c.nextTag()
+	} else {
+		err = c.runPlanned(&Call{Kind: kind, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op})
+	}
+	c.engine.Unlock()
+	return err
 }
 
 func fitsNotes(op *reduce.Op, size int) bool { return op.Size <= leastCell && op.Whole(size) }
 
-func (c *Comm) quickAll(terms uint64, send, recv []byte, op *reduce.Op) (ended bool) {
-	c.engine.Lock()
-	if b := c.quickBoard; c.idleOnBoard() && b.post(terms, send, len(send), true) {
-		if ended = b.find(0, len(b.seats), terms, len(send), nil, true); ended {
-			b.fold(recv, op, b.found, 0)
-			c.nextTag()
-		}
-	}
-	c.engine.Unlock()
-	return ended
-}
-
 func (c *Comm) idleOnBoard() bool {
-	return c.quickBoard != nil && !c.quickBoard.posted && !c.active && !c.freed && c.engine.Err() == nil
+	return c.quickBoard != nil && !c.active && !c.freed && c.engine.Err() == nil
 }
 
 // outline is a quick collective.
@@ -147,14 +143,14 @@ func (o *outline) finish(call *Call, b *board) {
 	case o.parts != nil:
 		for rank, part := range o.parts {
 			if length := part.size(); length > 0 {
-				part.write(found[rank].data[:length], 0)
+				part.write(found[rank][:length], 0)
 			}
 		}
 	case call.Kind.reduces():
-		b.fold(o.take, call.Op, found, o.offset)
+		fold(o.take, call.Op, found, o.offset)
 	default:
-		for i, n := range found {
-			shm.CopyShort(o.take[i*length:], n.data[o.offset:][:length])
+		for i, data := range found {
+			shm.CopyShort(o.take[i*length:], data[o.offset:][:length])
 		}
 	}
 	if kind := call.Kind; length > noteHead && (kind.converges() || kind == Scatter || len(b.seats) == 2 && (kind == Bcast || kind == Exscan)) {
@@ -165,8 +161,11 @@ func (o *outline) finish(call *Call, b *board) {
 // spoil gives back data that no other rank reads, its writer included.
 func (o *outline) spoil(b *board) {
 	for rank := o.from; rank < o.to; rank++ {
-		if n := b.found[rank]; rank != b.me && n.size > noteHead {
-			shm.Spoil(n.data[o.offset:][noteHead:n.size])
+		if length := o.size; rank != b.me {
+			if o.parts != nil {
+				length = o.parts[rank].size()
+			}
+			shm.Spoil(b.found[rank][o.offset:][:length])
 		}
 	}
 }

@@ -40,7 +40,7 @@ var (
 	shared = params.Bool("coll_sm_enable", true,
 		"Run collectives through shared flags and buffers among the ranks of a host that btl/sm joins.")
 	fragmentSize = params.Size("coll_sm_fragment_size", 64<<10,
-		"Size of the pieces in which a collective passes through shared memory. A rank has room for four in each communicator.",
+		"Size of the pieces in which a collective passes through shared memory. A rank can have four under way in each communicator.",
 		params.Range(1<<10, 16<<20), params.Level(5))
 	hierarchy = params.Bool("coll_hierarchy_enable", true,
 		"Have one rank of each host speak for it in barriers, broadcasts, allgathers and reductions.")
