@@ -233,7 +233,7 @@ func (s *schedule) entangled(a *arguments) bool {
 	case one.shape == unused || other.shape == unused || one.buffer.layout != nil:
 		return false
 	case one.shape != single:
-		return other.overlaps(one.extent(), -1)
+		return other.overlaps(one.extent(), -1) || other.coincides(&one.blocks)
 	}
 	span, me := elem.SpanOf(one.buffer.bytes), s.comm.all.me
 	switch {

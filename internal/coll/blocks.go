@@ -79,6 +79,17 @@ func (b *blocks) overlaps(other elem.Span, skip int) bool {
 	return b.parts == nil && elem.SpanOf(b.data).Overlaps(other)
 }
 
+// coincides reports whether two blocks with one index begin at one place. That is
+// the only overlap of layouts that is cheap to see, and is the in-place form.
+func (b *blocks) coincides(other *blocks) bool {
+	for i := range min(len(b.parts), len(other.parts)) {
+		if x, y := b.parts[i].bytes, other.parts[i].bytes; len(x) > 0 && len(y) > 0 && &x[0] == &y[0] {
+			return true
+		}
+	}
+	return false
+}
+
 // extent is the memory that holds all the blocks that have no layout.
 func (b *blocks) extent() elem.Span {
 	all := elem.SpanOf(b.data)
