@@ -85,7 +85,11 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 
 // AllowForRelays sets how to wait, when each rank has that many plugins that poll.
 func (p *Process) AllowForRelays(relays int) {
-	options := mpiparams.Waiting(p.Settings, p.ranksOnHost()*(1+relays), cpus.OnHost())
+	processes, available := p.ranksOnHost()*(1+relays), cpus.OnHost()
+	if own := len(cpus.Allowed()); relays > 0 && 1+relays > own {
+		processes, available = 1+relays, own // a bound rank shares its CPUs with its plugins
+	}
+	options := mpiparams.Waiting(p.Settings, processes, available)
 	p.Stack.Pace(options)
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
