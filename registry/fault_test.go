@@ -43,7 +43,7 @@ func TestABadPluginIsSkippedUnlessAskedFor(t *testing.T) {
 		"babbles":  {script("while :; do echo chatter; sleep 0.01; done"), "chatter"},
 		"forks":    {script("sleep 100 & exit 3"), "exited with status 3"},
 		"deaf":     {script("echo '1|1|unix|/nowhere|grpc'; sleep 100"), "plugin "},
-		"netrpc":   {script("echo '1|1|unix|/nowhere|netrpc'; sleep 100"), "unsupported plugin protocol"},
+		"netrpc":   {script("echo '1|1|unix|/nowhere|netrpc'; sleep 100"), "gave the handshake 1|1|unix|/nowhere|netrpc, and not 1|1|unix|SOCKET|grpc"},
 		"stale":    {fixture, "speaks version 99 of the protocol, and gomca " + mca.Version + " speaks version 1"},
 		"oldring":  {fixture, "version 99 of the ring layout"},
 		"misnamed": {fixture, "its file must be called mca_btl_packets"},
@@ -162,6 +162,21 @@ func TestAPluginGetsNoInputAndNoLauncher(t *testing.T) {
 	sockets := strings.Fields(r.Stdout)
 	if len(sockets) != 2 || strings.Contains(r.Stderr, sockets[0]) || strings.Contains(r.Stderr, sockets[1]) {
 		t.Errorf("want the launcher's sockets in no plugin, got %v", r)
+	}
+}
+
+// Whenever a job is killed, it can leave behind only what it has made.
+func TestStartingPluginsMakesNoFile(t *testing.T) {
+	s := install(t, ours...)
+	dir, err := os.MkdirTemp("", "tmp") // short enough for a socket
+	s.check(err)
+	defer os.RemoveAll(dir)
+	untouched := time.Unix(1e9, 0)
+	s.check(os.Chtimes(dir, untouched, untouched))
+	s.env = append(s.env, "TMPDIR="+dir)
+	s.run("mca_base_placement=plugin", "barrier").Succeeded(t)
+	if info, err := os.Stat(dir); err != nil || !info.ModTime().Equal(untouched) {
+		t.Errorf("the temporary directory was changed: %v", err)
 	}
 }
 

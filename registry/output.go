@@ -2,8 +2,8 @@ package registry
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -15,69 +15,39 @@ const (
 	longestLine = 300
 )
 
-var (
-	// handshakeLine may follow noise that did not end its line.
-	handshakeLine = regexp.MustCompile(`\d\|(\d+)\|[a-z]+\|([^|]+)(\|.*)?\n`)
-	// crashLine begins a Go program's last words, of which the first say the most.
-	crashLine = regexp.MustCompile(`^(panic|fatal error|SIG[A-Z]+): `)
-)
-
-// greeting is what a handshake says. It is zero until there has been one.
-type greeting struct{ version, socket string }
+// crashLine begins a Go program's last words, of which the first say the most.
+var crashLine = regexp.MustCompile(`^(panic|fatal error|SIG[A-Z]+): `)
 
 // output takes all that a plugin prints. It finds the handshake, keeps the last
 // lines for an error, and passes on what comes once the plugin is in use.
 type output struct {
-	handshake *io.PipeReader // gives that line alone
-	shake     *io.PipeWriter
-	ended     chan struct{}
+	greeted chan greeting
+	ended   chan struct{}
 
-	mu       sync.Mutex
-	greeting greeting
-	lines    []string
-	crashed  bool
-	echo     bool
+	mu      sync.Mutex
+	lines   []string
+	crashed bool
+	echo    bool
 }
 
-func newOutput() *output {
-	o := &output{ended: make(chan struct{})}
-	o.handshake, o.shake = io.Pipe()
-	return o
-}
+func newOutput() *output { return &output{greeted: make(chan greeting, 1), ended: make(chan struct{})} }
 
 func (o *output) read(from *os.File) {
 	defer close(o.ended)
-	defer o.shake.Close()
 	defer from.Close()
-	for lines := bufio.NewReader(from); ; {
+	for lines, found := bufio.NewReader(from), false; ; {
 		line, err := lines.ReadSlice('\n')
-		if o.greeted().version == "" {
-			line = o.findHandshake(line)
+		if !found {
+			var g greeting
+			if g, line, found = cutGreeting(line); found {
+				o.greeted <- g
+			}
 		}
 		_, _ = o.Write(line)
-		if err != nil && err != bufio.ErrBufferFull { //nolint:errorlint // never wrapped
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return
 		}
 	}
-}
-
-// findHandshake returns the part of a line that is not the handshake.
-func (o *output) findHandshake(line []byte) []byte {
-	at := handshakeLine.FindSubmatchIndex(line)
-	if at == nil {
-		return line
-	}
-	o.mu.Lock()
-	o.greeting = greeting{version: string(line[at[2]:at[3]]), socket: string(line[at[4]:at[5]])}
-	o.mu.Unlock()
-	_, _ = o.shake.Write(line[at[0]:]) // go-plugin reads until the end
-	return line[:at[0]]
-}
-
-func (o *output) greeted() greeting {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.greeting
 }
 
 func (o *output) Write(text []byte) (int, error) {

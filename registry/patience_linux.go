@@ -46,7 +46,7 @@ func (p *process) limit(what string, timeouts int) (done func()) {
 			}
 			before = used
 		}
-		p.abandon(fmt.Errorf("did not finish %s within %v (see mca_base_plugin_timeout)", what, limit))
+		_ = p.abandon(fmt.Errorf("did not finish %s within %v (see mca_base_plugin_timeout)", what, limit))
 	}()
 	return func() { close(over) }
 }

@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/go-plugin/runner"
 	"golang.org/x/sys/unix"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -45,38 +45,47 @@ type process struct {
 func (h *host) start(path string) (*process, error) {
 	p := &process{path: path, timeout: h.timeout, output: newOutput(), exited: make(chan struct{})}
 	p.life, p.end = context.WithCancelCause(context.Background())
-	cmd := exec.Command(path)
-	cmd.Env = h.environ
-	r := &spawner{process: p, cmd: cmd, unlimit: func() {}}
-	p.client = goplugin.NewClient(&goplugin.ClientConfig{
-		HandshakeConfig:  goplugin.HandshakeConfig{MagicCookieKey: wire.CookieKey, MagicCookieValue: wire.CookieValue},
-		VersionedPlugins: map[int]goplugin.PluginSet{wire.Version: {}},
-		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
-		RunnerFunc:       r.prepare,
-		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: socketDir()},
-		SkipHostEnv:      true,
-		StartTimeout:     1000 * time.Hour, // the process keeps its own time
-		Logger:           hclog.NewNullLogger(),
-		SyncStdout:       p.output,
-		SyncStderr:       p.output,
-		GRPCDialOptions:  []grpc.DialOption{grpc.WithUnaryInterceptor(p.intercept), grpc.WithMaxHeaderListSize(1 << 20)},
-	})
-	protocol, err := p.client.Client()
-	r.unlimit()
-	if socket := p.output.greeted().socket; filepath.Dir(socket) == socketDir() {
-		os.Remove(socket) // it would outlive a plugin that is killed
-	}
-	if p.group == nil {
+	if err := p.spawn(h.environ); err != nil {
 		return nil, errkey.PluginStart.Errorf("plugin %s cannot be run: %w", path, err)
 	}
-	if err != nil {
-		err = p.broke(err)
+	done := p.limit("its handshake", 1)
+	err := p.connect()
+	if done(); err != nil {
 		p.stop()
 		return nil, err
 	}
+	return p, nil
+}
+
+// connect waits for the handshake, and attaches go-plugin's client.
+func (p *process) connect() error {
+	var g greeting
+	select {
+	case g = <-p.output.greeted:
+	case <-p.life.Done():
+		return context.Cause(p.life)
+	}
+	if filepath.Dir(g.socket) == socketDir() {
+		defer os.Remove(g.socket) // it would outlive a plugin that is killed
+	}
+	if err := g.check(); err != nil {
+		return p.abandon(err)
+	}
+	p.client = goplugin.NewClient(&goplugin.ClientConfig{
+		Reattach: &goplugin.ReattachConfig{
+			Protocol: goplugin.ProtocolGRPC, Addr: &net.UnixAddr{Net: "unix", Name: g.socket},
+			ReattachFunc: func() (runner.AttachedRunner, error) { return attached{p}, nil },
+		},
+		Logger: hclog.NewNullLogger(), SyncStdout: p.output, SyncStderr: p.output,
+		GRPCDialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(p.intercept), grpc.WithMaxHeaderListSize(1 << 20)},
+	})
+	protocol, err := p.client.Client()
+	if err != nil {
+		return p.broke(err)
+	}
 	p.conn = protocol.(*goplugin.GRPCClient).Conn
 	p.rpc = wire.NewComponentClient(p.conn)
-	return p, nil
+	return nil
 }
 
 // drainTime is how long the output of a dead plugin may stay open.
@@ -98,28 +107,23 @@ func (p *process) await(out *os.File) {
 	p.end(errkey.PluginDied.Errorf("plugin %s %s%s", p.path, how, p.output.last()))
 }
 
-// abandon kills a plugin that has misbehaved.
-func (p *process) abandon(why error) {
+// abandon kills a plugin that has misbehaved, and returns the cause of its end.
+func (p *process) abandon(why error) error {
 	p.end(errkey.PluginStart.Errorf("plugin %s %w%s", p.path, why, p.output.last()))
 	p.group.Signal(syscall.SIGKILL)
+	return context.Cause(p.life)
 }
 
 // broke returns why the connection to the plugin has failed with err: most often
 // because it has died.
 func (p *process) broke(err error) error {
-	switch version := p.output.greeted().version; {
-	case version != "" && version != strconv.Itoa(wire.Version):
-		p.abandon(fmt.Errorf("speaks version %s of the protocol, and gomca %s speaks version %d: rebuild it with this release", version, mca.Version, wire.Version))
-	case version == "" || status.Code(err) == codes.Unavailable || errors.Is(err, mca.ErrClosed) || errors.Is(err, syscall.EPIPE):
+	if status.Code(err) == codes.Unavailable || errors.Is(err, mca.ErrClosed) || errors.Is(err, syscall.EPIPE) {
 		select {
 		case <-p.life.Done():
 		case <-time.After(2 * drainTime):
 		}
-		fallthrough
-	default:
-		p.abandon(fmt.Errorf("does not follow the protocol: %w", err))
 	}
-	return context.Cause(p.life)
+	return p.abandon(fmt.Errorf("does not follow the protocol: %w", err))
 }
 
 // intercept turns the outcome of every call into the error that the user needs.
@@ -144,5 +148,7 @@ func (p *process) stop() {
 	p.group.Kill()
 	<-p.exited
 	p.files.Close()
-	go p.client.Kill() // frees what go-plugin holds
+	if p.client != nil {
+		go p.client.Kill() // frees what go-plugin holds
+	}
 }

@@ -3,28 +3,26 @@ package registry
 import (
 	"context"
 	"errors"
-	"io"
-	"net"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
-	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
-	"github.com/hashicorp/go-plugin/runner"
 	"golang.org/x/sys/unix"
 
 	"github.com/gomca/gomca/internal/launch/child"
+	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/plugin"
+	"github.com/gomca/gomca/mca/wire"
 )
 
-// socketDir is where go-plugin may make files, with room for a socket's name.
+// socketDir is offered to plugins whose sockets have files, which ours do not.
 var socketDir = sync.OnceValue(func() string {
 	dirs := []string{os.TempDir(), "/tmp", "/dev/shm"}
 	i := slices.IndexFunc(dirs, func(dir string) bool { return len(dir) < 80 && unix.Access(dir+"/.", unix.W_OK) == nil })
@@ -38,63 +36,71 @@ var launcherVariable = regexp.MustCompile(`^(PMI_|PMIX_|GOMCA_SETTINGS=|` + envK
 func pluginEnviron(environ []string) []string {
 	// These libraries take Go's signals as they load, unless told not to.
 	defaults := []string{"UCX_ERROR_SIGNALS=", "IPATH_NO_BACKTRACE=1", "HFI_NO_BACKTRACE=1"}
-	// One thread polls, and the other answers calls.
-	return slices.Clip(slices.Concat(defaults, slices.DeleteFunc(slices.Clone(environ), launcherVariable.MatchString), []string{"GOMAXPROCS=2"}))
+	return slices.Concat(defaults, slices.DeleteFunc(slices.Clone(environ), launcherVariable.MatchString), []string{
+		"GOMAXPROCS=2", // one thread polls, and the other answers calls
+		wire.CookieKey + "=" + wire.CookieValue,
+		"PLUGIN_PROTOCOL_VERSIONS=" + strconv.Itoa(wire.Version),
+		goplugin.EnvUnixSocketDir + "=" + socketDir(),
+	})
 }
 
-// spawner starts a process for go-plugin, which would give it the rank's input,
-// let it outlive the rank, and take any noise for its handshake.
-type spawner struct {
-	*process
-	cmd     *exec.Cmd
-	unlimit func()
-}
-
-func (s *spawner) prepare(_ hclog.Logger, wanted *exec.Cmd, dir string) (runner.Runner, error) {
-	s.cmd.Env = slices.Concat(s.cmd.Env, wanted.Env, []string{goplugin.EnvUnixSocketDir + "=" + socketDir()})
-	return s, os.Remove(dir) // or a rank that is killed would leave it behind
-}
-
-func (s *spawner) Start(context.Context) (err error) {
+// spawn starts the process. Left to go-plugin, it would get the rank's input and
+// outlive the rank; and a custom runner costs a directory that a kill leaves behind.
+func (p *process) spawn(environ []string) error {
 	ours, theirs, err := fdpass.Pair()
 	if err != nil {
 		return err
 	}
 	defer theirs.Close()
-	if s.files, err = plugin.NewDescriptors(ours); err != nil {
+	if p.files, err = plugin.NewDescriptors(ours); err != nil {
 		return err
 	}
 	out, in, err := os.Pipe()
 	if err != nil {
-		return errors.Join(err, s.files.Close())
+		return errors.Join(err, p.files.Close())
 	}
 	defer in.Close()
-	s.cmd.Stdout, s.cmd.Stderr, s.cmd.ExtraFiles = in, in, []*os.File{theirs}
-	if s.group, err = child.Start(s.cmd, child.Options{}); err != nil {
-		return errors.Join(err, s.files.Close(), out.Close())
+	cmd := exec.Command(p.path)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = environ, in, in, []*os.File{theirs}
+	if p.group, err = child.Start(cmd, child.Options{}); err != nil {
+		return errors.Join(err, p.files.Close(), out.Close())
 	}
-	go s.output.read(out)
-	go s.await(out)
-	s.unlimit = s.limit("its handshake", 1)
+	go p.output.read(out)
+	go p.await(out)
 	return nil
 }
 
-func (s *spawner) Stdout() io.ReadCloser         { return s.output.handshake }
-func (*spawner) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
-func (s *spawner) Name() string                  { return s.path }
-func (*spawner) Diagnose(context.Context) string { return "" }
-func (s *spawner) Wait(context.Context) error    { <-s.exited; return nil }
+// greeting is go-plugin's handshake.
+type greeting struct{ core, version, network, socket, protocol string }
 
-// Kill leaves it to stop, which first finds out what went wrong.
-func (*spawner) Kill(context.Context) error { return nil }
+// greetingLine may follow noise that did not end its line.
+var greetingLine = regexp.MustCompile(`(\d)\|(\d+)\|([a-z]+)\|([^|\r\n]+)\|?([a-z]*).*\n`)
 
-func (s *spawner) ID() string { return strconv.Itoa(s.group.Pid()) }
-
-func (*spawner) HostToPlugin(network, addr string) (string, string, error) { return network, addr, nil }
-
-func (s *spawner) PluginToHost(network, addr string) (string, string, error) {
-	if network != "unix" {
-		return "", "", net.UnknownNetworkError(network + ": a plugin listens on a Unix socket")
+// cutGreeting returns the handshake in a line, if there is one, and the rest.
+func cutGreeting(line []byte) (g greeting, rest []byte, found bool) {
+	m := greetingLine.FindStringSubmatch(string(line))
+	if m == nil {
+		return g, line, false
 	}
-	return network, addr, nil
+	return greeting{m[1], m[2], m[3], m[4], m[5]}, line[:len(line)-len(m[0])], true
 }
+
+func (g greeting) check() error {
+	switch {
+	case g.version != strconv.Itoa(wire.Version):
+		return fmt.Errorf("speaks version %s of the protocol, and gomca %s speaks version %d: rebuild it with this release", g.version, mca.Version, wire.Version)
+	case g.core != strconv.Itoa(goplugin.CoreProtocolVersion) || g.network != "unix" || g.protocol != string(goplugin.ProtocolGRPC):
+		return fmt.Errorf("gave the handshake %s|%s|%s|%s|%s, and not %d|%[2]s|unix|SOCKET|grpc", g.core, g.version, g.network, g.socket, g.protocol, goplugin.CoreProtocolVersion)
+	}
+	return nil
+}
+
+// attached is a process as go-plugin's client sees it.
+type attached struct{ *process }
+
+func (a attached) ID() string                 { return strconv.Itoa(a.group.Pid()) }
+func (a attached) Wait(context.Context) error { <-a.exited; return nil }
+func (a attached) Kill(context.Context) error { a.group.Kill(); return nil }
+
+func (attached) HostToPlugin(network, addr string) (string, string, error) { return network, addr, nil }
+func (attached) PluginToHost(network, addr string) (string, string, error) { return network, addr, nil }

@@ -50,12 +50,10 @@ func TestContainer(t *testing.T) {
 				}
 			}
 		})
-		// Wait looks for processes, plugins among them, and for temporary files. The signal
-		// finds rank 0 waiting inside Init: a kill in the instant that go-plugin makes a
-		// directory, before the registry removes it, does leave that empty directory.
+		// Wait looks for processes, plugins among them, and for temporary files.
 		t.Run("interrupted", func(t *testing.T) {
 			for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
-				for _, steps := range []string{"1:sleep=150 say=ready 0:Init", "Init Alltoall=100000 say=ready 0:Barrier"} {
+				for _, steps := range []string{"say=ready Init", "1:sleep=150 say=ready 0:Init", "Init Alltoall=100000 say=ready 0:Barrier"} {
 					running := placed(on(c, probes(t, "-n 2 --mca btl_tcp_priority 90", append(strings.Fields(steps), forever)...))).Start(t)
 					running.Await("ready", 2)
 					running.Signal(signal)
