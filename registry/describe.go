@@ -16,12 +16,12 @@ import (
 // Describe lists the components that a program could use on this host, and asks
 // every plugin about itself. A plugin that cannot be used is not an error here:
 // its Component says why.
-func Describe(settings params.Settings, linked Linked) (*Catalog, error) {
+func Describe(settings params.Settings, linked Linked) *Catalog {
 	cat := newCatalog(settings, linked, newHost(settings, os.Environ(), new(shm.Arena)), searchPath(settings))
 	cat.cached = func() []*wire.KnownPlugin { return nil }
 	cat.described = frameworks
 	cat.learn(cat.Components)
-	return cat, nil
+	return cat
 }
 
 // Prepare is a launcher's check of a job on this host, before ranks start with

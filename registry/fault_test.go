@@ -85,17 +85,20 @@ func TestALinkedCopyStandsInForAPluginThatDiesAsItOpens(t *testing.T) {
 }
 
 func TestAPluginThatFailsInUseEndsTheJob(t *testing.T) {
+	s := install(t, ours...).add("mca_btl_packets")
+	jobs := map[*jobtest.Running][]string{} // all at once, since most only sleep
 	for args, want := range map[string][]string{
-		"btl_packets_fault=open_hang":                      {"did not finish Open", "about to hang"},
-		"btl_packets_fault=start_hang":                     {"did not finish Start"},
-		"btl_packets_fault=hang":                           {"mca_btl_packets failed: it hangs"},
-		"btl_packets_fault=panic":                          {"mca_btl_packets exited with status 2; its last output:\n    panic: the tenth frame"},
-		"btl_packets_fault=panic pml_ob1_placement=plugin": {"mca_btl_packets exited with status 2"},
+		"open_hang":                      {"did not finish Open", "about to hang"},
+		"start_hang":                     {"did not finish Start"},
+		"dial_hang":                      {"did not finish Dial"},
+		"hang":                           {"mca_btl_packets failed: it hangs"},
+		"panic":                          {"mca_btl_packets exited with status 2; its last output:\n    panic: the tenth frame"},
+		"panic pml_ob1_placement=plugin": {"mca_btl_packets exited with status 2"},
 	} {
-		t.Run(args, func(t *testing.T) {
-			s := install(t, ours...).add("mca_btl_packets")
-			s.run(hasty+"btl=packets "+args, "forever").Failed(t, append(want, "mcarun: rank 1 ", s.path("mca_btl_packets"))...)
-		})
+		jobs[s.job(hasty+"btl=packets btl_packets_fault="+args, "answer", "forever").Start(t)] = want
+	}
+	for job, want := range jobs {
+		job.Wait().Failed(t, append(want, "mcarun: rank 1 ", s.path("mca_btl_packets"))...)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 const (
 	patienceInUse = 10 // a call on the data path, or Close
 	patienceStart = 20 // Start, which waits for other ranks
+	patienceDial  = 40 // Dial, which waits for a network too
 )
 
 const (

@@ -235,8 +235,14 @@ func (r *remote) start(ctx context.Context, job mca.Job) (*ring.Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, err := r.files.TakeRing(ctx, started.Ring)
-	return h, r.blame(ctx, err)
+	return take(ctx, r.process, started.Ring, r.files.TakeRing)
+}
+
+// take receives the descriptors that a message of the plugin's names.
+func take[Name, T any](ctx context.Context, p *process, name Name, receive func(context.Context, Name) (T, error)) (T, error) {
+	defer p.limit("passing descriptors", patienceInUse)()
+	taken, err := receive(ctx, name)
+	return taken, p.blame(ctx, err)
 }
 
 // blame explains a failure to pass descriptors.

@@ -79,19 +79,25 @@ func (m *btlModule) arrive(event *wire.Event) error {
 }
 
 func (m *btlModule) Dial(ctx context.Context, p btl.Peer, lane btl.Lane) (btl.Link, error) {
+	defer m.limit("Dial", patienceDial)()
 	passed, err := m.btl.Dial(ctx, &wire.DialRequest{Peer: wire.EncodePeers(p)[0], Lane: uint32(lane)})
 	if err != nil {
 		return btl.Link{}, err
 	}
-	link, err := btl.TakeLink(ctx, m.files, passed)
-	return link, m.blame(ctx, err)
+	return m.takeLink(ctx, passed)
+}
+
+func (m *btlModule) takeLink(ctx context.Context, passed *wire.Link) (btl.Link, error) {
+	return take(ctx, m.process, passed, func(ctx context.Context, passed *wire.Link) (btl.Link, error) {
+		return btl.TakeLink(ctx, m.files, passed)
+	})
 }
 
 func (m *btlModule) Accept(ctx context.Context) (btl.Peer, btl.Lane, btl.Link, error) {
 	select {
 	case a := <-m.accepted:
-		link, err := btl.TakeLink(ctx, m.files, a.Link)
-		return m.peers[int(a.Rank)], btl.Lane(a.Lane), link, m.blame(ctx, err)
+		link, err := m.takeLink(ctx, a.Link)
+		return m.peers[int(a.Rank)], btl.Lane(a.Lane), link, err
 	case <-m.life.Done():
 		return btl.Peer{}, 0, btl.Link{}, context.Cause(m.life)
 	case <-ctx.Done():

@@ -50,8 +50,8 @@ func (m handoverModule) Start(ctx context.Context, job mca.Job) (spml.Access, er
 	}
 	var files []*os.File
 	if started.Segments != nil {
-		if files, err = m.files.Take(ctx, started.Segments); err != nil {
-			return spml.Access{}, m.blame(ctx, err)
+		if files, err = take(ctx, m.process, started.Segments, m.files.Take); err != nil {
+			return spml.Access{}, err
 		}
 	}
 	if len(files) != len(job.Peers)-1 {

@@ -63,10 +63,7 @@ func show(out io.Writer, o *options) (warnings []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	catalog, err := registry.Describe(settings, builtin.Linked())
-	if err != nil {
-		return nil, err
-	}
+	catalog := registry.Describe(settings, builtin.Linked())
 	r, err := newReport(o, settings, catalog)
 	if err != nil {
 		return nil, err

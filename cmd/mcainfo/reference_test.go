@@ -57,10 +57,7 @@ func TestParameterReference(t *testing.T) {
 
 // declaredSections gives the table of each framework and component, by its title.
 func declaredSections(t *testing.T) map[string]string {
-	catalog, err := registry.Describe(params.Of("mca_base_component_path", t.TempDir()), builtin.Linked())
-	if err != nil {
-		t.Fatal(err)
-	}
+	catalog := registry.Describe(params.Of("mca_base_component_path", t.TempDir()), builtin.Linked())
 	code := func(text string) string { return choose(text == "", "", "`"+text+"`") }
 	cell := strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`).Replace
 	sections := map[string]string{}

@@ -16,10 +16,7 @@ type catalog struct {
 func installed() catalog {
 	found := catalog{specs: params.BaseSpecs(), components: map[string][]string{}}
 	settings, _ := params.Load(params.Sources{})
-	described, err := registry.Describe(settings, builtin.Linked())
-	if err != nil {
-		return found
-	}
+	described := registry.Describe(settings, builtin.Linked())
 	found.specs = append(found.specs, described.Specs()...)
 	for _, c := range described.Components {
 		found.components[c.Framework] = append(found.components[c.Framework], c.Name)

@@ -69,10 +69,7 @@ func linkedWith(components ...mca.Component) registry.Linked {
 // Vet checks the subject's settings, and that a job would accept its executable.
 // A linked subject must be among the components.
 func (s Suite) Vet(subject Subject, components ...mca.Component) (warnings []string, err error) {
-	catalog, err := registry.Describe(s.settings(subject), linkedWith(components...))
-	if err != nil {
-		return nil, err
-	}
+	catalog := registry.Describe(s.settings(subject), linkedWith(components...))
 	for _, c := range catalog.Components {
 		if c.Err != nil && c.Path == subject.Path {
 			return nil, c.Err

@@ -47,7 +47,8 @@ type Route struct {
 	Name string
 	// EagerLimit is the largest message to send before its receive is posted.
 	EagerLimit int
-	// Relayed means that the link is a ring to a plugin, and not to the peer.
+	// Relayed means that the link is a ring to a plugin, and not to the peer. Attach
+	// takes it from the link.
 	Relayed bool
 }
 

@@ -15,12 +15,8 @@ import (
 	"github.com/gomca/gomca/mca/shm"
 )
 
-const (
-	// MaxQueued is the longest body that Send takes.
-	MaxQueued = 48
-	// MaxClaimed is the longest body that Claim takes.
-	MaxClaimed = ring.MaxBody
-)
+// MaxQueued is the longest body that Send takes.
+const MaxQueued = 48
 
 // Geometry sizes a channel's ring.
 var Geometry = ring.Geometry{RingSize: 64 << 10, Chunks: 8, Depth: 8, Fragment: ring.MaxBody}
@@ -68,8 +64,8 @@ func (c *Channel) Join(h *ring.Handle, handler Handler) (err error) {
 	return nil
 }
 
-// Claim begins a frame, unless there is no room now. Commit must follow before
-// anything else is sent.
+// Claim begins a frame of up to [ring.MaxBody] bytes, unless there is no room
+// now. Commit must follow before anything else is sent.
 func (c *Channel) Claim(kind uint8, word uint64, length int) (body []byte, ok bool) {
 	if c.waiting.Len() > 0 || c.peer == nil {
 		return nil, false
