@@ -10,8 +10,9 @@ import (
 // Fetch performs an atomic operation on a word of a PE's copy of b, and returns
 // the word's old value.
 func (c *Context) Fetch(pe int, b *Block, index int, a spml.Atomic) (uint64, error) {
-	p, offset := c.mapped(pe, b, index, int(a.Width))
-	if p == nil || offset&int(a.Width-1) != 0 {
+	p := c.mapped(pe)
+	offset, ok := b.place(index, int(a.Width))
+	if p == nil || !ok || offset&int(a.Width-1) != 0 {
 		var old [8]byte
 		err := c.update(pe, b, index, a, old[:a.Width])
 		return binary.LittleEndian.Uint64(old[:]), err
@@ -25,8 +26,9 @@ func (c *Context) Fetch(pe int, b *Block, index int, a spml.Atomic) (uint64, err
 
 // Apply is a Fetch that has no result, and may return before it takes effect.
 func (c *Context) Apply(pe int, b *Block, index int, a spml.Atomic) error {
-	p, offset := c.mapped(pe, b, index, int(a.Width))
-	if p == nil || offset&int(a.Width-1) != 0 {
+	p := c.mapped(pe)
+	offset, ok := b.place(index, int(a.Width))
+	if p == nil || !ok || offset&int(a.Width-1) != 0 {
 		return c.update(pe, b, index, a, nil)
 	}
 	a.Apply(p.segment, offset)

@@ -57,7 +57,7 @@ func (b *Block) check() error {
 func (b *Block) locate(index, length, width int) (offset int, err error) {
 	offset, ok := b.place(index, length)
 	switch {
-	case ok && offset%width == 0:
+	case ok && offset&(width-1) == 0:
 		return offset, nil
 	case ok:
 		return 0, fmt.Errorf("%w: a word of %d bytes cannot begin at byte %d of an object", ErrAlign, width, offset-b.start)

@@ -36,14 +36,13 @@ func (c *Context) stored(p *peer, offset, length int) {
 	}
 }
 
-// mapped returns the peer and the offset of an access that is valid and needs no
-// carrier, or else nil.
-func (c *Context) mapped(pe int, b *Block, index, length int) (*peer, int) {
-	offset, ok := b.place(index, length)
-	if !ok || c == nil || uint(pe) >= uint(len(c.peers)) || c.peers[pe].segment == nil {
-		return nil, 0
+// mapped returns a valid PE that needs no carrier, or else nil. It and
+// [Block.place] are the checks of the fast paths, and are small enough to inline.
+func (c *Context) mapped(pe int) *peer {
+	if c == nil || uint(pe) >= uint(len(c.peers)) || c.peers[pe].segment == nil {
+		return nil
 	}
-	return &c.peers[pe], offset
+	return &c.peers[pe]
 }
 
 // resolve checks an access to words of that width, and says what is wrong with it.

@@ -30,6 +30,7 @@ var (
 	errNoContext = fmt.Errorf("%w: it is nil, or has been destroyed", ErrContext)
 	errNoTeam    = fmt.Errorf("%w: it is nil, or has been destroyed", ErrTeam)
 
+	errComparison     = fmt.Errorf("%w: the comparison is none of EQ, NE, LT, LE, GT and GE", ErrArg)
 	errDefaultContext = fmt.Errorf("%w: the default context cannot be destroyed", ErrContext)
 )
 

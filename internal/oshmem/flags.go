@@ -24,14 +24,47 @@ const (
 	GE = GT | EQ
 )
 
+// Predicate is a way to compare integers of one type.
+type Predicate struct {
+	Width  int // 2, 4 or 8
+	Signed bool
+	Cmp    Comparison
+}
+
+func (p Predicate) check() error {
+	if p.Cmp == 0 || p.Cmp >= LT|EQ|GT {
+		return errComparison
+	}
+	return nil
+}
+
+func (p Predicate) load(segment []byte, offset int) uint64 {
+	word := atomic.LoadUint64(shm.Word(segment, offset&^7))
+	return word >> (offset & 7 * 8) & (math.MaxUint64 >> p.spareBits())
+}
+
+func (p Predicate) spareBits() int { return (64 - 8*p.Width) & 63 }
+
+func (p Predicate) holds(have, want uint64) bool {
+	// At the top of a word, with the sign flipped, every type orders as unsigned.
+	if have, want = have<<p.spareBits(), want<<p.spareBits(); p.Signed {
+		have, want = have^1<<63, want^1<<63
+	}
+	switch {
+	case have < want:
+		return p.Cmp&LT != 0
+	case have > want:
+		return p.Cmp&GT != 0
+	}
+	return p.Cmp&EQ != 0
+}
+
 // Flags is a run of integers in this PE's copy of a block, and what to wait for.
 type Flags struct {
 	Block        *Block
 	Index, Count int
-	Width        int // 2, 4 or 8
-	Signed       bool
-	Cmp          Comparison
-	Value        uint64 // only its low Width bytes count
+	Predicate
+	Value uint64 // only its low Width bytes count
 	// Values, unless it is nil, has a value for each word in place of Value.
 	Values []byte
 	// Skip, unless it is nil, has SkipWidth bytes for each word, and leaves out the
@@ -56,9 +89,8 @@ const (
 // an Index of -1.
 type Outcome struct {
 	Met     bool
-	Index   int    // for Any: which flag, or -1
-	Indices []int  // for Some: those given, and then those of the flags
-	Value   uint64 // the last word that was satisfied
+	Index   int   // for Any: which flag, or -1
+	Indices []int // for Some: those given, and then those of the flags
 }
 
 // search looks at flags until it has a quorum.
@@ -68,14 +100,15 @@ type search struct {
 	quorum  Quorum
 	segment []byte
 	offset  int
-	next    int // where a look begins
+	next    int    // where a look begins
+	last    uint64 // the word that was read last
 }
 
 func (s *search) begin(w *World) (err error) {
 	length := s.Count * s.Width
 	switch {
-	case s.Cmp == 0 || s.Cmp >= LT|EQ|GT:
-		return fmt.Errorf("%w: the comparison is none of EQ, NE, LT, LE, GT and GE", ErrArg)
+	case s.check() != nil:
+		return s.check()
 	case uint(s.Count) > math.MaxInt/8:
 		return fmt.Errorf("%w: the count is %d", ErrArg, s.Count)
 	case s.Values != nil && len(s.Values) != length:
@@ -131,25 +164,12 @@ func (s *search) skips(i int) bool {
 }
 
 func (s *search) satisfied(i int) bool {
-	offset, wanted := s.offset+i*s.Width, s.Value
-	word := atomic.LoadUint64(shm.Word(s.segment, offset&^7)) >> (offset & 7 * 8)
+	wanted := s.Value
 	if s.Values != nil {
 		var value [8]byte
 		copy(value[:], s.Values[i*s.Width:][:s.Width])
 		wanted = binary.LittleEndian.Uint64(value[:])
 	}
-	// At the top of a word, with the sign flipped, every kind orders as unsigned.
-	spare := 64 - 8*s.Width
-	have, want := word<<spare, wanted<<spare
-	if s.Signed {
-		have, want = have^1<<63, want^1<<63
-	}
-	outcome := EQ
-	if have < want {
-		outcome = LT
-	} else if have > want {
-		outcome = GT
-	}
-	s.found.Value = word << spare >> spare
-	return s.Cmp&outcome != 0
+	s.last = s.load(s.segment, s.offset+i*s.Width)
+	return s.holds(s.last, wanted)
 }

@@ -40,6 +40,16 @@ func (l Lock) place() (queuePlace, error) {
 	return queuePlace{context: w.context, tail: offset, node: offset + 4, home: offset / 8 % w.NPEs(), me: w.PE(), gate: gate.(chan struct{})}, nil
 }
 
+// enter passes the gate, if it is open.
+func (q *queuePlace) enter() bool {
+	select {
+	case q.gate <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
 // fetch does nothing after an error.
 func (q *queuePlace) fetch(pe, index int, op spml.AtomicOp, operand, compare int) (old uint64) {
 	if q.err == nil {
@@ -50,12 +60,11 @@ func (q *queuePlace) fetch(pe, index int, op spml.AtomicOp, operand, compare int
 }
 
 // await waits for this PE's half of the word, and returns it.
-func (q *queuePlace) await(cmp Comparison, value uint64) uint64 {
-	var found Outcome
+func (q *queuePlace) await(cmp Comparison, value uint64) (found uint64) {
 	if q.err == nil {
-		found, q.err = Wait(&Flags{Block: q.context.world.whole, Index: q.node, Count: 1, Width: 4, Cmp: cmp, Value: value}, All, nil)
+		found, q.err = WaitWord(q.context.world.whole, q.node, Predicate{Width: 4, Cmp: cmp}, value)
 	}
-	return found.Value
+	return found
 }
 
 // Set takes the lock, and waits for it if need be.
@@ -64,10 +73,12 @@ func (l Lock) Set() error {
 	if err != nil {
 		return err
 	}
-	select {
-	case q.gate <- struct{}{}:
-	case <-q.context.world.engine.Failed():
-		return q.context.world.failure()
+	if !q.enter() {
+		select {
+		case q.gate <- struct{}{}:
+		case <-q.context.world.engine.Failed():
+			return q.context.world.failure()
+		}
 	}
 	if last := q.fetch(q.home, q.tail, spml.Swap, q.me+1, 0); last != 0 {
 		q.fetch(int(last)-1, q.node, spml.Or, q.me+1, 0)
@@ -83,13 +94,8 @@ func (l Lock) Set() error {
 // Try takes the lock if it is free.
 func (l Lock) Try() (taken bool, err error) {
 	q, err := l.place()
-	if err != nil {
+	if err != nil || !q.enter() {
 		return false, err
-	}
-	select {
-	case q.gate <- struct{}{}:
-	default:
-		return false, nil
 	}
 	if q.fetch(q.home, q.tail, spml.CompareSwap, q.me+1, 0) != 0 || q.err != nil {
 		<-q.gate

@@ -68,13 +68,18 @@ func checkVariables(t *testing.T, w *World, variables []byte) {
 	c, next := w.Context(), (w.PE()+1)%w.NPEs()
 	b, offset := w.Locate(elem.Address(variables[10:]))
 	must(0, c.Put(next, b, offset, binary.LittleEndian.AppendUint16(nil, 0xfffe), Blocking))
-	found := must(Wait(&Flags{Block: b, Index: offset, Count: 1, Width: 2, Signed: true, Cmp: LT, Skip: make([]byte, 4), SkipWidth: 4}, All, nil))
+	found := must(WaitWord(b, offset, Predicate{Width: 2, Signed: true, Cmp: LT}, 0))
 	initial := must(c.Fetch(next, b, 0, spml.Atomic{Width: 4}))
-	if found.Value != 0xfffe || variables[10] != 0xfe || initial != 42 || &must(c.Pointer(w.PE(), b))[0] != &variables[0] {
-		t.Errorf("the wait gave %#x, the variable holds %#x, and the peer's first is %d", found.Value, variables[10], initial)
+	if found != 0xfffe || variables[10] != 0xfe || initial != 42 || &must(c.Pointer(w.PE(), b))[0] != &variables[0] {
+		t.Errorf("the wait gave %#x, the variable holds %#x, and the peer's first is %d", found, variables[10], initial)
+	}
+	// Of the halves 0, 0xfffe and 0, a mask of C's ints leaves the last two.
+	masked := Flags{Block: b, Index: 8, Count: 3, Predicate: Predicate{Width: 2, Cmp: EQ}, Skip: elem.Bytes([]int32{256, 0, 0}), SkipWidth: 4}
+	if got := must(Look(&masked, Some, nil, NonBlocking)).Indices; len(got) != 1 || got[0] != 2 {
+		t.Errorf("the flags %v are zero", got)
 	}
 	_, fetchErr := c.Fetch(next, b, 4, spml.Atomic{Op: spml.Swap, Width: 8})
-	_, waitErr := Wait(&Flags{Block: b, Index: 1, Count: 1, Width: 2, Cmp: EQ}, All, nil)
+	_, waitErr := WaitWord(b, 1, Predicate{Width: 2, Cmp: EQ}, 0)
 	for _, err := range []error{
 		fetchErr, waitErr, c.Apply(next, b, 2, spml.Atomic{Op: spml.Swap, Width: 4}), Lock{b, 4}.Set(),
 		c.PutSignal(next, b, 0, []byte{0}, Signal{Block: b, Index: 12, Op: spml.Add}, Blocking),

@@ -4,27 +4,30 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
 )
 
 // Put copies src into a PE's copy of b, at index.
 func (c *Context) Put(pe int, b *Block, index int, src []byte, mode Mode) error {
-	p, offset := c.mapped(pe, b, index, len(src))
-	if p == nil {
+	p := c.mapped(pe)
+	offset, ok := b.place(index, len(src))
+	if p == nil || !ok {
 		return c.transfer(spml.Put, pe, b, index, src, mode)
 	}
-	copy(p.segment[offset:], src)
+	shm.CopyShort(p.segment[offset:], src)
 	c.stored(p, offset, len(src))
 	return nil
 }
 
 // Get fills dst from a PE's copy of b, at index.
 func (c *Context) Get(pe int, b *Block, index int, dst []byte, mode Mode) error {
-	p, offset := c.mapped(pe, b, index, len(dst))
-	if p == nil {
+	p := c.mapped(pe)
+	offset, ok := b.place(index, len(dst))
+	if p == nil || !ok {
 		return c.transfer(spml.Get, pe, b, index, dst, mode)
 	}
-	copy(dst, p.segment[offset:])
+	shm.CopyShort(dst, p.segment[offset:][:len(dst)])
 	return nil
 }
 
@@ -38,22 +41,24 @@ func (c *Context) transfer(op spml.Op, pe int, b *Block, index int, data []byte,
 
 // PutValue is a blocking Put of a few bytes, which may stay on the caller's stack.
 func (c *Context) PutValue(pe int, b *Block, index int, src []byte) error {
-	p, offset := c.mapped(pe, b, index, len(src))
-	if p == nil {
+	p := c.mapped(pe)
+	offset, ok := b.place(index, len(src))
+	if p == nil || !ok {
 		return c.transferValue(spml.Put, pe, b, index, src)
 	}
-	copy(p.segment[offset:], src)
+	shm.CopyShort(p.segment[offset:], src)
 	c.stored(p, offset, len(src))
 	return nil
 }
 
 // GetValue is to Get as PutValue is to Put.
 func (c *Context) GetValue(pe int, b *Block, index int, dst []byte) error {
-	p, offset := c.mapped(pe, b, index, len(dst))
-	if p == nil {
+	p := c.mapped(pe)
+	offset, ok := b.place(index, len(dst))
+	if p == nil || !ok {
 		return c.transferValue(spml.Get, pe, b, index, dst)
 	}
-	copy(dst, p.segment[offset:])
+	shm.CopyShort(dst, p.segment[offset:][:len(dst)])
 	return nil
 }
 

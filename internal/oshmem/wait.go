@@ -11,18 +11,30 @@ import (
 	"github.com/gomca/gomca/mca/shm"
 )
 
-// Wait returns when the flags have a quorum, or the job has failed. Some appends
-// to indices.
-func Wait(f *Flags, quorum Quorum, indices []int) (Outcome, error) {
-	return look(f, quorum, indices, true)
+// WaitWord returns a word of this PE's copy of b, once it compares with value as
+// asked, or the job has failed. It is the quick form of Look for one flag.
+func WaitWord(b *Block, index int, p Predicate, value uint64) (uint64, error) {
+	offset, err := b.locate(index, p.Width, p.Width)
+	if err == nil {
+		err = p.check()
+	}
+	if err != nil {
+		return 0, err
+	}
+	w := b.world
+	for range w.quickLooks {
+		if word := p.load(w.own.Bytes, offset); p.holds(word, value) {
+			return word, nil
+		}
+	}
+	s := search{Flags: Flags{Count: 1, Predicate: p, Value: value}, segment: w.own.Bytes, offset: offset}
+	err = w.pursue(&s, Blocking)
+	return s.last, err
 }
 
-// Test is a Wait that does not wait.
-func Test(f *Flags, quorum Quorum, indices []int) (Outcome, error) {
-	return look(f, quorum, indices, false)
-}
-
-func look(f *Flags, quorum Quorum, indices []int, wait bool) (Outcome, error) {
+// Look looks at flags. If it is blocking it returns when they have a quorum, or the
+// job has failed. Some appends to indices.
+func Look(f *Flags, quorum Quorum, indices []int, mode Mode) (Outcome, error) {
 	s := search{Flags: *f, quorum: quorum, found: Outcome{Index: -1, Indices: indices}}
 	if f.Block == nil {
 		return s.found, errNoBlock
@@ -30,20 +42,33 @@ func look(f *Flags, quorum Quorum, indices []int, wait bool) (Outcome, error) {
 	w := f.Block.world
 	err := s.begin(w)
 	if err == nil && !s.Met() {
-		w.engine.Lock()
-		if wait {
-			err = w.sleepers.await(&s)
-		} else {
-			w.engine.Poll()
-			s.Met()
-			err = w.process.Err()
-		}
-		w.engine.Unlock()
+		err = w.pursue(&s, mode)
 	}
 	if quorum == Any && s.found.Index >= 0 {
 		w.turn.Store(uint32(s.found.Index + 1))
 	}
 	return s.found, err
+}
+
+// pursue drives the engine for a search that has failed so far.
+func (w *World) pursue(s *search, mode Mode) error {
+	w.engine.Lock()
+	defer w.engine.Unlock()
+	if mode == Blocking {
+		return w.sleepers.await(s)
+	}
+	w.engine.Poll()
+	s.Met()
+	return w.process.Err()
+}
+
+// quickLooks is how often a wait reads its word before it turns to the engine. A
+// reply from a PE that is mapped, and has a CPU, comes within that many.
+func quickLooks(allMapped, crowded bool) int {
+	if allMapped && !crowded {
+		return 512
+	}
+	return 1
 }
 
 // A store through a direct pointer, or by a device, wakes nobody. So a sleeper
@@ -89,7 +114,7 @@ func (z *sleepers) await(s *search) error {
 		z.Disarm()
 		z.engine.Remove(z)
 	}
-	s.found, *kept = kept.found, search{}
+	s.found, s.last, *kept = kept.found, kept.last, search{}
 	z.spare.Put(kept)
 	return err
 }

@@ -34,14 +34,15 @@ const pageSize = 64 << 10
 
 // World is this PE's part of an OpenSHMEM job.
 type World struct {
-	finalized atomic.Bool
-	process   *core.Process
-	engine    *progress.Engine
-	own       spml.Segment
-	segments  *registry.Segments
-	heap      heap
-	whole     *Block // all of the segment
-	variables *Block
+	finalized  atomic.Bool
+	process    *core.Process
+	engine     *progress.Engine
+	own        spml.Segment
+	segments   *registry.Segments
+	heap       heap
+	whole      *Block // all of the segment
+	variables  *Block
+	quickLooks int
 
 	team, shared *Team
 	context      *Context
@@ -119,6 +120,7 @@ func (w *World) start(options Options) error {
 		return err
 	}
 	w.process.AllowForRelays(w.segments.Relays)
+	w.quickLooks = quickLooks(w.segments.Carrier == nil, w.engine.Options().Crowded)
 	if err := w.makeTeams(); err != nil {
 		return err
 	}

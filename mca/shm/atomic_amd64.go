@@ -2,17 +2,6 @@ package shm
 
 import "sync/atomic"
 
-// CompareExchange replaces the word with v if it equals expected, and returns
-// its old value.
-//
-//go:noescape
-func CompareExchange(word *uint64, expected, v uint64) uint64
-
-// CompareExchange32 is CompareExchange for 32 bits.
-//
-//go:noescape
-func CompareExchange32(word *uint32, expected, v uint32) uint32
-
 // Xor flips bits of the word atomically.
 //
 //go:noescape

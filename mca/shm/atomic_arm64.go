@@ -2,25 +2,6 @@ package shm
 
 import "sync/atomic"
 
-// CompareExchange replaces the word with v if it equals expected, and returns
-// its old value.
-func CompareExchange(word *uint64, expected, v uint64) uint64 {
-	for {
-		if old := atomic.LoadUint64(word); old != expected || atomic.CompareAndSwapUint64(word, old, v) {
-			return old
-		}
-	}
-}
-
-// CompareExchange32 is CompareExchange for 32 bits.
-func CompareExchange32(word *uint32, expected, v uint32) uint32 {
-	for {
-		if old := atomic.LoadUint32(word); old != expected || atomic.CompareAndSwapUint32(word, old, v) {
-			return old
-		}
-	}
-}
-
 // Xor flips bits of the word atomically.
 func Xor(word *uint64, mask uint64) {
 	for old := atomic.LoadUint64(word); !atomic.CompareAndSwapUint64(word, old, old^mask); {

@@ -56,7 +56,12 @@ func (a Atomic) Fetch(mem []byte, offset int) uint64 {
 	case Or:
 		return atomic.OrUint64(word, a.Operand)
 	case CompareSwap:
-		return shm.CompareExchange(word, a.Compare, a.Operand)
+		for !atomic.CompareAndSwapUint64(word, a.Compare, a.Operand) {
+			if found := atomic.LoadUint64(word); found != a.Compare {
+				return found
+			}
+		}
+		return a.Compare
 	}
 	for {
 		if old := atomic.LoadUint64(word); atomic.CompareAndSwapUint64(word, old, old^a.Operand) {
@@ -79,7 +84,12 @@ func (a Atomic) fetch32(word *uint32) uint32 {
 	case Or:
 		return atomic.OrUint32(word, operand)
 	case CompareSwap:
-		return shm.CompareExchange32(word, uint32(a.Compare), operand)
+		for !atomic.CompareAndSwapUint32(word, uint32(a.Compare), operand) {
+			if found := atomic.LoadUint32(word); found != uint32(a.Compare) {
+				return found
+			}
+		}
+		return uint32(a.Compare)
 	}
 	for {
 		if old := atomic.LoadUint32(word); atomic.CompareAndSwapUint32(word, old, old^operand) {
