@@ -23,42 +23,54 @@ const (
 	kindGet             // id, length
 	kindApply           // operand, compare, operation (1 byte), width (1 byte)
 	kindFetch           // the same, then id
-	kindFlush           // id: answered when all before it has been applied
+	kindFlush           // nothing
 
 	kindAnswer      // the data, the old value, or nothing
 	kindAnswerLarge // an offer of the data
+	kindConfirmed   // nothing: the oldest request that asked, and all before it, has been applied
+
+	// confirm, added to the kind of a request, asks for a kindConfirmed.
+	confirm = 64
 
 	atomicSize = 18
 )
 
 // Carrier is a rank's end of the protocol, as origin and as target.
 type Carrier struct {
-	engine   *progress.Engine
-	net      *bml.Net
-	ranks    int
-	segment  []byte
-	awaited  queue.Slab[question]
-	large    queue.Pool[largePut]
-	unheeded progress.Completion
-	scratch  [bml.MaxControl]byte
+	engine     *progress.Engine
+	net        *bml.Net
+	confirming []queue.FIFO[*context] // by rank: who awaits each kindConfirmed
+	segment    []byte
+	awaited    queue.Slab[question]
+	large      queue.Pool[largePut]
+	unheeded   progress.Completion
+	scratch    [bml.MaxControl]byte
 }
 
 // New serves segment to the ranks that reach it over net, which it takes for its
 // own. It needs no lock.
 func New(engine *progress.Engine, net *bml.Net, ranks int, segment []byte) *Carrier {
-	c := &Carrier{engine: engine, net: net, ranks: ranks, segment: segment}
+	c := &Carrier{engine: engine, net: net, confirming: make([]queue.FIFO[*context], ranks), segment: segment}
 	net.Serve(c)
 	return c
 }
 
 // NewContext returns a context that shares the links with all others.
 func (c *Carrier) NewContext() (spml.Context, error) {
-	return &context{Carrier: c, isUnconfirmed: make([]bool, c.ranks)}, nil
+	return &context{Carrier: c, isUnconfirmed: make([]bool, len(c.confirming))}, nil
 }
 
 // Receive takes a frame from the net.
 func (c *Carrier) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byte) error {
-	if kind >= kindAnswer && c.takeAnswer(from, kind, word, body) || kind < kindAnswer && c.serve(from, kind, word, body) {
+	switch {
+	case kind == kindConfirmed && c.takeConfirmation(from.Rank()):
+		return nil
+	case (kind == kindAnswer || kind == kindAnswerLarge) && c.takeAnswer(from, kind, word, body):
+		return nil
+	case c.serve(from, kind&^confirm, word, body):
+		if kind&confirm != 0 {
+			from.SendControl(kindConfirmed, 0, nil)
+		}
 		return nil
 	}
 	return fmt.Errorf("%w: a one-sided frame of kind %d, with the word %d and %d bytes, fits no request and no part of the segment of %d bytes",

@@ -57,7 +57,8 @@ func TestMalformedFramesTouchNothing(t *testing.T) {
 		"an atomic of a strange width":  {1, kindFetch, 0, append(atomic(spml.Add, 64), numbers(0)...)},
 		"an unknown atomic":             {1, kindApply, 0, atomic(spml.Xor+1, 4)},
 		"a fetch without an id":         {1, kindFetch, 0, atomic(spml.Add, 8)},
-		"a flush without an id":         {1, kindFlush, 0, nil},
+		"a flush with a body":           {1, kindFlush, 0, numbers(0)},
+		"a confirmation of nothing":     {1, kindConfirmed, 0, nil},
 		"an answer to nothing":          {1, kindAnswer, 5, numbers(1)},
 		"an answer from another rank":   {2, kindAnswer, 0, numbers(1)},
 		"an answer of the wrong length": {1, kindAnswer, 0, numbers(1, 1)},
@@ -81,7 +82,7 @@ func TestRandomFramesStayInTheSegment(t *testing.T) {
 	for range 50000 {
 		body := append(c.numbers(edgy(), edgy()), byte(random.IntN(8)), byte(4*random.IntN(4)), 1, 1, 1, 1, 1, 1, 1, 1)
 		length := []int{0, 8, 16, atomicSize, atomicSize + 8}[random.IntN(5)]
-		if c.Receive(c.net.Endpoint(1), uint8(random.IntN(kindAnswerLarge+2)), edgy(), slices.Clone(body[:length])) == nil {
+		if c.Receive(c.net.Endpoint(1), uint8(random.IntN(kindConfirmed+2)+confirm*random.IntN(2)), edgy(), slices.Clone(body[:length])) == nil {
 			accepted++
 		}
 	}

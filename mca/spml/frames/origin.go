@@ -16,15 +16,16 @@ type context struct {
 	*Carrier
 	unconfirmed   []int
 	isUnconfirmed []bool
-	flushes       int             // unanswered
+	confirmations int             // asked for, and yet to come
 	quiets        []*spml.Request // that wait for those
+	writes        int             // since the last quiet
+	lone          bool            // the last quiet that followed any writes followed just one
 }
 
-// question is a request that awaits an answer. A flush has a context instead.
+// question is a request that awaits an answer.
 type question struct {
 	asked   *bml.Endpoint
 	request *spml.Request
-	context *context
 }
 
 func (*context) Close() error { return nil }
@@ -47,8 +48,24 @@ func (x *context) Post(r *spml.Request) {
 
 func (x *context) ask(ep *bml.Endpoint, r *spml.Request) uint64 {
 	id, q := x.awaited.Add()
-	*q = question{ep, r, x}
+	*q = question{ep, r}
 	return id
+}
+
+// write notes a write, and returns what to add to its kind. A program that quiets
+// each one has it confirmed at once, which spares the flush its system call.
+func (x *context) write(rank int) uint8 {
+	if x.writes++; x.writes == 1 && x.lone {
+		return x.expectConfirmation(rank)
+	}
+	x.wroteTo(rank)
+	return 0
+}
+
+func (x *context) expectConfirmation(rank int) uint8 {
+	x.confirming[rank].Push(x)
+	x.confirmations++
+	return confirm
 }
 
 func (x *context) wroteTo(rank int) {
@@ -61,8 +78,7 @@ func (x *context) wroteTo(rank int) {
 func (x *context) put(ep *bml.Endpoint, r *spml.Request) {
 	data := mca.Buffer{Bytes: r.Data}
 	if len(r.Data) <= btl.MaxBody {
-		x.wroteTo(r.Rank)
-		ep.Send(kindPut, uint64(r.Offset), &data, &r.Completion)
+		ep.Send(kindPut|x.write(r.Rank), uint64(r.Offset), &data, &r.Completion)
 		return
 	}
 	p := x.large.Get()
@@ -91,34 +107,46 @@ func (x *context) update(ep *bml.Endpoint, r *spml.Request) {
 		ep.SendControl(kindFetch, uint64(r.Offset), binary.LittleEndian.AppendUint64(body, x.ask(ep, r)))
 		return
 	}
-	x.wroteTo(r.Rank)
-	if ep.TrySend(kindApply, uint64(r.Offset), body) {
+	kind := kindApply | x.write(r.Rank)
+	if ep.TrySend(kind, uint64(r.Offset), body) {
 		x.engine.Complete(&r.Completion)
 		return
 	}
 	// Waiting for room is what bounds a flood of updates.
-	ep.Send(kindApply, uint64(r.Offset), &mca.Buffer{Bytes: bytes.Clone(body)}, &r.Completion)
+	ep.Send(kind, uint64(r.Offset), &mca.Buffer{Bytes: bytes.Clone(body)}, &r.Completion)
 }
 
 func (x *context) quiet(r *spml.Request) {
 	for _, rank := range x.unconfirmed {
-		ep := x.net.Endpoint(rank)
-		ep.SendControl(kindFlush, 0, x.numbers(x.ask(ep, nil)))
+		x.net.Endpoint(rank).SendControl(kindFlush|x.expectConfirmation(rank), 0, nil)
 		x.isUnconfirmed[rank] = false
-		x.flushes++
+	}
+	if x.writes > 0 {
+		x.lone, x.writes = x.writes == 1, 0
 	}
 	x.unconfirmed, x.quiets = x.unconfirmed[:0], append(x.quiets, r)
 	x.endQuiets()
 }
 
 func (x *context) endQuiets() {
-	if x.flushes > 0 {
+	if x.confirmations > 0 {
 		return
 	}
 	for _, r := range x.quiets {
 		x.engine.Complete(&r.Completion)
 	}
 	x.quiets = x.quiets[:0]
+}
+
+// takeConfirmation returns false if none was asked for.
+func (c *Carrier) takeConfirmation(rank int) bool {
+	if c.confirming[rank].Len() == 0 {
+		return false
+	}
+	x := c.confirming[rank].Pop()
+	x.confirmations--
+	x.endQuiets()
+	return true
 }
 
 // takeAnswer returns false for an answer that fits no question.
@@ -128,13 +156,10 @@ func (c *Carrier) takeAnswer(from *bml.Endpoint, kind uint8, id uint64, body []b
 		return false
 	}
 	switch r := q.request; {
-	case r == nil && kind == kindAnswer && len(body) == 0:
-		q.context.flushes--
-		q.context.endQuiets()
-	case r != nil && kind == kindAnswer && len(body) == len(r.Data):
+	case kind == kindAnswer && len(body) == len(r.Data):
 		copy(r.Data, body)
 		c.engine.Complete(&r.Completion)
-	case r != nil && kind == kindAnswerLarge && len(body) == 8:
+	case kind == kindAnswerLarge && len(body) == 8:
 		from.Fetch(number(body, 0), len(r.Data), &mca.Buffer{Bytes: r.Data}, &r.Completion)
 	default:
 		return false

@@ -35,9 +35,8 @@ func (c *Carrier) serve(from *bml.Endpoint, kind uint8, offset uint64, body []by
 			spml.PutWord(old, a.Fetch(c.segment, int(offset)))
 			from.SendControl(kindAnswer, number(body[atomicSize:], 0), old)
 		}
-	case kind == kindFlush && len(body) == 8:
-		from.SendControl(kindAnswer, number(body, 0), nil)
-		return true
+	case kind == kindFlush:
+		ok = len(body) == 0
 	}
 	return ok
 }
