@@ -10,7 +10,7 @@ import (
 
 var _ = everywhere(checkFence, checkSignals, checkQuietReachesThirdParties, checkQuietPrecedesLoads)
 
-// Over a btl the flag would overtake a large put, which its target has to pull.
+// Over a btl the flag would overtake a large put, which goes in pieces.
 func checkFence(t *testing.T, w *shmem.World) {
 	passAlong(t, w, func(data shmem.Symmetric[byte], flag shmem.Symmetric[uint64], pe int, src []byte, round uint64) {
 		ok(t, data.PutNBI(pe, 0, src), w.Fence())
@@ -35,13 +35,13 @@ func checkSignals(t *testing.T, w *shmem.World) {
 // passAlong has each PE send data and then a flag to the next, which looks at the
 // data as soon as it sees the flag.
 func passAlong(t *testing.T, w *shmem.World, send func(data shmem.Symmetric[byte], flag shmem.Symmetric[uint64], pe int, src []byte, round uint64)) {
-	sizes := []int{8, 1000, 300 << 10}
+	sizes := []int{8, 1000, 1200 << 10}
 	data, freeData := alloc[byte](t, w, slices.Max(sizes))
 	defer freeData()
 	flag, freeFlag := alloc[uint64](t, w, 1)
 	defer freeFlag()
 	next, _ := neighbours(w)
-	for round := uint64(1); round <= 30; round++ {
+	for round := uint64(1); round <= 24; round++ {
 		src := bytes.Repeat([]byte{byte(round)}, sizes[round%3])
 		send(data, flag, next, src, round)
 		must(shmem.WaitUntil(flag, 0, shmem.EQ, round))

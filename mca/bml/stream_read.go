@@ -35,7 +35,7 @@ func (s *stream) read() (work int) {
 	if s.fd < 0 {
 		return 0
 	}
-	space, t := s.space()
+	space, t, inPlace := s.space()
 	n, err := shm.Recv(s.fd, space)
 	switch {
 	case err == syscall.EAGAIN: //nolint:errorlint // never wrapped, and errors.Is would slow every poll
@@ -45,9 +45,10 @@ func (s *stream) read() (work int) {
 		return 1
 	case n == 0:
 		err = cmp.Or(err, errNoGoodbye)
-	case t != nil:
-		s.dataLeft, s.inPlace = s.dataLeft-n, true
-		t.received(n, 0)
+	case inPlace:
+		if s.dataFor, s.dataLeft, s.inPlace = after(s.dataFor, n), s.dataLeft-n, true; t != nil {
+			t.received(n, 0)
+		}
 	default:
 		s.inPlace = false
 		err = s.parse(s.in[:len(s.in)+n])
@@ -62,18 +63,21 @@ func (s *stream) read() (work int) {
 // which will tell its fate. That happens if it closes soon after crossed dials.
 func (s *stream) spare() bool { return !s.greeted && s.receiver.from.greeted }
 
-// space returns where to read to, and the transfer if it is that one's buffer.
-func (s *stream) space() ([]byte, *transfer) {
+// space returns where to read to. In place, that is the buffer of t, or the window.
+func (s *stream) space() (space []byte, t *transfer, inPlace bool) {
 	if s.dataLeft >= minInput {
+		if part := s.set.net.windowPart(s.dataFor, s.dataLeft); part != nil {
+			return part, nil, true
+		}
 		if t := s.receiver.from.transfer(s.dataFor, fetching); t != nil && t.buffer.Layout == nil && s.dataLeft <= t.missing() {
-			return t.buffer.Bytes[t.framed:][:s.dataLeft], t
+			return t.buffer.Bytes[t.framed:][:s.dataLeft], t, true
 		}
 	}
-	space := s.in[len(s.in):cap(s.in)]
+	space = s.in[len(s.in):cap(s.in)]
 	if s.inPlace {
 		space = space[:minInput] // more data is likely, and would be copied twice
 	}
-	return space, nil
+	return space, nil, false
 }
 
 // parse delivers the frames in data, which begins at s.in, and keeps the rest.
@@ -99,9 +103,9 @@ func (s *stream) parse(data []byte) error {
 // the stream has ended.
 func (s *stream) parseFrame(data []byte) (used int, err error) {
 	if s.dataLeft > 0 {
-		piece := data[:min(len(data), s.dataLeft)]
-		s.dataLeft -= len(piece)
-		return s.deliver(kindData, s.dataFor, piece, len(piece)), nil
+		piece, word := data[:min(len(data), s.dataLeft)], s.dataFor
+		s.dataFor, s.dataLeft = after(word, len(piece)), s.dataLeft-len(piece)
+		return s.deliver(kindData, word, piece, len(piece)), nil
 	}
 	if len(data) < streamHeader {
 		return 0, nil

@@ -152,6 +152,10 @@ func (ep *Endpoint) receiveTransfer(kind uint8, word uint64, body []byte) error 
 	if kind == kindPull || kind == kindPullWhole {
 		return ep.beginSending(kind, word, body)
 	}
+	if part := ep.net.windowPart(word, len(body)); part != nil && kind == kindData {
+		copy(part, body)
+		return nil
+	}
 	t := ep.transfer(word, fetching)
 	switch {
 	case t != nil && kind == kindData && len(body) <= t.missing():
@@ -205,12 +209,16 @@ func (ep *Endpoint) beginSending(kind uint8, id uint64, pull []byte) (err error)
 			t.split = t.length / 2 &^ 63 // each side copies half, at once
 		}
 	}
+	ep.enqueue(t)
+	return nil
+}
+
+func (ep *Endpoint) enqueue(t *transfer) {
 	ep.outgoing.Push(t)
 	ep.advanceTransfers()
 	if ep.hasBacklog() {
 		ep.net.markBusy(ep)
 	}
-	return nil
 }
 
 // advanceTransfers sends what it can of the oldest transfer, and no more, so
@@ -245,7 +253,7 @@ func (t *transfer) sendFrames() (frames int) {
 			if ep.route.Relayed {
 				length = min(length, ring.MaxBody) // the most that a port takes
 			}
-			ticket, ok := ep.link.Lend(kindData, t.theirID, t.buffer.Bytes[t.framed:][:length])
+			ticket, ok := ep.link.Lend(kindData, after(t.theirID, t.framed), t.buffer.Bytes[t.framed:][:length])
 			if !ok {
 				break
 			}

@@ -52,6 +52,7 @@ type Carrier struct {
 func New(engine *progress.Engine, net *bml.Net, ranks int, segment []byte) *Carrier {
 	c := &Carrier{engine: engine, net: net, confirming: make([]queue.FIFO[*context], ranks), segment: segment}
 	net.Serve(c)
+	net.Expose(segment)
 	return c
 }
 

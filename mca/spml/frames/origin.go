@@ -83,11 +83,13 @@ func (x *context) put(ep *bml.Endpoint, r *spml.Request) {
 	}
 	p := x.large.Get()
 	*p = largePut{context: x, request: r, sent: progress.Completion{Then: p}}
-	ep.SendControl(kindPutLarge, uint64(r.Offset), x.numbers(ep.Offer(&data, &p.sent), uint64(len(r.Data))))
+	if !ep.Push(r.Offset, r.Data, &p.sent) {
+		ep.SendControl(kindPutLarge, uint64(r.Offset), x.numbers(ep.Offer(&data, &p.sent), uint64(len(r.Data))))
+	}
 }
 
-// largePut is pulled by its target straight into the segment. A flush covers it
-// only once all of it is in the link.
+// largePut goes straight into its target's segment. A flush covers it only once
+// all of it is in the link.
 type largePut struct {
 	context *context
 	request *spml.Request

@@ -1,0 +1,45 @@
+package bml
+
+import (
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/progress"
+)
+
+// windowed marks the word of a kindData whose other bits are an offset in the
+// receiver's window, and not the number of a transfer.
+const windowed = 1 << 63
+
+// Expose lets every peer Push into window. Call it before any link is attached; it
+// needs no lock.
+func (n *Net) Expose(window []byte) { n.window = window }
+
+// Push writes data at an offset of the peer's window, without the round trip of an
+// offer. When it completes done, frames that are sent later arrive after the data.
+// It does nothing, and returns false, if an offer suits the link better.
+func (ep *Endpoint) Push(offset int, data []byte, done *progress.Completion) bool {
+	if !ep.link.CanLend(data) {
+		return false
+	}
+	t := ep.newTransfer(sending, &mca.Buffer{Bytes: data}, len(data), done)
+	t.theirID, t.split, t.lends = windowed|uint64(offset), len(data), true
+	ep.enqueue(t)
+	return true
+}
+
+// after is the word for the data that follows n bytes of a frame with this word.
+func after(word uint64, n int) uint64 {
+	if word&windowed != 0 {
+		return word + uint64(n)
+	}
+	return word
+}
+
+// windowPart returns the memory that a kindData of that word and length fills, if
+// that lies in the window.
+func (n *Net) windowPart(word uint64, length int) []byte {
+	offset := word - windowed
+	if word < windowed || length > len(n.window) || offset > uint64(len(n.window)-length) {
+		return nil
+	}
+	return n.window[offset:][:length]
+}
