@@ -4,11 +4,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/gomca/gomca/mpi"
+	"github.com/gomca/gomca/mpi/mpitest"
 )
 
 // Package coll holds every algorithm to an oracle. These checks cover what this
@@ -283,4 +286,32 @@ func badCollectives(t *testing.T, w *mpi.Comm) {
 	}
 	ok(t, mpi.Allreduce(w, ones, five, mpi.Sum))
 	equal(t, five, []int{5, 5, 5, 5, 5})
+}
+
+func TestCollectivesCostNoAllocation(t *testing.T) {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("under the race detector a sync.Pool drops what it is given")
+	}
+	for _, shared := range []string{"true", "false"} {
+		mpitest.Job{Ranks: 3, Params: map[string]string{"coll_sm_enable": shared}}.Run(t, func(t *testing.T, w *mpi.Comm) {
+			for _, n := range []int{1, 5000} {
+				const rounds = 60
+				x, y, counts := make([]int, 3*n), make([]int, 3*n), []int{n, n, n}
+				views := []mpi.View{mpi.ViewOf(x[:n]), mpi.ViewOf(x[n : 2*n]), mpi.ViewOf(x[2*n:])}
+				scan := must(mpi.ScanInit(w, x, y, mpi.Sum))
+				var before, after runtime.MemStats
+				for round := range 2 * rounds {
+					if round == rounds {
+						runtime.ReadMemStats(&before)
+					}
+					ok(t, mpi.Allreduce(w, x, x, mpi.Sum), mpi.Allgatherv(w, x[:n], y, counts, nil), mpi.Alltoallw(w, views, views),
+						errorOf(scan.Start().Wait()), errorOf(mpi.Ibcast(w, x, round%3).Wait()))
+				}
+				// The runtime's own threads allocate now and then.
+				if runtime.ReadMemStats(&after); after.Mallocs-before.Mallocs >= rounds {
+					t.Errorf("%d elements: %d allocations in %d rounds", n, after.Mallocs-before.Mallocs, rounds)
+				}
+			}
+		})
+	}
 }

@@ -4,9 +4,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/mca/bml"
-	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -28,14 +26,13 @@ type board struct {
 	posted   bool  // this rank's note for the current one, but no exchange has begun
 	mutual   bool  // the quick collective is
 	mirrored bool
-	yielding bool // it has let go of the engine's lock
 	spins    bool // a CPU is to be had for each rank
 	me       int
 	seats    []seat
 	mirrors  pad
 	found    [][]byte // by rank, in a quick collective
 	others   []*bml.Endpoint
-	engine   *progress.Engine
+	comm     *Comm
 
 	geometry
 	written uint32
@@ -84,9 +81,9 @@ func geometryOf(ranks, fragment int) (g geometry) {
 	return g
 }
 
-func newBoard(memory []byte, t *team, g geometry, p *core.Process) *board {
+func newBoard(memory []byte, t *team, g geometry, c *Comm) *board {
 	b := &board{
-		me: t.me, spins: !p.Engine.Options().Crowded, engine: p.Engine, geometry: g, memory: memory,
+		me: t.me, spins: !c.engine.Options().Crowded, comm: c, geometry: g, memory: memory,
 		found: make([][]byte, t.size()),
 	}
 	front, back := memory[shm.CacheLine:], memory[g.front:]
@@ -105,7 +102,7 @@ func newBoard(memory []byte, t *team, g geometry, p *core.Process) *board {
 		if rank == t.me {
 			b.spare = share
 		} else {
-			b.others = append(b.others, p.Stack.Net.Endpoint(int(peer)))
+			b.others = append(b.others, c.process.Stack.Net.Endpoint(int(peer)))
 		}
 	}
 	return b

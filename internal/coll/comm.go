@@ -22,6 +22,7 @@ import (
 type Comm struct {
 	engine     *progress.Engine
 	active     bool // the schedule has steps left
+	lingering  bool // a blocking collective has let go of the lock, and is not active
 	freed      bool
 	met        bool   // the meeting has been called
 	quickBoard *board // that of all, if it runs every collective that it can
@@ -92,16 +93,31 @@ func (c *Comm) Run(call *Call) error {
 }
 
 func (c *Comm) runPlanned(call *Call) error {
-	task, ended, err := c.submit(call)
+	task, ended, err := c.submit(call, true)
 	if ended {
 		return err
 	}
 	return task.Await()
 }
 
-// lock takes the engine's lock, at a moment when no quick collective is under way.
+// linger polls once for a blocking collective that has no task, and reports
+// whether it is worth doing so again. A short wait is cheaper that way.
+func (c *Comm) linger(polls int) bool {
+	limit := lingerPolls
+	if c.engine.Options().Crowded {
+		limit = lingerYields
+	}
+	c.lingering = true
+	c.engine.Poll()
+	c.lingering = false
+	return polls < limit && c.engine.Err() == nil
+}
+
+const lingerPolls, lingerYields = 256, 8
+
+// lock takes the engine's lock, at a moment when no collective lingers.
 func (c *Comm) lock() {
-	for c.engine.Lock(); c.quickBoard != nil && c.quickBoard.yielding; c.engine.Lock() {
+	for c.engine.Lock(); c.lingering; c.engine.Lock() {
 		c.engine.Unlock()
 		runtime.Gosched()
 	}
@@ -118,7 +134,7 @@ func (c *Comm) Begin(call *Call) core.Request {
 	var err error
 	ended := c.idleOnBoard() && c.quick(call, false)
 	if !ended {
-		task, ended, err = c.submit(call)
+		task, ended, err = c.submit(call, false)
 	}
 	if ended {
 		task = c.process.NewTask()
@@ -139,15 +155,15 @@ func (c *Comm) usable() error {
 	return errFreed
 }
 
-// submit takes a call as far as it goes at once. If that is not to its end, it
-// returns the task that will end with it.
-func (c *Comm) submit(call *Call) (task core.Task, ended bool, err error) {
+// submit takes a call as far as it goes at once, or soon if it is patient. If that
+// is not to its end, it returns the task that will end with it.
+func (c *Comm) submit(call *Call, patient bool) (task core.Task, ended bool, err error) {
 	if err := c.usable(); err != nil {
 		return task, true, err
 	}
 	if !c.met && !call.Kind.direct() {
 		c.met = true
-		_, _, _ = c.submit(&Call{Kind: meeting}) // it fails only with the engine
+		_, _, _ = c.submit(&Call{Kind: meeting}, false) // it fails only with the engine
 	}
 	if c.active {
 		task = c.process.NewTask()
@@ -155,7 +171,11 @@ func (c *Comm) submit(call *Call) (task core.Task, ended bool, err error) {
 		return task, false, nil
 	}
 	c.schedule.plan(call, c.nextTag())
-	if c.schedule.advance(); c.schedule.ended() {
+	c.schedule.advance()
+	for polls := 0; patient && !c.schedule.ended() && c.linger(polls); polls++ {
+		c.schedule.advance()
+	}
+	if c.schedule.ended() {
 		return task, true, c.schedule.close()
 	}
 	c.active, c.task = true, c.process.NewTask()

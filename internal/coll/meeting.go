@@ -88,7 +88,7 @@ func (c *Comm) takeBoard(answer []byte) {
 func (c *Comm) geometry() geometry { return geometryOf(c.all.onHost().size(), c.tuning.FragmentSize) }
 
 func (c *Comm) useBoard(t *team, memory []byte) {
-	t.board = newBoard(memory, t, c.geometry(), c.process)
+	t.board = newBoard(memory, t, c.geometry(), c)
 	if t == &c.all && c.remote == nil && !c.tuning.Forced() {
 		c.quickBoard = t.board
 	}

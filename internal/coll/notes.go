@@ -17,10 +17,8 @@ const (
 	noteHead = noteSize - 32
 	noteRoom = 2<<10 + shm.CacheLine
 
-	// quickTries is how often a rank looks for a note before it waits in the
-	// engine, and quickYields how often if it must give the CPU away in between.
-	quickTries  = 2048
-	quickYields = 8
+	// quickTries is how often a rank looks for a note before it polls the engine.
+	quickTries = 2048
 )
 
 // stamp counts collectives in its high half, and pieces of one in its low half.
@@ -180,12 +178,7 @@ func (b *board) comes(n *note, patient bool) bool {
 			return true
 		}
 	}
-	for yields := 0; !b.spins && yields < quickYields; yields++ {
-		b.yielding = true
-		b.engine.Poll()
-		if b.yielding = false; b.engine.Err() != nil {
-			break
-		}
+	for yields := 0; !b.spins && b.comm.linger(yields); yields++ {
 		if n.pieces(now) < abandoned {
 			return true
 		}

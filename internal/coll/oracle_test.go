@@ -104,7 +104,7 @@ func (j *job) trials(group, others, roots []int32) (all []*trial) {
 	for kind := coll.Barrier; kind <= coll.Exscan; kind++ {
 		for i := range max(len(roots), 6) {
 			op := operations[random.IntN(len(operations))]
-			bytes := []int{30_000, 24, 3000, 0, 250, 9000}[i%6]
+			bytes := []int{20_000, 24, 2000, 0, 250, 8000, 60, 8, 700}[i%9]
 			if kind >= coll.Gather && kind <= coll.Alltoallv || kind == coll.ReduceScatterBlock || kind == coll.ReduceScatter {
 				bytes /= 1 + len(roots)/2
 			}
@@ -186,6 +186,27 @@ func TestIntercommunicatorsMatchASerialOracle(t *testing.T) {
 					return tr.is(coll.Scan, coll.Exscan)
 				}))
 			}
+		}
+	})
+}
+
+func TestStampsWrapAround(t *testing.T) {
+	const ranks = 3
+	runJob(t, ranks, func(j *job) {
+		for _, group := range [][]int32{ranksFrom(0, ranks), ranksFrom(0, 2)} {
+			c, apart := j.comm(settings[0], group), j.comm(settings[1], group)
+			var trials []*trial
+			for range 5 {
+				trials = append(trials, j.trials(group, group, group)...)
+			}
+			if c == nil {
+				continue
+			}
+			err := errors.Join(c.Barrier(), apart.Barrier())
+			if c.Age(); errors.Join(err, apart.Barrier()) != nil {
+				j.Fatal("a barrier failed")
+			}
+			j.hold(settings[0], c, trials)
 		}
 	})
 }

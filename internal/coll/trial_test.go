@@ -70,7 +70,7 @@ func (tr *trial) block(from, to int32) []byte {
 	case tr.is(coll.ReduceScatterBlock, coll.ReduceScatter):
 		count = tr.total()
 	}
-	var data []byte
+	data := make([]byte, 0, count*tr.op.Size+8)
 	for random := tr.random(from+100, to); len(data) < count*tr.op.Size; {
 		data = binary.LittleEndian.AppendUint64(data, random.Uint64()|1<<32|1) // products stay odd
 	}
@@ -106,9 +106,17 @@ func (tr *trial) combined(ranks []int32) []byte {
 
 // oracle gives the blocks that this rank sends and must get, or nil for none.
 func (tr *trial) oracle() (send, recv [][]byte) {
-	var incoming, outgoing [][]byte
-	for _, other := range tr.others {
-		incoming, outgoing = append(incoming, tr.block(other, tr.me)), append(outgoing, tr.block(tr.me, other))
+	incoming := func() (blocks [][]byte) {
+		for _, other := range tr.others {
+			blocks = append(blocks, tr.block(other, tr.me))
+		}
+		return blocks
+	}
+	outgoing := func() (blocks [][]byte) {
+		for _, other := range tr.others {
+			blocks = append(blocks, tr.block(tr.me, other))
+		}
+		return blocks
 	}
 	atRoot, facesRoot, place := tr.me == tr.root, slices.Contains(tr.others, tr.root), slices.Index(tr.group, tr.me)
 	when := func(takesPart bool, blocks ...[]byte) [][]byte {
@@ -117,17 +125,17 @@ func (tr *trial) oracle() (send, recv [][]byte) {
 		}
 		return nil
 	}
-	switch mine := outgoing[:1]; tr.kind {
+	switch mine := [][]byte{tr.block(tr.me, -1)}; tr.kind {
 	case coll.Bcast:
 		return nil, when(atRoot || facesRoot, tr.block(tr.root, -1))
 	case coll.Gather, coll.Gatherv:
-		return when(facesRoot, mine...), when(atRoot, incoming...)
+		return when(facesRoot, mine...), when(atRoot, incoming()...)
 	case coll.Scatter, coll.Scatterv:
-		return when(atRoot, outgoing...), when(facesRoot, tr.block(tr.root, tr.me))
+		return when(atRoot, outgoing()...), when(facesRoot, tr.block(tr.root, tr.me))
 	case coll.Allgather, coll.Allgatherv:
-		return mine, incoming
+		return mine, incoming()
 	case coll.Alltoall, coll.Alltoallv:
-		return outgoing, incoming
+		return outgoing(), incoming()
 	case coll.Reduce:
 		return when(facesRoot, mine...), when(atRoot, tr.combined(tr.others))
 	case coll.Allreduce:
