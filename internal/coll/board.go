@@ -157,6 +157,9 @@ func (b *board) tray(writer, reader int, round uint32) []byte {
 	return cellOf(b.seats[writer].trays[int(round%slots)*b.slot:], writer, reader, b.cell)
 }
 
+// readsNoMore frees the pieces of the current collective, as far as this rank goes.
+func (b *board) readsNoMore() { shm.Publish(b.seats[b.me].read, b.now+oneCollective) }
+
 // wake follows every store that another rank may be waiting for.
 func (b *board) wake() {
 	for _, other := range b.others {

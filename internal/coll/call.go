@@ -59,7 +59,7 @@ func (k Kind) converges() bool { return k == Gather || k == Gatherv || k == Redu
 
 // direct reports that each block is a message straight to its receiver, whatever
 // the hosts and the parameters.
-func (k Kind) direct() bool { return k == Scatterv || k == Alltoallv || k.amongNeighbors() }
+func (k Kind) direct() bool { return k == Alltoallv || k.amongNeighbors() }
 
 // Root is the root that the root itself names in an intercommunicator. The other
 // ranks of its group name core.ProcNull.

@@ -21,6 +21,7 @@ type exchange struct {
 	cells         blocks // one for each
 	personal      bool
 	total, offset int  // the length of all cells, and where in them this rank's begins
+	tabled        bool // the writer's note tells those two
 	trades        bool // every rank writes as many rounds as it reads, in trays
 	writes        int
 
@@ -131,7 +132,9 @@ func (x *exchange) begin(refuses bool) bool {
 		return true
 	}
 	if b.posted {
-		b.posted, x.wrote = false, x.writes
+		if b.posted, x.wrote = false, x.writes; x.rounds == 0 {
+			x.report()
+		}
 		return true
 	}
 	if !b.open() {
@@ -147,15 +150,17 @@ func (x *exchange) begin(refuses bool) bool {
 		x.report()
 	}
 	switch {
+	case x.tabled && x.from == x.to:
+		x.postTable()
 	case x.writes > 0 && x.inNote(x.size):
 		x.fillNote()
 		x.wrote = 1
-		fallthrough
-	case x.writes == 0 || !x.hasRoom():
+	}
+	if x.wrote < x.writes && x.hasRoom() {
+		x.write()
+	} else {
 		shm.Publish(&n.stamp, b.now+uint64(x.wrote))
 		b.wake()
-	default:
-		x.write()
 	}
 	return true
 }
@@ -223,6 +228,10 @@ func (x *exchange) check() error {
 		if n.terms != x.terms || n.size != want {
 			return x.team.disagreement(x.checked, n, x.terms, want)
 		}
+		if x.tabled {
+			x.checked++
+			return x.readTable(x.from)
+		}
 	}
 	return nil
 }
@@ -241,6 +250,6 @@ func (x *exchange) report() {
 func (x *exchange) abandon() {
 	b := x.board
 	shm.Publish(&b.note(b.me).stamp, b.now+abandoned)
-	shm.Publish(b.seats[b.me].read, b.now+oneCollective)
+	b.readsNoMore()
 	b.wake()
 }

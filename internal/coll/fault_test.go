@@ -54,7 +54,7 @@ func TestDisagreementsOnABoardEnd(t *testing.T) {
 			if c == nil {
 				continue
 			}
-			trials = slices.DeleteFunc(trials, func(tr *trial) bool { return tr.is(coll.Scatterv, coll.Alltoallv) || tr.op == wide })
+			trials = slices.DeleteFunc(trials, func(tr *trial) bool { return tr.kind == coll.Alltoallv || tr.op == wide })
 			for i, tr := range trials {
 				for _, other := range trials[i+1 : min(i+4, len(trials))] {
 					longer, rerooted := *tr, *tr

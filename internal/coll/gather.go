@@ -74,6 +74,8 @@ func (s *schedule) scatter(t *team, send *blocks, recv *buffer, root int) {
 	switch choice := s.comm.tuning.Scatter; {
 	case s.kind == Scatter && auto(choice) && t.board != nil:
 		s.sharedScatter(t, send, recv, root)
+	case s.kind == Scatterv && auto(choice) && t.board != nil && t.board.takesTable():
+		s.sharedScatterv(t, send, recv, root)
 	case s.kind == Scatter && s.byTree(t, choice):
 		s.scatterBinomial(t, send, recv, root)
 	default:

@@ -122,7 +122,9 @@ func (b *board) post(terms uint64, data []byte, size int, mutual bool) bool {
 	if b.mirrored {
 		b.mirrors.fill(b.mirrorOf(b.me), b.now, terms, data, size)
 	}
-	shm.Publish(b.seats[b.me].read, b.now+oneCollective)
+	if kindOf(terms) != Scatterv { // whose readers do not know yet
+		b.readsNoMore()
+	}
 	b.found[b.me] = b.seats[b.me].fill(pageOf(b.now), b.now, terms, data, size)
 	b.wake()
 	return true

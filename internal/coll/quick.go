@@ -59,6 +59,9 @@ func (c *Comm) quick(call *Call, patient bool) (ended bool) {
 		kind.rooted() && uint(call.Root) >= uint(len(b.seats)) {
 		return false
 	}
+	if kind == Scatterv {
+		return c.quickScatterv(call, patient)
+	}
 	var o outline
 	if c.outline(call, &o) && max(o.size, len(o.give)) <= noteRoom &&
 		(!kind.reduces() || call.Op != nil && fitsNotes(call.Op, o.size) && fitsNotes(call.Op, len(o.take))) {
@@ -69,7 +72,7 @@ func (c *Comm) quick(call *Call, patient bool) (ended bool) {
 		}
 	}
 	if o.parts != nil {
-		c.schedule.workspace.reset()
+		c.schedule.reset()
 	}
 	return ended
 }

@@ -225,7 +225,7 @@ func (s *schedule) close() error {
 	clear(s.steps)
 	clear(s.exchanges)
 	s.steps, s.exchanges, s.next = s.steps[:0], s.exchanges[:0], 0
-	s.workspace.reset()
+	s.reset()
 	if s.err != nil {
 		return fmt.Errorf("%v: %w", s.kind, s.err)
 	}

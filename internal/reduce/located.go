@@ -21,7 +21,7 @@ func located[V Real](largest bool) *Op {
 // index j over value x at index i. As with Min and Max a NaN beats any number.
 // Among equals the lower index wins.
 func prefers[V, I Real](largest bool, x V, i I, y V, j I) bool {
-	xNaN, yNaN := x != x, y != y //nolint:staticcheck // true for a NaN
+	xNaN, yNaN := x != x, y != y
 	switch {
 	case xNaN != yNaN:
 		return yNaN

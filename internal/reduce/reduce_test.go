@@ -25,7 +25,7 @@ func hold[T number](t *testing.T, k Kind, edges []T, f func(a, b T) T) {
 			operands := [][]T{make([]T, n), append(make([]T, 1, n+1), a...)[1:], slices.Clone(b)}
 			op.Apply(elem.Bytes(operands[into]), elem.Bytes(operands[1]), elem.Bytes(operands[2]))
 			for i, got := range operands[into] {
-				bothNaN := got != got && want[i] != want[i] //nolint:staticcheck // true for a NaN
+				bothNaN := got != got && want[i] != want[i]
 				if !bothNaN && !bytes.Equal(elem.Bytes([]T{got}), elem.Bytes(want[i:i+1])) {
 					t.Fatalf("%v of %T, element %d of %d: %v and %v give %v, want %v", k, got, i, n, a[i], b[i], got, want[i])
 				}
