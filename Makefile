@@ -15,14 +15,34 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all demo test race lint install install-source generate clean help
+.PHONY: all lib install-lib demo test race lint install install-source generate clean help
 
-all: ## build the commands and the plugins into bin/
+all: lib ## build the commands and the plugins into bin/, and the C library
 	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/... ./plugins/...
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/ $(FABRIC_PLUGINS))
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/mcabench-fabric ./cmd/mcabench)
 	$(if $(filter ucx,$(FABRICS)),,@echo "left out pml/ucx and spml/ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
 	$(if $(filter ofi,$(FABRICS)),,@echo "left out pml/ofi and btl/ofi: they need a C compiler, pkg-config and libfabric (libfabric-dev)")
+
+# The C library needs cgo. OUT is where lib/ and include/ go.
+OUT     ?= .
+VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' mca/*.go)
+LINK_LIB = -Wl,-soname,libmpi_abi.so.1,-T,$(CURDIR)/cmd/libmpi/start.ld,--version-script,$(CURDIR)/cmd/libmpi/exports.map
+# pkgconfig writes the files for pkg-config into $(1), for the headers in $(2) and the library in $(3).
+pkgconfig = install -d "$(1)" && for name in gomca gomca-shmem; do \
+	sed 's|@INCLUDE@|$(2)|; s|@LIB@|$(3)|; s|@VERSION@|$(VERSION)|' cmd/libmpi/gomca.pc.in >"$(1)/$$name.pc"; done
+
+lib: ## build the C library into lib/ and include/
+ifeq ($(HAS_CGO),)
+	@echo "left out the C library (lib/libmpi_abi.so.1, include/): it needs a C compiler"
+else
+	$(GO) build -tags=libmpi -buildmode=c-shared -buildvcs=false -ldflags="-w '-extldflags=\"$(LINK_LIB)\"'" -o "$(OUT)/lib/libmpi_abi.so.1" ./cmd/libmpi
+	rm -f "$(OUT)/lib/libmpi_abi.so.h"
+	ln -sf libmpi_abi.so.1 "$(OUT)/lib/libmpi_abi.so"
+	install -d "$(OUT)/include"
+	install -C -m 644 cmd/libmpi/include/*.h "$(OUT)/include"
+	$(call pkgconfig,$(OUT)/lib/pkgconfig,$${pcfiledir}/../../include,$${pcfiledir}/..)
+endif
 
 demo: all ## solve the heat equation on 4 ranks, and show what carried the messages
 	CGO_ENABLED=0 $(GO) build -o bin/examples/ ./examples/heat
@@ -39,9 +59,23 @@ lint: ## run go vet and golangci-lint
 	GOARCH=arm64 CGO_ENABLED=0 $(GO) vet ./...
 	golangci-lint run --build-tags=$(TAG_LIST)
 
-install: all install-source ## install under PREFIX
+install: all install-source install-lib ## install under PREFIX
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/mca* "$(DESTDIR)$(PREFIX)/bin"
+
+# The usual names, the headers and the library go in directories of their own, where they shadow no other MPI.
+USUAL = $(DESTDIR)$(PREFIX)/lib/gomca/bin
+install-lib: lib
+	install -d "$(USUAL)"
+	for name in mpirun mpiexec oshrun; do ln -sf ../../../bin/mcarun "$(USUAL)/$$name"; done
+	ln -sf ../../../bin/mcainfo "$(USUAL)/ompi_info"
+ifneq ($(HAS_CGO),)
+	for name in mpicc mpicxx mpic++ oshcc oshc++; do ln -sf ../../../bin/mcacc "$(USUAL)/$$name"; done
+	install -m 755 "$(OUT)/lib/libmpi_abi.so.1" "$(USUAL)/.."
+	ln -sf libmpi_abi.so.1 "$(USUAL)/../libmpi_abi.so"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/gomca" "$(OUT)"/include/*.h
+	$(call pkgconfig,$(DESTDIR)$(PREFIX)/lib/pkgconfig,$${pcfiledir}/../../include/gomca,$${pcfiledir}/../gomca)
+endif
 
 # mcaplugin new builds against these, and so needs neither a clone nor the network.
 SHARE = $(DESTDIR)$(PREFIX)/share/gomca
@@ -59,7 +93,7 @@ generate: ## rewrite the generated files (needs protoc and its Go generators)
 	GOFLAGS=$(TAGS) $(GO) generate ./...
 
 clean: ## remove what was built
-	rm -rf bin heat.png
+	rm -rf bin lib include heat.png
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10

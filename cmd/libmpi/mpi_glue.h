@@ -1,0 +1,42 @@
+// What the generated MPI functions in mpi.c are made of.
+#pragma once
+
+#include <stddef.h>
+#include <time.h>
+
+#include "guest.h"
+#include "include/mpi.h"
+
+// Go keeps these up to date, so that the cheapest calls need not enter it.
+// They are cabi.Facts.
+enum { GOMCA_PLACES = 1 << 15 };
+extern struct gomca_facts {
+    int initialized, finalized;
+    struct gomca_place {
+        MPI_Comm comm;
+        int rank, size;
+    } places[GOMCA_PLACES];
+} gomca_facts;
+
+static inline const struct gomca_place *gomca_place(MPI_Comm comm) {
+    const struct gomca_place *place = &gomca_facts.places[(uintptr_t)comm % GOMCA_PLACES];
+    return comm && place->comm == comm ? place : NULL;
+}
+
+static inline double gomca_seconds(int (*ask)(clockid_t, struct timespec *)) {
+    struct timespec t;
+    ask(CLOCK_MONOTONIC, &t);
+    return t.tv_sec + t.tv_nsec * 1e-9;
+}
+
+int gomcaEnter(int call, uintptr_t arguments);
+
+static inline int enter(int call, intptr_t *arguments) {
+    gomca_ready();
+    return gomcaEnter(call, (uintptr_t)arguments);
+}
+
+#define ALIAS(name) extern __typeof__(PMPI_##name) MPI_##name __attribute__((weak, alias("PMPI_" #name)))
+
+int gomca_call(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f);
+void gomca_reduce_long_double(MPI_Op op, MPI_Datatype type, char *to, const char *a, const char *b, size_t bytes);

@@ -1,0 +1,207 @@
+package cabi
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+)
+
+// handle names an object. A predefined one is its own index in its table. Any
+// other fits a C int, and has above its index a count of that slot's reuses,
+// which catches most stale handles, and above that its kind.
+type handle uintptr
+
+const (
+	predefinedHandles = 0x400
+	indexBits         = 24
+	reuseBits         = 3
+	indexMask         = 1<<indexBits - 1
+	reuseMask         = (1<<reuseBits - 1) << indexBits
+)
+
+type kind uint8
+
+const (
+	commKind kind = iota + 1
+	groupKind
+	typeKind
+	opKind
+	infoKind
+	errhandlerKind
+	sessionKind
+	messageKind
+	requestKind
+	keyvalKind
+)
+
+var kinds = [...]struct {
+	name, nullName string
+	null           handle
+	class          int
+}{
+	commKind:       {"communicator", "MPI_COMM_NULL", mpiCommNull, mpiErrComm},
+	groupKind:      {"group", "MPI_GROUP_NULL", mpiGroupNull, mpiErrGroup},
+	typeKind:       {"datatype", "MPI_DATATYPE_NULL", mpiDatatypeNull, mpiErrType},
+	opKind:         {"operation", "MPI_OP_NULL", mpiOpNull, mpiErrOp},
+	infoKind:       {"info object", "MPI_INFO_NULL", mpiInfoNull, mpiErrInfo},
+	errhandlerKind: {"error handler", "MPI_ERRHANDLER_NULL", mpiErrhandlerNull, mpiErrErrhandler},
+	sessionKind:    {"session", "MPI_SESSION_NULL", mpiSessionNull, mpiErrSession},
+	messageKind:    {"message", "MPI_MESSAGE_NULL", mpiMessageNull, mpiErrRequest},
+	requestKind:    {"request", "MPI_REQUEST_NULL", mpiRequestNull, mpiErrRequest},
+	keyvalKind:     {"key", "MPI_KEYVAL_INVALID", mpiKeyvalInvalid, mpiErrKeyval},
+}
+
+func (h handle) predefined() bool { return h < predefinedHandles }
+
+func (k kind) invalid(h handle) error {
+	about := &kinds[k]
+	reason := fmt.Sprintf("%#x is not the handle of one, or it has been freed", uintptr(h))
+	switch {
+	case h == about.null:
+		reason = "it is " + about.nullName
+	case k == commKind && (h == mpiCommWorld || h == mpiCommSelf):
+		return errNotRunning()
+	}
+	return failf(about.class, "invalid %s: %s", about.name, reason)
+}
+
+// table holds the objects of one kind. Finding one takes no lock.
+type table[T any] struct {
+	kind  kind
+	slots atomic.Pointer[[]*slot[T]]
+	mu    sync.Mutex
+	spare []handle // the next handle of each vacant slot
+}
+
+type slot[T any] struct {
+	handle handle // 0 while vacant
+	object *T
+}
+
+// find returns nil if h names nothing.
+func (t *table[T]) find(h handle) *T {
+	if slots := t.slots.Load(); slots != nil && int(h&indexMask) < len(*slots) {
+		if s := (*slots)[h&indexMask]; s != nil && s.handle == h && h != 0 {
+			return s.object
+		}
+	}
+	return nil
+}
+
+func (t *table[T]) get(h handle) (*T, error) {
+	if object := t.find(h); object != nil {
+		return object, nil
+	}
+	return nil, t.kind.invalid(h)
+}
+
+func (t *table[T]) all() []*slot[T] {
+	if t.slots.Load() == nil {
+		slots := make([]*slot[T], predefinedHandles)
+		t.slots.Store(&slots)
+	}
+	return *t.slots.Load()
+}
+
+// define gives a predefined handle its object, or with nil takes it away.
+func (t *table[T]) define(h handle, object *T) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.all()[h] = &slot[T]{h, object}
+}
+
+func (t *table[T]) add(object *T) handle {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := t.occupy()
+	s.object = object
+	return s.handle
+}
+
+func (t *table[T]) remove(h handle) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.find(h) != nil {
+		t.vacate(h).object = nil
+	}
+}
+
+// occupy and vacate leave the locking, and the slot's object, to their caller.
+func (t *table[T]) occupy() *slot[T] {
+	if len(t.spare) == 0 {
+		t.grow()
+	}
+	h := t.spare[len(t.spare)-1]
+	t.spare = t.spare[:len(t.spare)-1]
+	s := (*t.slots.Load())[h&indexMask]
+	s.handle = h
+	return s
+}
+
+func (t *table[T]) vacate(h handle) *slot[T] {
+	s := (*t.slots.Load())[h&indexMask]
+	s.handle = 0
+	t.spare = append(t.spare, h&^reuseMask|(h+1<<indexBits)&reuseMask)
+	return s
+}
+
+func (t *table[T]) grow() {
+	slots := append(t.all(), new(slot[T]))
+	if len(slots) > indexMask {
+		Abort(mpiErrNoMem, fmt.Sprintf("MPI_ERR_NO_MEM: the program holds %d handles of the kind %q: free some", len(slots)-predefinedHandles, kinds[t.kind].name))
+	}
+	t.slots.Store(&slots)
+	t.spare = append(t.spare, handle(t.kind)<<(indexBits+reuseBits)|handle(len(slots)-1))
+}
+
+// freeable returns the object that a call is to free.
+func (t *table[T]) freeable(h handle) (*T, error) {
+	object, err := t.get(h)
+	if about := &kinds[t.kind]; err == nil && h.predefined() {
+		return nil, failf(about.class, "invalid %s: a predefined one cannot be freed", about.name)
+	}
+	return object, err
+}
+
+// free removes the object, and sets its handle to null.
+func (t *table[T]) free(h *handle) error {
+	_, err := t.freeable(*h)
+	if err == nil {
+		t.remove(*h)
+		*h = kinds[t.kind].null
+	}
+	return err
+}
+
+// object is what communicators, datatypes and sessions have in common, as far as MPI gives it to each.
+type object struct {
+	kind   kind
+	handle handle
+	// These need the lock of details.
+	name       string
+	attributes []attribute
+	handler    *errhandler
+}
+
+// details guards what is seldom used: names, attributes, info, handlers and
+// error codes. It is never held during a callback.
+var details sync.Mutex
+
+// owner is any struct that embeds an object.
+type owner interface{ common() *object }
+
+func (o *object) common() *object { return o }
+
+func setName(of owner, name string) error {
+	details.Lock()
+	defer details.Unlock()
+	of.common().name = name
+	return nil
+}
+
+func getName(of owner, name address, length *int32) error {
+	details.Lock()
+	defer details.Unlock()
+	*length = name.put(of.common().name, mpiMaxObjectName)
+	return nil
+}
