@@ -25,8 +25,8 @@ type Info struct {
 	Framework string
 	Name      string
 	Version   string
-	Aliases   []string
-	Priority  int // the default, from 0 to 100
+	Aliases   []string // one such as "mtl/ofi" only gives the parameters other names
+	Priority  int      // the default, from 0 to 100
 	// Relays reports that the component must see each message, so that as a
 	// plugin it stays on the data path.
 	Relays bool

@@ -23,6 +23,7 @@ import (
 
 	"github.com/gomca/gomca/internal/comm"
 	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/mca"
 )
 
 // Main joins the job, runs f, and leaves the job. An error from f aborts the
@@ -30,7 +31,7 @@ import (
 func Main(f func(world *Comm) error) {
 	world, err := Init()
 	if err != nil {
-		core.Exit(1, err.Error())
+		core.Exit(1, mca.Stack(err))
 	}
 	if err = f(world); err == nil {
 		err = Finalize()

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/wire"
 )
 
@@ -52,7 +53,7 @@ func (s *selection) exchange(mine *wire.Card) (cards, error) {
 	for rank, text := range gathered {
 		all[rank] = new(wire.Card)
 		if err := proto.Unmarshal(text, all[rank]); err != nil || all[rank].Format != cardFormat {
-			return nil, fmt.Errorf("rank %d runs gomca %s, and rank %d the incompatible release %q: build every program of the job with one release",
+			return nil, errkey.Mismatch.Errorf("rank %d runs gomca %s, and rank %d the incompatible release %q: build every program of the job with one release",
 				s.Rank, mca.Version, rank, all[rank].Release)
 		}
 	}
@@ -109,7 +110,7 @@ func (all cards) dissenter(f *framework) int {
 // agree checks that every rank chose the same component of f.
 func (all cards) agree(f *framework) error {
 	if rank := all.dissenter(f); rank >= 0 {
-		return fmt.Errorf("rank 0 selected the %s %v, and rank %d %v: a job needs one, so give every rank the same --mca %[1]s",
+		return errkey.Mismatch.Errorf("rank 0 selected the %s %v, and rank %d %v: a job needs one, so give every rank the same --mca %[1]s",
 			f.name, all.names(0, f), rank, all.names(rank, f))
 	}
 	return nil

@@ -69,7 +69,10 @@ func (c *Component) use(impl mca.Component, path DataPath, settings params.Setti
 func (c *Component) declare(impl mca.Component, settings params.Settings) {
 	var aliases []string
 	for _, alias := range c.Aliases {
-		aliases = append(aliases, c.Framework+"_"+alias)
+		if !strings.Contains(alias, "/") {
+			alias = c.Framework + "/" + alias
+		}
+		aliases = append(aliases, strings.Replace(alias, "/", "_", 1))
 	}
 	c.values = settings.Scope(c.prefix(), aliases...)
 	c.Priority = priority(c.Info).Get(c.values)

@@ -11,6 +11,7 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/errkey"
 )
 
 // linkUser takes the links of one lane: a [bml.Net], or a plugin that has one.
@@ -40,7 +41,7 @@ func (s *selection) startTransports(ctx context.Context) error {
 	for _, t := range s.transports {
 		group.Go(func() error {
 			if err := s.startTransport(ctx, t); err != nil {
-				return fmt.Errorf("rank %d cannot start %s: %w", s.Rank, t, err)
+				return errkey.ComponentStart.Errorf("rank %d cannot start %s: %w", s.Rank, t, err)
 			}
 			return nil
 		})
@@ -105,7 +106,7 @@ func (s *selection) dial(lane btl.Lane, rank int) error {
 	peer, _ := t.peer(rank)
 	link, err := t.module.Dial(s.life, peer, lane)
 	if err != nil {
-		return fmt.Errorf("rank %d cannot connect to rank %d: %s: %w", s.Rank, rank, t, err)
+		return errkey.Connect.Errorf("rank %d cannot connect to rank %d: %s: %w", s.Rank, rank, t, err)
 	}
 	return s.attach(t, lane, rank, link)
 }
@@ -126,7 +127,7 @@ func (s *selection) accept(t *transport) {
 func (s *selection) attach(t *transport, lane btl.Lane, rank int, link btl.Link) error {
 	user := s.lane(lane)
 	if _, known := t.peer(rank); !known || user == nil {
-		return errors.Join(fmt.Errorf("%w: %s gave a link to rank %d on lane %d, which it does not serve", mca.ErrProtocol, t, rank, lane), link.Close())
+		return errors.Join(errkey.BadFrame.Errorf("%w: %s gave a link to rank %d on lane %d, which it does not serve", mca.ErrProtocol, t, rank, lane), link.Close())
 	}
 	return user.Attach(rank, link, t.route)
 }

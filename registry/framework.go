@@ -38,6 +38,8 @@ var (
 	pluginTimeout = params.Duration("mca_base_plugin_timeout", 1500*time.Millisecond,
 		"How long a plugin may take to start or to answer, not counting its wait for a CPU.",
 		params.Range(10*time.Millisecond, time.Hour))
+	mtl = params.Enum("mtl", "ofi", []string{"ofi"},
+		"The transport of pml/cm, which is another name for pml/ofi.", params.Level(9))
 	report = params.Bool("mca_base_report", false,
 		"Print which components were selected, and why the others were not.", params.Level(1))
 )
@@ -82,7 +84,7 @@ func (f *framework) logger(name string, v params.Values) hclog.Logger {
 }
 
 func baseSpecs() []params.Spec {
-	specs := params.Specs(componentPath, basePlacement, pluginTimeout, report)
+	specs := params.Specs(componentPath, basePlacement, pluginTimeout, mtl, report)
 	for _, f := range frameworks {
 		specs = append(specs, f.selection.Spec(), f.verbose.Spec())
 	}

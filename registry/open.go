@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/wire"
 )
 
@@ -63,7 +64,7 @@ func tryOpen[M module](s *selection, c *Component, open opener[M]) (o opened[M],
 		return o, false, nil
 	}
 	if err != nil {
-		return o, false, fmt.Errorf("rank %d cannot open %s: %w", s.Rank, c, err)
+		return o, false, errkey.ComponentOpen.Errorf("rank %d cannot open %s: %w", s.Rank, c, err)
 	}
 	return opened[M]{c, m}, true, nil
 }
@@ -90,7 +91,7 @@ func openBest[M module](s *selection, f *framework, open opener[M]) (best opened
 		}
 	}
 	if !found {
-		return best, fmt.Errorf("rank %d has no usable %s: %s. Choose another with --mca %[2]s; mcainfo --explain shows what this host offers",
+		return best, errkey.NoComponent.Errorf("rank %d has no usable %s: %s. Choose another with --mca %[2]s; mcainfo --explain shows what this host offers",
 			s.Rank, f.name, s.reasons(f))
 	}
 	s.win(best.Component, best.module, "every rank")

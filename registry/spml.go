@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
@@ -87,7 +88,7 @@ func (s *selection) startSPML(ctx context.Context, o opened[spml.Module], own sp
 		err = errors.Join(s.mapSegments(job.Peers, access.Segments, own, segments), s.closeSPML())
 	}
 	if err != nil {
-		return fmt.Errorf("rank %d cannot start %s: %w", s.Rank, o, err)
+		return errkey.ComponentStart.Errorf("rank %d cannot start %s: %w", s.Rank, o, err)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/errkey"
 )
 
 // transport is an open btl.
@@ -49,7 +50,7 @@ func (s *selection) openTransports(all bool) error {
 		case err != nil:
 			return err
 		case !ok && s.catalog.requested(c):
-			return fmt.Errorf("rank %d cannot use %s, which %s asks for: %s", s.Rank, c, s.catalog.listText(btlFramework), s.verdicts[c].Reason)
+			return errkey.NoComponent.Errorf("rank %d cannot use %s, which %s asks for: %s", s.Rank, c, s.catalog.listText(btlFramework), s.verdicts[c].Reason)
 		case !ok:
 			continue
 		}
@@ -95,7 +96,7 @@ func (s *selection) route() error {
 			for i, t := range s.transports {
 				s.lose(t.Component, whyLost(bids[rank], i))
 			}
-			return fmt.Errorf("rank %d cannot reach rank %d: %s. Allow a btl that joins them, on both ranks, with --mca btl",
+			return errkey.Unreachable.Errorf("rank %d cannot reach rank %d: %s. Allow a btl that joins them, on both ranks, with --mca btl",
 				s.Rank, rank, s.reasons(btlFramework))
 		}
 		s.routes[rank] = s.transports[winner]

@@ -26,6 +26,7 @@ package shmem
 import (
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/oshmem"
+	"github.com/gomca/gomca/mca"
 )
 
 // The version of OpenSHMEM, and the name of this implementation.
@@ -45,7 +46,7 @@ func (w *World) core() *oshmem.World { return (*oshmem.World)(w) }
 func Main(f func(w *World) error) {
 	w, err := Init()
 	if err != nil {
-		core.Exit(1, err.Error())
+		core.Exit(1, mca.Stack(err))
 	}
 	if err = f(w); err == nil {
 		err = w.Finalize()

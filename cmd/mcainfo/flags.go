@@ -45,6 +45,7 @@ type options struct {
 	// What to show.
 	all, changed, explain, failed, files bool
 	config, arch, hostname, version      bool
+	errors                               bool
 	scopes                               []scope
 	paths, search                        []string
 	shell                                string
@@ -74,6 +75,7 @@ func (o *options) flags() *pflag.FlagSet {
 	fs.StringArrayVar(&o.search, "search", nil, "show the parameters with all these `WORDS` in their name or help")
 	fs.BoolVar(&o.explain, "explain", false, "try selection on this host, and say why each loser lost")
 	fs.BoolVar(&o.failed, "show-failed", false, "show the plugins that cannot be used, and why")
+	fs.BoolVar(&o.errors, "errors", false, "list the keys of the error catalogue")
 	fs.BoolVar(&o.files, "files", false, "show the parameter files that were looked for")
 	fs.StringArrayVar(&o.paths, "path", nil, "show the directory `NAME` of the installation, or \"all\"")
 	cli.Choices(fs, "path", append(pathNames(), all)...)

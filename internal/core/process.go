@@ -51,7 +51,7 @@ func Init(commandLine []params.Setting) (*Process, error) {
 	p := &Process{launcher: launcher, finalized: make(chan struct{})}
 	if err := p.start(commandLine); err != nil {
 		if launcher.Size() > 1 {
-			p.Abort(1, err.Error())
+			p.Abort(1, mca.Stack(err))
 		}
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (p *Process) endWithJob() {
 		err := p.Engine.Err()
 		p.Engine.Unlock()
 		if p.isFatal(err) {
-			p.Abort(1, err.Error())
+			p.Abort(1, mca.Stack(err))
 		}
 	}
 }
@@ -129,7 +129,7 @@ func (p *Process) endWithJob() {
 // that exited on the error would otherwise be blamed for a peer's death.
 func (p *Process) announce(err error) {
 	if p.isFatal(err) {
-		p.launcher.BeginAbort(1, err.Error())
+		p.launcher.BeginAbort(1, mca.Stack(err))
 	}
 }
 

@@ -3,11 +3,11 @@ package bml
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"syscall"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -114,14 +114,14 @@ func (s *stream) parseFrame(data []byte) (used int, err error) {
 	switch {
 	case !s.greeted:
 		if kind != kindHello || length != 0 {
-			return 0, fmt.Errorf("%w: the stream does not begin with a hello", mca.ErrProtocol)
+			return 0, errkey.BadFrame.Errorf("%w: the stream does not begin with a hello", mca.ErrProtocol)
 		}
 		if word != streamVersion {
-			return 0, fmt.Errorf("%w: its streams have version %d, and ours %d: use one release of gomca", mca.ErrProtocol, word, streamVersion)
+			return 0, errkey.BadFrame.Errorf("%w: its streams have version %d, and ours %d: use one release of gomca", mca.ErrProtocol, word, streamVersion)
 		}
 		s.greeted, s.receiver.from.greeted = true, true
 	case length > maxStreamBody(kind):
-		return 0, fmt.Errorf("%w: a frame of kind %d claims %d bytes", mca.ErrProtocol, kind, length)
+		return 0, errkey.BadFrame.Errorf("%w: a frame of kind %d claims %d bytes", mca.ErrProtocol, kind, length)
 	case kind == kindGoodbye:
 		s.release()
 		return 0, nil

@@ -2,9 +2,9 @@ package bml
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/queue"
 	"github.com/gomca/gomca/mca/ring"
@@ -182,7 +182,7 @@ func (t *transfer) received(framed, placed int) {
 }
 
 func badTransfer(kind uint8, word uint64, body []byte) error {
-	return fmt.Errorf("%w: a frame of kind %d and %d bytes does not fit transfer %d", mca.ErrProtocol, kind, len(body), word)
+	return errkey.BadFrame.Errorf("%w: a frame of kind %d and %d bytes does not fit transfer %d", mca.ErrProtocol, kind, len(body), word)
 }
 
 func (ep *Endpoint) beginSending(kind uint8, id uint64, pull []byte) (err error) {

@@ -3,11 +3,11 @@ package btl
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/wire"
@@ -38,7 +38,7 @@ func (r *Relays) Pass(files *plugin.Descriptors, name string, rank int, l Link) 
 		}
 		passed.Relayed = true
 	default:
-		return nil, fmt.Errorf("%w: btl/%s gave an empty link", mca.ErrProtocol, name)
+		return nil, errkey.BadFrame.Errorf("%w: btl/%s gave an empty link", mca.ErrProtocol, name)
 	}
 	passed.Ring, err = files.SendRing(l.Ring)
 	return passed, err
@@ -53,7 +53,7 @@ func TakeLink(ctx context.Context, files *plugin.Descriptors, passed *wire.Link)
 	case passed.GetStream() != nil:
 		l.Stream, err = files.TakeOne(ctx, passed.Stream)
 	default:
-		err = fmt.Errorf("%w: a link holds neither a ring nor a stream", mca.ErrProtocol)
+		err = errkey.BadFrame.Errorf("%w: a link holds neither a ring nor a stream", mca.ErrProtocol)
 	}
 	return l, err
 }

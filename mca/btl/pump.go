@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -64,7 +65,7 @@ func (r *Relays) pump(port Port, name string, rank int) (*Ring, error) {
 // Receive takes a frame from the ring, if there is room for it.
 func (p *pump) Receive(kind uint8, word uint64, body []byte) bool {
 	if len(body) > MaxBody {
-		p.Ended(fmt.Errorf("%w: a frame of %d bytes is too long to relay", mca.ErrProtocol, len(body)))
+		p.Ended(errkey.BadFrame.Errorf("%w: a frame of %d bytes is too long to relay", mca.ErrProtocol, len(body)))
 		return false
 	}
 	if (len(body) > maxBatched || p.filled == batchSize) && !p.flush() {
@@ -102,7 +103,7 @@ func (p *pump) send(frames []Frame) int {
 
 func (p *pump) toRing(f Frame) bool {
 	if len(f.Body) > MaxBody {
-		p.check(fmt.Errorf("%w: its port delivered a frame of %d bytes", mca.ErrProtocol, len(f.Body)))
+		p.check(errkey.BadFrame.Errorf("%w: its port delivered a frame of %d bytes", mca.ErrProtocol, len(f.Body)))
 		return false
 	}
 	kind, word := f.Header.Split()

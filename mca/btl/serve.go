@@ -3,13 +3,13 @@ package btl
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync/atomic"
 
 	"google.golang.org/grpc"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/wire"
 )
@@ -100,7 +100,7 @@ func (s *btlServer) Dial(ctx context.Context, request *wire.DialRequest) (*wire.
 
 func (s *btlServer) pass(peer Peer, link Link) (*wire.Link, error) {
 	if link.Port != nil && !s.component.Relays {
-		return nil, errors.Join(fmt.Errorf("%w: a component whose links are ports must set Relays", mca.ErrProtocol), link.Close())
+		return nil, errors.Join(errkey.BadFrame.Errorf("%w: a component whose links are ports must set Relays", mca.ErrProtocol), link.Close())
 	}
 	return s.relays.Pass(s.session.Files, s.component.Name, peer.Rank, link)
 }

@@ -3,13 +3,13 @@ package btl
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"sync"
 	"time"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 )
 
 // On a stream port each frame is the length of its body (4 bytes), its header
@@ -126,7 +126,7 @@ func (p *streamPort) Poll(deliver func(Frame) bool) (n int, ended error) {
 		case length == goodbye:
 			return n, io.EOF
 		case length > MaxBody:
-			return n, fmt.Errorf("%w: a frame of %d bytes", mca.ErrProtocol, length)
+			return n, errkey.BadFrame.Errorf("%w: a frame of %d bytes", mca.ErrProtocol, length)
 		}
 		frame := p.taken[p.offset:][:framePrefix+int(length)]
 		if !deliver(Frame{Header: Header(frame[4:]), Body: frame[framePrefix:]}) {

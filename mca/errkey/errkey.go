@@ -7,11 +7,17 @@ import "github.com/gomca/gomca/mca"
 
 // The frameworks and their plugins.
 var (
-	PluginStart = mca.Define("plugin_start", mca.ErrPlugin, "a plugin did not start, or did not answer")
-	PluginDied  = mca.Define("plugin_died", mca.ErrPlugin, "a plugin process ended while it was needed")
-	PluginHung  = mca.Define("plugin_hung", mca.ErrPlugin, "a plugin has blocked on the data path")
-	BadFrame    = mca.Define("bad_frame", mca.ErrProtocol, "a peer or a plugin sent something malformed")
-	MatchBits   = mca.Define("match_bits", mca.ErrTransfer, "a communicator's number does not fit the fabric's match bits")
+	NoComponent    = mca.Define("no_component", mca.ErrSetup, "no component of a framework is usable, or one that was asked for is not")
+	ComponentOpen  = mca.Define("component_open", mca.ErrSetup, "a component failed to open")
+	ComponentStart = mca.Define("component_start", mca.ErrSetup, "a component failed to start")
+	Mismatch       = mca.Define("mismatch", mca.ErrSetup, "two ranks differ in their release, or in the component that they selected")
+	Unreachable    = mca.Define("unreachable", mca.ErrSetup, "no btl joins two ranks")
+	Connect        = mca.Define("btl_connect", mca.ErrSetup, "a btl failed to make a link")
+	PluginStart    = mca.Define("plugin_start", mca.ErrPlugin, "a plugin did not start, or did not answer")
+	PluginDied     = mca.Define("plugin_died", mca.ErrPlugin, "a plugin process ended while it was needed")
+	PluginHung     = mca.Define("plugin_hung", mca.ErrPlugin, "a plugin has blocked on the data path")
+	BadFrame       = mca.Define("bad_frame", mca.ErrProtocol, "a peer or a plugin sent something malformed")
+	MatchBits      = mca.Define("match_bits", mca.ErrTransfer, "a communicator's number does not fit the fabric's match bits")
 )
 
 // The components that use libfabric.

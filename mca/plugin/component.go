@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/wire"
 )
@@ -33,7 +34,7 @@ func newComponent(d *wire.Description, f Framework, files *Descriptors) *compone
 }
 
 // ErrNotOpen answers a call that comes before Open or after Close.
-var ErrNotOpen = fmt.Errorf("%w: the component is not open", mca.ErrProtocol)
+var ErrNotOpen = errkey.BadFrame.Errorf("%w: the component is not open", mca.ErrProtocol)
 
 func (c *component) Describe(context.Context, *wire.Empty) (*wire.Description, error) {
 	return c.description, nil
@@ -44,7 +45,7 @@ func (c *component) Open(ctx context.Context, request *wire.OpenRequest) (opened
 	defer c.mu.Unlock()
 	s, d := c.session, c.description
 	if s.Engine != nil {
-		return nil, fmt.Errorf("%w: a plugin is opened once", mca.ErrProtocol)
+		return nil, errkey.BadFrame.Errorf("%w: a plugin is opened once", mca.ErrProtocol)
 	}
 	if s.Engine, err = progress.New(progress.Options{Crowded: true}); err != nil {
 		return nil, err

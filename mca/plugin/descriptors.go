@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/mca/wire"
@@ -64,7 +65,7 @@ func (d *Descriptors) receive() error {
 		return err
 	}
 	if n != parcelHeader {
-		return fmt.Errorf("%w: descriptors must follow a header of %d bytes", mca.ErrProtocol, parcelHeader)
+		return errkey.BadFrame.Errorf("%w: descriptors must follow a header of %d bytes", mca.ErrProtocol, parcelHeader)
 	}
 	files, err := fdpass.Recv(d.conn, int(binary.LittleEndian.Uint32(header[8:])))
 	if err != nil {
@@ -74,7 +75,7 @@ func (d *Descriptors) receive() error {
 	case d.parcel(binary.LittleEndian.Uint64(header[:])) <- files:
 		return nil
 	default:
-		return errors.Join(fmt.Errorf("%w: a token for descriptors was used twice", mca.ErrProtocol), fdpass.Close(files...))
+		return errors.Join(errkey.BadFrame.Errorf("%w: a token for descriptors was used twice", mca.ErrProtocol), fdpass.Close(files...))
 	}
 }
 
@@ -124,7 +125,7 @@ func (d *Descriptors) TakeOne(ctx context.Context, name *wire.Files) (*os.File, 
 		return nil, err
 	}
 	if len(files) != 1 {
-		return nil, errors.Join(fmt.Errorf("%w: got %d descriptors in place of one", mca.ErrProtocol, len(files)), fdpass.Close(files...))
+		return nil, errors.Join(errkey.BadFrame.Errorf("%w: got %d descriptors in place of one", mca.ErrProtocol, len(files)), fdpass.Close(files...))
 	}
 	return files[0], nil
 }

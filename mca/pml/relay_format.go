@@ -2,9 +2,9 @@ package pml
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 )
 
 // The frames between a rank and a pml in a plugin, as specified in
@@ -95,5 +95,5 @@ func decodeOutcome(b []byte, ranks int) (s Status, message uint64, ok bool) {
 }
 
 func badFrame(kind uint8, word uint64, body []byte) error {
-	return fmt.Errorf("%w: a frame of kind %d, with word %d and %d bytes, makes no sense to a pml's relay", mca.ErrProtocol, kind, word, len(body))
+	return errkey.BadFrame.Errorf("%w: a frame of kind %d, with word %d and %d bytes, makes no sense to a pml's relay", mca.ErrProtocol, kind, word, len(body))
 }

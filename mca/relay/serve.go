@@ -3,7 +3,6 @@ package relay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync/atomic"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
@@ -64,7 +64,7 @@ func (s *server) Register(r grpc.ServiceRegistrar) {
 
 func (s *server) Open(ctx context.Context, session *plugin.Session, request *wire.OpenRequest) (plugin.Module, error) {
 	if request.Channel == nil {
-		return nil, fmt.Errorf("%w: a relay needs a channel", mca.ErrProtocol)
+		return nil, errkey.BadFrame.Errorf("%w: a relay needs a channel", mca.ErrProtocol)
 	}
 	h, ringErr := session.Files.TakeRing(ctx, request.Channel)
 	arena, arenaErr := session.Files.TakeOne(ctx, request.Arena)
@@ -120,7 +120,7 @@ func (s *server) Attach(ctx context.Context, request *wire.AttachRequest) (*wire
 	case !request.Group && len(ranks) == 1:
 		err = s.env.Net.Attach(ranks[0], link, route)
 	default:
-		err = errors.Join(fmt.Errorf("%w: the link does not fit its ranks", mca.ErrProtocol), link.Close())
+		err = errors.Join(errkey.BadFrame.Errorf("%w: the link does not fit its ranks", mca.ErrProtocol), link.Close())
 	}
 	return &wire.Empty{}, err
 }

@@ -1,9 +1,8 @@
 package ring
 
 import (
-	"fmt"
-
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 )
 
 // MaxLent is the longest body that can be lent.
@@ -27,7 +26,7 @@ func (p *Peer) Map(offset uint64, length int) ([]byte, error) {
 			return nil, err
 		}
 		if !more {
-			return nil, fmt.Errorf("%w: it named shared memory that it has not passed", mca.ErrProtocol)
+			return nil, errkey.BadFrame.Errorf("%w: it named shared memory that it has not passed", mca.ErrProtocol)
 		}
 	}
 	return p.remote.Bytes(offset, length)

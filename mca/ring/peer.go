@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -74,7 +75,7 @@ func (p *Peer) hungUp(progress.Events) {
 
 // violate reports that what the peer wrote to shared memory makes no sense.
 func (p *Peer) violate(format string, args ...any) {
-	p.end(fmt.Errorf("%w: "+format, append([]any{mca.ErrProtocol}, args...)...))
+	p.end(errkey.BadFrame.Errorf("%w: "+format, append([]any{mca.ErrProtocol}, args...)...))
 }
 
 func (p *Peer) end(cause error) {

@@ -2,9 +2,9 @@ package spml
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 )
 
 // The frames between a rank and a carrier in a plugin, as specified in
@@ -88,5 +88,5 @@ func decodeCommand(b *[commandSize]byte, ranks, segmentSize int) (c command, ok 
 }
 
 func badFrame(kind uint8, word uint64, body []byte) error {
-	return fmt.Errorf("%w: a frame of kind %d, with word %d and %d bytes, makes no sense to an spml's relay", mca.ErrProtocol, kind, word, len(body))
+	return errkey.BadFrame.Errorf("%w: a frame of kind %d, with word %d and %d bytes, makes no sense to an spml's relay", mca.ErrProtocol, kind, word, len(body))
 }

@@ -3,13 +3,13 @@ package spml
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
 	"google.golang.org/grpc"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/relay"
@@ -32,7 +32,7 @@ func Serve(c Component) {
 func (c Component) openWith(env Env, file *os.File) (Module, Env, error) {
 	info, err := file.Stat()
 	if err != nil {
-		return nil, env, fmt.Errorf("%w: an spml needs a segment: %w", mca.ErrProtocol, err)
+		return nil, env, errkey.BadFrame.Errorf("%w: an spml needs a segment: %w", mca.ErrProtocol, err)
 	}
 	env.Segment.File = file
 	if env.Segment.Bytes, err = shm.Map(file, 0, int(info.Size())); err != nil {
@@ -50,9 +50,9 @@ func (c Component) Start(ctx context.Context, m Module, rank int, job mca.Job) (
 	case err != nil:
 		return Access{}, err
 	case c.Relays != (access.Carrier != nil):
-		err = fmt.Errorf("%w: Start must return a carrier if, and only if, the component relays", mca.ErrProtocol)
+		err = errkey.BadFrame.Errorf("%w: Start must return a carrier if, and only if, the component relays", mca.ErrProtocol)
 	case !c.Relays && !slices.EqualFunc(job.Peers, access.Segments, func(p mca.Peer, f *os.File) bool { return (p.Rank == rank) == (f == nil) }):
-		err = fmt.Errorf("%w: Start must return the segment of each of its %d peers, with nil for its own", mca.ErrProtocol, len(job.Peers))
+		err = errkey.BadFrame.Errorf("%w: Start must return the segment of each of its %d peers, with nil for its own", mca.ErrProtocol, len(job.Peers))
 	default:
 		return access, nil
 	}

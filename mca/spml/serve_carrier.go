@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/queue"
@@ -101,7 +102,7 @@ func (s *carrierServer) CloseContext(_ context.Context, c *wire.Context) (*wire.
 	}
 	s.env.Engine.Unlock()
 	if closing == nil {
-		return nil, fmt.Errorf("%w: there is no context %d", mca.ErrProtocol, c.Number)
+		return nil, errkey.BadFrame.Errorf("%w: there is no context %d", mca.ErrProtocol, c.Number)
 	}
 	return &wire.Empty{}, closing.Close()
 }

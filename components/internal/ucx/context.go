@@ -111,8 +111,13 @@ func allocate[T any](n int) []T {
 func release[T any](memory []T) { C.free(unsafe.Pointer(&memory[0])) }
 
 // HasFabric reports that a transport does RDMA in hardware.
-func (c *Context) HasFabric() bool {
-	return slices.ContainsFunc(c.transports, func(t string) bool { return hasPrefix(t, "rc_", "dc_", "ugni_") })
+func (c *Context) HasFabric() bool { return c.has("rc_", "dc_", "ugni_") }
+
+// SharesMemory reports that UCX is allowed shared memory.
+func (c *Context) SharesMemory() bool { return c.has("posix/", "sysv/") }
+
+func (c *Context) has(prefixes ...string) bool {
+	return slices.ContainsFunc(c.transports, func(t string) bool { return hasPrefix(t, prefixes...) })
 }
 
 func hasPrefix(s string, prefixes ...string) bool {

@@ -2,11 +2,11 @@ package ob1
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -65,7 +65,7 @@ func (m *module) receiveOther(envelope pml.Envelope, kind uint8, word uint64, bo
 		m.peers[envelope.Peer].credit += int(word)
 		return nil
 	default:
-		return fmt.Errorf("%w: pml/ob1 has no frame of kind %d and %d bytes", mca.ErrProtocol, kind, len(body))
+		return errkey.BadFrame.Errorf("%w: pml/ob1 has no frame of kind %d and %d bytes", mca.ErrProtocol, kind, len(body))
 	}
 	m.arrive(m.posted.take(envelope), &a, body)
 	return nil

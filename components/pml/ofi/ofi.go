@@ -24,7 +24,7 @@ var matching = params.Enum("matching", "auto", []string{"auto", "provider", "sof
 
 // Component is pml/ofi.
 var Component = pml.Component{
-	Name: "ofi", Aliases: []string{"cm"}, Priority: 25, Needs: ofi.Needs,
+	Name: "ofi", Aliases: []string{"cm", "mtl/ofi"}, Priority: 25, Needs: ofi.Needs,
 	Params: append([]params.Decl{matching, tagpml.UnexpectedLimit}, ofi.Params...),
 	Open:   open,
 }

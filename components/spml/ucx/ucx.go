@@ -27,7 +27,7 @@ var maxWorkers = params.Int("max_workers", 8,
 // Component is spml/ucx.
 var Component = spml.Component{
 	Name: "ucx", Priority: 51, Relays: true, Needs: ucx.Needs,
-	Params: append([]params.Decl{maxWorkers}, ucx.Params...),
+	Params: append([]params.Decl{maxWorkers, mapHost}, ucx.Params...),
 	Open:   open,
 }
 
@@ -38,8 +38,15 @@ type module struct {
 	engine   *progress.Engine
 	context  *ucx.Context
 	lifeline *watch.Lifeline
+	host     *host
 	addr     string
 	workers  []*worker // peers address the first
+}
+
+// card is what a rank publishes.
+type card struct {
+	ucx.Place
+	Desk string // where it hands out its segment, if it does
 }
 
 func open(env spml.Env) (spml.Module, error) {
@@ -59,13 +66,16 @@ func (m *module) publish() error {
 	if err != nil {
 		return err
 	}
+	if m.host, err = newHost(m.env, m.context); err != nil {
+		return err
+	}
 	if place.Address, err = m.addWorker(); err != nil {
 		return err
 	}
 	if m.lifeline, err = watch.NewLifeline(); err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(place)
+	encoded, err := json.Marshal(card{place, m.host.addr()})
 	m.addr = m.lifeline.Publish(string(encoded))
 	return err
 }
@@ -79,7 +89,7 @@ func (m *module) addWorker() (address []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	m.workers = append(m.workers, &worker{engine: m.engine, queue: queue, own: segment{m.env.Rank, m.env.Segment.Bytes, m.context.HasFabric()}})
+	m.workers = append(m.workers, &worker{engine: m.engine, queue: queue, host: m.host})
 	return w.Address(), nil
 }
 
@@ -87,16 +97,22 @@ func (m *module) String() string { return m.context.String() }
 
 func (m *module) Addr() string { return m.addr }
 
-func (m *module) Start(_ context.Context, job mca.Job) (spml.Access, error) {
+func (m *module) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
+	neighbours := mca.Job{Secret: job.Secret}
 	for _, p := range job.Peers {
-		var place ucx.Place
-		if err := json.Unmarshal([]byte(watch.Unwrap(p).Addr), &place); err != nil {
+		var theirs card
+		if err := json.Unmarshal([]byte(watch.Unwrap(p).Addr), &theirs); err != nil {
 			return spml.Access{}, errkey.BadFrame.Errorf("the address of rank %d: %w", p.Rank, err)
 		}
-		m.context.Learn(p, place)
+		if m.context.Learn(p, theirs.Place); p.SameHost && theirs.Desk != "" {
+			neighbours.Peers = append(neighbours.Peers, mca.Peer{Rank: p.Rank, SameHost: true, Addr: theirs.Desk})
+		}
 		if err := m.lifeline.Watch(p, func(cause error) { m.ended(p.Rank, cause) }); err != nil {
 			return spml.Access{}, err
 		}
+	}
+	if err := m.host.mapAll(ctx, neighbours); err != nil {
+		return spml.Access{}, err
 	}
 	m.engine.Lock()
 	defer m.engine.Unlock()
@@ -142,6 +158,9 @@ func (m *module) Close() (err error) {
 	defer m.engine.Unlock()
 	if m.lifeline != nil {
 		err = m.lifeline.Close()
+	}
+	if m.host != nil {
+		err = errors.Join(err, m.host.close())
 	}
 	for i := len(m.workers) - 1; i >= 0; i-- {
 		m.engine.Remove(m.workers[i])

@@ -13,35 +13,11 @@ import (
 
 // worker is a UCX worker with its own endpoints and keys, behind some contexts.
 type worker struct {
-	engine   *progress.Engine
-	queue    *device.Queue[*spml.Request]
-	own      segment
-	contexts int
-}
-
-// segment is this rank's own, which UCX 1.13 reaches wrongly without a card.
-type segment struct {
-	rank   int
-	memory []byte
-	// cardAtomics means that a card may apply atomic operations, which are then
-	// not atomic with the processor's.
-	cardAtomics bool
-}
-
-func (s *segment) perform(r *spml.Request) (done bool) {
-	switch {
-	case r.Op == spml.Put:
-		copy(s.memory[r.Offset:], r.Data)
-	case r.Op == spml.Get:
-		copy(r.Data, s.memory[r.Offset:])
-	case r.Op != spml.Update || s.cardAtomics:
-		return false
-	case len(r.Data) == 0:
-		r.Atomic.Apply(s.memory, r.Offset)
-	default:
-		spml.PutWord(r.Data, r.Atomic.Fetch(s.memory, r.Offset))
-	}
-	return true
+	engine          *progress.Engine
+	queue           *device.Queue[*spml.Request]
+	host            *host
+	posted, flushed uint64 // operations given to UCX, and those of them that a finished flush covers
+	contexts        int
 }
 
 type op = device.Op[*spml.Request]
@@ -54,10 +30,11 @@ var atomics = [...]device.Atomic{
 // Post makes a fence a flush too: UCX's own fence does not order operations that
 // take different transports in older releases, and may block in newer ones.
 func (w *worker) Post(r *spml.Request) {
-	if r.Rank == w.own.rank && w.own.perform(r) {
+	if w.host.perform(r, w.flushed < w.posted) {
 		w.engine.Complete(&r.Completion)
 		return
 	}
+	w.posted++
 	o := w.queue.New(device.Put, int32(r.Rank), uint64(r.Offset))
 	o.User = r
 	switch r.Op {
@@ -69,7 +46,7 @@ func (w *worker) Post(r *spml.Request) {
 	case spml.Update:
 		prepareAtomic(o, r.Atomic, len(r.Data) > 0)
 	default:
-		o.Kind, o.Peer = device.Flush, device.AnyPeer
+		o.Kind, o.Peer, o.Operand = device.Flush, device.AnyPeer, w.posted
 	}
 	o.Submit()
 	w.step(false)
@@ -100,6 +77,8 @@ func (w *worker) step(poll bool) int {
 		case o.Outcome == device.Failed:
 			w.engine.Fail(lost(r.Rank, o.Failure()))
 			continue
+		case o.Kind == device.Flush:
+			w.flushed = max(w.flushed, o.Operand)
 		case o.Kind == device.Get:
 			o.Deliver(o.Length)
 		case o.Kind == device.Fetch:

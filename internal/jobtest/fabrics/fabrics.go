@@ -43,9 +43,12 @@ var all = []Fabric{{
 	Name: "btl-ugni", Component: ugni.Component, settings: "faults=overrun=0.2,recoverable=0.2", quick: inKit | linked,
 }}
 
+// Whole reports that the long tests are wanted too.
+func Whole() bool { return os.Getenv("GOMCA_TEST_FABRICS") == "all" }
+
 func choose(use uses, frameworks ...string) []Fabric {
 	return slices.DeleteFunc(slices.Clone(all), func(f Fabric) bool {
-		return !slices.Contains(frameworks, f.Component.Info().Framework) || f.quick&use == 0 && os.Getenv("GOMCA_TEST_FABRICS") != "all"
+		return !slices.Contains(frameworks, f.Component.Info().Framework) || f.quick&use == 0 && !Whole()
 	})
 }
 
@@ -59,6 +62,17 @@ func Named(t testing.TB, name string) Fabric {
 		jobtest.Skip(t, "%s needs its C library and its build tag, which make sets", name)
 	}
 	return all[i]
+}
+
+// Tags are the build tags that are set, and "fabrics".
+func Tags() string {
+	tags := []string{"fabrics"}
+	for _, f := range all {
+		if f.tag != "" && !slices.Contains(tags, f.tag) {
+			tags = append(tags, f.tag)
+		}
+	}
+	return strings.Join(tags, ",")
 }
 
 // Prefix begins the names of the component's parameters.
@@ -118,7 +132,7 @@ func (r Run) Env(t testing.TB) []string {
 	info := r.Component.Info()
 	pairs, env := r.Settings()
 	if pairs = append(pairs, info.Framework, info.Name); r.Relayed {
-		plugin := jobtest.Toolchain{Tags: r.tag}.Build(t, "plugins/mca_"+info.Framework+"_"+info.Name)
+		plugin := jobtest.Toolchain{Tags: Tags()}.Build(t, "plugins/mca_"+info.Framework+"_"+info.Name)
 		pairs = append(pairs, r.Prefix()+"placement", "plugin", "mca_base_component_path", filepath.Dir(plugin))
 	} else {
 		pairs = append(pairs, r.Prefix()+"placement", "linked")

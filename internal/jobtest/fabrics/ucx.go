@@ -12,9 +12,10 @@ func init() {
 		{Name: "pml-ucx-sm", Component: pml.Component, settings: "UCX_TLS=sm,self", quick: inKit | linked},
 		{Name: "pml-ucx-tcp", Component: pml.Component, settings: "UCX_TLS=tcp,self"},
 		{Name: "pml-ucx-staged", Component: pml.Component, settings: "always_stage=1", quick: relayed},
-		{Name: "spml-ucx-sm", Component: spml.Component, settings: "UCX_TLS=sm,self", quick: inKit | linked},
+		{Name: "spml-ucx-sm", Component: spml.Component, settings: "UCX_TLS=sm,self map_host=0", quick: inKit},
+		{Name: "spml-ucx-mapped", Component: spml.Component, quick: linked},
 		{Name: "spml-ucx-tcp", Component: spml.Component, settings: "UCX_TLS=tcp,self"},
-		{Name: "spml-ucx-staged", Component: spml.Component, settings: "always_stage=1", quick: relayed},
+		{Name: "spml-ucx-staged", Component: spml.Component, settings: "always_stage=1 map_host=0", quick: relayed},
 	} {
 		f.tag, f.library = "ucx", "libucp.so.0"
 		all = append(all, f)

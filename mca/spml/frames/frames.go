@@ -5,10 +5,10 @@ package frames
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/queue"
 	"github.com/gomca/gomca/mca/spml"
@@ -74,7 +74,7 @@ func (c *Carrier) Receive(from *bml.Endpoint, kind uint8, word uint64, body []by
 		}
 		return nil
 	}
-	return fmt.Errorf("%w: a one-sided frame of kind %d, with the word %d and %d bytes, fits no request and no part of the segment of %d bytes",
+	return errkey.BadFrame.Errorf("%w: a one-sided frame of kind %d, with the word %d and %d bytes, fits no request and no part of the segment of %d bytes",
 		mca.ErrProtocol, kind, word, len(body), len(c.segment))
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -66,9 +65,9 @@ func flood(w *mpi.Comm) error {
 	if _, err := mpi.Recv(w, buf, 0, 1); err != nil {
 		return err
 	}
-	var memory runtime.MemStats
-	if runtime.ReadMemStats(&memory); memory.Sys > limit {
-		return fmt.Errorf("holds %d MB under a flood of %d MB", memory.Sys>>20, count*size>>20)
+	var usage syscall.Rusage // counts a C library's memory too
+	if _ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage); usage.Maxrss<<10 > limit {
+		return fmt.Errorf("holds %d MB under a flood of %d MB", usage.Maxrss>>10, count*size>>20)
 	}
 	for range count {
 		if status, err := mpi.Recv(w, buf, 0, 0); err != nil || status.Count != size {

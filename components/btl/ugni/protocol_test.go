@@ -1,0 +1,94 @@
+package ugni
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/gomca/gomca/components/internal/mux"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
+)
+
+type inbox struct {
+	messages [][]byte
+	lost     error
+}
+
+func (in *inbox) Receive(_ int, message []byte) {
+	in.messages = append(in.messages, bytes.Clone(message))
+}
+func (in *inbox) Lost(_ int, cause error) { in.lost = cause }
+func (*inbox) Wake()                      {}
+
+// loopback returns the protocol of a job of one.
+func loopback(t *testing.T, rates ...string) (*protocol, *inbox) {
+	f, err := newFaults(rates, 7, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dev, err := newModel(0, 1, f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, in := newProtocol(dev, mca.Env{Size: 1, Log: hclog.NewNullLogger()}, 1000), new(inbox)
+	t.Cleanup(func() { p.Close() })
+	if err := p.Connect(t.Context(), mca.Job{Peers: []mca.Peer{{Addr: p.Addr()}}}, in); err != nil {
+		t.Fatal(err)
+	}
+	return p, in
+}
+
+func TestFaultsLoseDoubleAndReorderNothing(t *testing.T) {
+	p, in := loopback(t, "overrun=0.5", " Recoverable = 0.5")
+	source := rand.NewChaCha8([32]byte{})
+	random := rand.New(source)
+	var sent [][]byte
+	poll := func() int {
+		work, err := p.Poll()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return work
+	}
+	for len(sent) < 2000 {
+		message := make([]byte, []int{1, 100, shortLimit - 1, shortLimit, mux.MaxMessage}[random.IntN(5)])
+		_, _ = source.Read(message)
+		if taken, _ := p.Send(0, message[:1], message[1:], false); taken {
+			sent = append(sent, message)
+		} else if poll() == 0 {
+			t.Fatal("a send is refused, and nothing moves")
+		}
+	}
+	for poll() > 0 {
+	}
+	if len(in.messages) != len(sent) || p.overruns == 0 || p.reposts == 0 || p.reserved != 0 {
+		t.Fatalf("%d of %d arrived, after %d overruns and %d reposts, with %d slots held", len(in.messages), len(sent), p.overruns, p.reposts, p.reserved)
+	}
+	for i := range sent {
+		if !bytes.Equal(in.messages[i], sent[i]) {
+			t.Fatalf("message %d differs", i)
+		}
+	}
+}
+
+func TestALocalOverrunIsFatal(t *testing.T) {
+	p, _ := loopback(t)
+	for range localDepth + 1 {
+		p.post(&descriptor{}) // with no slot reserved
+	}
+	if _, err := p.Poll(); !errors.Is(err, errkey.UGNIQueue) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNonsenseInAMailboxEndsTheLink(t *testing.T) {
+	p, in := loopback(t)
+	p.sendFragment(0, fragment{awaited: 1}, tagGetDone, []byte{9, 9, 9, 9}, nil)
+	if _, err := p.Poll(); err != nil || !errors.Is(in.lost, errkey.BadFrame) {
+		t.Errorf("got %v and %v", err, in.lost)
+	}
+}
