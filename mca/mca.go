@@ -34,6 +34,17 @@ type Info struct {
 	Params []params.Spec // with names local to the component
 }
 
+// AliasPrefixes are the other beginnings of its parameters' names.
+func (i Info) AliasPrefixes() (prefixes []string) {
+	for _, alias := range i.Aliases {
+		if !strings.Contains(alias, "/") {
+			alias = i.Framework + "/" + alias
+		}
+		prefixes = append(prefixes, strings.Replace(alias, "/", "_", 1))
+	}
+	return prefixes
+}
+
 // Needs says when a component that the user has not named is worth opening. It
 // is data, so that a plugin that cannot win is not even started.
 type Needs struct {

@@ -67,13 +67,7 @@ func (c *Component) use(impl mca.Component, path DataPath, settings params.Setti
 
 // declare works out the component's parameters, and reads the framework's.
 func (c *Component) declare(impl mca.Component, settings params.Settings) {
-	var aliases []string
-	for _, alias := range c.Aliases {
-		if !strings.Contains(alias, "/") {
-			alias = c.Framework + "/" + alias
-		}
-		aliases = append(aliases, strings.Replace(alias, "/", "_", 1))
-	}
+	aliases := c.AliasPrefixes()
 	c.values = settings.Scope(c.prefix(), aliases...)
 	c.Priority = priority(c.Info).Get(c.values)
 	c.Placement = placementOf(c.values)

@@ -91,7 +91,7 @@ func TestAPluginThatFailsInUseEndsTheJob(t *testing.T) {
 		"open_hang":                      {"did not finish Open", "about to hang"},
 		"start_hang":                     {"did not finish Start"},
 		"dial_hang":                      {"did not finish Dial"},
-		"hang":                           {"mca_btl_packets failed: it hangs"},
+		"hang":                           {"mca_btl_packets failed: it hangs", "plugin_hung"},
 		"panic":                          {"mca_btl_packets exited with status 2; its last output:\n    panic: the tenth frame"},
 		"panic pml_ob1_placement=plugin": {"mca_btl_packets exited with status 2"},
 	} {

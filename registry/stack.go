@@ -184,7 +184,10 @@ func (s *selection) start(ctx context.Context) error {
 			return err
 		}
 		close(s.started)
-		return s.pml.module.Start(ctx, mca.Job{Peers: s.cards.peers(s.Rank, s.pml.Component), Secret: s.cards[0].Secret})
+		if err := s.pml.module.Start(ctx, mca.Job{Peers: s.cards.peers(s.Rank, s.pml.Component), Secret: s.cards[0].Secret}); err != nil {
+			return errkey.ComponentStart.Errorf("rank %d cannot start %s: %w", s.Rank, s.pml, err)
+		}
+		return nil
 	})
 }
 

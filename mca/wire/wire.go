@@ -55,10 +55,7 @@ func (d *Description) Decls() []params.Decl {
 
 // Values returns the settings as the component sees them.
 func (d *Description) Values(settings params.Settings) params.Values {
-	var aliases []string
-	for _, alias := range d.Aliases {
-		aliases = append(aliases, d.Framework+"_"+alias)
-	}
+	aliases := mca.Info{Framework: d.Framework, Aliases: d.Aliases}.AliasPrefixes()
 	return settings.Scope(d.Framework+"_"+d.Name, aliases...)
 }
 

@@ -99,6 +99,7 @@ func TestAComponentThatIsAskedForFailsWithItsReason(t *testing.T) {
 func TestTheFrameworksErrorsHaveKeys(t *testing.T) {
 	for key, flags := range map[string]string{
 		"unreachable":  "-n 2 --mca btl self -- exchange",
+		"btl_connect":  "-n 2 --mca btl engaged --mca btl_engaged_placement linked -- exchange",
 		"no_component": "-n 1 --mca pml ^ob1,ucx,ofi -- exchange",
 		"mismatch":     "-n 1 -- exchange : -n 1 env OMPI_MCA_pml=ucx -- exchange",
 		"component_start": "-n 1 env OMPI_MCA_pml=ofi -- exchange : " +
@@ -179,13 +180,10 @@ func TestAcrossHosts(t *testing.T) {
 	hosts.StartSSH()
 	for _, name := range []string{"pml-ucx-tcp", "pml-ofi-tcp"} {
 		t.Run(name, func(t *testing.T) {
-			j := hosts.Hosts[0].Job(command(t, "--host node1:2,node2:2 -x UCX_TLS -- exchange")...)
-			for _, entry := range linked(t, name).Env(t) {
-				if !strings.HasSuffix(entry, "=lo") { // the hosts are namespaces, joined only to each other
-					j.Env = append(j.Env, entry)
-				}
-			}
-			j.Env = append(j.Env, "UCX_TLS=tcp,sm,self")
+			// The hosts are namespaces, whose eth0 joins them only to each other.
+			const network = "-x UCX_TLS=tcp,sm,self -x UCX_NET_DEVICES=eth0 -x FI_TCP_IFACE=eth0"
+			j := hosts.Hosts[0].Job(command(t, network+" --host node1:2,node2:2 -- exchange")...)
+			j.Env = append(j.Env, linked(t, name).Env(t)...)
 			j.Run(t).Succeeded(t)
 		})
 	}

@@ -27,7 +27,7 @@ type Options struct {
 // A queue that its device cannot wake sleeps in steps that grow between these.
 const (
 	shortestNap = 40 * time.Microsecond
-	longestNap  = 8 * time.Millisecond
+	longestNap  = 50 * time.Millisecond
 )
 
 // Queue posts operations to a device: its sends in order, and its receives in

@@ -51,7 +51,7 @@ type Sink interface {
 
 const (
 	// neglect is how long a wire may go unpolled before Accept polls it.
-	neglect = 50 * time.Millisecond
+	neglect = 200 * time.Millisecond
 	// flushTime and partingTime bound the waits for a peer that does not poll.
 	flushTime   = 10 * time.Second
 	partingTime = time.Second

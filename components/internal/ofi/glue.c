@@ -59,6 +59,13 @@ int ofi_open_endpoint(struct endpoint *e, struct fi_info *info) {
 	return code;
 }
 
+int ofi_bind_addresses(struct endpoint *e) {
+	int code = fi_ep_bind(e->ep, &e->av->fid, 0);
+	if (code)
+		e->ep = NULL; // rxm crashes if it is to close an endpoint that has no address vector
+	return code;
+}
+
 // ofi_open_queue leaves the descriptor alone if the provider has none.
 int ofi_open_queue(struct endpoint *e, int *descriptor) {
 	struct fi_cq_attr attr = {.format = FI_CQ_FORMAT_TAGGED, .wait_obj = FI_WAIT_FD};

@@ -32,6 +32,7 @@ int ofi_getinfo(struct fi_info **list);
 void ofi_freeinfo(struct fi_info *list);
 int ofi_open_fabric(struct endpoint *e, struct fi_info *info);
 int ofi_open_endpoint(struct endpoint *e, struct fi_info *info);
+int ofi_bind_addresses(struct endpoint *e);
 int ofi_open_queue(struct endpoint *e, int *descriptor);
 int ofi_try_wait(struct endpoint *e);
 

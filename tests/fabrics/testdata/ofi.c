@@ -52,7 +52,10 @@ static void track(struct fid *fid) {
 		return code;                        \
 	}
 
-WRAP(int, bind_ep, real_fid[FI_CLASS_EP].bind, (struct fid *a, struct fid *b, uint64_t c), (a, b, c))
+static int bind_ep(struct fid *ep, struct fid *object, uint64_t flags) {
+	return object->fclass == FI_CLASS_CQ && doomed("bind_ep") ? -FI_EIO : real_fid[FI_CLASS_EP].bind(ep, object, flags);
+}
+
 WRAP(int, enable, real_fid[FI_CLASS_EP].control, (struct fid *a, int b, void *c), (a, b, c))
 WRAP(int, getname, real_cm.getname, (fid_t a, void *b, size_t *c), (a, b, c))
 WRAP(ssize_t, cancel, real_ep.cancel, (fid_t a, void *b), (a, b))
