@@ -12,6 +12,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/fdpass"
@@ -24,12 +25,17 @@ func main() {
 	spml.Serve(spml.Component{Name: "late", Version: "0.1.0", Relays: true, Needs: mca.Needs{ByName: true}, Open: open})
 }
 
+const (
+	maxDelay = 500 * time.Microsecond
+	maxHeld  = 16
+)
+
 type module struct {
 	*handout.Desk
 	env      spml.Env
 	segments [][]byte
 	held     []write
-	patience int // polls until the next write is let go
+	due      time.Time // when the next write is let go
 }
 
 // write is a request that has completed, and has yet to take effect.
@@ -69,13 +75,11 @@ func (m *module) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
 
 // Poll lets a write go now and then, so that each arrives in the end.
 func (m *module) Poll() int {
-	if len(m.held) == 0 {
+	if len(m.held) == 0 || time.Now().Before(m.due) {
 		return 0
 	}
-	if m.patience--; m.patience <= 0 || len(m.held) > 100 {
-		m.patience = rand.IntN(2000)
-		m.deliver(rand.IntN(len(m.held)))
-	}
+	m.deliver(rand.IntN(len(m.held)))
+	m.due = time.Now().Add(rand.N(maxDelay))
 	return 1
 }
 
@@ -104,8 +108,13 @@ func (s *stream) Post(r *spml.Request) {
 	case r.Op == spml.Get || r.Op == spml.Update && len(r.Data) > 0:
 		r.Perform(s.segments[r.Rank])
 	default:
+		if len(s.held) == 0 {
+			s.due = time.Now().Add(rand.N(maxDelay))
+		}
 		s.held = append(s.held, write{*r, s})
-		s.held[len(s.held)-1].Data = bytes.Clone(r.Data)
+		if s.held[len(s.held)-1].Data = bytes.Clone(r.Data); len(s.held) > maxHeld {
+			s.deliver(rand.IntN(len(s.held)))
+		}
 	}
 	s.env.Engine.Complete(&r.Completion)
 }
