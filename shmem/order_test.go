@@ -71,32 +71,27 @@ func checkQuietReachesThirdParties(t *testing.T, w *shmem.World) {
 	}
 }
 
-// Two PEs each write a word, quiet, and read the other's. If a load could pass an
-// earlier store, as it can on every processor, both might read the old value.
+// Two PEs each count in a word of their own, and after each step quiet and read the
+// other's. If a load could pass an earlier store, as it can on every processor,
+// there would be two steps of which neither saw the other.
 func checkQuietPrecedesLoads(t *testing.T, w *shmem.World) {
-	if w.NPEs() == 1 {
-		return
-	}
-	rounds := 100
+	steps := 100
 	if w.Shared().NPEs() == w.NPEs() {
-		rounds = 20000
+		steps = 200000
 	}
-	const spacing = 32
-	words, free := alloc[int](t, w, spacing+1)
+	count, free := alloc[int32](t, w, 1)
 	defer free()
-	missed := make([]int, rounds)
-	for round := 1; round <= rounds && w.PE() < 2; round++ {
-		other := 1 - w.PE()
-		must(0, words.PutValue(other, spacing, round))
-		must(shmem.WaitUntil(words, spacing, shmem.GE, round))
-		must(0, words.PutValue(w.PE(), 0, round))
+	seen, all := make([]int32, steps), make([]int32, steps*w.NPEs())
+	ok(t, w.Barrier())
+	for step := 0; step < steps && w.PE() < 2 && w.NPEs() > 1; step++ {
+		must(0, count.PutValue(w.PE(), 0, int32(step+1)))
 		must(0, w.Quiet())
-		if must(words.GetValue(other, 0)) < round {
-			missed[round-1] = 1
-		}
+		seen[step] = must(count.GetValue(1-w.PE(), 0))
 	}
-	ok(t, shmem.Reduce(w.Team(), missed, missed, shmem.Sum))
-	if round := slices.Index(missed, 2); round >= 0 {
-		t.Fatalf("round %d: each PE missed the other's put", round+1)
+	ok(t, shmem.Fcollect(w.Team(), all, seen))
+	for step := 0; step < steps && w.NPEs() > 1; step++ {
+		if missed := int(all[step]); missed < steps && int(all[steps+missed]) <= step {
+			t.Fatalf("step %d of PE 0 and step %d of PE 1 each missed the other's put", step, missed)
+		}
 	}
 }
