@@ -113,7 +113,7 @@ func (s *selection) mapSegments(peers []mca.Peer, files []*os.File, own spml.Seg
 		if ranks = append(ranks, p.Rank); p.Rank == s.Rank {
 			segments.Mapped[p.Rank] = own.Bytes
 		} else if segments.Mapped[p.Rank], err = shm.Map(files[i], 0, len(own.Bytes)); err != nil {
-			return fmt.Errorf("the segment of rank %d: %w", p.Rank, err)
+			return fmt.Errorf("the segment of rank %d, whose size follows SHMEM_SYMMETRIC_SIZE: %w", p.Rank, err)
 		}
 	}
 	if len(peers) == s.Size {

@@ -31,7 +31,7 @@ func TestASleepingWaitSeesEveryKindOfWrite(t *testing.T) {
 	t.Parallel()
 	const delay = 400 * time.Millisecond
 	check := func(t *testing.T, w *shmem.World) {
-		flag := must(shmem.Alloc[int64](w, 1))
+		flag := must(shmem.Alloc[int64](w, 2))
 		writes := []func(now int64) error{
 			func(now int64) error { return flag.PutValue(1, 0, now) },
 			func(now int64) error { return shmem.Set(flag, 1, 0, now) },
@@ -44,9 +44,11 @@ func TestASleepingWaitSeesEveryKindOfWrite(t *testing.T) {
 			if ok(t, w.Barrier()); w.PE() == 0 {
 				time.Sleep(delay)
 				ok(t, write(time.Now().UnixNano()))
+				must(shmem.WaitUntil(flag, 1, shmem.GT, int64(i))) // a barrier would wake PE 1
 				continue
 			}
 			late := time.Since(time.Unix(0, must(shmem.WaitUntil(flag, 0, shmem.NE, before))))
+			ok(t, shmem.Add(flag, 0, 1, 1))
 			if cpu = cpuTime() - cpu; late > time.Second || cpu > delay/4 {
 				t.Errorf("write %d was seen after %v, and the wait took %v of CPU", i, late, cpu)
 			}

@@ -63,6 +63,14 @@ func TestSuite(t *testing.T) {
 			runSuite(t, jobtest.Job{Argv: suiteCommand(mcarun, "-n 3"), Env: run.Env(t)}, 1, "spml/ucx     "+run.Path())
 		})
 	}
+	// Over a btl's ports, and beside a pml for which no btl was selected.
+	for framework, shared := range map[string]int{"btl": 1, "pml": 3} {
+		for _, run := range fabrics.Runs(framework) {
+			t.Run(run.String(), func(t *testing.T) {
+				runSuite(t, jobtest.Job{Argv: suiteCommand(mcarun, "-n 3 --mca spml direct"), Env: run.Env(t)}, shared, "spml/direct")
+			})
+		}
+	}
 	t.Run("two hosts", func(t *testing.T) {
 		c := cluster.New(t, 2)
 		c.StartSSH()

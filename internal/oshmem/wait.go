@@ -75,7 +75,7 @@ func quickLooks(allMapped, crowded bool) int {
 // looks again after a step, which grows with the wait.
 const (
 	shortestStep = 250 * time.Microsecond
-	longestStep  = 20 * time.Millisecond
+	longestStep  = 50 * time.Millisecond
 )
 
 // sleepers are the goroutines that wait for this PE's memory. As a source of the
