@@ -3,6 +3,7 @@ package pml
 import (
 	"fmt"
 
+	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/queue"
 	"github.com/gomca/gomca/mca/relay"
@@ -87,6 +88,15 @@ func (r *Relay) place(entry *relayed) (offset uint64, err error) {
 	return offset, nil
 }
 
+// unstage copies a received message out, and leaves its block quick to write again.
+func unstage(buffer *mca.Buffer, staged []byte) {
+	if buffer.Layout != nil {
+		buffer.Write(staged, 0)
+	} else {
+		shm.Drain(buffer.Bytes, staged)
+	}
+}
+
 // Cancel is that of [Module].
 func (r *Relay) Cancel(request *Request) {
 	if number, ok := r.numbers[request]; ok {
@@ -109,7 +119,7 @@ func (r *Relay) Receive(kind uint8, word uint64, body []byte) (err error) {
 	request.Status, request.Message = status, message
 	if entry.staged != nil {
 		if status.Matched && !request.Op.Sends() {
-			request.Buffer.Write(entry.staged[:min(status.Size, len(entry.staged))], 0)
+			unstage(&request.Buffer, entry.staged[:min(status.Size, len(entry.staged))])
 		}
 		err = r.staging.Put(entry.staged)
 	}
