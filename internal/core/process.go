@@ -90,6 +90,9 @@ func (p *Process) AllowForRelays(relays int) {
 		processes, available = 1+relays, own // a bound rank shares its CPUs with its plugins
 	}
 	options := mpiparams.Waiting(p.Settings, processes, available)
+	if relays > 0 {
+		options.Share = min(float64(available)/float64(processes), 1)
+	}
 	p.Stack.Pace(options)
 	p.Engine.Lock()
 	defer p.Engine.Unlock()

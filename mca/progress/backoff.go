@@ -63,13 +63,17 @@ func (e *Engine) giveWay() (yielded bool) {
 		e.idle.yields++
 		goroutinesToo := e.idle.yields%yieldsPerSwitch == 0
 		crowded := e.options.Crowded
+		leave := crowded && e.balance.shortchanged(e.options.Share)
 		e.Unlock()
 		if goroutinesToo {
 			runtime.Gosched()
 		}
-		if crowded {
+		switch {
+		case leave:
+			leaveCPU()
+		case crowded:
 			yieldCPU()
-		} else {
+		default:
 			yieldOrLeave()
 		}
 		e.Lock()

@@ -38,6 +38,9 @@ type Options struct {
 	// Crowded means that processes outnumber CPUs, so that each vain poll gives
 	// the CPU away.
 	Crowded bool
+	// Share, if not 0, is the part of a CPU that a crowded poller should get. One
+	// that gets much less moves to another CPU.
+	Share float64
 }
 
 // Engine serialises and drives a process's communication.
@@ -55,6 +58,7 @@ type Engine struct {
 	parking
 	contenders atomic.Int32
 	options    Options
+	balance    balance
 	poller     *poller
 	summons    chan struct{}
 	failed     chan struct{}
