@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/gomca/gomca/mca/btl"
 )
 
 // Verdict is the outcome of selection for one component.
@@ -87,4 +89,20 @@ func rankList(ranks []int) string {
 		runs = append(runs, run)
 	}
 	return "ranks " + strings.Join(runs, ",")
+}
+
+// MessageTransport names the component that carries messages to a rank.
+func (st *Stack) MessageTransport(rank int) string {
+	if s := st.selection; s.lane(btl.LanePML) != nil {
+		return s.routes[rank].Component.String()
+	}
+	return st.pmlName
+}
+
+// OneSidedTransport is the same for one-sided operations on a rank that is not mapped.
+func (st *Stack) OneSidedTransport(rank int) string {
+	if s := st.selection; s.spmlNet != nil {
+		return s.routes[rank].Component.String()
+	}
+	return st.spmlName
 }

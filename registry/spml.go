@@ -42,7 +42,7 @@ func (st *Stack) StartSPML(ctx context.Context, own spml.Segment) (*Segments, er
 	if err != nil {
 		return nil, err
 	}
-	segments.Relays = s.relays()
+	segments.Relays, st.spmlName = s.relays(), chosen.Component.String()
 	s.report(slices.DeleteFunc(s.outcome(), func(v Verdict) bool { return slices.Contains(reported, v) }))
 	return segments, nil
 }

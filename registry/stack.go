@@ -41,7 +41,8 @@ type Stack struct {
 	Secret []byte   // random, and the same on every rank
 	Relays int      // this rank's plugin processes that stay on the data path
 
-	selection *selection
+	selection         *selection
+	pmlName, spmlName string
 }
 
 // selection is one rank's way from a catalog to a stack.
@@ -84,6 +85,7 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 	}
 	s.report(s.outcome())
 	stack := &Stack{PML: s.pml.module, Net: s.net, Hosts: s.cards.hosts(), Secret: s.cards[0].Secret, Relays: s.relays(), selection: s}
+	stack.pmlName = s.pml.Component.String()
 	s.cards = nil // most of a rank's memory in a large job; a later selection exchanges them anew
 	return stack, nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gomca/gomca/internal/jobtest"
 )
 
-var allPlugins = []string{"mca_btl_self", "mca_btl_sm", "mca_btl_tcp", "mca_pml_ob1"}
+var allPlugins = []string{"mca_btl_self", "mca_btl_sm", "mca_btl_tcp", "mca_pml_ob1", "mca_spml_direct"}
 
 // scenario is a job of that many ranks, with every plugin installed. Args begin
 // with mcarun's flags, and "--" stands for the program.

@@ -26,7 +26,7 @@ type options struct {
 	perNode                                          int
 	oversubscribe, noOversubscribe                   bool
 	reportBindings, displayMap, dryRun, version      bool
-	tag, timestamp, merge, noCopy                    bool
+	tag, timestamp, merge, noCopy, stats             bool
 }
 
 // part is one program and its own flags; colons separate the parts.
@@ -98,7 +98,8 @@ func (o *options) flags(p *part) *pflag.FlagSet {
 	text(&o.outputDir, "output-filename", "also keep each rank's output under `DIR` (only there, with DIR:nocopy)")
 	text(&o.stdin, "stdin", "give standard input to `RANK` (default 0), or to none")
 	cli.Choices(fs, "stdin", "0", "none")
-	text(&o.timeout, "timeout", "end the job after `TIME`, such as 90 (seconds) or 5m")
+	text(&o.timeout, "timeout", "end the job after `TIME`, such as 90 (seconds) or 5m, and say what each rank waits for")
+	toggle(&o.stats, "stats", "end with the messages and bytes of each transport, and the time spent waiting")
 	fs.Func("output", "Open MPI 5's spelling of the output flags: a `LIST` of tag, timestamp, merge, dir=DIR and nocopy", o.setOutput)
 	fs.Func("display", "Open MPI 5's spelling of --display-map and --report-bindings: a `LIST` of map and bindings",
 		switches(map[string]*bool{"map": &o.displayMap, "bind": &o.reportBindings, "bindings": &o.reportBindings}))

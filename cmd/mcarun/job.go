@@ -37,7 +37,7 @@ func (o *options) job() (job launch.Job, err error) {
 	values := settings.Scope("")
 	job = launch.Job{
 		Exports:        slices.Concat(settings.Environ(), slices.DeleteFunc(shared, isParameter)),
-		ReportBindings: o.reportBindings, DisplayMap: o.displayMap, Output: o.output(),
+		ReportBindings: o.reportBindings, DisplayMap: o.displayMap, Stats: o.stats, Output: o.output(),
 	}
 	if job.Prepare, err = prepareThisHost(settings, job.Exports); err != nil {
 		return job, err

@@ -108,6 +108,7 @@ func (which Predefined) Of(p *core.Process) *Comm {
 				peers[i] = int32(i)
 			}
 		}
+		p.NameContexts(nameContext)
 		predefined.comms[which] = newComm(p, int(which), shape{group: newGroup(int32(p.Rank()), peers)})
 	}
 	return predefined.comms[which]

@@ -1,6 +1,9 @@
 package comm
 
-import "sync"
+import (
+	"fmt"
+	"sync"
+)
 
 // A communicator has a slot, the same on all its ranks, which gives it one
 // context for each of these lanes.
@@ -24,6 +27,19 @@ const MaxComms = slotCount - int(predefinedCount)
 func contextOf(slot, lane int) uint32 { return uint32(slot*lanes + lane) }
 
 func (c *Comm) context(lane int) uint32 { return contextOf(c.slot, lane) }
+
+// nameContext numbers the communicators that a program makes from 1.
+func nameContext(context uint32) (words string, own bool) {
+	slot, lane := int(context/lanes), context%lanes
+	words = fmt.Sprint("communicator ", slot-int(predefinedCount)+1)
+	if slot < int(predefinedCount) {
+		words = [...]string{World: "world", Self: "self", ShmemWorld: "the team of all PEs"}[slot]
+	}
+	if lane >= creationLane {
+		words += " (internal, to make a communicator)"
+	}
+	return words, lane == messageLane
+}
 
 // A ticket names a slot, and a lap of the table. Tickets only grow, so ranks can
 // settle on the largest, and a freed slot rests for as long as it can.

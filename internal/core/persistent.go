@@ -101,6 +101,7 @@ func (c *Comm) Prepare(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (*Persi
 	defer c.engine.Unlock()
 	t.op.Envelope, _ = c.envelope(kind, rank, tag)
 	c.operations++ // it may be started after the communicator has been freed
+	c.process.persistent[&t.op] = true
 	return &Persistent{transfer: t}, nil
 }
 
@@ -136,5 +137,6 @@ func (t *transfer) free() error {
 	}
 	t.freed = true
 	t.comm.operations--
+	delete(t.comm.process.persistent, &t.op)
 	return nil
 }

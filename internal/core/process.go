@@ -8,10 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
+	"time"
 
 	"github.com/gomca/gomca/internal/builtin"
 	"github.com/gomca/gomca/internal/core/mpiparams"
 	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/inquiry"
 	"github.com/gomca/gomca/internal/pmi"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
@@ -38,6 +41,15 @@ type Process struct {
 	spareWatch *watch
 	launcher   *pmi.Client
 	finalized  chan struct{}
+
+	// For the launcher's inquiries.
+	running            atomic.Bool // Init has succeeded
+	began              time.Time
+	finalizing         atomic.Pointer[time.Time]
+	newest             *operation
+	persistent         map[*operation]bool
+	nameContext        func(context uint32) (words string, own bool)
+	messages, oneSided tally // nil unless the launcher wants statistics
 }
 
 // Init joins the job, with the parameters of the program's own command line. If
@@ -48,7 +60,8 @@ func Init(commandLine []params.Setting) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{launcher: launcher, finalized: make(chan struct{})}
+	p := &Process{launcher: launcher, finalized: make(chan struct{}), persistent: map[*operation]bool{}, nameContext: numberContext}
+	launcher.Attend(p.answer)
 	if err := p.start(commandLine); err != nil {
 		if launcher.Size() > 1 {
 			p.Abort(1, mca.Stack(err))
@@ -79,7 +92,11 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 		return errors.Join(err, p.Engine.Close())
 	}
 	p.pml = p.Stack.PML
+	if p.began = time.Now(); os.Getenv(inquiry.StatsVar) != "" {
+		p.keepStats()
+	}
 	p.AllowForRelays(p.Stack.Relays)
+	p.running.Store(true)
 	return nil
 }
 
@@ -166,9 +183,11 @@ func (p *Process) Finalize() error {
 	if p.isFinalized() {
 		return ErrFinalized
 	}
+	p.finalizing.Store(new(time.Now()))
 	if err := p.launcher.Barrier(); err != nil {
 		return err
 	}
+	p.tellStats()
 	close(p.finalized)
 	return errors.Join(p.Stack.Close(), p.Engine.Close(), p.launcher.Finalize())
 }

@@ -132,8 +132,21 @@ func (r *Running) Signal(signal syscall.Signal) {
 // the job's.
 func (r *Running) SignalProcess(pid int, signal syscall.Signal) {
 	r.t.Helper()
-	if !r.mark.Signal(pid, signal) {
+	if !r.TrySignal(pid, signal) {
 		r.t.Fatalf("the job has no process %d", pid)
+	}
+}
+
+// TrySignal is SignalProcess for a process that may have ended. It reports whether it had not.
+func (r *Running) TrySignal(pid int, signal syscall.Signal) bool { return r.mark.Signal(pid, signal) }
+
+// Ended reports whether the command has exited.
+func (r *Running) Ended() bool {
+	select {
+	case <-r.ended:
+		return true
+	default:
+		return false
 	}
 }
 

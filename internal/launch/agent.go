@@ -85,6 +85,10 @@ func (a *agent) serve(orders *mailbox) {
 				<-a.window
 			case kindSignal:
 				a.signal(m.Signal)
+			case kindAsk:
+				if a.pmi != nil {
+					a.pmi.Ask()
+				}
 			case kindSuspend:
 				a.signal(syscall.SIGSTOP)
 				a.report(message{Kind: kindSuspended})
@@ -182,4 +186,10 @@ func (report pmiEvents) Arrived(puts map[string]string) {
 
 func (report pmiEvents) Aborted(rank, code int, text string) {
 	report(message{Kind: kindAborted, Rank: rank, Code: code, Text: text})
+}
+
+func (report pmiEvents) Attends(rank int) { report(message{Kind: kindAttends, Rank: rank}) }
+
+func (report pmiEvents) Told(rank int, answer []byte) {
+	report(message{Kind: kindTold, Rank: rank, Data: answer})
 }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
+	"github.com/gomca/gomca/internal/inquiry"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/pmi"
 )
@@ -48,6 +50,7 @@ type head struct {
 	stopped    bool
 	giveUpAt   <-chan time.Time // when to stop waiting for agents and output
 	signalled  bool
+	inquest    inquest
 }
 
 func newHead(job Job) *head {
@@ -57,6 +60,9 @@ func newHead(job Job) *head {
 	h := &head{
 		job: job, inbox: newMailbox(), nodes: map[*site]*node{}, puts: map[string]string{},
 		dialing: make(chan struct{}, max(job.Remote.AtOnce, 1)), inputTaken: make(chan struct{}, 1), over: make(chan struct{}),
+	}
+	if job.Stats {
+		h.job.Exports = append(slices.Clip(job.Exports), inquiry.StatsVar+"=1")
 	}
 	h.plan = newPlan(&h.job)
 	h.verdict = newVerdict(h.plan)
@@ -76,7 +82,10 @@ func (h *head) run(ctx context.Context) *Failure {
 		h.connect(s)
 	}
 	for h.advance(); ; {
-		if h.running == 0 {
+		if h.advanceInquest(false); h.running == 0 && !h.screen.closing {
+			if h.job.Stats && h.placed {
+				h.showStats()
+			}
 			h.screen.close(h.verdict.failure != nil)
 		}
 		select {
@@ -94,8 +103,10 @@ func (h *head) run(ctx context.Context) *Failure {
 		case signal := <-h.job.Signals:
 			h.handleSignal(signal)
 		case <-timeout:
-			h.interrupt(StatusTimeout, fmt.Sprintf("the job was ended at its time limit of %v%s. Raise --timeout if it needs longer.",
+			h.inquire(StatusTimeout, fmt.Sprintf("the job was ended at its time limit of %v%s. Raise --timeout if it needs longer.",
 				h.job.Timeout, h.verdict.stillRunning()), syscall.SIGTERM)
+		case <-h.inquest.endAt:
+			h.advanceInquest(true)
 		case <-cancelled:
 			cancelled = nil
 			h.interrupt(StatusFailed, fmt.Sprintf("the job was ended%s: %v", h.verdict.stillRunning(), context.Cause(ctx)), syscall.SIGTERM)
@@ -229,6 +240,10 @@ func (h *head) stop(signal syscall.Signal, grace time.Duration) {
 // nobody reads its output.
 func (h *head) interrupt(status int, why string, signal syscall.Signal) {
 	h.verdict.fail(status, why)
+	h.end(signal)
+}
+
+func (h *head) end(signal syscall.Signal) {
 	h.stop(signal, signalGrace)
 	h.giveUpAt = time.After(signalGrace + drainPatience)
 }

@@ -53,6 +53,7 @@ type Job struct {
 	BindTo         cpus.Unit // empty for no binding
 	ReportBindings bool
 	DisplayMap     bool
+	Stats          bool // end with the ranks' traffic and waiting
 
 	Stdin     io.Reader // nil for none
 	StdinRank int

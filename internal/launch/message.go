@@ -25,6 +25,7 @@ const (
 	kindSignal                  // Signal: for every rank
 	kindSuspend                 // stop the ranks, and expect silence until SIGCONT
 	kindStop                    // Signal, Wait: send that signal, wait that long, kill
+	kindAsk                     // have the ranks say what they wait for
 )
 
 // From an agent to the head.
@@ -41,6 +42,8 @@ const (
 	kindOutput                     // Rank, Stream, Data, Last
 	kindTaken                      // one kindInput has been written
 	kindSuspended                  // the answer to kindSuspend
+	kindAttends                    // Rank: it answers kindAsk
+	kindTold                       // Rank, Data: its answer
 	kindDone                       // the last: nothing is left on the host
 )
 

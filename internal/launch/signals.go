@@ -54,11 +54,12 @@ func (h *head) handleSignal(caught os.Signal) {
 		h.giveUpAt = time.After(faultGrace)
 	case !h.signalled:
 		h.signalled = true
-		passed := syscall.SIGTERM
+		status, why := 128+int(s), fmt.Sprintf("the job was ended by %s.", unix.SignalName(s))
 		if s == syscall.SIGQUIT {
-			passed = s // which makes every Go rank print its stacks
+			h.inquire(status, why, s) // which makes every Go rank print its stacks
+		} else {
+			h.interrupt(status, why, syscall.SIGTERM)
 		}
-		h.interrupt(128+int(s), fmt.Sprintf("the job was ended by %s.", unix.SignalName(s)), passed)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/inquiry"
 	"github.com/gomca/gomca/internal/pmi"
 )
 
@@ -29,6 +30,8 @@ var lostPeer = regexp.MustCompile(`lost rank \d`)
 type rankState struct {
 	pid                                int
 	joined, finalized, aborted, exited bool
+	attends                            bool
+	answer                             *inquiry.Answer
 }
 
 // verdict follows the ranks and decides the first cause of a job's failure.
@@ -68,9 +71,13 @@ func (v *verdict) hear(m message) (delay time.Duration, changed bool) {
 	case kindStarted:
 		r.pid = m.Code
 	case kindJoined:
-		r.joined = true
+		r.joined, r.attends = true, false
+	case kindAttends:
+		r.attends = true
+	case kindTold:
+		r.answer, _ = inquiry.Decode(m.Data) // nonsense is no answer
 	case kindFinalized:
-		r.joined, r.finalized = false, true
+		r.joined, r.attends, r.finalized = false, false, true
 	case kindWaiting:
 		v.waiter = m.Rank
 	case kindAborted:

@@ -77,10 +77,11 @@ func (t *Team) NewContext() (*Context, error) {
 	}
 	c := &Context{peers: t.peers, team: t, world: t.world}
 	if slices.ContainsFunc(t.peers, func(p peer) bool { return p.segment == nil }) {
-		var err error
-		if c.carrier, err = t.world.segments.Carrier.NewContext(); err != nil {
+		carrier, err := t.world.segments.Carrier.NewContext()
+		if err != nil {
 			return nil, err
 		}
+		c.carrier = t.world.process.Tallied(carrier)
 	}
 	t.world.contexts.Store(c, struct{}{})
 	return c, nil

@@ -102,6 +102,7 @@ type search struct {
 	offset  int
 	next    int    // where a look begins
 	last    uint64 // the word that was read last
+	serial  uint64 // among the waits that have slept
 }
 
 func (s *search) begin(w *World) (err error) {

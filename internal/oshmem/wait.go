@@ -88,6 +88,7 @@ type sleepers struct {
 	step       time.Duration
 	timer      *time.Timer
 	armed      bool
+	begun      uint64 // waits so far
 }
 
 // The control words of a segment, from the end of its heap.
@@ -106,6 +107,8 @@ func (z *sleepers) start(engine *progress.Engine, control []byte) {
 func (z *sleepers) await(s *search) error {
 	kept := z.spare.Get()
 	*kept = *s
+	z.begun++
+	kept.serial = z.begun
 	if z.waiting, z.step = append(z.waiting, kept), shortestStep; len(z.waiting) == 1 {
 		z.engine.Add(z)
 	}

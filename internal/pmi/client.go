@@ -36,6 +36,8 @@ type Client struct {
 	lost    chan struct{}
 	leaving atomic.Bool // the end of the connection is expected
 
+	answer atomic.Pointer[func() []byte] // given to Attend
+
 	aborting  sync.Once
 	abortSent bool
 
@@ -53,7 +55,11 @@ func newClient(conn io.ReadWriteCloser, rank, size int) *Client {
 // between requests too.
 func (c *Client) listen() {
 	for lines := newScanner(c.conn); lines.Scan(); {
-		c.replies <- lines.Text()
+		if answer := c.answer.Load(); answer != nil && lines.Text() == "cmd="+cmdAsk {
+			go func() { c.Tell((*answer)()) }()
+		} else {
+			c.replies <- lines.Text()
+		}
 	}
 	if !c.leaving.Load() {
 		close(c.lost)

@@ -19,6 +19,8 @@ type oneHost struct{ server *Server }
 
 func (*oneHost) Joined(int, bool)                 {}
 func (*oneHost) Waiting(int)                      {}
+func (*oneHost) Attends(int)                      {}
+func (*oneHost) Told(int, []byte)                 {}
 func (*oneHost) Aborted(int, int, string)         {}
 func (h *oneHost) Arrived(puts map[string]string) { go h.server.Release(puts) }
 

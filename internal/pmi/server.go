@@ -22,6 +22,10 @@ type Events interface {
 	Arrived(puts map[string]string)
 	// Aborted reports a rank's request to end the job.
 	Aborted(rank, code int, message string)
+	// Attends reports that a rank can be asked, until it finalizes.
+	Attends(rank int)
+	// Told reports what a rank has to say, asked or not.
+	Told(rank int, answer []byte)
 }
 
 // Job is what a [Server] must know about the job.
@@ -38,15 +42,16 @@ type Server struct {
 	job    Job
 	events Events
 
-	mu      sync.Mutex
-	values  map[string]string // visible to gets
-	puts    map[string]string // visible after the next barrier
-	waiting map[int]io.Writer // by rank
+	mu        sync.Mutex
+	values    map[string]string // visible to gets
+	puts      map[string]string // visible after the next barrier
+	waiting   map[int]io.Writer // by rank
+	attending map[int]io.Writer // the same
 }
 
 // NewServer returns a server for one host of job.
 func NewServer(job Job, events Events) *Server {
-	s := &Server{job: job, events: events, values: map[string]string{}, puts: map[string]string{}, waiting: map[int]io.Writer{}}
+	s := &Server{job: job, events: events, values: map[string]string{}, puts: map[string]string{}, waiting: map[int]io.Writer{}, attending: map[int]io.Writer{}}
 	if mapping := processMapping(job.Hosts); len(mapping) < portableChunk {
 		s.values["PMI_process_mapping"] = mapping
 	}
@@ -92,6 +97,7 @@ func (s *Server) answer(request message, conn io.Writer, rank, app int) (string,
 		if request["pmi_version"] != "1" {
 			return "", fmt.Errorf("it asked for PMI version %.20q, and only version 1 is served", request["pmi_version"])
 		}
+		s.attend(rank, nil) // a wrapper's earlier program may have died attending
 		s.events.Joined(rank, true)
 		return "cmd=response_to_init rc=0 pmi_version=1 pmi_subversion=1", nil
 	case "get_maxes":
@@ -127,7 +133,16 @@ func (s *Server) answer(request message, conn io.Writer, rank, app int) (string,
 		reason, _ := encoding.DecodeString(request["reason"]) // the abort counts, with or without it
 		s.events.Aborted(rank, code, string(reason))
 		return "", nil
+	case cmdAttend:
+		s.attend(rank, conn)
+		s.events.Attends(rank)
+		return "", nil
+	case cmdTell:
+		answer, err := encoding.DecodeString(request["value"])
+		s.events.Told(rank, answer)
+		return "", err
 	case "finalize":
+		s.attend(rank, nil)
 		s.events.Joined(rank, false)
 		return "cmd=finalize_ack rc=0", nil
 	default:

@@ -42,6 +42,9 @@ func (e *Engine) pause(work int) bool {
 	}
 	if e.giveWay() {
 		now := time.Since(epoch)
+		if e.polling && e.clock.since == 0 {
+			e.clock.since = now
+		}
 		if e.idle.since == 0 {
 			e.idle.since = now
 		}

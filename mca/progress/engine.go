@@ -55,6 +55,7 @@ type Engine struct {
 	idle    backoff
 	err     error
 
+	clock waitClock
 	parking
 	contenders atomic.Int32
 	options    Options
@@ -122,6 +123,9 @@ func (e *Engine) SetOptions(options Options) { e.options = options }
 
 // Add has s polled from now on.
 func (e *Engine) Add(s Source) { e.sources = append(e.sources, s) }
+
+// Sources returns what is polled, for the caller to read.
+func (e *Engine) Sources() []Source { return e.sources }
 
 // Remove undoes Add. A source may remove itself, or another, while polled.
 func (e *Engine) Remove(s Source) {

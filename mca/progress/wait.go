@@ -1,6 +1,9 @@
 package progress
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Completion marks the end of an operation. The zero value is unfinished.
 type Completion struct {
@@ -59,9 +62,19 @@ func (e *Engine) wait(goal *Completion, cond Condition) error {
 	if !e.polling && e.spin(goal, cond) {
 		if len(e.parked) > 0 {
 			e.summon()
+		} else if e.clock.since != 0 {
+			e.stopClock()
 		}
 		return nil
 	}
+	return e.waitParked(goal, cond)
+}
+
+func (e *Engine) waitParked(goal *Completion, cond Condition) error {
+	if e.clock.since == 0 {
+		e.clock.since = time.Since(epoch)
+	}
+	defer e.stopClock()
 	for !goal.done && (cond == nil || !cond.Met()) {
 		if e.err != nil {
 			return e.err

@@ -1,6 +1,7 @@
 package ob1
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/gomca/gomca/mca/pml"
@@ -91,4 +92,14 @@ func (q *unexpected) remove(msg *message) {
 		}
 	}
 	q.inOrder.remove(&msg.inOrder)
+}
+
+// Unmatched lists the messages and their sizes, for the account of a job that hangs.
+func (m *module) Unmatched() iter.Seq2[pml.Envelope, int] {
+	return func(yield func(pml.Envelope, int) bool) {
+		held := &m.unexpected.inOrder
+		for n := held.first; n != nil && yield(n.value.envelope, n.value.size); {
+			n = held.after(n)
+		}
+	}
 }

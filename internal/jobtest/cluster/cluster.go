@@ -41,12 +41,17 @@ type Host struct {
 	holder int // the process that keeps its namespaces alive
 }
 
+// Possible reports whether this user can make a cluster.
+func Possible() bool {
+	return exec.Command("unshare", "--net", "--uts", "--mount", "nsenter", "ip", "link").Run() == nil
+}
+
 // New makes a cluster of n hosts, or skips the test if it cannot.
 func New(t testing.TB, n int) *Cluster {
 	t.Helper()
 	need(t, "ip", "unshare", "nsenter")
-	if out, err := exec.Command("unshare", "--net", "--uts", "--mount", "true").CombinedOutput(); err != nil {
-		jobtest.Skip(t, "needs the right to make namespaces, as root has: %s", out)
+	if !Possible() {
+		jobtest.Skip(t, "needs the right to make namespaces, as root has")
 	}
 	dir, err := os.MkdirTemp("", "cluster") // shorter than t.TempDir, for the paths of sockets
 	c := &Cluster{t: t, dir: dir}

@@ -29,6 +29,19 @@ func (h *Host) StartSSH() {
 	h.c.await("sshd on "+h.Name, func() bool { return h.Shell("ss -Hltn sport 22") != "" })
 }
 
+// StartShell gives later Jobs a stand-in for ssh that takes no time to log in.
+// What it starts has the job's environment, and a session of its own.
+func (c *Cluster) StartShell() {
+	c.t.Helper()
+	need(c.t, "setsid")
+	script := "case $1 in\n"
+	for _, h := range c.Hosts {
+		script += fmt.Sprintf("%s) target=%d;;\n", h.Name, h.holder)
+	}
+	script += "esac\nexec nsenter --target $target --net --uts --mount setsid --fork --wait sh -c \"exec $2\"\n"
+	c.env = append(c.env, "OMPI_MCA_plm_rsh_agent=sh "+c.write("shell", script))
+}
+
 // SSHConfig returns the file for ssh -F that opens the cluster's hosts.
 func (c *Cluster) SSHConfig() string {
 	c.t.Helper()

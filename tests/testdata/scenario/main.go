@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/mpi"
+	"github.com/gomca/gomca/shmem"
 )
 
 var scenarios = map[string]func(*mpi.Comm) error{
@@ -22,9 +23,17 @@ var scenarios = map[string]func(*mpi.Comm) error{
 	"goroutines": goroutines,
 	"deep":       deep,
 	"huge":       huge,
+	"hang":       hang,
+	"traffic":    traffic,
 }
 
+var oneSided = map[string]func(*shmem.World) error{"flag": flag, "puts": puts}
+
 func main() {
+	if f := oneSided[os.Args[1]]; f != nil {
+		shmem.Main(f)
+		return
+	}
 	mpi.Main(func(w *mpi.Comm) error { return scenarios[os.Args[1]](w) })
 }
 

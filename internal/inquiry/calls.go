@@ -1,0 +1,78 @@
+package inquiry
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+const module = `^github\.com/gomca/gomca/`
+
+var (
+	// entry matches the functions that programs call, from Go or from C.
+	entry = regexp.MustCompile(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$|^_cgoexp_[0-9a-f]+_(\w+)$`)
+	// inner matches all that may lie between an entry and the top of a stack.
+	inner = regexp.MustCompile(module + `(mpi|shmem|registry|(internal|mca|components|cmd)/[\w/]+)\.`)
+)
+
+// maxCalls bounds the places that a rank lists.
+const maxCalls = 8
+
+// Calls returns where this process's goroutines have called the library from.
+// If none has, it returns where the main goroutine is.
+func Calls() (calls []Counted[string]) {
+	counts, elsewhere := map[string]int{}, "in no call"
+	for _, record := range stacks() {
+		switch call, site, isMain := place(record.Stack()); {
+		case call != "":
+			counts["in "+call+site]++
+		case isMain:
+			elsewhere = "in no call," + site
+		}
+	}
+	for _, call := range slices.Sorted(maps.Keys(counts)) {
+		calls = append(calls, Counted[string]{call, counts[call]})
+	}
+	if calls == nil {
+		return []Counted[string]{{elsewhere, 1}}
+	}
+	return calls[:min(len(calls), maxCalls)]
+}
+
+func stacks() []runtime.StackRecord {
+	for {
+		records := make([]runtime.StackRecord, 2*runtime.NumGoroutine())
+		if n, ok := runtime.GoroutineProfile(records); ok {
+			return records[:n]
+		}
+	}
+}
+
+// place finds the innermost call from the program into the library, or else
+// the innermost line of package main.
+func place(stack []uintptr) (call, site string, isMain bool) {
+	frames := runtime.CallersFrames(stack)
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		name := strings.ReplaceAll(frame.Function, "[...]", "")
+		here := fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
+		switch match := entry.FindStringSubmatch(name); {
+		case site != "":
+			isMain = isMain || name == "runtime.main"
+		case match != nil && match[2] != "":
+			return match[2], "", false // Go sees none of C's frames
+		case match != nil && (call == "" || !strings.HasSuffix(name, ".Main")):
+			call = strings.NewReplacer("(*", "", ")", "").Replace(match[1])
+		case call != "" && !inner.MatchString(name):
+			return call, here, false
+		case strings.HasPrefix(name, "main."):
+			site = here
+		}
+	}
+	return call, site, isMain
+}

@@ -1,0 +1,48 @@
+package pmi
+
+import (
+	"fmt"
+	"io"
+)
+
+// The lines by which mcarun and a rank of gomca's go beyond PMI-1. None has a
+// reply, and a rank is asked only between its attend and its finalize, so no
+// other program ever meets one.
+const (
+	cmdAttend = "gomca_attend"
+	cmdAsk    = "gomca_ask"
+	cmdTell   = "gomca_tell"
+)
+
+// Attend offers to tell the launcher what answer returns, whenever that asks.
+func (c *Client) Attend(answer func() []byte) {
+	if c.underMcarun() {
+		c.answer.Store(&answer)
+		_, _ = io.WriteString(c.conn, "cmd="+cmdAttend+"\n") // listen reports a lost launcher
+	}
+}
+
+// Tell gives the launcher an answer. Any goroutine may call it.
+func (c *Client) Tell(answer []byte) {
+	if text := encoding.EncodeToString(answer); c.underMcarun() && len(text) <= c.chunk && !c.leaving.Load() {
+		_, _ = fmt.Fprintf(c.conn, "cmd=%s value=%s\n", cmdTell, text) // listen reports a lost launcher
+	}
+}
+
+// Ask has each rank that attends tell [Events.Told] its answer.
+func (s *Server) Ask() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, conn := range s.attending {
+		_, _ = io.WriteString(conn, "cmd="+cmdAsk+"\n") // a dead rank is reported by its exit
+	}
+}
+
+// attend notes how to ask a rank, or with nil that it cannot be asked any more.
+func (s *Server) attend(rank int, conn io.Writer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.attending[rank] = conn; conn == nil {
+		delete(s.attending, rank)
+	}
+}
