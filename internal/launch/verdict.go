@@ -24,8 +24,9 @@ const (
 	courtesy = 200 * time.Millisecond
 )
 
-// lostPeer marks an abort that is only the effect of another rank's end.
-var lostPeer = regexp.MustCompile(`lost rank \d`)
+// lostPeer marks an abort that may be only the effect of another rank's end: a
+// link was lost, or could not be made.
+var lostPeer = regexp.MustCompile(`(lost|connect to|descriptors (to|from)) rank \d`)
 
 type rankState struct {
 	pid                                int
