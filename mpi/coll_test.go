@@ -118,12 +118,12 @@ func largeCollectives(t *testing.T, w *mpi.Comm) {
 
 // streamsOfCollectives let one rank run as far ahead as it can.
 func streamsOfCollectives(t *testing.T, w *mpi.Comm) {
-	for i := range 600 {
+	for i := range 900 {
 		x := slices.Repeat([]int{i * (1 - w.Rank())}, []int{1, 30, 300}[i%3])
 		if i%200 == 0 && w.Rank() == 1 {
 			time.Sleep(time.Millisecond)
 		}
-		if i < 400 || i%5 == 0 {
+		if i < 600 || i%5 == 0 {
 			ok(t, mpi.Bcast(w, x, 0))
 		} else {
 			ok(t, mpi.Allreduce(w, x, x, mpi.Sum))

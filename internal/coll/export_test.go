@@ -10,7 +10,7 @@ func (c *Comm) Pretend(tuning collparams.Tuning, hostOf []int) { c.tuning, c.hos
 func (c *Comm) Age() {
 	b := c.all.board
 	b.now = 0
-	b.now -= 2 * notes * oneCollective
+	b.now -= notes * oneCollective
 	b.seen, b.cleared, *b.seats[b.me].read = b.now, b.now, b.now
 	for i := range b.holds {
 		b.holds[i] = b.now

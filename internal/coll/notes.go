@@ -10,7 +10,7 @@ import (
 
 const (
 	// notes is how many collectives a rank can be ahead of another.
-	notes    = 128
+	notes    = 256
 	noteSize = shm.CacheLine
 	// A note holds up to noteHead bytes itself, and up to noteRoom in its body,
 	// whose pages a program with short data never touches.
