@@ -43,7 +43,14 @@ func (c *Comm) Recv(data []byte, unit, source, tag int) (Status, error) {
 		return Status{}, errNilComm
 	}
 	c.engine.Lock()
-	status, err := c.receive(data, unit, source, tag).await()
+	var op *operation
+	if c.direct(source, tag) {
+		op = c.newReceive(data, unit, c.address(source, tag))
+		c.pml.Post(&op.Request)
+	} else {
+		op = c.begin(pml.Recv, mca.Buffer{Bytes: data}, unit, source, tag)
+	}
+	status, err := op.await()
 	c.engine.Unlock()
 	return status, err
 }
@@ -54,7 +61,14 @@ func (c *Comm) Irecv(data []byte, unit, source, tag int) Request {
 		return Failed(errNilComm)
 	}
 	c.engine.Lock()
-	r := c.receive(data, unit, source, tag).handle()
+	var op *operation
+	if c.direct(source, tag) {
+		op = c.newReceive(data, unit, c.address(source, tag))
+		c.pml.Post(&op.Request)
+	} else {
+		op = c.begin(pml.Recv, mca.Buffer{Bytes: data}, unit, source, tag)
+	}
+	r := op.handle()
 	c.engine.Unlock()
 	return r
 }
@@ -92,16 +106,11 @@ func (c *Comm) address(rank, tag int) pml.Envelope {
 	return pml.Envelope{Context: c.context, Peer: c.peers[rank], Tag: int32(tag)}
 }
 
-// receive is begin for the commonest case. A Buffer is too large for the
-// compiler to keep in registers, and copying one stalls on its fresh stores.
-func (c *Comm) receive(data []byte, unit, source, tag int) *operation {
-	if !c.direct(source, tag) {
-		return c.begin(pml.Recv, mca.Buffer{Bytes: data}, unit, source, tag)
-	}
+// newReceive serves the commonest case without begin's call, and without its
+// Buffer, which is too large for the compiler to keep in registers.
+func (c *Comm) newReceive(data []byte, unit int, from pml.Envelope) *operation {
 	op := c.newOperation()
-	op.Op, op.Buffer.Bytes, op.unit = pml.Recv, data, unit
-	op.Envelope = c.address(source, tag)
-	c.pml.Post(&op.Request)
+	op.Op, op.Buffer.Bytes, op.unit, op.Envelope = pml.Recv, data, unit, from
 	return op
 }
 

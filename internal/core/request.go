@@ -222,19 +222,20 @@ func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 			}
 		}
 	}
-	for i, h := range handles {
+	for i := 0; i < len(handles); i++ {
+		if engine != nil && statuses == nil {
+			if i += releaseFlawless(handles[i:]); i == len(handles) {
+				break
+			}
+		}
 		var status Status
 		var err error
-		if r := Request(h); r.op == nil || r.op.process == nil {
+		if r := Request(handles[i]); r.op == nil || r.op.process == nil {
 			status, err = r.Wait()
 		} else {
 			if engine == nil {
 				engine = r.op.process.Engine
 				engine.Lock()
-			}
-			if statuses == nil && r.op.generation == r.generation && r.op.flawless() {
-				r.op.release()
-				continue
 			}
 			status, err = r.await()
 		}
@@ -249,4 +250,17 @@ func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 		engine.Unlock()
 	}
 	return first
+}
+
+// releaseFlawless uses up requests until it meets one that may need more, and
+// returns their number. Having no calls, its loop stays in registers.
+func releaseFlawless[H Handle](handles []H) int {
+	for i, h := range handles {
+		r := Request(h)
+		if r.op == nil || r.op.generation != r.generation || !r.op.flawless() {
+			return i
+		}
+		r.op.release()
+	}
+	return len(handles)
 }

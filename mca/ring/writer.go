@@ -9,13 +9,14 @@ import (
 
 // writer is the sending half of a peer. Positions count bytes since the start.
 type writer struct {
-	out       []byte
-	head      uint64 // where the next record goes
-	limit     uint64 // records may end here without another look at theirTail
-	maxInline int
-	theirTail *uint64
-	claimed   struct{ mark, word, size uint64 }
-	loans     []loan // chunks that the reader has not passed, oldest first
+	out         []byte
+	head        uint64 // where the next record goes
+	limit       uint64 // records may end here without another look at theirTail
+	bodiesUntil uint64 // from here on, the last lap left a mark wherever a record can begin
+	maxInline   int
+	theirTail   *uint64
+	claimed     struct{ mark, word, size uint64 }
+	loans       []loan // chunks that the reader has not passed, oldest first
 }
 
 // Send copies a frame, whose body has at most MaxBody bytes, to the peer. It
@@ -27,7 +28,11 @@ func (p *Peer) Send(kind uint8, word uint64, body []byte) bool {
 	// Most of a short message's time goes on calls, so this path makes none.
 	record := (*[recordAlign]byte)(p.out[p.head&uint64(len(p.out)-1):])
 	shm.CopyShort(record[recordHead:], body)
-	p.seal(record, newMark(kind, formInline, len(body)), word, recordAlign)
+	if p.head < p.bodiesUntil {
+		p.defuse(p.head + recordAlign)
+	}
+	p.seal(record, newMark(kind, formInline, len(body)), word)
+	p.head += recordAlign
 	p.Wake()
 	return true
 }
@@ -81,20 +86,28 @@ func (p *Peer) reserveElsewhere(mark, word, place uint64) bool {
 }
 
 func (p *Peer) publish(mark, word, size uint64) {
-	p.seal((*[recordAlign]byte)(p.out[p.head&uint64(len(p.out)-1):]), mark, word, size)
+	next := p.head + size
+	if size > recordAlign {
+		p.bodiesUntil = next + uint64(len(p.out))
+	}
+	p.defuse(next)
+	p.seal((*[recordAlign]byte)(p.out[p.head&uint64(len(p.out)-1):]), mark, word)
+	p.head = next
 	p.Wake()
 }
 
-// seal makes the record at the head visible.
-func (w *writer) seal(record *[recordAlign]byte, mark, word, size uint64) {
-	next := w.head + size
-	// An old body may lie where the reader will look next, and happen to match.
-	if after := shm.Word(w.out, int(next)&(len(w.out)-1)); uint32(*after>>32) == stampAt(next) {
-		*after = ^*after
+// defuse sees to it that an old body, where the reader will look next, is not
+// taken for a record.
+func (w *writer) defuse(position uint64) {
+	if old := shm.Word(w.out, int(position)&(len(w.out)-1)); uint32(*old>>32) == stampAt(position) {
+		*old = ^*old
 	}
+}
+
+// seal makes the record at the head visible.
+func (w *writer) seal(record *[recordAlign]byte, mark, word uint64) {
 	binary.LittleEndian.PutUint64(record[8:], word)
 	shm.Publish(shm.Word(record[:], 0), mark|uint64(stampAt(w.head))<<32)
-	w.head = next
 }
 
 // makeRoom raises the limit so that a record of that size fits, if it can.

@@ -70,7 +70,7 @@ func (l *list[T]) after(n *node[T]) *node[T] {
 // index keeps a list for each pattern, in a table with linear probing. It takes
 // a third of the time of a Go map.
 type index[T any] struct {
-	buckets []bucket[T] // a power of two, at most half of them in use
+	buckets []bucket[T] // a power of two, at most a quarter of them in use
 	shift   uint
 	used    int
 }
@@ -82,15 +82,15 @@ type bucket[T any] struct {
 
 // home scatters runs of eight tags, and gives the tags of a run every other place
 // in a row, so that neighbouring tags share cache lines and seldom collide.
-func (x *index[T]) home(p pml.Envelope) int {
-	key := uint64(uint32(p.Tag)>>3) + uint64(uint32(p.Peer))*0x1d8e4e27c47d124f + uint64(p.Context)*0x589965cc75374cc3
-	return int(key*0x9e3779b97f4a7c15>>(x.shift&63)) ^ int(p.Tag&7)<<1
+func home(p pml.Envelope, shift uint) int {
+	key := uint64(p.Tag>>3) + uint64(p.Peer)*0x1d8e4e27c47d124f + uint64(p.Context)*0x589965cc75374cc3
+	return int(key*0x9e3779b97f4a7c15>>(shift&63)) ^ int(p.Tag&7)<<1
 }
 
 // find returns the place of a pattern's bucket, or of the empty one that it
 // would take. The table must not be empty.
 func (x *index[T]) find(pattern pml.Envelope) int {
-	i := x.home(pattern)
+	i := home(pattern, x.shift)
 	for x.buckets[i].first != nil && x.buckets[i].pattern != pattern {
 		i = (i + 1) & (len(x.buckets) - 1)
 	}
@@ -98,7 +98,7 @@ func (x *index[T]) find(pattern pml.Envelope) int {
 }
 
 func (x *index[T]) push(pattern pml.Envelope, n *node[T]) {
-	if 2*x.used >= len(x.buckets) {
+	if 4*x.used >= len(x.buckets) {
 		x.grow()
 	}
 	b := &x.buckets[x.find(pattern)]
@@ -118,7 +118,7 @@ func (x *index[T]) remove(i int, n *node[T]) {
 	// Close the gap, so that no later bucket is cut off from its home.
 	mask := len(x.buckets) - 1
 	for j := (i + 1) & mask; x.buckets[j].first != nil; j = (j + 1) & mask {
-		if (j-x.home(x.buckets[j].pattern))&mask >= (j-i)&mask {
+		if (j-home(x.buckets[j].pattern, x.shift))&mask >= (j-i)&mask {
 			x.buckets[i], x.buckets[j].first = x.buckets[j], nil
 			i = j
 		}

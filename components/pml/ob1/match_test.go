@@ -103,7 +103,7 @@ func TestLookupsStayShort(t *testing.T) {
 		distance := 0
 		for i, b := range q.index.buckets {
 			if b.first != nil {
-				distance += (i - q.index.home(b.pattern)) & (len(q.index.buckets) - 1)
+				distance += (i - home(b.pattern, q.index.shift)) & (len(q.index.buckets) - 1)
 			}
 		}
 		if mean := float64(distance) / float64(q.index.used); mean > 2 {
