@@ -15,10 +15,14 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all lib install-lib demo test race lint install install-source generate clean help
+.PHONY: all commands fabrics dist lib install-lib demo test race lint install install-source generate clean help
 
-all: lib ## build the commands and the plugins into bin/, and the C library
+all: commands fabrics lib ## build everything that this machine can
+
+commands: ## build the commands and the plugins that need no C into bin/
 	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/... ./plugins/...
+
+fabrics: ## build the plugins for UCX and libfabric into bin/
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/ $(FABRIC_PLUGINS))
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/mcabench-fabric ./cmd/mcabench)
 	$(if $(filter ucx,$(FABRICS)),,@echo "left out pml/ucx and spml/ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
@@ -44,7 +48,7 @@ else
 	$(call pkgconfig,$(OUT)/lib/pkgconfig,$${pcfiledir}/../../include,$${pcfiledir}/..)
 endif
 
-demo: all ## solve the heat equation on 4 ranks, and show what carried the messages
+demo: commands ## solve the heat equation on 4 ranks, and show what carried the messages
 	CGO_ENABLED=0 $(GO) build -o bin/examples/ ./examples/heat
 	bin/mcarun -n 4 --timeout 120 --mca mca_base_report 1 bin/examples/heat
 
@@ -89,11 +93,20 @@ install-source:
 		| tar -c -C "$$($(GO) env GOMODCACHE)/cache/download" -T - | tar -x --no-same-owner -C "$(SHARE)/modules"
 	chmod -R u+w,a+rX "$(SHARE)"
 
+DIST   ?= dist
+PACKAGE = gomca-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
+dist: ## pack an installation, which runs from anywhere, into DIST
+	rm -rf "$(DIST)/$(PACKAGE)"
+	$(MAKE) install DESTDIR= PREFIX="$(DIST)/$(PACKAGE)"
+	cp -R LICENSE README.md CHANGELOG.md docs "$(DIST)/$(PACKAGE)"
+	tar -czf "$(DIST)/$(PACKAGE).tar.gz" --owner=0 --group=0 -C "$(DIST)" "$(PACKAGE)"
+	rm -rf "$(DIST)/$(PACKAGE)"
+
 generate: ## rewrite the generated files (needs protoc and its Go generators)
 	GOFLAGS=$(TAGS) $(GO) generate ./...
 
 clean: ## remove what was built
-	rm -rf bin lib include heat.png
+	rm -rf bin lib include dist heat.png
 
 help: ## list the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
