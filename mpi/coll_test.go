@@ -315,3 +315,24 @@ func TestCollectivesCostNoAllocation(t *testing.T) {
 		})
 	}
 }
+
+func TestBroadcastsOfGigabytes(t *testing.T) {
+	if !*huge {
+		t.Skip("it needs -huge, and 5 GB of memory")
+	}
+	for _, shared := range []string{"true", "false"} {
+		mpitest.Job{Ranks: 2, Params: map[string]string{"coll_sm_enable": shared}}.Run(t, func(t *testing.T, w *mpi.Comm) {
+			buf := make([]byte, 1<<32+1) // the root's pages stay untouched, apart from the marks
+			for round, size := range []int{1 << 31, len(buf)} {
+				marks := []int{0, 1<<31 - 1, size / 3, size - 1}
+				for _, at := range marks {
+					buf[at] = byte((1 - w.Rank()) * (round + 1))
+				}
+				ok(t, mpi.Bcast(w, buf[:size], 0))
+				for _, at := range marks {
+					equal(t, buf[at], byte(round+1))
+				}
+			}
+		})
+	}
+}

@@ -19,6 +19,9 @@ const (
 
 	// quickTries is how often a rank looks for a note before it polls the engine.
 	quickTries = 2048
+	// pollEvery quick collectives share one poll of the engine, which lets messages
+	// advance, and keeps the engine's helper from competing for the CPU.
+	pollEvery = 16
 )
 
 // stamp counts collectives in its high half, and pieces of one in its low half.
@@ -127,6 +130,9 @@ func (b *board) post(terms uint64, data []byte, size int, mutual bool) bool {
 	}
 	b.found[b.me] = b.seats[b.me].fill(pageOf(b.now), b.now, terms, data, size)
 	b.wake()
+	if b.spins && pageOf(b.now)%pollEvery == 0 {
+		return b.comm.linger(0)
+	}
 	return true
 }
 
@@ -144,8 +150,8 @@ func (p *pad) fill(page int, now stamp, terms uint64, data []byte, size int) []b
 	return room
 }
 
-// find fills found with the data in the notes of a range of ranks, which must have that size
-// or those of the parts. If one is late or wrong it leaves the rest to an exchange.
+// find fills found from the notes of a range of ranks, which must have that size or
+// those of the parts. If one is late or wrong it leaves the rest to an exchange.
 func (b *board) find(from, to int, terms uint64, size int, parts []buffer, patient bool) bool {
 	for rank := from; rank < to; rank++ {
 		if rank == b.me {
@@ -172,8 +178,8 @@ func (b *board) find(from, to int, terms uint64, size int, parts []buffer, patie
 
 func (b *board) comes(n *note, patient bool) bool {
 	now := b.now
-	if n.pieces(now) < abandoned || !patient {
-		return n.pieces(now) < abandoned
+	if here := n.pieces(now) < abandoned; here || !patient {
+		return here
 	}
 	for tries := 0; b.spins && tries < quickTries; tries++ {
 		if n.pieces(now) < abandoned {
