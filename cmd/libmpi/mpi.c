@@ -61,13 +61,28 @@ int PMPI_Get_processor_name(char *name, int *resultlen) {
 }
 ALIAS(Get_processor_name);
 
+int PMPI_Get_hw_resource_info(MPI_Info *hw_info) {
+    return enter(22, (intptr_t[]){(intptr_t)hw_info});
+}
+ALIAS(Get_hw_resource_info);
+
 int PMPI_Abi_get_version(int *abi_major, int *abi_minor) {
-    return enter(22, (intptr_t[]){(intptr_t)abi_major, (intptr_t)abi_minor});
+    return enter(24, (intptr_t[]){(intptr_t)abi_major, (intptr_t)abi_minor});
 }
 ALIAS(Abi_get_version);
 
+int PMPI_Abi_get_info(MPI_Info *info) {
+    return enter(26, (intptr_t[]){(intptr_t)info});
+}
+ALIAS(Abi_get_info);
+
+int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr) {
+    return enter(28, (intptr_t[]){(intptr_t)size, (intptr_t)info, (intptr_t)baseptr});
+}
+ALIAS(Alloc_mem);
+
 int PMPI_Free_mem(void *base) {
-    return enter(24, (intptr_t[]){(intptr_t)base});
+    return enter(30, (intptr_t[]){(intptr_t)base});
 }
 ALIAS(Free_mem);
 
@@ -98,1999 +113,1999 @@ ALIAS(Aint_diff);
 
 int PMPI_Get_address(const void *location, MPI_Aint *address) {
     if (address) return *address = (MPI_Aint)location, MPI_SUCCESS;
-    return enter(36, (intptr_t[]){(intptr_t)location, (intptr_t)address});
+    return enter(42, (intptr_t[]){(intptr_t)location, (intptr_t)address});
 }
 ALIAS(Get_address);
 
 int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) {
-    return enter(38, (intptr_t[]){(intptr_t)info, (intptr_t)errhandler, (intptr_t)session});
+    return enter(44, (intptr_t[]){(intptr_t)info, (intptr_t)errhandler, (intptr_t)session});
 }
 ALIAS(Session_init);
 
 int PMPI_Session_finalize(MPI_Session *session) {
-    return enter(40, (intptr_t[]){(intptr_t)session});
+    return enter(46, (intptr_t[]){(intptr_t)session});
 }
 ALIAS(Session_finalize);
 
 int PMPI_Session_get_info(MPI_Session session, MPI_Info *info_used) {
-    return enter(42, (intptr_t[]){(intptr_t)session, (intptr_t)info_used});
+    return enter(48, (intptr_t[]){(intptr_t)session, (intptr_t)info_used});
 }
 ALIAS(Session_get_info);
 
 int PMPI_Session_get_num_psets(MPI_Session session, MPI_Info info, int *npset_names) {
-    return enter(44, (intptr_t[]){(intptr_t)session, (intptr_t)info, (intptr_t)npset_names});
+    return enter(50, (intptr_t[]){(intptr_t)session, (intptr_t)info, (intptr_t)npset_names});
 }
 ALIAS(Session_get_num_psets);
 
 int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name) {
-    return enter(46, (intptr_t[]){(intptr_t)session, (intptr_t)info, (intptr_t)n, (intptr_t)pset_len, (intptr_t)pset_name});
+    return enter(52, (intptr_t[]){(intptr_t)session, (intptr_t)info, (intptr_t)n, (intptr_t)pset_len, (intptr_t)pset_name});
 }
 ALIAS(Session_get_nth_pset);
 
 int PMPI_Session_get_pset_info(MPI_Session session, const char *pset_name, MPI_Info *info) {
-    return enter(48, (intptr_t[]){(intptr_t)session, (intptr_t)pset_name, (intptr_t)info});
+    return enter(54, (intptr_t[]){(intptr_t)session, (intptr_t)pset_name, (intptr_t)info});
 }
 ALIAS(Session_get_pset_info);
 
 int PMPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup) {
-    return enter(50, (intptr_t[]){(intptr_t)session, (intptr_t)pset_name, (intptr_t)newgroup});
+    return enter(56, (intptr_t[]){(intptr_t)session, (intptr_t)pset_name, (intptr_t)newgroup});
 }
 ALIAS(Group_from_session_pset);
 
 int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm) {
-    return enter(52, (intptr_t[]){(intptr_t)group, (intptr_t)stringtag, (intptr_t)info, (intptr_t)errhandler, (intptr_t)newcomm});
+    return enter(58, (intptr_t[]){(intptr_t)group, (intptr_t)stringtag, (intptr_t)info, (intptr_t)errhandler, (intptr_t)newcomm});
 }
 ALIAS(Comm_create_from_group);
 
 int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm) {
-    return enter(54, (intptr_t[]){(intptr_t)local_group, (intptr_t)local_leader, (intptr_t)remote_group, (intptr_t)remote_leader, (intptr_t)stringtag, (intptr_t)info, (intptr_t)errhandler, (intptr_t)newcomm});
+    return enter(60, (intptr_t[]){(intptr_t)local_group, (intptr_t)local_leader, (intptr_t)remote_group, (intptr_t)remote_leader, (intptr_t)stringtag, (intptr_t)info, (intptr_t)errhandler, (intptr_t)newcomm});
 }
 ALIAS(Intercomm_create_from_groups);
 
 int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(56, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(62, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Send);
 
 int PMPI_Send_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(57, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(63, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Send_c);
 
 int PMPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(58, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(64, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Ssend);
 
 int PMPI_Ssend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(59, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(65, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Ssend_c);
 
 int PMPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(60, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(66, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Rsend);
 
 int PMPI_Rsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(61, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(67, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Rsend_c);
 
 int PMPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(62, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(68, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Bsend);
 
 int PMPI_Bsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(63, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter(69, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Bsend_c);
 
 int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    return enter(64, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
+    return enter(70, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Recv);
 
 int PMPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    return enter(65, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
+    return enter(71, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Recv_c);
 
 int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(66, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(72, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isend);
 
 int PMPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(67, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(73, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isend_c);
 
 int PMPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(68, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(74, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Issend);
 
 int PMPI_Issend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(69, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(75, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Issend_c);
 
 int PMPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(70, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(76, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irsend);
 
 int PMPI_Irsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(71, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(77, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irsend_c);
 
 int PMPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(72, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(78, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ibsend);
 
 int PMPI_Ibsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(73, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(79, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ibsend_c);
 
 int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(74, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(80, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irecv);
 
 int PMPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(75, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(81, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irecv_c);
 
 int PMPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(76, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(82, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Send_init);
 
 int PMPI_Send_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(77, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(83, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Send_init_c);
 
 int PMPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(78, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(84, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ssend_init);
 
 int PMPI_Ssend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(79, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(85, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ssend_init_c);
 
 int PMPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(80, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(86, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Rsend_init);
 
 int PMPI_Rsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(81, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(87, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Rsend_init_c);
 
 int PMPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(82, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(88, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Bsend_init);
 
 int PMPI_Bsend_init_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(83, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(89, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Bsend_init_c);
 
 int PMPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(84, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(90, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Recv_init);
 
 int PMPI_Recv_init_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(85, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter(91, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Recv_init_c);
 
 int PMPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(86, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter(92, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv);
 
 int PMPI_Sendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(87, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter(93, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv_c);
 
 int PMPI_Isendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
-    return enter(88, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
+    return enter(94, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isendrecv);
 
 int PMPI_Isendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
-    return enter(89, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
+    return enter(95, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isendrecv_c);
 
 int PMPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(90, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter(96, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv_replace);
 
 int PMPI_Sendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(91, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter(97, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv_replace_c);
 
 int PMPI_Isendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
-    return enter(92, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
+    return enter(98, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isendrecv_replace);
 
 int PMPI_Isendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Request *request) {
-    return enter(93, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
+    return enter(99, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isendrecv_replace_c);
 
 int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    return enter(94, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
+    return enter(100, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Probe);
 
 int PMPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status) {
-    return enter(96, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)flag, (intptr_t)status});
+    return enter(102, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Iprobe);
 
 int PMPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status) {
-    return enter(98, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)message, (intptr_t)status});
+    return enter(104, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)message, (intptr_t)status});
 }
 ALIAS(Mprobe);
 
 int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status) {
-    return enter(100, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)flag, (intptr_t)message, (intptr_t)status});
+    return enter(106, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)flag, (intptr_t)message, (intptr_t)status});
 }
 ALIAS(Improbe);
 
 int PMPI_Mrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status) {
-    return enter(102, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)status});
+    return enter(108, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)status});
 }
 ALIAS(Mrecv);
 
 int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status) {
-    return enter(103, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)status});
+    return enter(109, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)status});
 }
 ALIAS(Mrecv_c);
 
 int PMPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request) {
-    return enter(104, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)request});
+    return enter(110, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)request});
 }
 ALIAS(Imrecv);
 
 int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request) {
-    return enter(105, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)request});
+    return enter(111, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)message, (intptr_t)request});
 }
 ALIAS(Imrecv_c);
 
 int PMPI_Buffer_attach(void *buffer, int size) {
-    return enter(106, (intptr_t[]){(intptr_t)buffer, (intptr_t)size});
+    return enter(112, (intptr_t[]){(intptr_t)buffer, (intptr_t)size});
 }
 ALIAS(Buffer_attach);
 
 int PMPI_Buffer_attach_c(void *buffer, MPI_Count size) {
-    return enter(107, (intptr_t[]){(intptr_t)buffer, (intptr_t)size});
+    return enter(113, (intptr_t[]){(intptr_t)buffer, (intptr_t)size});
 }
 ALIAS(Buffer_attach_c);
 
 int PMPI_Buffer_detach(void *buffer_addr, int *size) {
-    return enter(108, (intptr_t[]){(intptr_t)buffer_addr, (intptr_t)size});
+    return enter(114, (intptr_t[]){(intptr_t)buffer_addr, (intptr_t)size});
 }
 ALIAS(Buffer_detach);
 
 int PMPI_Buffer_detach_c(void *buffer_addr, MPI_Count *size) {
-    return enter(109, (intptr_t[]){(intptr_t)buffer_addr, (intptr_t)size});
+    return enter(115, (intptr_t[]){(intptr_t)buffer_addr, (intptr_t)size});
 }
 ALIAS(Buffer_detach_c);
 
 int PMPI_Buffer_flush(void) {
-    return enter(110, (intptr_t[]){0});
+    return enter(116, (intptr_t[]){0});
 }
 ALIAS(Buffer_flush);
 
 int PMPI_Buffer_iflush(MPI_Request *request) {
-    return enter(112, (intptr_t[]){(intptr_t)request});
+    return enter(118, (intptr_t[]){(intptr_t)request});
 }
 ALIAS(Buffer_iflush);
 
 int PMPI_Comm_attach_buffer(MPI_Comm comm, void *buffer, int size) {
-    return enter(114, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer, (intptr_t)size});
+    return enter(120, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer, (intptr_t)size});
 }
 ALIAS(Comm_attach_buffer);
 
 int PMPI_Comm_attach_buffer_c(MPI_Comm comm, void *buffer, MPI_Count size) {
-    return enter(115, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer, (intptr_t)size});
+    return enter(121, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer, (intptr_t)size});
 }
 ALIAS(Comm_attach_buffer_c);
 
 int PMPI_Comm_detach_buffer(MPI_Comm comm, void *buffer_addr, int *size) {
-    return enter(116, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer_addr, (intptr_t)size});
+    return enter(122, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer_addr, (intptr_t)size});
 }
 ALIAS(Comm_detach_buffer);
 
 int PMPI_Comm_detach_buffer_c(MPI_Comm comm, void *buffer_addr, MPI_Count *size) {
-    return enter(117, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer_addr, (intptr_t)size});
+    return enter(123, (intptr_t[]){(intptr_t)comm, (intptr_t)buffer_addr, (intptr_t)size});
 }
 ALIAS(Comm_detach_buffer_c);
 
 int PMPI_Comm_flush_buffer(MPI_Comm comm) {
-    return enter(118, (intptr_t[]){(intptr_t)comm});
+    return enter(124, (intptr_t[]){(intptr_t)comm});
 }
 ALIAS(Comm_flush_buffer);
 
 int PMPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request *request) {
-    return enter(120, (intptr_t[]){(intptr_t)comm, (intptr_t)request});
+    return enter(126, (intptr_t[]){(intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Comm_iflush_buffer);
 
 int PMPI_Session_attach_buffer(MPI_Session session, void *buffer, int size) {
-    return enter(122, (intptr_t[]){(intptr_t)session, (intptr_t)buffer, (intptr_t)size});
+    return enter(128, (intptr_t[]){(intptr_t)session, (intptr_t)buffer, (intptr_t)size});
 }
 ALIAS(Session_attach_buffer);
 
 int PMPI_Session_attach_buffer_c(MPI_Session session, void *buffer, MPI_Count size) {
-    return enter(123, (intptr_t[]){(intptr_t)session, (intptr_t)buffer, (intptr_t)size});
+    return enter(129, (intptr_t[]){(intptr_t)session, (intptr_t)buffer, (intptr_t)size});
 }
 ALIAS(Session_attach_buffer_c);
 
 int PMPI_Session_detach_buffer(MPI_Session session, void *buffer_addr, int *size) {
-    return enter(124, (intptr_t[]){(intptr_t)session, (intptr_t)buffer_addr, (intptr_t)size});
+    return enter(130, (intptr_t[]){(intptr_t)session, (intptr_t)buffer_addr, (intptr_t)size});
 }
 ALIAS(Session_detach_buffer);
 
 int PMPI_Session_detach_buffer_c(MPI_Session session, void *buffer_addr, MPI_Count *size) {
-    return enter(125, (intptr_t[]){(intptr_t)session, (intptr_t)buffer_addr, (intptr_t)size});
+    return enter(131, (intptr_t[]){(intptr_t)session, (intptr_t)buffer_addr, (intptr_t)size});
 }
 ALIAS(Session_detach_buffer_c);
 
 int PMPI_Session_flush_buffer(MPI_Session session) {
-    return enter(126, (intptr_t[]){(intptr_t)session});
+    return enter(132, (intptr_t[]){(intptr_t)session});
 }
 ALIAS(Session_flush_buffer);
 
 int PMPI_Session_iflush_buffer(MPI_Session session, MPI_Request *request) {
-    return enter(128, (intptr_t[]){(intptr_t)session, (intptr_t)request});
+    return enter(134, (intptr_t[]){(intptr_t)session, (intptr_t)request});
 }
 ALIAS(Session_iflush_buffer);
 
 int PMPI_Wait(MPI_Request *request, MPI_Status *status) {
-    return enter(130, (intptr_t[]){(intptr_t)request, (intptr_t)status});
+    return enter(136, (intptr_t[]){(intptr_t)request, (intptr_t)status});
 }
 ALIAS(Wait);
 
 int PMPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
-    return enter(132, (intptr_t[]){(intptr_t)request, (intptr_t)flag, (intptr_t)status});
+    return enter(138, (intptr_t[]){(intptr_t)request, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Test);
 
 int PMPI_Waitall(int count, MPI_Request array_of_requests[], MPI_Status *array_of_statuses) {
-    return enter(134, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)array_of_statuses});
+    return enter(140, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)array_of_statuses});
 }
 ALIAS(Waitall);
 
 int PMPI_Testall(int count, MPI_Request array_of_requests[], int *flag, MPI_Status *array_of_statuses) {
-    return enter(136, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)flag, (intptr_t)array_of_statuses});
+    return enter(142, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)flag, (intptr_t)array_of_statuses});
 }
 ALIAS(Testall);
 
 int PMPI_Waitany(int count, MPI_Request array_of_requests[], int *index, MPI_Status *status) {
-    return enter(138, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)status});
+    return enter(144, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)status});
 }
 ALIAS(Waitany);
 
 int PMPI_Testany(int count, MPI_Request array_of_requests[], int *index, int *flag, MPI_Status *status) {
-    return enter(140, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)flag, (intptr_t)status});
+    return enter(146, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Testany);
 
 int PMPI_Waitsome(int count, MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses) {
-    return enter(142, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)outcount, (intptr_t)array_of_indices, (intptr_t)array_of_statuses});
+    return enter(148, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)outcount, (intptr_t)array_of_indices, (intptr_t)array_of_statuses});
 }
 ALIAS(Waitsome);
 
 int PMPI_Testsome(int count, MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses) {
-    return enter(144, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)outcount, (intptr_t)array_of_indices, (intptr_t)array_of_statuses});
+    return enter(150, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)outcount, (intptr_t)array_of_indices, (intptr_t)array_of_statuses});
 }
 ALIAS(Testsome);
 
 int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status) {
-    return enter(146, (intptr_t[]){(intptr_t)request, (intptr_t)flag, (intptr_t)status});
+    return enter(152, (intptr_t[]){(intptr_t)request, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Request_get_status);
 
 int PMPI_Request_get_status_all(int count, const MPI_Request array_of_requests[], int *flag, MPI_Status *array_of_statuses) {
-    return enter(148, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)flag, (intptr_t)array_of_statuses});
+    return enter(154, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)flag, (intptr_t)array_of_statuses});
 }
 ALIAS(Request_get_status_all);
 
 int PMPI_Request_get_status_any(int count, const MPI_Request array_of_requests[], int *index, int *flag, MPI_Status *status) {
-    return enter(150, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)flag, (intptr_t)status});
+    return enter(156, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Request_get_status_any);
 
 int PMPI_Request_get_status_some(int count, const MPI_Request array_of_requests[], int *outcount, int array_of_indices[], MPI_Status *array_of_statuses) {
-    return enter(152, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)outcount, (intptr_t)array_of_indices, (intptr_t)array_of_statuses});
+    return enter(158, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)outcount, (intptr_t)array_of_indices, (intptr_t)array_of_statuses});
 }
 ALIAS(Request_get_status_some);
 
 int PMPI_Start(MPI_Request *request) {
-    return enter(154, (intptr_t[]){(intptr_t)request});
+    return enter(160, (intptr_t[]){(intptr_t)request});
 }
 ALIAS(Start);
 
 int PMPI_Startall(int count, MPI_Request array_of_requests[]) {
-    return enter(156, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests});
+    return enter(162, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests});
 }
 ALIAS(Startall);
 
 int PMPI_Cancel(MPI_Request *request) {
-    return enter(158, (intptr_t[]){(intptr_t)request});
+    return enter(164, (intptr_t[]){(intptr_t)request});
 }
 ALIAS(Cancel);
 
 int PMPI_Request_free(MPI_Request *request) {
-    return enter(160, (intptr_t[]){(intptr_t)request});
+    return enter(166, (intptr_t[]){(intptr_t)request});
 }
 ALIAS(Request_free);
 
 int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request) {
-    return enter(162, (intptr_t[]){(intptr_t)query_fn, (intptr_t)free_fn, (intptr_t)cancel_fn, (intptr_t)extra_state, (intptr_t)request});
+    return enter(168, (intptr_t[]){(intptr_t)query_fn, (intptr_t)free_fn, (intptr_t)cancel_fn, (intptr_t)extra_state, (intptr_t)request});
 }
 ALIAS(Grequest_start);
 
 int PMPI_Grequest_complete(MPI_Request request) {
-    return enter(164, (intptr_t[]){(intptr_t)request});
+    return enter(170, (intptr_t[]){(intptr_t)request});
 }
 ALIAS(Grequest_complete);
 
 int PMPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count) {
-    return enter(166, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(172, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Get_count);
 
 int PMPI_Get_count_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count) {
-    return enter(167, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(173, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Get_count_c);
 
 int PMPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *count) {
-    return enter(168, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(174, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Get_elements);
 
 int PMPI_Get_elements_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count) {
-    return enter(169, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(175, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Get_elements_c);
 
 int PMPI_Get_elements_x(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count) {
-    return enter(170, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(176, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Get_elements_x);
 
 int PMPI_Test_cancelled(const MPI_Status *status, int *flag) {
-    return enter(172, (intptr_t[]){(intptr_t)status, (intptr_t)flag});
+    return enter(178, (intptr_t[]){(intptr_t)status, (intptr_t)flag});
 }
 ALIAS(Test_cancelled);
 
 int PMPI_Status_get_source(const MPI_Status *status, int *source) {
-    return enter(174, (intptr_t[]){(intptr_t)status, (intptr_t)source});
+    return enter(180, (intptr_t[]){(intptr_t)status, (intptr_t)source});
 }
 ALIAS(Status_get_source);
 
 int PMPI_Status_get_tag(const MPI_Status *status, int *tag) {
-    return enter(176, (intptr_t[]){(intptr_t)status, (intptr_t)tag});
+    return enter(182, (intptr_t[]){(intptr_t)status, (intptr_t)tag});
 }
 ALIAS(Status_get_tag);
 
 int PMPI_Status_get_error(const MPI_Status *status, int *error) {
-    return enter(178, (intptr_t[]){(intptr_t)status, (intptr_t)error});
+    return enter(184, (intptr_t[]){(intptr_t)status, (intptr_t)error});
 }
 ALIAS(Status_get_error);
 
 int PMPI_Status_set_source(MPI_Status *status, int source) {
-    return enter(180, (intptr_t[]){(intptr_t)status, (intptr_t)source});
+    return enter(186, (intptr_t[]){(intptr_t)status, (intptr_t)source});
 }
 ALIAS(Status_set_source);
 
 int PMPI_Status_set_tag(MPI_Status *status, int tag) {
-    return enter(182, (intptr_t[]){(intptr_t)status, (intptr_t)tag});
+    return enter(188, (intptr_t[]){(intptr_t)status, (intptr_t)tag});
 }
 ALIAS(Status_set_tag);
 
 int PMPI_Status_set_error(MPI_Status *status, int error) {
-    return enter(184, (intptr_t[]){(intptr_t)status, (intptr_t)error});
+    return enter(190, (intptr_t[]){(intptr_t)status, (intptr_t)error});
 }
 ALIAS(Status_set_error);
 
 int PMPI_Status_set_cancelled(MPI_Status *status, int flag) {
-    return enter(186, (intptr_t[]){(intptr_t)status, (intptr_t)flag});
+    return enter(192, (intptr_t[]){(intptr_t)status, (intptr_t)flag});
 }
 ALIAS(Status_set_cancelled);
 
 int PMPI_Status_set_elements(MPI_Status *status, MPI_Datatype datatype, int count) {
-    return enter(188, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(194, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Status_set_elements);
 
 int PMPI_Status_set_elements_c(MPI_Status *status, MPI_Datatype datatype, MPI_Count count) {
-    return enter(189, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(195, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Status_set_elements_c);
 
 int PMPI_Status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Count count) {
-    return enter(190, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter(196, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Status_set_elements_x);
 
 int PMPI_Barrier(MPI_Comm comm) {
-    return enter(192, (intptr_t[]){(intptr_t)comm});
+    return enter(198, (intptr_t[]){(intptr_t)comm});
 }
 ALIAS(Barrier);
 
 int PMPI_Ibarrier(MPI_Comm comm, MPI_Request *request) {
-    return enter(194, (intptr_t[]){(intptr_t)comm, (intptr_t)request});
+    return enter(200, (intptr_t[]){(intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ibarrier);
 
 int PMPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(196, (intptr_t[]){(intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(202, (intptr_t[]){(intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Barrier_init);
 
 int PMPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
-    return enter(198, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm});
+    return enter(204, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Bcast);
 
 int PMPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm) {
-    return enter(199, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm});
+    return enter(205, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Bcast_c);
 
 int PMPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(200, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(206, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ibcast);
 
 int PMPI_Ibcast_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(201, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(207, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ibcast_c);
 
 int PMPI_Bcast_init(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(202, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(208, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Bcast_init);
 
 int PMPI_Bcast_init_c(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(203, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(209, (intptr_t[]){(intptr_t)buffer, (intptr_t)count, (intptr_t)datatype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Bcast_init_c);
 
 int PMPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(204, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(210, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Gather);
 
 int PMPI_Gather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(205, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(211, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Gather_c);
 
 int PMPI_Igather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(206, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(212, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Igather);
 
 int PMPI_Igather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(207, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(213, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Igather_c);
 
 int PMPI_Gather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(208, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(214, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Gather_init);
 
 int PMPI_Gather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(209, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(215, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Gather_init_c);
 
 int PMPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(210, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(216, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Gatherv);
 
 int PMPI_Gatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(211, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(217, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Gatherv_c);
 
 int PMPI_Igatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(212, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(218, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Igatherv);
 
 int PMPI_Igatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(213, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(219, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Igatherv_c);
 
 int PMPI_Gatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(214, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(220, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Gatherv_init);
 
 int PMPI_Gatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(215, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(221, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Gatherv_init_c);
 
 int PMPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(216, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(222, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Scatter);
 
 int PMPI_Scatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(217, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(223, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Scatter_c);
 
 int PMPI_Iscatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(218, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(224, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iscatter);
 
 int PMPI_Iscatter_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(219, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(225, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iscatter_c);
 
 int PMPI_Scatter_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(220, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(226, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Scatter_init);
 
 int PMPI_Scatter_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(221, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(227, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Scatter_init_c);
 
 int PMPI_Scatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(222, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(228, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Scatterv);
 
 int PMPI_Scatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
-    return enter(223, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
+    return enter(229, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Scatterv_c);
 
 int PMPI_Iscatterv(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(224, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(230, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iscatterv);
 
 int PMPI_Iscatterv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(225, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(231, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iscatterv_c);
 
 int PMPI_Scatterv_init(const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(226, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(232, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Scatterv_init);
 
 int PMPI_Scatterv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(227, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(233, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)displs, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Scatterv_init_c);
 
 int PMPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(228, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(234, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Allgather);
 
 int PMPI_Allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(229, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(235, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Allgather_c);
 
 int PMPI_Iallgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(230, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(236, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iallgather);
 
 int PMPI_Iallgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(231, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(237, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iallgather_c);
 
 int PMPI_Allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(232, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(238, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Allgather_init);
 
 int PMPI_Allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(233, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(239, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Allgather_init_c);
 
 int PMPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(234, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(240, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Allgatherv);
 
 int PMPI_Allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(235, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(241, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Allgatherv_c);
 
 int PMPI_Iallgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(236, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(242, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iallgatherv);
 
 int PMPI_Iallgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(237, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(243, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iallgatherv_c);
 
 int PMPI_Allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(238, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(244, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Allgatherv_init);
 
 int PMPI_Allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(239, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(245, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Allgatherv_init_c);
 
 int PMPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(240, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(246, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Alltoall);
 
 int PMPI_Alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(241, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(247, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Alltoall_c);
 
 int PMPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(242, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(248, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ialltoall);
 
 int PMPI_Ialltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(243, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(249, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ialltoall_c);
 
 int PMPI_Alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(244, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(250, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Alltoall_init);
 
 int PMPI_Alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(245, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(251, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Alltoall_init_c);
 
 int PMPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(246, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(252, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Alltoallv);
 
 int PMPI_Alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(247, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(253, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Alltoallv_c);
 
 int PMPI_Ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(248, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(254, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ialltoallv);
 
 int PMPI_Ialltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(249, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(255, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ialltoallv_c);
 
 int PMPI_Alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(250, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(256, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Alltoallv_init);
 
 int PMPI_Alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(251, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(257, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Alltoallv_init_c);
 
 int PMPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
-    return enter(252, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
+    return enter(258, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
 }
 ALIAS(Alltoallw);
 
 int PMPI_Alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
-    return enter(253, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
+    return enter(259, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
 }
 ALIAS(Alltoallw_c);
 
 int PMPI_Ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
-    return enter(254, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
+    return enter(260, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ialltoallw);
 
 int PMPI_Ialltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
-    return enter(255, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
+    return enter(261, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ialltoallw_c);
 
 int PMPI_Alltoallw_init(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(256, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(262, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Alltoallw_init);
 
 int PMPI_Alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(257, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(263, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Alltoallw_init_c);
 
 int PMPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm) {
-    return enter(258, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm});
+    return enter(264, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Reduce);
 
 int PMPI_Reduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm) {
-    return enter(259, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm});
+    return enter(265, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm});
 }
 ALIAS(Reduce_c);
 
 int PMPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(260, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(266, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ireduce);
 
 int PMPI_Ireduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request) {
-    return enter(261, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
+    return enter(267, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ireduce_c);
 
 int PMPI_Reduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(262, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(268, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Reduce_init);
 
 int PMPI_Reduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(263, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(269, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)root, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Reduce_init_c);
 
 int PMPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(264, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(270, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Allreduce);
 
 int PMPI_Allreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(265, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(271, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Allreduce_c);
 
 int PMPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(266, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(272, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iallreduce);
 
 int PMPI_Iallreduce_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(267, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(273, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iallreduce_c);
 
 int PMPI_Allreduce_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(268, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(274, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Allreduce_init);
 
 int PMPI_Allreduce_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(269, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(275, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Allreduce_init_c);
 
 int PMPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(270, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(276, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Scan);
 
 int PMPI_Scan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(271, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(277, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Scan_c);
 
 int PMPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(272, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(278, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iscan);
 
 int PMPI_Iscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(273, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(279, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iscan_c);
 
 int PMPI_Scan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(274, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(280, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Scan_init);
 
 int PMPI_Scan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(275, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(281, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Scan_init_c);
 
 int PMPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(276, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(282, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Exscan);
 
 int PMPI_Exscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(277, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(283, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Exscan_c);
 
 int PMPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(278, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(284, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iexscan);
 
 int PMPI_Iexscan_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(279, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(285, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Iexscan_c);
 
 int PMPI_Exscan_init(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(280, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(286, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Exscan_init);
 
 int PMPI_Exscan_init_c(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(281, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(287, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Exscan_init_c);
 
 int PMPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(282, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(288, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Reduce_scatter_block);
 
 int PMPI_Reduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(283, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(289, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Reduce_scatter_block_c);
 
 int PMPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(284, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(290, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ireduce_scatter_block);
 
 int PMPI_Ireduce_scatter_block_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(285, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(291, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ireduce_scatter_block_c);
 
 int PMPI_Reduce_scatter_block_init(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(286, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(292, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Reduce_scatter_block_init);
 
 int PMPI_Reduce_scatter_block_init_c(const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(287, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(293, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Reduce_scatter_block_init_c);
 
 int PMPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(288, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(294, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Reduce_scatter);
 
 int PMPI_Reduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-    return enter(289, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
+    return enter(295, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm});
 }
 ALIAS(Reduce_scatter_c);
 
 int PMPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(290, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(296, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ireduce_scatter);
 
 int PMPI_Ireduce_scatter_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    return enter(291, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
+    return enter(297, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ireduce_scatter_c);
 
 int PMPI_Reduce_scatter_init(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(292, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(298, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Reduce_scatter_init);
 
 int PMPI_Reduce_scatter_init_c(const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(293, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(299, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)datatype, (intptr_t)op, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Reduce_scatter_init_c);
 
 int PMPI_Neighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(294, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(300, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_allgather);
 
 int PMPI_Neighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(295, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(301, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_allgather_c);
 
 int PMPI_Ineighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(296, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(302, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_allgather);
 
 int PMPI_Ineighbor_allgather_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(297, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(303, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_allgather_c);
 
 int PMPI_Neighbor_allgather_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(298, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(304, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_allgather_init);
 
 int PMPI_Neighbor_allgather_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(299, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(305, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_allgather_init_c);
 
 int PMPI_Neighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(300, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(306, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_allgatherv);
 
 int PMPI_Neighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(301, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(307, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_allgatherv_c);
 
 int PMPI_Ineighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(302, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(308, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_allgatherv);
 
 int PMPI_Ineighbor_allgatherv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(303, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(309, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_allgatherv_c);
 
 int PMPI_Neighbor_allgatherv_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(304, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(310, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_allgatherv_init);
 
 int PMPI_Neighbor_allgatherv_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(305, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(311, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)displs, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_allgatherv_init_c);
 
 int PMPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(306, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(312, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_alltoall);
 
 int PMPI_Neighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(307, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(313, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_alltoall_c);
 
 int PMPI_Ineighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(308, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(314, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_alltoall);
 
 int PMPI_Ineighbor_alltoall_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(309, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(315, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_alltoall_c);
 
 int PMPI_Neighbor_alltoall_init(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(310, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(316, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_alltoall_init);
 
 int PMPI_Neighbor_alltoall_init_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(311, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(317, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_alltoall_init_c);
 
 int PMPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(312, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(318, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_alltoallv);
 
 int PMPI_Neighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
-    return enter(313, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
+    return enter(319, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm});
 }
 ALIAS(Neighbor_alltoallv_c);
 
 int PMPI_Ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(314, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(320, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_alltoallv);
 
 int PMPI_Ineighbor_alltoallv_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    return enter(315, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
+    return enter(321, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_alltoallv_c);
 
 int PMPI_Neighbor_alltoallv_init(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(316, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(322, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_alltoallv_init);
 
 int PMPI_Neighbor_alltoallv_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(317, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(323, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtype, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtype, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_alltoallv_init_c);
 
 int PMPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
-    return enter(318, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
+    return enter(324, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
 }
 ALIAS(Neighbor_alltoallw);
 
 int PMPI_Neighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm) {
-    return enter(319, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
+    return enter(325, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm});
 }
 ALIAS(Neighbor_alltoallw_c);
 
 int PMPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
-    return enter(320, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
+    return enter(326, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_alltoallw);
 
 int PMPI_Ineighbor_alltoallw_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
-    return enter(321, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
+    return enter(327, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Ineighbor_alltoallw_c);
 
 int PMPI_Neighbor_alltoallw_init(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(322, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(328, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_alltoallw_init);
 
 int PMPI_Neighbor_alltoallw_init_c(const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(323, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(329, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcounts, (intptr_t)sdispls, (intptr_t)sendtypes, (intptr_t)recvbuf, (intptr_t)recvcounts, (intptr_t)rdispls, (intptr_t)recvtypes, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Neighbor_alltoallw_init_c);
 
 int PMPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op) {
-    return enter(324, (intptr_t[]){(intptr_t)user_fn, (intptr_t)commute, (intptr_t)op});
+    return enter(330, (intptr_t[]){(intptr_t)user_fn, (intptr_t)commute, (intptr_t)op});
 }
 ALIAS(Op_create);
 
 int PMPI_Op_create_c(MPI_User_function_c *user_fn, int commute, MPI_Op *op) {
-    return enter(325, (intptr_t[]){(intptr_t)user_fn, (intptr_t)commute, (intptr_t)op});
+    return enter(331, (intptr_t[]){(intptr_t)user_fn, (intptr_t)commute, (intptr_t)op});
 }
 ALIAS(Op_create_c);
 
 int PMPI_Op_free(MPI_Op *op) {
-    return enter(326, (intptr_t[]){(intptr_t)op});
+    return enter(332, (intptr_t[]){(intptr_t)op});
 }
 ALIAS(Op_free);
 
 int PMPI_Op_commutative(MPI_Op op, int *commute) {
-    return enter(328, (intptr_t[]){(intptr_t)op, (intptr_t)commute});
+    return enter(334, (intptr_t[]){(intptr_t)op, (intptr_t)commute});
 }
 ALIAS(Op_commutative);
 
 int PMPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype, MPI_Op op) {
-    return enter(330, (intptr_t[]){(intptr_t)inbuf, (intptr_t)inoutbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op});
+    return enter(336, (intptr_t[]){(intptr_t)inbuf, (intptr_t)inoutbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op});
 }
 ALIAS(Reduce_local);
 
 int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op) {
-    return enter(331, (intptr_t[]){(intptr_t)inbuf, (intptr_t)inoutbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op});
+    return enter(337, (intptr_t[]){(intptr_t)inbuf, (intptr_t)inoutbuf, (intptr_t)count, (intptr_t)datatype, (intptr_t)op});
 }
 ALIAS(Reduce_local_c);
 
 int PMPI_Group_size(MPI_Group group, int *size) {
-    return enter(332, (intptr_t[]){(intptr_t)group, (intptr_t)size});
+    return enter(338, (intptr_t[]){(intptr_t)group, (intptr_t)size});
 }
 ALIAS(Group_size);
 
 int PMPI_Group_rank(MPI_Group group, int *rank) {
-    return enter(334, (intptr_t[]){(intptr_t)group, (intptr_t)rank});
+    return enter(340, (intptr_t[]){(intptr_t)group, (intptr_t)rank});
 }
 ALIAS(Group_rank);
 
 int PMPI_Group_compare(MPI_Group group1, MPI_Group group2, int *result) {
-    return enter(336, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)result});
+    return enter(342, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)result});
 }
 ALIAS(Group_compare);
 
 int PMPI_Group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[]) {
-    return enter(338, (intptr_t[]){(intptr_t)group1, (intptr_t)n, (intptr_t)ranks1, (intptr_t)group2, (intptr_t)ranks2});
+    return enter(344, (intptr_t[]){(intptr_t)group1, (intptr_t)n, (intptr_t)ranks1, (intptr_t)group2, (intptr_t)ranks2});
 }
 ALIAS(Group_translate_ranks);
 
 int PMPI_Group_union(MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
-    return enter(340, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)newgroup});
+    return enter(346, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)newgroup});
 }
 ALIAS(Group_union);
 
 int PMPI_Group_intersection(MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
-    return enter(342, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)newgroup});
+    return enter(348, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)newgroup});
 }
 ALIAS(Group_intersection);
 
 int PMPI_Group_difference(MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
-    return enter(344, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)newgroup});
+    return enter(350, (intptr_t[]){(intptr_t)group1, (intptr_t)group2, (intptr_t)newgroup});
 }
 ALIAS(Group_difference);
 
 int PMPI_Group_incl(MPI_Group group, int n, const int ranks[], MPI_Group *newgroup) {
-    return enter(346, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranks, (intptr_t)newgroup});
+    return enter(352, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranks, (intptr_t)newgroup});
 }
 ALIAS(Group_incl);
 
 int PMPI_Group_excl(MPI_Group group, int n, const int ranks[], MPI_Group *newgroup) {
-    return enter(348, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranks, (intptr_t)newgroup});
+    return enter(354, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranks, (intptr_t)newgroup});
 }
 ALIAS(Group_excl);
 
 int PMPI_Group_range_incl(MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup) {
-    return enter(350, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranges, (intptr_t)newgroup});
+    return enter(356, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranges, (intptr_t)newgroup});
 }
 ALIAS(Group_range_incl);
 
 int PMPI_Group_range_excl(MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup) {
-    return enter(352, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranges, (intptr_t)newgroup});
+    return enter(358, (intptr_t[]){(intptr_t)group, (intptr_t)n, (intptr_t)ranges, (intptr_t)newgroup});
 }
 ALIAS(Group_range_excl);
 
 int PMPI_Group_free(MPI_Group *group) {
-    return enter(354, (intptr_t[]){(intptr_t)group});
+    return enter(360, (intptr_t[]){(intptr_t)group});
 }
 ALIAS(Group_free);
 
 int PMPI_Comm_rank(MPI_Comm comm, int *rank) {
     const struct gomca_place *p = gomca_place(comm); if (p && rank) return *rank = p->rank, MPI_SUCCESS;
-    return enter(356, (intptr_t[]){(intptr_t)comm, (intptr_t)rank});
+    return enter(362, (intptr_t[]){(intptr_t)comm, (intptr_t)rank});
 }
 ALIAS(Comm_rank);
 
 int PMPI_Comm_size(MPI_Comm comm, int *size) {
     const struct gomca_place *p = gomca_place(comm); if (p && size) return *size = p->size, MPI_SUCCESS;
-    return enter(358, (intptr_t[]){(intptr_t)comm, (intptr_t)size});
+    return enter(364, (intptr_t[]){(intptr_t)comm, (intptr_t)size});
 }
 ALIAS(Comm_size);
 
 int PMPI_Comm_group(MPI_Comm comm, MPI_Group *group) {
-    return enter(360, (intptr_t[]){(intptr_t)comm, (intptr_t)group});
+    return enter(366, (intptr_t[]){(intptr_t)comm, (intptr_t)group});
 }
 ALIAS(Comm_group);
 
 int PMPI_Comm_compare(MPI_Comm comm1, MPI_Comm comm2, int *result) {
-    return enter(362, (intptr_t[]){(intptr_t)comm1, (intptr_t)comm2, (intptr_t)result});
+    return enter(368, (intptr_t[]){(intptr_t)comm1, (intptr_t)comm2, (intptr_t)result});
 }
 ALIAS(Comm_compare);
 
 int PMPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
-    return enter(364, (intptr_t[]){(intptr_t)comm, (intptr_t)newcomm});
+    return enter(370, (intptr_t[]){(intptr_t)comm, (intptr_t)newcomm});
 }
 ALIAS(Comm_dup);
 
 int PMPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm) {
-    return enter(366, (intptr_t[]){(intptr_t)comm, (intptr_t)info, (intptr_t)newcomm});
+    return enter(372, (intptr_t[]){(intptr_t)comm, (intptr_t)info, (intptr_t)newcomm});
 }
 ALIAS(Comm_dup_with_info);
 
 int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) {
-    return enter(368, (intptr_t[]){(intptr_t)comm, (intptr_t)newcomm, (intptr_t)request});
+    return enter(374, (intptr_t[]){(intptr_t)comm, (intptr_t)newcomm, (intptr_t)request});
 }
 ALIAS(Comm_idup);
 
 int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request) {
-    return enter(370, (intptr_t[]){(intptr_t)comm, (intptr_t)info, (intptr_t)newcomm, (intptr_t)request});
+    return enter(376, (intptr_t[]){(intptr_t)comm, (intptr_t)info, (intptr_t)newcomm, (intptr_t)request});
 }
 ALIAS(Comm_idup_with_info);
 
 int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm) {
-    return enter(372, (intptr_t[]){(intptr_t)comm, (intptr_t)group, (intptr_t)newcomm});
+    return enter(378, (intptr_t[]){(intptr_t)comm, (intptr_t)group, (intptr_t)newcomm});
 }
 ALIAS(Comm_create);
 
 int PMPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm) {
-    return enter(374, (intptr_t[]){(intptr_t)comm, (intptr_t)group, (intptr_t)tag, (intptr_t)newcomm});
+    return enter(380, (intptr_t[]){(intptr_t)comm, (intptr_t)group, (intptr_t)tag, (intptr_t)newcomm});
 }
 ALIAS(Comm_create_group);
 
 int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm) {
-    return enter(376, (intptr_t[]){(intptr_t)comm, (intptr_t)color, (intptr_t)key, (intptr_t)newcomm});
+    return enter(382, (intptr_t[]){(intptr_t)comm, (intptr_t)color, (intptr_t)key, (intptr_t)newcomm});
 }
 ALIAS(Comm_split);
 
 int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) {
-    return enter(378, (intptr_t[]){(intptr_t)comm, (intptr_t)split_type, (intptr_t)key, (intptr_t)info, (intptr_t)newcomm});
+    return enter(384, (intptr_t[]){(intptr_t)comm, (intptr_t)split_type, (intptr_t)key, (intptr_t)info, (intptr_t)newcomm});
 }
 ALIAS(Comm_split_type);
 
 int PMPI_Comm_free(MPI_Comm *comm) {
-    return enter(380, (intptr_t[]){(intptr_t)comm});
+    return enter(386, (intptr_t[]){(intptr_t)comm});
 }
 ALIAS(Comm_free);
 
 int PMPI_Comm_disconnect(MPI_Comm *comm) {
-    return enter(382, (intptr_t[]){(intptr_t)comm});
+    return enter(388, (intptr_t[]){(intptr_t)comm});
 }
 ALIAS(Comm_disconnect);
 
 int PMPI_Comm_get_parent(MPI_Comm *parent) {
-    return enter(384, (intptr_t[]){(intptr_t)parent});
+    return enter(390, (intptr_t[]){(intptr_t)parent});
 }
 ALIAS(Comm_get_parent);
 
 int PMPI_Comm_set_info(MPI_Comm comm, MPI_Info info) {
-    return enter(386, (intptr_t[]){(intptr_t)comm, (intptr_t)info});
+    return enter(392, (intptr_t[]){(intptr_t)comm, (intptr_t)info});
 }
 ALIAS(Comm_set_info);
 
 int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used) {
-    return enter(388, (intptr_t[]){(intptr_t)comm, (intptr_t)info_used});
+    return enter(394, (intptr_t[]){(intptr_t)comm, (intptr_t)info_used});
 }
 ALIAS(Comm_get_info);
 
 int PMPI_Comm_set_name(MPI_Comm comm, const char *comm_name) {
-    return enter(390, (intptr_t[]){(intptr_t)comm, (intptr_t)comm_name});
+    return enter(396, (intptr_t[]){(intptr_t)comm, (intptr_t)comm_name});
 }
 ALIAS(Comm_set_name);
 
 int PMPI_Comm_get_name(MPI_Comm comm, char *name, int *resultlen) {
-    return enter(392, (intptr_t[]){(intptr_t)comm, (intptr_t)name, (intptr_t)resultlen});
+    return enter(398, (intptr_t[]){(intptr_t)comm, (intptr_t)name, (intptr_t)resultlen});
 }
 ALIAS(Comm_get_name);
 
 int PMPI_Comm_test_inter(MPI_Comm comm, int *flag) {
-    return enter(394, (intptr_t[]){(intptr_t)comm, (intptr_t)flag});
+    return enter(400, (intptr_t[]){(intptr_t)comm, (intptr_t)flag});
 }
 ALIAS(Comm_test_inter);
 
 int PMPI_Comm_remote_size(MPI_Comm comm, int *size) {
-    return enter(396, (intptr_t[]){(intptr_t)comm, (intptr_t)size});
+    return enter(402, (intptr_t[]){(intptr_t)comm, (intptr_t)size});
 }
 ALIAS(Comm_remote_size);
 
 int PMPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group) {
-    return enter(398, (intptr_t[]){(intptr_t)comm, (intptr_t)group});
+    return enter(404, (intptr_t[]){(intptr_t)comm, (intptr_t)group});
 }
 ALIAS(Comm_remote_group);
 
 int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag, MPI_Comm *newcomm) {
-    return enter(400, (intptr_t[]){(intptr_t)local_comm, (intptr_t)local_leader, (intptr_t)peer_comm, (intptr_t)remote_leader, (intptr_t)tag, (intptr_t)newcomm});
+    return enter(406, (intptr_t[]){(intptr_t)local_comm, (intptr_t)local_leader, (intptr_t)peer_comm, (intptr_t)remote_leader, (intptr_t)tag, (intptr_t)newcomm});
 }
 ALIAS(Intercomm_create);
 
 int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newcomm) {
-    return enter(402, (intptr_t[]){(intptr_t)intercomm, (intptr_t)high, (intptr_t)newcomm});
+    return enter(408, (intptr_t[]){(intptr_t)intercomm, (intptr_t)high, (intptr_t)newcomm});
 }
 ALIAS(Intercomm_merge);
 
 int PMPI_Dims_create(int nnodes, int ndims, int dims[]) {
-    return enter(404, (intptr_t[]){(intptr_t)nnodes, (intptr_t)ndims, (intptr_t)dims});
+    return enter(410, (intptr_t[]){(intptr_t)nnodes, (intptr_t)ndims, (intptr_t)dims});
 }
 ALIAS(Dims_create);
 
 int PMPI_Topo_test(MPI_Comm comm, int *status) {
-    return enter(406, (intptr_t[]){(intptr_t)comm, (intptr_t)status});
+    return enter(412, (intptr_t[]){(intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Topo_test);
 
 int PMPI_Cart_create(MPI_Comm comm, int ndims, const int dims[], const int periods[], int reorder, MPI_Comm *newcomm) {
-    return enter(408, (intptr_t[]){(intptr_t)comm, (intptr_t)ndims, (intptr_t)dims, (intptr_t)periods, (intptr_t)reorder, (intptr_t)newcomm});
+    return enter(414, (intptr_t[]){(intptr_t)comm, (intptr_t)ndims, (intptr_t)dims, (intptr_t)periods, (intptr_t)reorder, (intptr_t)newcomm});
 }
 ALIAS(Cart_create);
 
 int PMPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank) {
-    return enter(410, (intptr_t[]){(intptr_t)comm, (intptr_t)ndims, (intptr_t)dims, (intptr_t)periods, (intptr_t)newrank});
+    return enter(416, (intptr_t[]){(intptr_t)comm, (intptr_t)ndims, (intptr_t)dims, (intptr_t)periods, (intptr_t)newrank});
 }
 ALIAS(Cart_map);
 
 int PMPI_Cartdim_get(MPI_Comm comm, int *ndims) {
-    return enter(412, (intptr_t[]){(intptr_t)comm, (intptr_t)ndims});
+    return enter(418, (intptr_t[]){(intptr_t)comm, (intptr_t)ndims});
 }
 ALIAS(Cartdim_get);
 
 int PMPI_Cart_get(MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[]) {
-    return enter(414, (intptr_t[]){(intptr_t)comm, (intptr_t)maxdims, (intptr_t)dims, (intptr_t)periods, (intptr_t)coords});
+    return enter(420, (intptr_t[]){(intptr_t)comm, (intptr_t)maxdims, (intptr_t)dims, (intptr_t)periods, (intptr_t)coords});
 }
 ALIAS(Cart_get);
 
 int PMPI_Cart_rank(MPI_Comm comm, const int coords[], int *rank) {
-    return enter(416, (intptr_t[]){(intptr_t)comm, (intptr_t)coords, (intptr_t)rank});
+    return enter(422, (intptr_t[]){(intptr_t)comm, (intptr_t)coords, (intptr_t)rank});
 }
 ALIAS(Cart_rank);
 
 int PMPI_Cart_coords(MPI_Comm comm, int rank, int maxdims, int coords[]) {
-    return enter(418, (intptr_t[]){(intptr_t)comm, (intptr_t)rank, (intptr_t)maxdims, (intptr_t)coords});
+    return enter(424, (intptr_t[]){(intptr_t)comm, (intptr_t)rank, (intptr_t)maxdims, (intptr_t)coords});
 }
 ALIAS(Cart_coords);
 
 int PMPI_Cart_shift(MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest) {
-    return enter(420, (intptr_t[]){(intptr_t)comm, (intptr_t)direction, (intptr_t)disp, (intptr_t)rank_source, (intptr_t)rank_dest});
+    return enter(426, (intptr_t[]){(intptr_t)comm, (intptr_t)direction, (intptr_t)disp, (intptr_t)rank_source, (intptr_t)rank_dest});
 }
 ALIAS(Cart_shift);
 
 int PMPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm) {
-    return enter(422, (intptr_t[]){(intptr_t)comm, (intptr_t)remain_dims, (intptr_t)newcomm});
+    return enter(428, (intptr_t[]){(intptr_t)comm, (intptr_t)remain_dims, (intptr_t)newcomm});
 }
 ALIAS(Cart_sub);
 
 int PMPI_Graph_create(MPI_Comm comm, int nnodes, const int index[], const int edges[], int reorder, MPI_Comm *newcomm) {
-    return enter(424, (intptr_t[]){(intptr_t)comm, (intptr_t)nnodes, (intptr_t)index, (intptr_t)edges, (intptr_t)reorder, (intptr_t)newcomm});
+    return enter(430, (intptr_t[]){(intptr_t)comm, (intptr_t)nnodes, (intptr_t)index, (intptr_t)edges, (intptr_t)reorder, (intptr_t)newcomm});
 }
 ALIAS(Graph_create);
 
 int PMPI_Graph_map(MPI_Comm comm, int nnodes, const int index[], const int edges[], int *newrank) {
-    return enter(426, (intptr_t[]){(intptr_t)comm, (intptr_t)nnodes, (intptr_t)index, (intptr_t)edges, (intptr_t)newrank});
+    return enter(432, (intptr_t[]){(intptr_t)comm, (intptr_t)nnodes, (intptr_t)index, (intptr_t)edges, (intptr_t)newrank});
 }
 ALIAS(Graph_map);
 
 int PMPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges) {
-    return enter(428, (intptr_t[]){(intptr_t)comm, (intptr_t)nnodes, (intptr_t)nedges});
+    return enter(434, (intptr_t[]){(intptr_t)comm, (intptr_t)nnodes, (intptr_t)nedges});
 }
 ALIAS(Graphdims_get);
 
 int PMPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int index[], int edges[]) {
-    return enter(430, (intptr_t[]){(intptr_t)comm, (intptr_t)maxindex, (intptr_t)maxedges, (intptr_t)index, (intptr_t)edges});
+    return enter(436, (intptr_t[]){(intptr_t)comm, (intptr_t)maxindex, (intptr_t)maxedges, (intptr_t)index, (intptr_t)edges});
 }
 ALIAS(Graph_get);
 
 int PMPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *nneighbors) {
-    return enter(432, (intptr_t[]){(intptr_t)comm, (intptr_t)rank, (intptr_t)nneighbors});
+    return enter(438, (intptr_t[]){(intptr_t)comm, (intptr_t)rank, (intptr_t)nneighbors});
 }
 ALIAS(Graph_neighbors_count);
 
 int PMPI_Graph_neighbors(MPI_Comm comm, int rank, int maxneighbors, int neighbors[]) {
-    return enter(434, (intptr_t[]){(intptr_t)comm, (intptr_t)rank, (intptr_t)maxneighbors, (intptr_t)neighbors});
+    return enter(440, (intptr_t[]){(intptr_t)comm, (intptr_t)rank, (intptr_t)maxneighbors, (intptr_t)neighbors});
 }
 ALIAS(Graph_neighbors);
 
 int PMPI_Dist_graph_create(MPI_Comm comm, int n, const int sources[], const int degrees[], const int destinations[], const int *weights, MPI_Info info, int reorder, MPI_Comm *newcomm) {
-    return enter(436, (intptr_t[]){(intptr_t)comm, (intptr_t)n, (intptr_t)sources, (intptr_t)degrees, (intptr_t)destinations, (intptr_t)weights, (intptr_t)info, (intptr_t)reorder, (intptr_t)newcomm});
+    return enter(442, (intptr_t[]){(intptr_t)comm, (intptr_t)n, (intptr_t)sources, (intptr_t)degrees, (intptr_t)destinations, (intptr_t)weights, (intptr_t)info, (intptr_t)reorder, (intptr_t)newcomm});
 }
 ALIAS(Dist_graph_create);
 
 int PMPI_Dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int sources[], const int *sourceweights, int outdegree, const int destinations[], const int *destweights, MPI_Info info, int reorder, MPI_Comm *newcomm) {
-    return enter(438, (intptr_t[]){(intptr_t)comm, (intptr_t)indegree, (intptr_t)sources, (intptr_t)sourceweights, (intptr_t)outdegree, (intptr_t)destinations, (intptr_t)destweights, (intptr_t)info, (intptr_t)reorder, (intptr_t)newcomm});
+    return enter(444, (intptr_t[]){(intptr_t)comm, (intptr_t)indegree, (intptr_t)sources, (intptr_t)sourceweights, (intptr_t)outdegree, (intptr_t)destinations, (intptr_t)destweights, (intptr_t)info, (intptr_t)reorder, (intptr_t)newcomm});
 }
 ALIAS(Dist_graph_create_adjacent);
 
 int PMPI_Dist_graph_neighbors_count(MPI_Comm comm, int *indegree, int *outdegree, int *weighted) {
-    return enter(440, (intptr_t[]){(intptr_t)comm, (intptr_t)indegree, (intptr_t)outdegree, (intptr_t)weighted});
+    return enter(446, (intptr_t[]){(intptr_t)comm, (intptr_t)indegree, (intptr_t)outdegree, (intptr_t)weighted});
 }
 ALIAS(Dist_graph_neighbors_count);
 
 int PMPI_Dist_graph_neighbors(MPI_Comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree, int destinations[], int *destweights) {
-    return enter(442, (intptr_t[]){(intptr_t)comm, (intptr_t)maxindegree, (intptr_t)sources, (intptr_t)sourceweights, (intptr_t)maxoutdegree, (intptr_t)destinations, (intptr_t)destweights});
+    return enter(448, (intptr_t[]){(intptr_t)comm, (intptr_t)maxindegree, (intptr_t)sources, (intptr_t)sourceweights, (intptr_t)maxoutdegree, (intptr_t)destinations, (intptr_t)destweights});
 }
 ALIAS(Dist_graph_neighbors);
 
 int PMPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(444, (intptr_t[]){(intptr_t)count, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(450, (intptr_t[]){(intptr_t)count, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_contiguous);
 
 int PMPI_Type_contiguous_c(MPI_Count count, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(445, (intptr_t[]){(intptr_t)count, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(451, (intptr_t[]){(intptr_t)count, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_contiguous_c);
 
 int PMPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(446, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(452, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_vector);
 
 int PMPI_Type_vector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(447, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(453, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_vector_c);
 
 int PMPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(448, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(454, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_hvector);
 
 int PMPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(449, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(455, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_hvector_c);
 
 int PMPI_Type_indexed(int count, const int array_of_blocklengths[], const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(450, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(456, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_indexed);
 
 int PMPI_Type_indexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(451, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(457, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_indexed_c);
 
 int PMPI_Type_create_hindexed(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(452, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(458, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_hindexed);
 
 int PMPI_Type_create_hindexed_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(453, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(459, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_hindexed_c);
 
 int PMPI_Type_create_indexed_block(int count, int blocklength, const int array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(454, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(460, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_indexed_block);
 
 int PMPI_Type_create_indexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(455, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(461, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_indexed_block_c);
 
 int PMPI_Type_create_hindexed_block(int count, int blocklength, const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(456, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(462, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_hindexed_block);
 
 int PMPI_Type_create_hindexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(457, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(463, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_hindexed_block_c);
 
 int PMPI_Type_create_struct(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype) {
-    return enter(458, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)array_of_types, (intptr_t)newtype});
+    return enter(464, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)array_of_types, (intptr_t)newtype});
 }
 ALIAS(Type_create_struct);
 
 int PMPI_Type_create_struct_c(MPI_Count count, const MPI_Count array_of_blocklengths[], const MPI_Count array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype) {
-    return enter(459, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)array_of_types, (intptr_t)newtype});
+    return enter(465, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)array_of_types, (intptr_t)newtype});
 }
 ALIAS(Type_create_struct_c);
 
 int PMPI_Type_create_subarray(int ndims, const int array_of_sizes[], const int array_of_subsizes[], const int array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(460, (intptr_t[]){(intptr_t)ndims, (intptr_t)array_of_sizes, (intptr_t)array_of_subsizes, (intptr_t)array_of_starts, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(466, (intptr_t[]){(intptr_t)ndims, (intptr_t)array_of_sizes, (intptr_t)array_of_subsizes, (intptr_t)array_of_starts, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_subarray);
 
 int PMPI_Type_create_subarray_c(int ndims, const MPI_Count array_of_sizes[], const MPI_Count array_of_subsizes[], const MPI_Count array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(461, (intptr_t[]){(intptr_t)ndims, (intptr_t)array_of_sizes, (intptr_t)array_of_subsizes, (intptr_t)array_of_starts, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(467, (intptr_t[]){(intptr_t)ndims, (intptr_t)array_of_sizes, (intptr_t)array_of_subsizes, (intptr_t)array_of_starts, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_subarray_c);
 
 int PMPI_Type_create_darray(int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(462, (intptr_t[]){(intptr_t)size, (intptr_t)rank, (intptr_t)ndims, (intptr_t)array_of_gsizes, (intptr_t)array_of_distribs, (intptr_t)array_of_dargs, (intptr_t)array_of_psizes, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(468, (intptr_t[]){(intptr_t)size, (intptr_t)rank, (intptr_t)ndims, (intptr_t)array_of_gsizes, (intptr_t)array_of_distribs, (intptr_t)array_of_dargs, (intptr_t)array_of_psizes, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_darray);
 
 int PMPI_Type_create_darray_c(int size, int rank, int ndims, const MPI_Count array_of_gsizes[], const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(463, (intptr_t[]){(intptr_t)size, (intptr_t)rank, (intptr_t)ndims, (intptr_t)array_of_gsizes, (intptr_t)array_of_distribs, (intptr_t)array_of_dargs, (intptr_t)array_of_psizes, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
+    return enter(469, (intptr_t[]){(intptr_t)size, (intptr_t)rank, (intptr_t)ndims, (intptr_t)array_of_gsizes, (intptr_t)array_of_distribs, (intptr_t)array_of_dargs, (intptr_t)array_of_psizes, (intptr_t)order, (intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_create_darray_c);
 
 int PMPI_Type_create_resized(MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *newtype) {
-    return enter(464, (intptr_t[]){(intptr_t)oldtype, (intptr_t)lb, (intptr_t)extent, (intptr_t)newtype});
+    return enter(470, (intptr_t[]){(intptr_t)oldtype, (intptr_t)lb, (intptr_t)extent, (intptr_t)newtype});
 }
 ALIAS(Type_create_resized);
 
 int PMPI_Type_create_resized_c(MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent, MPI_Datatype *newtype) {
-    return enter(465, (intptr_t[]){(intptr_t)oldtype, (intptr_t)lb, (intptr_t)extent, (intptr_t)newtype});
+    return enter(471, (intptr_t[]){(intptr_t)oldtype, (intptr_t)lb, (intptr_t)extent, (intptr_t)newtype});
 }
 ALIAS(Type_create_resized_c);
 
 int PMPI_Type_create_f90_integer(int r, MPI_Datatype *newtype) {
-    return enter(466, (intptr_t[]){(intptr_t)r, (intptr_t)newtype});
+    return enter(472, (intptr_t[]){(intptr_t)r, (intptr_t)newtype});
 }
 ALIAS(Type_create_f90_integer);
 
 int PMPI_Type_create_f90_real(int p, int r, MPI_Datatype *newtype) {
-    return enter(468, (intptr_t[]){(intptr_t)p, (intptr_t)r, (intptr_t)newtype});
+    return enter(474, (intptr_t[]){(intptr_t)p, (intptr_t)r, (intptr_t)newtype});
 }
 ALIAS(Type_create_f90_real);
 
 int PMPI_Type_create_f90_complex(int p, int r, MPI_Datatype *newtype) {
-    return enter(470, (intptr_t[]){(intptr_t)p, (intptr_t)r, (intptr_t)newtype});
+    return enter(476, (intptr_t[]){(intptr_t)p, (intptr_t)r, (intptr_t)newtype});
 }
 ALIAS(Type_create_f90_complex);
 
 int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype) {
-    return enter(472, (intptr_t[]){(intptr_t)typeclass, (intptr_t)size, (intptr_t)datatype});
+    return enter(478, (intptr_t[]){(intptr_t)typeclass, (intptr_t)size, (intptr_t)datatype});
 }
 ALIAS(Type_match_size);
 
 int PMPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type) {
-    return enter(474, (intptr_t[]){(intptr_t)value_type, (intptr_t)index_type, (intptr_t)pair_type});
+    return enter(480, (intptr_t[]){(intptr_t)value_type, (intptr_t)index_type, (intptr_t)pair_type});
 }
 ALIAS(Type_get_value_index);
 
 int PMPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype) {
-    return enter(476, (intptr_t[]){(intptr_t)oldtype, (intptr_t)newtype});
+    return enter(482, (intptr_t[]){(intptr_t)oldtype, (intptr_t)newtype});
 }
 ALIAS(Type_dup);
 
 int PMPI_Type_commit(MPI_Datatype *datatype) {
-    return enter(478, (intptr_t[]){(intptr_t)datatype});
+    return enter(484, (intptr_t[]){(intptr_t)datatype});
 }
 ALIAS(Type_commit);
 
 int PMPI_Type_free(MPI_Datatype *datatype) {
-    return enter(480, (intptr_t[]){(intptr_t)datatype});
+    return enter(486, (intptr_t[]){(intptr_t)datatype});
 }
 ALIAS(Type_free);
 
 int PMPI_Type_size(MPI_Datatype datatype, int *size) {
-    return enter(482, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
+    return enter(488, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
 }
 ALIAS(Type_size);
 
 int PMPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size) {
-    return enter(483, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
+    return enter(489, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
 }
 ALIAS(Type_size_c);
 
 int PMPI_Type_size_x(MPI_Datatype datatype, MPI_Count *size) {
-    return enter(484, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
+    return enter(490, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
 }
 ALIAS(Type_size_x);
 
 int PMPI_Type_get_extent(MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent) {
-    return enter(486, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
+    return enter(492, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
 }
 ALIAS(Type_get_extent);
 
 int PMPI_Type_get_extent_c(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
-    return enter(487, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
+    return enter(493, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
 }
 ALIAS(Type_get_extent_c);
 
 int PMPI_Type_get_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
-    return enter(488, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
+    return enter(494, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
 }
 ALIAS(Type_get_extent_x);
 
 int PMPI_Type_get_true_extent(MPI_Datatype datatype, MPI_Aint *true_lb, MPI_Aint *true_extent) {
-    return enter(490, (intptr_t[]){(intptr_t)datatype, (intptr_t)true_lb, (intptr_t)true_extent});
+    return enter(496, (intptr_t[]){(intptr_t)datatype, (intptr_t)true_lb, (intptr_t)true_extent});
 }
 ALIAS(Type_get_true_extent);
 
 int PMPI_Type_get_true_extent_c(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent) {
-    return enter(491, (intptr_t[]){(intptr_t)datatype, (intptr_t)true_lb, (intptr_t)true_extent});
+    return enter(497, (intptr_t[]){(intptr_t)datatype, (intptr_t)true_lb, (intptr_t)true_extent});
 }
 ALIAS(Type_get_true_extent_c);
 
 int PMPI_Type_get_true_extent_x(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent) {
-    return enter(492, (intptr_t[]){(intptr_t)datatype, (intptr_t)true_lb, (intptr_t)true_extent});
+    return enter(498, (intptr_t[]){(intptr_t)datatype, (intptr_t)true_lb, (intptr_t)true_extent});
 }
 ALIAS(Type_get_true_extent_x);
 
 int PMPI_Type_get_envelope(MPI_Datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes, int *combiner) {
-    return enter(494, (intptr_t[]){(intptr_t)datatype, (intptr_t)num_integers, (intptr_t)num_addresses, (intptr_t)num_datatypes, (intptr_t)combiner});
+    return enter(500, (intptr_t[]){(intptr_t)datatype, (intptr_t)num_integers, (intptr_t)num_addresses, (intptr_t)num_datatypes, (intptr_t)combiner});
 }
 ALIAS(Type_get_envelope);
 
 int PMPI_Type_get_envelope_c(MPI_Datatype datatype, MPI_Count *num_integers, MPI_Count *num_addresses, MPI_Count *num_large_counts, MPI_Count *num_datatypes, int *combiner) {
-    return enter(496, (intptr_t[]){(intptr_t)datatype, (intptr_t)num_integers, (intptr_t)num_addresses, (intptr_t)num_large_counts, (intptr_t)num_datatypes, (intptr_t)combiner});
+    return enter(502, (intptr_t[]){(intptr_t)datatype, (intptr_t)num_integers, (intptr_t)num_addresses, (intptr_t)num_large_counts, (intptr_t)num_datatypes, (intptr_t)combiner});
 }
 ALIAS(Type_get_envelope_c);
 
 int PMPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Datatype array_of_datatypes[]) {
-    return enter(498, (intptr_t[]){(intptr_t)datatype, (intptr_t)max_integers, (intptr_t)max_addresses, (intptr_t)max_datatypes, (intptr_t)array_of_integers, (intptr_t)array_of_addresses, (intptr_t)array_of_datatypes});
+    return enter(504, (intptr_t[]){(intptr_t)datatype, (intptr_t)max_integers, (intptr_t)max_addresses, (intptr_t)max_datatypes, (intptr_t)array_of_integers, (intptr_t)array_of_addresses, (intptr_t)array_of_datatypes});
 }
 ALIAS(Type_get_contents);
 
 int PMPI_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses, MPI_Count max_large_counts, MPI_Count max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Count array_of_large_counts[], MPI_Datatype array_of_datatypes[]) {
-    return enter(500, (intptr_t[]){(intptr_t)datatype, (intptr_t)max_integers, (intptr_t)max_addresses, (intptr_t)max_large_counts, (intptr_t)max_datatypes, (intptr_t)array_of_integers, (intptr_t)array_of_addresses, (intptr_t)array_of_large_counts, (intptr_t)array_of_datatypes});
+    return enter(506, (intptr_t[]){(intptr_t)datatype, (intptr_t)max_integers, (intptr_t)max_addresses, (intptr_t)max_large_counts, (intptr_t)max_datatypes, (intptr_t)array_of_integers, (intptr_t)array_of_addresses, (intptr_t)array_of_large_counts, (intptr_t)array_of_datatypes});
 }
 ALIAS(Type_get_contents_c);
 
 int PMPI_Type_set_name(MPI_Datatype datatype, const char *type_name) {
-    return enter(502, (intptr_t[]){(intptr_t)datatype, (intptr_t)type_name});
+    return enter(508, (intptr_t[]){(intptr_t)datatype, (intptr_t)type_name});
 }
 ALIAS(Type_set_name);
 
 int PMPI_Type_get_name(MPI_Datatype datatype, char *name, int *resultlen) {
-    return enter(504, (intptr_t[]){(intptr_t)datatype, (intptr_t)name, (intptr_t)resultlen});
+    return enter(510, (intptr_t[]){(intptr_t)datatype, (intptr_t)name, (intptr_t)resultlen});
 }
 ALIAS(Type_get_name);
 
 int PMPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize, int *position, MPI_Comm comm) {
-    return enter(506, (intptr_t[]){(intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position, (intptr_t)comm});
+    return enter(512, (intptr_t[]){(intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position, (intptr_t)comm});
 }
 ALIAS(Pack);
 
 int PMPI_Pack_c(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position, MPI_Comm comm) {
-    return enter(507, (intptr_t[]){(intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position, (intptr_t)comm});
+    return enter(513, (intptr_t[]){(intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position, (intptr_t)comm});
 }
 ALIAS(Pack_c);
 
 int PMPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype, MPI_Comm comm) {
-    return enter(508, (intptr_t[]){(intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype, (intptr_t)comm});
+    return enter(514, (intptr_t[]){(intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype, (intptr_t)comm});
 }
 ALIAS(Unpack);
 
 int PMPI_Unpack_c(const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype, MPI_Comm comm) {
-    return enter(509, (intptr_t[]){(intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype, (intptr_t)comm});
+    return enter(515, (intptr_t[]){(intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype, (intptr_t)comm});
 }
 ALIAS(Unpack_c);
 
 int PMPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size) {
-    return enter(510, (intptr_t[]){(intptr_t)incount, (intptr_t)datatype, (intptr_t)comm, (intptr_t)size});
+    return enter(516, (intptr_t[]){(intptr_t)incount, (intptr_t)datatype, (intptr_t)comm, (intptr_t)size});
 }
 ALIAS(Pack_size);
 
 int PMPI_Pack_size_c(MPI_Count incount, MPI_Datatype datatype, MPI_Comm comm, MPI_Count *size) {
-    return enter(511, (intptr_t[]){(intptr_t)incount, (intptr_t)datatype, (intptr_t)comm, (intptr_t)size});
+    return enter(517, (intptr_t[]){(intptr_t)incount, (intptr_t)datatype, (intptr_t)comm, (intptr_t)size});
 }
 ALIAS(Pack_size_c);
 
 int PMPI_Pack_external(const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, MPI_Aint outsize, MPI_Aint *position) {
-    return enter(512, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position});
+    return enter(518, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position});
 }
 ALIAS(Pack_external);
 
 int PMPI_Pack_external_c(const char *datarep, const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position) {
-    return enter(513, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position});
+    return enter(519, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)incount, (intptr_t)datatype, (intptr_t)outbuf, (intptr_t)outsize, (intptr_t)position});
 }
 ALIAS(Pack_external_c);
 
 int PMPI_Unpack_external(const char *datarep, const void *inbuf, MPI_Aint insize, MPI_Aint *position, void *outbuf, int outcount, MPI_Datatype datatype) {
-    return enter(514, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype});
+    return enter(520, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype});
 }
 ALIAS(Unpack_external);
 
 int PMPI_Unpack_external_c(const char *datarep, const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype) {
-    return enter(515, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype});
+    return enter(521, (intptr_t[]){(intptr_t)datarep, (intptr_t)inbuf, (intptr_t)insize, (intptr_t)position, (intptr_t)outbuf, (intptr_t)outcount, (intptr_t)datatype});
 }
 ALIAS(Unpack_external_c);
 
 int PMPI_Pack_external_size(const char *datarep, int incount, MPI_Datatype datatype, MPI_Aint *size) {
-    return enter(516, (intptr_t[]){(intptr_t)datarep, (intptr_t)incount, (intptr_t)datatype, (intptr_t)size});
+    return enter(522, (intptr_t[]){(intptr_t)datarep, (intptr_t)incount, (intptr_t)datatype, (intptr_t)size});
 }
 ALIAS(Pack_external_size);
 
 int PMPI_Pack_external_size_c(const char *datarep, MPI_Count incount, MPI_Datatype datatype, MPI_Count *size) {
-    return enter(517, (intptr_t[]){(intptr_t)datarep, (intptr_t)incount, (intptr_t)datatype, (intptr_t)size});
+    return enter(523, (intptr_t[]){(intptr_t)datarep, (intptr_t)incount, (intptr_t)datatype, (intptr_t)size});
 }
 ALIAS(Pack_external_size_c);
 
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *copy_fn, MPI_Comm_delete_attr_function *delete_fn, int *keyval, void *extra_state) {
-    return enter(518, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
+    return enter(524, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
 }
 ALIAS(Comm_create_keyval);
 
 int PMPI_Comm_free_keyval(int *keyval) {
-    return enter(520, (intptr_t[]){(intptr_t)keyval});
+    return enter(526, (intptr_t[]){(intptr_t)keyval});
 }
 ALIAS(Comm_free_keyval);
 
 int PMPI_Comm_set_attr(MPI_Comm comm, int keyval, void *attribute_val) {
-    return enter(522, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val});
+    return enter(528, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val});
 }
 ALIAS(Comm_set_attr);
 
 int PMPI_Comm_get_attr(MPI_Comm comm, int keyval, void *attribute_val, int *flag) {
-    return enter(524, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
+    return enter(530, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
 }
 ALIAS(Comm_get_attr);
 
 int PMPI_Comm_delete_attr(MPI_Comm comm, int keyval) {
-    return enter(526, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval});
+    return enter(532, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval});
 }
 ALIAS(Comm_delete_attr);
 
 int PMPI_Keyval_create(MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn, int *keyval, void *extra_state) {
-    return enter(528, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
+    return enter(534, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
 }
 ALIAS(Keyval_create);
 
 int PMPI_Keyval_free(int *keyval) {
-    return enter(530, (intptr_t[]){(intptr_t)keyval});
+    return enter(536, (intptr_t[]){(intptr_t)keyval});
 }
 ALIAS(Keyval_free);
 
 int PMPI_Attr_put(MPI_Comm comm, int keyval, void *attribute_val) {
-    return enter(532, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val});
+    return enter(538, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val});
 }
 ALIAS(Attr_put);
 
 int PMPI_Attr_get(MPI_Comm comm, int keyval, void *attribute_val, int *flag) {
-    return enter(534, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
+    return enter(540, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
 }
 ALIAS(Attr_get);
 
 int PMPI_Attr_delete(MPI_Comm comm, int keyval) {
-    return enter(536, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval});
+    return enter(542, (intptr_t[]){(intptr_t)comm, (intptr_t)keyval});
 }
 ALIAS(Attr_delete);
 
 int PMPI_Type_create_keyval(MPI_Type_copy_attr_function *copy_fn, MPI_Type_delete_attr_function *delete_fn, int *keyval, void *extra_state) {
-    return enter(538, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
+    return enter(544, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
 }
 ALIAS(Type_create_keyval);
 
 int PMPI_Type_free_keyval(int *keyval) {
-    return enter(540, (intptr_t[]){(intptr_t)keyval});
+    return enter(546, (intptr_t[]){(intptr_t)keyval});
 }
 ALIAS(Type_free_keyval);
 
 int PMPI_Type_set_attr(MPI_Datatype datatype, int keyval, void *attribute_val) {
-    return enter(542, (intptr_t[]){(intptr_t)datatype, (intptr_t)keyval, (intptr_t)attribute_val});
+    return enter(548, (intptr_t[]){(intptr_t)datatype, (intptr_t)keyval, (intptr_t)attribute_val});
 }
 ALIAS(Type_set_attr);
 
 int PMPI_Type_get_attr(MPI_Datatype datatype, int keyval, void *attribute_val, int *flag) {
-    return enter(544, (intptr_t[]){(intptr_t)datatype, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
+    return enter(550, (intptr_t[]){(intptr_t)datatype, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
 }
 ALIAS(Type_get_attr);
 
 int PMPI_Type_delete_attr(MPI_Datatype datatype, int keyval) {
-    return enter(546, (intptr_t[]){(intptr_t)datatype, (intptr_t)keyval});
+    return enter(552, (intptr_t[]){(intptr_t)datatype, (intptr_t)keyval});
 }
 ALIAS(Type_delete_attr);
 
 int PMPI_Info_create(MPI_Info *info) {
-    return enter(548, (intptr_t[]){(intptr_t)info});
+    return enter(554, (intptr_t[]){(intptr_t)info});
 }
 ALIAS(Info_create);
 
 int PMPI_Info_create_env(int argc, char **argv, MPI_Info *info) {
-    return enter(550, (intptr_t[]){(intptr_t)argc, (intptr_t)argv, (intptr_t)info});
+    return enter(556, (intptr_t[]){(intptr_t)argc, (intptr_t)argv, (intptr_t)info});
 }
 ALIAS(Info_create_env);
 
 int PMPI_Info_dup(MPI_Info info, MPI_Info *newinfo) {
-    return enter(552, (intptr_t[]){(intptr_t)info, (intptr_t)newinfo});
+    return enter(558, (intptr_t[]){(intptr_t)info, (intptr_t)newinfo});
 }
 ALIAS(Info_dup);
 
 int PMPI_Info_free(MPI_Info *info) {
-    return enter(554, (intptr_t[]){(intptr_t)info});
+    return enter(560, (intptr_t[]){(intptr_t)info});
 }
 ALIAS(Info_free);
 
 int PMPI_Info_set(MPI_Info info, const char *key, const char *value) {
-    return enter(556, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)value});
+    return enter(562, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)value});
 }
 ALIAS(Info_set);
 
 int PMPI_Info_delete(MPI_Info info, const char *key) {
-    return enter(558, (intptr_t[]){(intptr_t)info, (intptr_t)key});
+    return enter(564, (intptr_t[]){(intptr_t)info, (intptr_t)key});
 }
 ALIAS(Info_delete);
 
 int PMPI_Info_get(MPI_Info info, const char *key, int valuelen, char *value, int *flag) {
-    return enter(560, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)valuelen, (intptr_t)value, (intptr_t)flag});
+    return enter(566, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)valuelen, (intptr_t)value, (intptr_t)flag});
 }
 ALIAS(Info_get);
 
 int PMPI_Info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag) {
-    return enter(562, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)buflen, (intptr_t)value, (intptr_t)flag});
+    return enter(568, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)buflen, (intptr_t)value, (intptr_t)flag});
 }
 ALIAS(Info_get_string);
 
 int PMPI_Info_get_valuelen(MPI_Info info, const char *key, int *valuelen, int *flag) {
-    return enter(564, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)valuelen, (intptr_t)flag});
+    return enter(570, (intptr_t[]){(intptr_t)info, (intptr_t)key, (intptr_t)valuelen, (intptr_t)flag});
 }
 ALIAS(Info_get_valuelen);
 
 int PMPI_Info_get_nkeys(MPI_Info info, int *nkeys) {
-    return enter(566, (intptr_t[]){(intptr_t)info, (intptr_t)nkeys});
+    return enter(572, (intptr_t[]){(intptr_t)info, (intptr_t)nkeys});
 }
 ALIAS(Info_get_nkeys);
 
 int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key) {
-    return enter(568, (intptr_t[]){(intptr_t)info, (intptr_t)n, (intptr_t)key});
+    return enter(574, (intptr_t[]){(intptr_t)info, (intptr_t)n, (intptr_t)key});
 }
 ALIAS(Info_get_nthkey);
 
 int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *handler_fn, MPI_Errhandler *errhandler) {
-    return enter(570, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
+    return enter(576, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
 }
 ALIAS(Comm_create_errhandler);
 
 int PMPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler) {
-    return enter(572, (intptr_t[]){(intptr_t)comm, (intptr_t)errhandler});
+    return enter(578, (intptr_t[]){(intptr_t)comm, (intptr_t)errhandler});
 }
 ALIAS(Comm_set_errhandler);
 
 int PMPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler *errhandler) {
-    return enter(574, (intptr_t[]){(intptr_t)comm, (intptr_t)errhandler});
+    return enter(580, (intptr_t[]){(intptr_t)comm, (intptr_t)errhandler});
 }
 ALIAS(Comm_get_errhandler);
 
 int PMPI_Comm_call_errhandler(MPI_Comm comm, int errorcode) {
-    return enter(576, (intptr_t[]){(intptr_t)comm, (intptr_t)errorcode});
+    return enter(582, (intptr_t[]){(intptr_t)comm, (intptr_t)errorcode});
 }
 ALIAS(Comm_call_errhandler);
 
 int PMPI_Session_create_errhandler(MPI_Session_errhandler_function *handler_fn, MPI_Errhandler *errhandler) {
-    return enter(578, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
+    return enter(584, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
 }
 ALIAS(Session_create_errhandler);
 
 int PMPI_Session_set_errhandler(MPI_Session session, MPI_Errhandler errhandler) {
-    return enter(580, (intptr_t[]){(intptr_t)session, (intptr_t)errhandler});
+    return enter(586, (intptr_t[]){(intptr_t)session, (intptr_t)errhandler});
 }
 ALIAS(Session_set_errhandler);
 
 int PMPI_Session_get_errhandler(MPI_Session session, MPI_Errhandler *errhandler) {
-    return enter(582, (intptr_t[]){(intptr_t)session, (intptr_t)errhandler});
+    return enter(588, (intptr_t[]){(intptr_t)session, (intptr_t)errhandler});
 }
 ALIAS(Session_get_errhandler);
 
 int PMPI_Session_call_errhandler(MPI_Session session, int errorcode) {
-    return enter(584, (intptr_t[]){(intptr_t)session, (intptr_t)errorcode});
+    return enter(590, (intptr_t[]){(intptr_t)session, (intptr_t)errorcode});
 }
 ALIAS(Session_call_errhandler);
 
 int PMPI_Errhandler_free(MPI_Errhandler *errhandler) {
-    return enter(586, (intptr_t[]){(intptr_t)errhandler});
+    return enter(592, (intptr_t[]){(intptr_t)errhandler});
 }
 ALIAS(Errhandler_free);
 
 int PMPI_Error_class(int errorcode, int *errorclass) {
-    return enter(588, (intptr_t[]){(intptr_t)errorcode, (intptr_t)errorclass});
+    return enter(594, (intptr_t[]){(intptr_t)errorcode, (intptr_t)errorclass});
 }
 ALIAS(Error_class);
 
 int PMPI_Error_string(int errorcode, char *string, int *resultlen) {
-    return enter(590, (intptr_t[]){(intptr_t)errorcode, (intptr_t)string, (intptr_t)resultlen});
+    return enter(596, (intptr_t[]){(intptr_t)errorcode, (intptr_t)string, (intptr_t)resultlen});
 }
 ALIAS(Error_string);
 
 int PMPI_Add_error_class(int *errorclass) {
-    return enter(592, (intptr_t[]){(intptr_t)errorclass});
+    return enter(598, (intptr_t[]){(intptr_t)errorclass});
 }
 ALIAS(Add_error_class);
 
 int PMPI_Add_error_code(int errorclass, int *errorcode) {
-    return enter(594, (intptr_t[]){(intptr_t)errorclass, (intptr_t)errorcode});
+    return enter(600, (intptr_t[]){(intptr_t)errorclass, (intptr_t)errorcode});
 }
 ALIAS(Add_error_code);
 
 int PMPI_Add_error_string(int errorcode, const char *string) {
-    return enter(596, (intptr_t[]){(intptr_t)errorcode, (intptr_t)string});
+    return enter(602, (intptr_t[]){(intptr_t)errorcode, (intptr_t)string});
 }
 ALIAS(Add_error_string);
 
 int PMPI_Remove_error_class(int errorclass) {
-    return enter(598, (intptr_t[]){(intptr_t)errorclass});
+    return enter(604, (intptr_t[]){(intptr_t)errorclass});
 }
 ALIAS(Remove_error_class);
 
 int PMPI_Remove_error_code(int errorcode) {
-    return enter(600, (intptr_t[]){(intptr_t)errorcode});
+    return enter(606, (intptr_t[]){(intptr_t)errorcode});
 }
 ALIAS(Remove_error_code);
 
 int PMPI_Remove_error_string(int errorcode) {
-    return enter(602, (intptr_t[]){(intptr_t)errorcode});
+    return enter(608, (intptr_t[]){(intptr_t)errorcode});
 }
 ALIAS(Remove_error_string);
 
@@ -2205,1101 +2220,1101 @@ MPI_Win PMPI_Win_fromint(int n) {
 ALIAS(Win_fromint);
 
 int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(648, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(654, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Put);
 
 int PMPI_Put_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(649, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(655, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Put_c);
 
 int PMPI_Rput(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(650, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(656, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rput);
 
 int PMPI_Rput_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(651, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(657, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rput_c);
 
 int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(652, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(658, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Get);
 
 int PMPI_Get_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(653, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(659, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Get_c);
 
 int PMPI_Rget(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(654, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(660, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget);
 
 int PMPI_Rget_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(655, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(661, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget_c);
 
 int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(656, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(662, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Accumulate);
 
 int PMPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(657, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(663, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Accumulate_c);
 
 int PMPI_Raccumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(658, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(664, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Raccumulate);
 
 int PMPI_Raccumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(659, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(665, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Raccumulate_c);
 
 int PMPI_Get_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(660, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(666, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Get_accumulate);
 
 int PMPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(661, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(667, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Get_accumulate_c);
 
 int PMPI_Rget_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(662, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(668, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget_accumulate);
 
 int PMPI_Rget_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(663, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(669, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget_accumulate_c);
 
 int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
-    return enter(664, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)op, (intptr_t)win});
+    return enter(670, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Fetch_and_op);
 
 int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
-    return enter(666, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)compare_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)win});
+    return enter(672, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)compare_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)win});
 }
 ALIAS(Compare_and_swap);
 
 int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-    return enter(668, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
+    return enter(674, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
 }
 ALIAS(Win_create);
 
 int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-    return enter(669, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
+    return enter(675, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
 }
 ALIAS(Win_create_c);
 
 int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(670, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(676, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate);
 
 int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(671, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(677, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate_c);
 
 int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(672, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(678, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate_shared);
 
 int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(673, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(679, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate_shared_c);
 
 int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-    return enter(674, (intptr_t[]){(intptr_t)info, (intptr_t)comm, (intptr_t)win});
+    return enter(680, (intptr_t[]){(intptr_t)info, (intptr_t)comm, (intptr_t)win});
 }
 ALIAS(Win_create_dynamic);
 
 int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr) {
-    return enter(676, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
+    return enter(682, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
 }
 ALIAS(Win_shared_query);
 
 int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr) {
-    return enter(677, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
+    return enter(683, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
 }
 ALIAS(Win_shared_query_c);
 
 int PMPI_Win_attach(MPI_Win win, void *base, MPI_Aint size) {
-    return enter(678, (intptr_t[]){(intptr_t)win, (intptr_t)base, (intptr_t)size});
+    return enter(684, (intptr_t[]){(intptr_t)win, (intptr_t)base, (intptr_t)size});
 }
 ALIAS(Win_attach);
 
 int PMPI_Win_detach(MPI_Win win, const void *base) {
-    return enter(680, (intptr_t[]){(intptr_t)win, (intptr_t)base});
+    return enter(686, (intptr_t[]){(intptr_t)win, (intptr_t)base});
 }
 ALIAS(Win_detach);
 
 int PMPI_Win_free(MPI_Win *win) {
-    return enter(682, (intptr_t[]){(intptr_t)win});
+    return enter(688, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_free);
 
 int PMPI_Win_fence(int assertion, MPI_Win win) {
-    return enter(684, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
+    return enter(690, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_fence);
 
 int PMPI_Win_start(MPI_Group group, int assertion, MPI_Win win) {
-    return enter(686, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
+    return enter(692, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_start);
 
 int PMPI_Win_post(MPI_Group group, int assertion, MPI_Win win) {
-    return enter(688, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
+    return enter(694, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_post);
 
 int PMPI_Win_complete(MPI_Win win) {
-    return enter(690, (intptr_t[]){(intptr_t)win});
+    return enter(696, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_complete);
 
 int PMPI_Win_wait(MPI_Win win) {
-    return enter(692, (intptr_t[]){(intptr_t)win});
+    return enter(698, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_wait);
 
 int PMPI_Win_test(MPI_Win win, int *flag) {
-    return enter(694, (intptr_t[]){(intptr_t)win, (intptr_t)flag});
+    return enter(700, (intptr_t[]){(intptr_t)win, (intptr_t)flag});
 }
 ALIAS(Win_test);
 
 int PMPI_Win_lock(int lock_type, int rank, int assertion, MPI_Win win) {
-    return enter(696, (intptr_t[]){(intptr_t)lock_type, (intptr_t)rank, (intptr_t)assertion, (intptr_t)win});
+    return enter(702, (intptr_t[]){(intptr_t)lock_type, (intptr_t)rank, (intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_lock);
 
 int PMPI_Win_unlock(int rank, MPI_Win win) {
-    return enter(698, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter(704, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_unlock);
 
 int PMPI_Win_lock_all(int assertion, MPI_Win win) {
-    return enter(700, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
+    return enter(706, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_lock_all);
 
 int PMPI_Win_unlock_all(MPI_Win win) {
-    return enter(702, (intptr_t[]){(intptr_t)win});
+    return enter(708, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_unlock_all);
 
 int PMPI_Win_flush(int rank, MPI_Win win) {
-    return enter(704, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter(710, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush);
 
 int PMPI_Win_flush_local(int rank, MPI_Win win) {
-    return enter(706, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter(712, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush_local);
 
 int PMPI_Win_flush_all(MPI_Win win) {
-    return enter(708, (intptr_t[]){(intptr_t)win});
+    return enter(714, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_all);
 
 int PMPI_Win_flush_local_all(MPI_Win win) {
-    return enter(710, (intptr_t[]){(intptr_t)win});
+    return enter(716, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_local_all);
 
 int PMPI_Win_sync(MPI_Win win) {
-    return enter(712, (intptr_t[]){(intptr_t)win});
+    return enter(718, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_sync);
 
 int PMPI_Win_get_group(MPI_Win win, MPI_Group *group) {
-    return enter(714, (intptr_t[]){(intptr_t)win, (intptr_t)group});
+    return enter(720, (intptr_t[]){(intptr_t)win, (intptr_t)group});
 }
 ALIAS(Win_get_group);
 
 int PMPI_Win_set_info(MPI_Win win, MPI_Info info) {
-    return enter(716, (intptr_t[]){(intptr_t)win, (intptr_t)info});
+    return enter(722, (intptr_t[]){(intptr_t)win, (intptr_t)info});
 }
 ALIAS(Win_set_info);
 
 int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used) {
-    return enter(718, (intptr_t[]){(intptr_t)win, (intptr_t)info_used});
+    return enter(724, (intptr_t[]){(intptr_t)win, (intptr_t)info_used});
 }
 ALIAS(Win_get_info);
 
 int PMPI_Win_set_name(MPI_Win win, const char *win_name) {
-    return enter(720, (intptr_t[]){(intptr_t)win, (intptr_t)win_name});
+    return enter(726, (intptr_t[]){(intptr_t)win, (intptr_t)win_name});
 }
 ALIAS(Win_set_name);
 
 int PMPI_Win_get_name(MPI_Win win, char *name, int *resultlen) {
-    return enter(722, (intptr_t[]){(intptr_t)win, (intptr_t)name, (intptr_t)resultlen});
+    return enter(728, (intptr_t[]){(intptr_t)win, (intptr_t)name, (intptr_t)resultlen});
 }
 ALIAS(Win_get_name);
 
 int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *copy_fn, MPI_Win_delete_attr_function *delete_fn, int *keyval, void *extra_state) {
-    return enter(724, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
+    return enter(730, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
 }
 ALIAS(Win_create_keyval);
 
 int PMPI_Win_free_keyval(int *keyval) {
-    return enter(726, (intptr_t[]){(intptr_t)keyval});
+    return enter(732, (intptr_t[]){(intptr_t)keyval});
 }
 ALIAS(Win_free_keyval);
 
 int PMPI_Win_set_attr(MPI_Win win, int keyval, void *attribute_val) {
-    return enter(728, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val});
+    return enter(734, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val});
 }
 ALIAS(Win_set_attr);
 
 int PMPI_Win_get_attr(MPI_Win win, int keyval, void *attribute_val, int *flag) {
-    return enter(730, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
+    return enter(736, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
 }
 ALIAS(Win_get_attr);
 
 int PMPI_Win_delete_attr(MPI_Win win, int keyval) {
-    return enter(732, (intptr_t[]){(intptr_t)win, (intptr_t)keyval});
+    return enter(738, (intptr_t[]){(intptr_t)win, (intptr_t)keyval});
 }
 ALIAS(Win_delete_attr);
 
 int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *handler_fn, MPI_Errhandler *errhandler) {
-    return enter(734, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
+    return enter(740, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
 }
 ALIAS(Win_create_errhandler);
 
 int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler) {
-    return enter(736, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
+    return enter(742, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
 }
 ALIAS(Win_set_errhandler);
 
 int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler) {
-    return enter(738, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
+    return enter(744, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
 }
 ALIAS(Win_get_errhandler);
 
 int PMPI_Win_call_errhandler(MPI_Win win, int errorcode) {
-    return enter(740, (intptr_t[]){(intptr_t)win, (intptr_t)errorcode});
+    return enter(746, (intptr_t[]){(intptr_t)win, (intptr_t)errorcode});
 }
 ALIAS(Win_call_errhandler);
 
 int PMPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *file) {
-    return enter(742, (intptr_t[]){(intptr_t)comm, (intptr_t)filename, (intptr_t)amode, (intptr_t)info, (intptr_t)file});
+    return enter(748, (intptr_t[]){(intptr_t)comm, (intptr_t)filename, (intptr_t)amode, (intptr_t)info, (intptr_t)file});
 }
 ALIAS(File_open);
 
 int PMPI_File_close(MPI_File *file) {
-    return enter(744, (intptr_t[]){(intptr_t)file});
+    return enter(750, (intptr_t[]){(intptr_t)file});
 }
 ALIAS(File_close);
 
 int PMPI_File_delete(const char *filename, MPI_Info info) {
-    return enter(746, (intptr_t[]){(intptr_t)filename, (intptr_t)info});
+    return enter(752, (intptr_t[]){(intptr_t)filename, (intptr_t)info});
 }
 ALIAS(File_delete);
 
 int PMPI_File_sync(MPI_File file) {
-    return enter(748, (intptr_t[]){(intptr_t)file});
+    return enter(754, (intptr_t[]){(intptr_t)file});
 }
 ALIAS(File_sync);
 
 int PMPI_File_preallocate(MPI_File file, MPI_Offset size) {
-    return enter(750, (intptr_t[]){(intptr_t)file, (intptr_t)size});
+    return enter(756, (intptr_t[]){(intptr_t)file, (intptr_t)size});
 }
 ALIAS(File_preallocate);
 
 int PMPI_File_set_size(MPI_File file, MPI_Offset size) {
-    return enter(752, (intptr_t[]){(intptr_t)file, (intptr_t)size});
+    return enter(758, (intptr_t[]){(intptr_t)file, (intptr_t)size});
 }
 ALIAS(File_set_size);
 
 int PMPI_File_get_size(MPI_File file, MPI_Offset *size) {
-    return enter(754, (intptr_t[]){(intptr_t)file, (intptr_t)size});
+    return enter(760, (intptr_t[]){(intptr_t)file, (intptr_t)size});
 }
 ALIAS(File_get_size);
 
 int PMPI_File_get_amode(MPI_File file, int *amode) {
-    return enter(756, (intptr_t[]){(intptr_t)file, (intptr_t)amode});
+    return enter(762, (intptr_t[]){(intptr_t)file, (intptr_t)amode});
 }
 ALIAS(File_get_amode);
 
 int PMPI_File_get_group(MPI_File file, MPI_Group *group) {
-    return enter(758, (intptr_t[]){(intptr_t)file, (intptr_t)group});
+    return enter(764, (intptr_t[]){(intptr_t)file, (intptr_t)group});
 }
 ALIAS(File_get_group);
 
 int PMPI_File_set_info(MPI_File file, MPI_Info info) {
-    return enter(760, (intptr_t[]){(intptr_t)file, (intptr_t)info});
+    return enter(766, (intptr_t[]){(intptr_t)file, (intptr_t)info});
 }
 ALIAS(File_set_info);
 
 int PMPI_File_get_info(MPI_File file, MPI_Info *info_used) {
-    return enter(762, (intptr_t[]){(intptr_t)file, (intptr_t)info_used});
+    return enter(768, (intptr_t[]){(intptr_t)file, (intptr_t)info_used});
 }
 ALIAS(File_get_info);
 
 int PMPI_File_set_atomicity(MPI_File file, int flag) {
-    return enter(764, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
+    return enter(770, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
 }
 ALIAS(File_set_atomicity);
 
 int PMPI_File_get_atomicity(MPI_File file, int *flag) {
-    return enter(766, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
+    return enter(772, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
 }
 ALIAS(File_get_atomicity);
 
 int PMPI_File_set_view(MPI_File file, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype, const char *datarep, MPI_Info info) {
-    return enter(768, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep, (intptr_t)info});
+    return enter(774, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep, (intptr_t)info});
 }
 ALIAS(File_set_view);
 
 int PMPI_File_get_view(MPI_File file, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype, char *datarep) {
-    return enter(770, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep});
+    return enter(776, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep});
 }
 ALIAS(File_get_view);
 
 int PMPI_File_get_type_extent(MPI_File file, MPI_Datatype datatype, MPI_Aint *extent) {
-    return enter(772, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
+    return enter(778, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
 }
 ALIAS(File_get_type_extent);
 
 int PMPI_File_get_type_extent_c(MPI_File file, MPI_Datatype datatype, MPI_Count *extent) {
-    return enter(773, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
+    return enter(779, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
 }
 ALIAS(File_get_type_extent_c);
 
 int PMPI_File_seek(MPI_File file, MPI_Offset offset, int whence) {
-    return enter(774, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
+    return enter(780, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
 }
 ALIAS(File_seek);
 
 int PMPI_File_seek_shared(MPI_File file, MPI_Offset offset, int whence) {
-    return enter(776, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
+    return enter(782, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
 }
 ALIAS(File_seek_shared);
 
 int PMPI_File_get_position(MPI_File file, MPI_Offset *offset) {
-    return enter(778, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
+    return enter(784, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
 }
 ALIAS(File_get_position);
 
 int PMPI_File_get_position_shared(MPI_File file, MPI_Offset *offset) {
-    return enter(780, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
+    return enter(786, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
 }
 ALIAS(File_get_position_shared);
 
 int PMPI_File_get_byte_offset(MPI_File file, MPI_Offset offset, MPI_Offset *disp) {
-    return enter(782, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)disp});
+    return enter(788, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)disp});
 }
 ALIAS(File_get_byte_offset);
 
 int PMPI_File_read(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(784, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(790, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read);
 
 int PMPI_File_read_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(785, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(791, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_c);
 
 int PMPI_File_read_all(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(786, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(792, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_all);
 
 int PMPI_File_read_all_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(787, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(793, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_all_c);
 
 int PMPI_File_read_shared(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(788, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(794, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_shared);
 
 int PMPI_File_read_shared_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(789, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(795, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_shared_c);
 
 int PMPI_File_read_ordered(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(790, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(796, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_ordered);
 
 int PMPI_File_read_ordered_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(791, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(797, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_ordered_c);
 
 int PMPI_File_read_at(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(792, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(798, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at);
 
 int PMPI_File_read_at_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(793, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(799, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at_c);
 
 int PMPI_File_read_at_all(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(794, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(800, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at_all);
 
 int PMPI_File_read_at_all_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(795, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(801, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at_all_c);
 
 int PMPI_File_iread(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(796, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(802, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread);
 
 int PMPI_File_iread_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(797, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(803, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_c);
 
 int PMPI_File_iread_all(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(798, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(804, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_all);
 
 int PMPI_File_iread_all_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(799, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(805, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_all_c);
 
 int PMPI_File_iread_shared(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(800, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(806, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_shared);
 
 int PMPI_File_iread_shared_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(801, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(807, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_shared_c);
 
 int PMPI_File_iread_at(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(802, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(808, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at);
 
 int PMPI_File_iread_at_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(803, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(809, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at_c);
 
 int PMPI_File_iread_at_all(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(804, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(810, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at_all);
 
 int PMPI_File_iread_at_all_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(805, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(811, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at_all_c);
 
 int PMPI_File_read_all_begin(MPI_File file, void *buf, int count, MPI_Datatype datatype) {
-    return enter(806, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(812, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_all_begin);
 
 int PMPI_File_read_all_begin_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(807, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(813, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_all_begin_c);
 
 int PMPI_File_read_ordered_begin(MPI_File file, void *buf, int count, MPI_Datatype datatype) {
-    return enter(808, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(814, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_ordered_begin);
 
 int PMPI_File_read_ordered_begin_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(809, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(815, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_ordered_begin_c);
 
 int PMPI_File_read_at_all_begin(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype) {
-    return enter(810, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(816, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_at_all_begin);
 
 int PMPI_File_read_at_all_begin_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(811, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(817, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_at_all_begin_c);
 
 int PMPI_File_read_all_end(MPI_File file, void *buf, MPI_Status *status) {
-    return enter(812, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(818, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_read_all_end);
 
 int PMPI_File_read_ordered_end(MPI_File file, void *buf, MPI_Status *status) {
-    return enter(814, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(820, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_read_ordered_end);
 
 int PMPI_File_read_at_all_end(MPI_File file, void *buf, MPI_Status *status) {
-    return enter(816, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(822, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_read_at_all_end);
 
 int PMPI_File_write(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(818, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(824, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write);
 
 int PMPI_File_write_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(819, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(825, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_c);
 
 int PMPI_File_write_all(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(820, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(826, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_all);
 
 int PMPI_File_write_all_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(821, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(827, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_all_c);
 
 int PMPI_File_write_shared(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(822, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(828, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_shared);
 
 int PMPI_File_write_shared_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(823, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(829, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_shared_c);
 
 int PMPI_File_write_ordered(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(824, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(830, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_ordered);
 
 int PMPI_File_write_ordered_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(825, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(831, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_ordered_c);
 
 int PMPI_File_write_at(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(826, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(832, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at);
 
 int PMPI_File_write_at_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(827, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(833, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at_c);
 
 int PMPI_File_write_at_all(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(828, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(834, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at_all);
 
 int PMPI_File_write_at_all_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(829, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(835, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at_all_c);
 
 int PMPI_File_iwrite(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(830, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(836, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite);
 
 int PMPI_File_iwrite_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(831, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(837, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_c);
 
 int PMPI_File_iwrite_all(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(832, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(838, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_all);
 
 int PMPI_File_iwrite_all_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(833, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(839, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_all_c);
 
 int PMPI_File_iwrite_shared(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(834, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(840, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_shared);
 
 int PMPI_File_iwrite_shared_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(835, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(841, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_shared_c);
 
 int PMPI_File_iwrite_at(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(836, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(842, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at);
 
 int PMPI_File_iwrite_at_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(837, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(843, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at_c);
 
 int PMPI_File_iwrite_at_all(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(838, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(844, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at_all);
 
 int PMPI_File_iwrite_at_all_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(839, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(845, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at_all_c);
 
 int PMPI_File_write_all_begin(MPI_File file, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(840, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(846, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_all_begin);
 
 int PMPI_File_write_all_begin_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(841, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(847, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_all_begin_c);
 
 int PMPI_File_write_ordered_begin(MPI_File file, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(842, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(848, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_ordered_begin);
 
 int PMPI_File_write_ordered_begin_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(843, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(849, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_ordered_begin_c);
 
 int PMPI_File_write_at_all_begin(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(844, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(850, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_at_all_begin);
 
 int PMPI_File_write_at_all_begin_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(845, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(851, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_at_all_begin_c);
 
 int PMPI_File_write_all_end(MPI_File file, const void *buf, MPI_Status *status) {
-    return enter(846, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(852, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_write_all_end);
 
 int PMPI_File_write_ordered_end(MPI_File file, const void *buf, MPI_Status *status) {
-    return enter(848, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(854, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_write_ordered_end);
 
 int PMPI_File_write_at_all_end(MPI_File file, const void *buf, MPI_Status *status) {
-    return enter(850, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(856, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_write_at_all_end);
 
 int PMPI_File_create_errhandler(MPI_File_errhandler_function *handler_fn, MPI_Errhandler *errhandler) {
-    return enter(852, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
+    return enter(858, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
 }
 ALIAS(File_create_errhandler);
 
 int PMPI_File_set_errhandler(MPI_File file, MPI_Errhandler errhandler) {
-    return enter(854, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+    return enter(860, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
 }
 ALIAS(File_set_errhandler);
 
 int PMPI_File_get_errhandler(MPI_File file, MPI_Errhandler *errhandler) {
-    return enter(856, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+    return enter(862, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
 }
 ALIAS(File_get_errhandler);
 
 int PMPI_File_call_errhandler(MPI_File file, int errorcode) {
-    return enter(858, (intptr_t[]){(intptr_t)file, (intptr_t)errorcode});
+    return enter(864, (intptr_t[]){(intptr_t)file, (intptr_t)errorcode});
 }
 ALIAS(File_call_errhandler);
 
 int PMPI_Register_datarep(const char *datarep, MPI_Datarep_conversion_function *read_fn, MPI_Datarep_conversion_function *write_fn, MPI_Datarep_extent_function *extent_fn, void *extra_state) {
-    return enter(860, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
+    return enter(866, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
 }
 ALIAS(Register_datarep);
 
 int PMPI_Register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *read_fn, MPI_Datarep_conversion_function_c *write_fn, MPI_Datarep_extent_function *extent_fn, void *extra_state) {
-    return enter(861, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
+    return enter(867, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
 }
 ALIAS(Register_datarep_c);
 
 int PMPI_Comm_spawn(const char *command, char **argv, int maxprocs, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm, int array_of_errcodes[]) {
-    return enter(862, (intptr_t[]){(intptr_t)command, (intptr_t)argv, (intptr_t)maxprocs, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
+    return enter(868, (intptr_t[]){(intptr_t)command, (intptr_t)argv, (intptr_t)maxprocs, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
 }
 ALIAS(Comm_spawn);
 
 int PMPI_Comm_spawn_multiple(int count, char **array_of_commands, char ***array_of_argv, const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm, MPI_Comm *newcomm, int array_of_errcodes[]) {
-    return enter(864, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_commands, (intptr_t)array_of_argv, (intptr_t)array_of_maxprocs, (intptr_t)array_of_info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
+    return enter(870, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_commands, (intptr_t)array_of_argv, (intptr_t)array_of_maxprocs, (intptr_t)array_of_info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
 }
 ALIAS(Comm_spawn_multiple);
 
 int PMPI_Comm_accept(const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm) {
-    return enter(866, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
+    return enter(872, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
 }
 ALIAS(Comm_accept);
 
 int PMPI_Comm_connect(const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm) {
-    return enter(868, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
+    return enter(874, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
 }
 ALIAS(Comm_connect);
 
 int PMPI_Comm_join(int fd, MPI_Comm *newcomm) {
-    return enter(870, (intptr_t[]){(intptr_t)fd, (intptr_t)newcomm});
+    return enter(876, (intptr_t[]){(intptr_t)fd, (intptr_t)newcomm});
 }
 ALIAS(Comm_join);
 
 int PMPI_Open_port(MPI_Info info, char *port_name) {
-    return enter(872, (intptr_t[]){(intptr_t)info, (intptr_t)port_name});
+    return enter(878, (intptr_t[]){(intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Open_port);
 
 int PMPI_Close_port(const char *port_name) {
-    return enter(874, (intptr_t[]){(intptr_t)port_name});
+    return enter(880, (intptr_t[]){(intptr_t)port_name});
 }
 ALIAS(Close_port);
 
 int PMPI_Publish_name(const char *service_name, MPI_Info info, const char *port_name) {
-    return enter(876, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
+    return enter(882, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Publish_name);
 
 int PMPI_Unpublish_name(const char *service_name, MPI_Info info, const char *port_name) {
-    return enter(878, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
+    return enter(884, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Unpublish_name);
 
 int PMPI_Lookup_name(const char *service_name, MPI_Info info, char *port_name) {
-    return enter(880, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
+    return enter(886, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Lookup_name);
 
 int PMPI_Psend_init(const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(882, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(888, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Psend_init);
 
 int PMPI_Precv_init(void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(884, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(890, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Precv_init);
 
 int PMPI_Pready(int partition, MPI_Request request) {
-    return enter(886, (intptr_t[]){(intptr_t)partition, (intptr_t)request});
+    return enter(892, (intptr_t[]){(intptr_t)partition, (intptr_t)request});
 }
 ALIAS(Pready);
 
 int PMPI_Pready_range(int partition_low, int partition_high, MPI_Request request) {
-    return enter(888, (intptr_t[]){(intptr_t)partition_low, (intptr_t)partition_high, (intptr_t)request});
+    return enter(894, (intptr_t[]){(intptr_t)partition_low, (intptr_t)partition_high, (intptr_t)request});
 }
 ALIAS(Pready_range);
 
 int PMPI_Pready_list(int length, const int array_of_partitions[], MPI_Request request) {
-    return enter(890, (intptr_t[]){(intptr_t)length, (intptr_t)array_of_partitions, (intptr_t)request});
+    return enter(896, (intptr_t[]){(intptr_t)length, (intptr_t)array_of_partitions, (intptr_t)request});
 }
 ALIAS(Pready_list);
 
 int PMPI_Parrived(MPI_Request request, int partition, int *flag) {
-    return enter(892, (intptr_t[]){(intptr_t)request, (intptr_t)partition, (intptr_t)flag});
+    return enter(898, (intptr_t[]){(intptr_t)request, (intptr_t)partition, (intptr_t)flag});
 }
 ALIAS(Parrived);
 
 int PMPI_Abi_set_fortran_info(MPI_Info info) {
-    return enter(894, (intptr_t[]){(intptr_t)info});
+    return enter(900, (intptr_t[]){(intptr_t)info});
 }
 ALIAS(Abi_set_fortran_info);
 
 int PMPI_Abi_get_fortran_info(MPI_Info *info) {
-    return enter(896, (intptr_t[]){(intptr_t)info});
+    return enter(902, (intptr_t[]){(intptr_t)info});
 }
 ALIAS(Abi_get_fortran_info);
 
 int PMPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false) {
-    return enter(898, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false});
+    return enter(904, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false});
 }
 ALIAS(Abi_set_fortran_booleans);
 
 int PMPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *logical_false, int *is_set) {
-    return enter(900, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false, (intptr_t)is_set});
+    return enter(906, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false, (intptr_t)is_set});
 }
 ALIAS(Abi_get_fortran_booleans);
 
 int PMPI_T_init_thread(int required, int *provided) {
-    return enter(902, (intptr_t[]){(intptr_t)required, (intptr_t)provided});
+    return enter(908, (intptr_t[]){(intptr_t)required, (intptr_t)provided});
 }
 ALIAS(T_init_thread);
 
 int PMPI_T_finalize(void) {
-    return enter(904, (intptr_t[]){0});
+    return enter(910, (intptr_t[]){0});
 }
 ALIAS(T_finalize);
 
 int PMPI_T_enum_get_info(MPI_T_enum enumtype, int *num, char *name, int *name_len) {
-    return enter(906, (intptr_t[]){(intptr_t)enumtype, (intptr_t)num, (intptr_t)name, (intptr_t)name_len});
+    return enter(912, (intptr_t[]){(intptr_t)enumtype, (intptr_t)num, (intptr_t)name, (intptr_t)name_len});
 }
 ALIAS(T_enum_get_info);
 
 int PMPI_T_enum_get_item(MPI_T_enum enumtype, int index, int *value, char *name, int *name_len) {
-    return enter(908, (intptr_t[]){(intptr_t)enumtype, (intptr_t)index, (intptr_t)value, (intptr_t)name, (intptr_t)name_len});
+    return enter(914, (intptr_t[]){(intptr_t)enumtype, (intptr_t)index, (intptr_t)value, (intptr_t)name, (intptr_t)name_len});
 }
 ALIAS(T_enum_get_item);
 
 int PMPI_T_category_changed(int *update_number) {
-    return enter(910, (intptr_t[]){(intptr_t)update_number});
+    return enter(916, (intptr_t[]){(intptr_t)update_number});
 }
 ALIAS(T_category_changed);
 
 int PMPI_T_category_get_num(int *num_cat) {
-    return enter(912, (intptr_t[]){(intptr_t)num_cat});
+    return enter(918, (intptr_t[]){(intptr_t)num_cat});
 }
 ALIAS(T_category_get_num);
 
 int PMPI_T_category_get_index(const char *name, int *index) {
-    return enter(914, (intptr_t[]){(intptr_t)name, (intptr_t)index});
+    return enter(920, (intptr_t[]){(intptr_t)name, (intptr_t)index});
 }
 ALIAS(T_category_get_index);
 
 int PMPI_T_category_get_info(int index, char *name, int *name_len, char *desc, int *desc_len, int *num_cvars, int *num_pvars, int *num_categories) {
-    return enter(916, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)num_cvars, (intptr_t)num_pvars, (intptr_t)num_categories});
+    return enter(922, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)num_cvars, (intptr_t)num_pvars, (intptr_t)num_categories});
 }
 ALIAS(T_category_get_info);
 
 int PMPI_T_category_get_num_events(int index, int *num_events) {
-    return enter(918, (intptr_t[]){(intptr_t)index, (intptr_t)num_events});
+    return enter(924, (intptr_t[]){(intptr_t)index, (intptr_t)num_events});
 }
 ALIAS(T_category_get_num_events);
 
 int PMPI_T_category_get_categories(int index, int len, int indices[]) {
-    return enter(920, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(926, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_categories);
 
 int PMPI_T_category_get_cvars(int index, int len, int indices[]) {
-    return enter(922, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(928, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_cvars);
 
 int PMPI_T_category_get_pvars(int index, int len, int indices[]) {
-    return enter(924, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(930, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_pvars);
 
 int PMPI_T_category_get_events(int index, int len, int indices[]) {
-    return enter(926, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(932, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_events);
 
 int PMPI_T_cvar_get_num(int *num_cvar) {
-    return enter(928, (intptr_t[]){(intptr_t)num_cvar});
+    return enter(934, (intptr_t[]){(intptr_t)num_cvar});
 }
 ALIAS(T_cvar_get_num);
 
 int PMPI_T_cvar_get_index(const char *name, int *index) {
-    return enter(930, (intptr_t[]){(intptr_t)name, (intptr_t)index});
+    return enter(936, (intptr_t[]){(intptr_t)name, (intptr_t)index});
 }
 ALIAS(T_cvar_get_index);
 
 int PMPI_T_cvar_get_info(int index, char *name, int *name_len, int *verbosity, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope) {
-    return enter(932, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)scope});
+    return enter(938, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)scope});
 }
 ALIAS(T_cvar_get_info);
 
 int PMPI_T_cvar_handle_alloc(int index, void *obj_handle, MPI_T_cvar_handle *handle, int *count) {
-    return enter(934, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
+    return enter(940, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
 }
 ALIAS(T_cvar_handle_alloc);
 
 int PMPI_T_cvar_handle_free(MPI_T_cvar_handle *handle) {
-    return enter(936, (intptr_t[]){(intptr_t)handle});
+    return enter(942, (intptr_t[]){(intptr_t)handle});
 }
 ALIAS(T_cvar_handle_free);
 
 int PMPI_T_cvar_read(MPI_T_cvar_handle handle, void *buf) {
-    return enter(938, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
+    return enter(944, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_cvar_read);
 
 int PMPI_T_cvar_write(MPI_T_cvar_handle handle, const void *buf) {
-    return enter(940, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
+    return enter(946, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_cvar_write);
 
 int PMPI_T_pvar_get_num(int *num_pvar) {
-    return enter(942, (intptr_t[]){(intptr_t)num_pvar});
+    return enter(948, (intptr_t[]){(intptr_t)num_pvar});
 }
 ALIAS(T_pvar_get_num);
 
 int PMPI_T_pvar_get_index(const char *name, int var_class, int *index) {
-    return enter(944, (intptr_t[]){(intptr_t)name, (intptr_t)var_class, (intptr_t)index});
+    return enter(950, (intptr_t[]){(intptr_t)name, (intptr_t)var_class, (intptr_t)index});
 }
 ALIAS(T_pvar_get_index);
 
 int PMPI_T_pvar_get_info(int index, char *name, int *name_len, int *verbosity, int *var_class, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *readonly, int *continuous, int *atomic) {
-    return enter(946, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)var_class, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)readonly, (intptr_t)continuous, (intptr_t)atomic});
+    return enter(952, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)var_class, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)readonly, (intptr_t)continuous, (intptr_t)atomic});
 }
 ALIAS(T_pvar_get_info);
 
 int PMPI_T_pvar_session_create(MPI_T_pvar_session *session) {
-    return enter(948, (intptr_t[]){(intptr_t)session});
+    return enter(954, (intptr_t[]){(intptr_t)session});
 }
 ALIAS(T_pvar_session_create);
 
 int PMPI_T_pvar_session_free(MPI_T_pvar_session *session) {
-    return enter(950, (intptr_t[]){(intptr_t)session});
+    return enter(956, (intptr_t[]){(intptr_t)session});
 }
 ALIAS(T_pvar_session_free);
 
 int PMPI_T_pvar_handle_alloc(MPI_T_pvar_session session, int index, void *obj_handle, MPI_T_pvar_handle *handle, int *count) {
-    return enter(952, (intptr_t[]){(intptr_t)session, (intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
+    return enter(958, (intptr_t[]){(intptr_t)session, (intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
 }
 ALIAS(T_pvar_handle_alloc);
 
 int PMPI_T_pvar_handle_free(MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
-    return enter(954, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(960, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_handle_free);
 
 int PMPI_T_pvar_start(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return enter(956, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(962, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_start);
 
 int PMPI_T_pvar_stop(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return enter(958, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(964, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_stop);
 
 int PMPI_T_pvar_reset(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return enter(960, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(966, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_reset);
 
 int PMPI_T_pvar_read(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf) {
-    return enter(962, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
+    return enter(968, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_pvar_read);
 
 int PMPI_T_pvar_readreset(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf) {
-    return enter(964, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
+    return enter(970, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_pvar_readreset);
 
 int PMPI_T_pvar_write(MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void *buf) {
-    return enter(966, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
+    return enter(972, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_pvar_write);
 
 int PMPI_T_source_get_num(int *num_sources) {
-    return enter(968, (intptr_t[]){(intptr_t)num_sources});
+    return enter(974, (intptr_t[]){(intptr_t)num_sources});
 }
 ALIAS(T_source_get_num);
 
 int PMPI_T_source_get_info(int index, char *name, int *name_len, char *desc, int *desc_len, MPI_T_source_order *ordering, MPI_Count *ticks_per_second, MPI_Count *max_ticks, MPI_Info *info) {
-    return enter(970, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)ordering, (intptr_t)ticks_per_second, (intptr_t)max_ticks, (intptr_t)info});
+    return enter(976, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)ordering, (intptr_t)ticks_per_second, (intptr_t)max_ticks, (intptr_t)info});
 }
 ALIAS(T_source_get_info);
 
 int PMPI_T_source_get_timestamp(int index, MPI_Count *timestamp) {
-    return enter(972, (intptr_t[]){(intptr_t)index, (intptr_t)timestamp});
+    return enter(978, (intptr_t[]){(intptr_t)index, (intptr_t)timestamp});
 }
 ALIAS(T_source_get_timestamp);
 
 int PMPI_T_event_get_num(int *num_events) {
-    return enter(974, (intptr_t[]){(intptr_t)num_events});
+    return enter(980, (intptr_t[]){(intptr_t)num_events});
 }
 ALIAS(T_event_get_num);
 
 int PMPI_T_event_get_index(const char *name, int *index) {
-    return enter(976, (intptr_t[]){(intptr_t)name, (intptr_t)index});
+    return enter(982, (intptr_t[]){(intptr_t)name, (intptr_t)index});
 }
 ALIAS(T_event_get_index);
 
 int PMPI_T_event_get_info(int index, char *name, int *name_len, int *verbosity, MPI_Datatype array_of_datatypes[], MPI_Aint array_of_displacements[], int *num_elements, MPI_T_enum *enumtype, MPI_Info *info, char *desc, int *desc_len, int *bind) {
-    return enter(978, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)array_of_datatypes, (intptr_t)array_of_displacements, (intptr_t)num_elements, (intptr_t)enumtype, (intptr_t)info, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind});
+    return enter(984, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)array_of_datatypes, (intptr_t)array_of_displacements, (intptr_t)num_elements, (intptr_t)enumtype, (intptr_t)info, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind});
 }
 ALIAS(T_event_get_info);
 
 int PMPI_T_event_handle_alloc(int index, void *obj_handle, MPI_Info info, MPI_T_event_registration *registration) {
-    return enter(980, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)info, (intptr_t)registration});
+    return enter(986, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)info, (intptr_t)registration});
 }
 ALIAS(T_event_handle_alloc);
 
 int PMPI_T_event_handle_free(MPI_T_event_registration registration, void *user_data, MPI_T_event_free_cb_function *free_cb) {
-    return enter(982, (intptr_t[]){(intptr_t)registration, (intptr_t)user_data, (intptr_t)free_cb});
+    return enter(988, (intptr_t[]){(intptr_t)registration, (intptr_t)user_data, (intptr_t)free_cb});
 }
 ALIAS(T_event_handle_free);
 
 int PMPI_T_event_handle_set_info(MPI_T_event_registration registration, MPI_Info info) {
-    return enter(984, (intptr_t[]){(intptr_t)registration, (intptr_t)info});
+    return enter(990, (intptr_t[]){(intptr_t)registration, (intptr_t)info});
 }
 ALIAS(T_event_handle_set_info);
 
 int PMPI_T_event_handle_get_info(MPI_T_event_registration registration, MPI_Info *info_used) {
-    return enter(986, (intptr_t[]){(intptr_t)registration, (intptr_t)info_used});
+    return enter(992, (intptr_t[]){(intptr_t)registration, (intptr_t)info_used});
 }
 ALIAS(T_event_handle_get_info);
 
 int PMPI_T_event_register_callback(MPI_T_event_registration registration, MPI_T_cb_safety cb_safety, MPI_Info info, void *user_data, MPI_T_event_cb_function *event_cb) {
-    return enter(988, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info, (intptr_t)user_data, (intptr_t)event_cb});
+    return enter(994, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info, (intptr_t)user_data, (intptr_t)event_cb});
 }
 ALIAS(T_event_register_callback);
 
 int PMPI_T_event_callback_set_info(MPI_T_event_registration registration, MPI_T_cb_safety cb_safety, MPI_Info info) {
-    return enter(990, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info});
+    return enter(996, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info});
 }
 ALIAS(T_event_callback_set_info);
 
 int PMPI_T_event_callback_get_info(MPI_T_event_registration registration, MPI_T_cb_safety cb_safety, MPI_Info *info_used) {
-    return enter(992, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info_used});
+    return enter(998, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info_used});
 }
 ALIAS(T_event_callback_get_info);
 
 int PMPI_T_event_set_dropped_handler(MPI_T_event_registration registration, MPI_T_event_dropped_cb_function *dropped_cb) {
-    return enter(994, (intptr_t[]){(intptr_t)registration, (intptr_t)dropped_cb});
+    return enter(1000, (intptr_t[]){(intptr_t)registration, (intptr_t)dropped_cb});
 }
 ALIAS(T_event_set_dropped_handler);
 
 int PMPI_T_event_read(MPI_T_event_instance instance, int element_index, void *buffer) {
-    return enter(996, (intptr_t[]){(intptr_t)instance, (intptr_t)element_index, (intptr_t)buffer});
+    return enter(1002, (intptr_t[]){(intptr_t)instance, (intptr_t)element_index, (intptr_t)buffer});
 }
 ALIAS(T_event_read);
 
 int PMPI_T_event_copy(MPI_T_event_instance instance, void *buffer) {
-    return enter(998, (intptr_t[]){(intptr_t)instance, (intptr_t)buffer});
+    return enter(1004, (intptr_t[]){(intptr_t)instance, (intptr_t)buffer});
 }
 ALIAS(T_event_copy);
 
 int PMPI_T_event_get_source(MPI_T_event_instance instance, int *source_index) {
-    return enter(1000, (intptr_t[]){(intptr_t)instance, (intptr_t)source_index});
+    return enter(1006, (intptr_t[]){(intptr_t)instance, (intptr_t)source_index});
 }
 ALIAS(T_event_get_source);
 
 int PMPI_T_event_get_timestamp(MPI_T_event_instance instance, MPI_Count *timestamp) {
-    return enter(1002, (intptr_t[]){(intptr_t)instance, (intptr_t)timestamp});
+    return enter(1008, (intptr_t[]){(intptr_t)instance, (intptr_t)timestamp});
 }
 ALIAS(T_event_get_timestamp);

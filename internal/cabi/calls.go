@@ -2,6 +2,11 @@
 
 package cabi
 
+import "github.com/gomca/gomca/internal/coll"
+import "github.com/gomca/gomca/internal/comm"
+import "github.com/gomca/gomca/internal/datatype"
+import "github.com/gomca/gomca/mca/pml"
+
 var calls = [...]call{
 	{name: "MPI_Init", run: callInit},
 	{name: "MPI_Init_thread", run: callInitThread},
@@ -14,7 +19,10 @@ var calls = [...]call{
 	{name: "MPI_Get_version", run: callGetVersion},
 	{name: "MPI_Get_library_version", run: callGetLibraryVersion},
 	{name: "MPI_Get_processor_name", run: callGetProcessorName},
+	{name: "MPI_Get_hw_resource_info", run: callGetHwResourceInfo},
 	{name: "MPI_Abi_get_version", run: callAbiGetVersion},
+	{name: "MPI_Abi_get_info", run: callAbiGetInfo},
+	{name: "MPI_Alloc_mem", run: callAllocMem},
 	{name: "MPI_Free_mem", run: callFreeMem},
 	{name: "MPI_Wtime"},
 	{name: "MPI_Wtick"},
@@ -22,311 +30,311 @@ var calls = [...]call{
 	{name: "MPI_Aint_add"},
 	{name: "MPI_Aint_diff"},
 	{name: "MPI_Get_address", run: callGetAddress},
-	{name: "MPI_Session_init", subject: errhandlerKind, position: 1, run: unsupported("Sessions")},
-	{name: "MPI_Session_finalize", run: unsupported("Sessions")},
-	{name: "MPI_Session_get_info", subject: sessionKind, position: 0, run: unsupported("Sessions")},
-	{name: "MPI_Session_get_num_psets", subject: sessionKind, position: 0, run: unsupported("Sessions")},
-	{name: "MPI_Session_get_nth_pset", subject: sessionKind, position: 0, run: unsupported("Sessions")},
-	{name: "MPI_Session_get_pset_info", subject: sessionKind, position: 0, run: unsupported("Sessions")},
-	{name: "MPI_Group_from_session_pset", subject: sessionKind, position: 0, run: unsupported("Sessions")},
-	{name: "MPI_Comm_create_from_group", subject: errhandlerKind, position: 3, run: unsupported("Sessions")},
-	{name: "MPI_Intercomm_create_from_groups", subject: errhandlerKind, position: 6, run: unsupported("Sessions")},
-	{name: "MPI_Send", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Ssend", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Rsend", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Bsend", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Recv", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Isend", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Issend", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Irsend", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Ibsend", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Irecv", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Send_init", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Ssend_init", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Rsend_init", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Bsend_init", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Recv_init", subject: commKind, position: 5, run: unsupported("Point-to-point")},
-	{name: "MPI_Sendrecv", subject: commKind, position: 10, run: unsupported("Point-to-point")},
-	{name: "MPI_Isendrecv", subject: commKind, position: 10, run: unsupported("Point-to-point")},
-	{name: "MPI_Sendrecv_replace", subject: commKind, position: 7, run: unsupported("Point-to-point")},
-	{name: "MPI_Isendrecv_replace", subject: commKind, position: 7, run: unsupported("Point-to-point")},
-	{name: "MPI_Probe", subject: commKind, position: 2, run: unsupported("Point-to-point")},
-	{name: "MPI_Iprobe", subject: commKind, position: 2, run: unsupported("Point-to-point")},
-	{name: "MPI_Mprobe", subject: commKind, position: 2, run: unsupported("Point-to-point")},
-	{name: "MPI_Improbe", subject: commKind, position: 2, run: unsupported("Point-to-point")},
-	{name: "MPI_Mrecv", run: unsupported("Point-to-point")},
-	{name: "MPI_Imrecv", run: unsupported("Point-to-point")},
-	{name: "MPI_Buffer_attach", run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Buffer_detach", run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Buffer_flush", run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Buffer_iflush", run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Comm_attach_buffer", subject: commKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Comm_detach_buffer", subject: commKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Comm_flush_buffer", subject: commKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Comm_iflush_buffer", subject: commKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Session_attach_buffer", subject: sessionKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Session_detach_buffer", subject: sessionKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Session_flush_buffer", subject: sessionKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Session_iflush_buffer", subject: sessionKind, position: 0, run: unsupported("Buffers for buffered sends")},
-	{name: "MPI_Wait", run: unsupported("Requests and statuses")},
-	{name: "MPI_Test", run: unsupported("Requests and statuses")},
-	{name: "MPI_Waitall", run: unsupported("Requests and statuses")},
-	{name: "MPI_Testall", run: unsupported("Requests and statuses")},
-	{name: "MPI_Waitany", run: unsupported("Requests and statuses")},
-	{name: "MPI_Testany", run: unsupported("Requests and statuses")},
-	{name: "MPI_Waitsome", run: unsupported("Requests and statuses")},
-	{name: "MPI_Testsome", run: unsupported("Requests and statuses")},
-	{name: "MPI_Request_get_status", run: unsupported("Requests and statuses")},
-	{name: "MPI_Request_get_status_all", run: unsupported("Requests and statuses")},
-	{name: "MPI_Request_get_status_any", run: unsupported("Requests and statuses")},
-	{name: "MPI_Request_get_status_some", run: unsupported("Requests and statuses")},
-	{name: "MPI_Start", run: unsupported("Requests and statuses")},
-	{name: "MPI_Startall", run: unsupported("Requests and statuses")},
-	{name: "MPI_Cancel", run: unsupported("Requests and statuses")},
-	{name: "MPI_Request_free", run: unsupported("Requests and statuses")},
-	{name: "MPI_Grequest_start", run: unsupported("Requests and statuses")},
-	{name: "MPI_Grequest_complete", run: unsupported("Requests and statuses")},
-	{name: "MPI_Get_count", run: unsupported("Requests and statuses")},
-	{name: "MPI_Get_elements", run: unsupported("Requests and statuses")},
-	{name: "MPI_Get_elements_x", run: unsupported("Requests and statuses")},
-	{name: "MPI_Test_cancelled", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_get_source", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_get_tag", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_get_error", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_set_source", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_set_tag", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_set_error", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_set_cancelled", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_set_elements", run: unsupported("Requests and statuses")},
-	{name: "MPI_Status_set_elements_x", run: unsupported("Requests and statuses")},
-	{name: "MPI_Barrier", subject: commKind, position: 0, run: unsupported("Collectives")},
-	{name: "MPI_Ibarrier", subject: commKind, position: 0, run: unsupported("Collectives")},
-	{name: "MPI_Barrier_init", subject: commKind, position: 0, run: unsupported("Collectives")},
-	{name: "MPI_Bcast", subject: commKind, position: 4, run: unsupported("Collectives")},
-	{name: "MPI_Ibcast", subject: commKind, position: 4, run: unsupported("Collectives")},
-	{name: "MPI_Bcast_init", subject: commKind, position: 4, run: unsupported("Collectives")},
-	{name: "MPI_Gather", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Igather", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Gather_init", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Gatherv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Igatherv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Gatherv_init", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Scatter", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Iscatter", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Scatter_init", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Scatterv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Iscatterv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Scatterv_init", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Allgather", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Iallgather", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Allgather_init", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Allgatherv", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Iallgatherv", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Allgatherv_init", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Alltoall", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Ialltoall", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Alltoall_init", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Alltoallv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Ialltoallv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Alltoallv_init", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Alltoallw", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Ialltoallw", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Alltoallw_init", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Reduce", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Ireduce", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Reduce_init", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Allreduce", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Iallreduce", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Allreduce_init", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Scan", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Iscan", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Scan_init", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Exscan", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Iexscan", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Exscan_init", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Reduce_scatter_block", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Ireduce_scatter_block", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Reduce_scatter_block_init", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Reduce_scatter", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Ireduce_scatter", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Reduce_scatter_init", subject: commKind, position: 5, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_allgather", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Ineighbor_allgather", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_allgather_init", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_allgatherv", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Ineighbor_allgatherv", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_allgatherv_init", subject: commKind, position: 7, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_alltoall", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Ineighbor_alltoall", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_alltoall_init", subject: commKind, position: 6, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_alltoallv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Ineighbor_alltoallv", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_alltoallv_init", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_alltoallw", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Ineighbor_alltoallw", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Neighbor_alltoallw_init", subject: commKind, position: 8, run: unsupported("Collectives")},
-	{name: "MPI_Op_create", run: unsupported("Operations")},
-	{name: "MPI_Op_free", run: unsupported("Operations")},
-	{name: "MPI_Op_commutative", run: unsupported("Operations")},
-	{name: "MPI_Reduce_local", run: unsupported("Operations")},
-	{name: "MPI_Group_size", run: unsupported("Groups")},
-	{name: "MPI_Group_rank", run: unsupported("Groups")},
-	{name: "MPI_Group_compare", run: unsupported("Groups")},
-	{name: "MPI_Group_translate_ranks", run: unsupported("Groups")},
-	{name: "MPI_Group_union", run: unsupported("Groups")},
-	{name: "MPI_Group_intersection", run: unsupported("Groups")},
-	{name: "MPI_Group_difference", run: unsupported("Groups")},
-	{name: "MPI_Group_incl", run: unsupported("Groups")},
-	{name: "MPI_Group_excl", run: unsupported("Groups")},
-	{name: "MPI_Group_range_incl", run: unsupported("Groups")},
-	{name: "MPI_Group_range_excl", run: unsupported("Groups")},
-	{name: "MPI_Group_free", run: unsupported("Groups")},
-	{name: "MPI_Comm_rank", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_size", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_group", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_compare", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_dup", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_dup_with_info", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_idup", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_idup_with_info", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_create", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_create_group", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_split", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_split_type", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_free", run: unsupported("Communicators")},
-	{name: "MPI_Comm_disconnect", run: unsupported("Communicators")},
-	{name: "MPI_Comm_get_parent", run: unsupported("Communicators")},
-	{name: "MPI_Comm_set_info", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_get_info", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_set_name", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_get_name", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_test_inter", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_remote_size", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Comm_remote_group", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Intercomm_create", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Intercomm_merge", subject: commKind, position: 0, run: unsupported("Communicators")},
-	{name: "MPI_Dims_create", run: unsupported("Topologies")},
-	{name: "MPI_Topo_test", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cart_create", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cart_map", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cartdim_get", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cart_get", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cart_rank", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cart_coords", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cart_shift", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Cart_sub", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Graph_create", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Graph_map", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Graphdims_get", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Graph_get", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Graph_neighbors_count", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Graph_neighbors", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Dist_graph_create", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Dist_graph_create_adjacent", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Dist_graph_neighbors_count", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Dist_graph_neighbors", subject: commKind, position: 0, run: unsupported("Topologies")},
-	{name: "MPI_Type_contiguous", run: unsupported("Datatypes")},
-	{name: "MPI_Type_vector", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_hvector", run: unsupported("Datatypes")},
-	{name: "MPI_Type_indexed", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_hindexed", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_indexed_block", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_hindexed_block", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_struct", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_subarray", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_darray", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_resized", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_f90_integer", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_f90_real", run: unsupported("Datatypes")},
-	{name: "MPI_Type_create_f90_complex", run: unsupported("Datatypes")},
-	{name: "MPI_Type_match_size", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_value_index", run: unsupported("Datatypes")},
-	{name: "MPI_Type_dup", run: unsupported("Datatypes")},
-	{name: "MPI_Type_commit", run: unsupported("Datatypes")},
-	{name: "MPI_Type_free", run: unsupported("Datatypes")},
-	{name: "MPI_Type_size", run: unsupported("Datatypes")},
-	{name: "MPI_Type_size_x", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_extent", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_extent_x", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_true_extent", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_true_extent_x", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_envelope", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_envelope_c", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_contents", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_contents_c", run: unsupported("Datatypes")},
-	{name: "MPI_Type_set_name", run: unsupported("Datatypes")},
-	{name: "MPI_Type_get_name", run: unsupported("Datatypes")},
-	{name: "MPI_Pack", subject: commKind, position: 6, run: unsupported("Datatypes")},
-	{name: "MPI_Unpack", subject: commKind, position: 6, run: unsupported("Datatypes")},
-	{name: "MPI_Pack_size", subject: commKind, position: 2, run: unsupported("Datatypes")},
-	{name: "MPI_Pack_external", run: unsupported("Datatypes")},
-	{name: "MPI_Unpack_external", run: unsupported("Datatypes")},
-	{name: "MPI_Pack_external_size", run: unsupported("Datatypes")},
-	{name: "MPI_Comm_create_keyval", run: unsupported("Attributes")},
-	{name: "MPI_Comm_free_keyval", run: unsupported("Attributes")},
-	{name: "MPI_Comm_set_attr", subject: commKind, position: 0, run: unsupported("Attributes")},
-	{name: "MPI_Comm_get_attr", subject: commKind, position: 0, run: unsupported("Attributes")},
-	{name: "MPI_Comm_delete_attr", subject: commKind, position: 0, run: unsupported("Attributes")},
-	{name: "MPI_Keyval_create", run: unsupported("Attributes")},
-	{name: "MPI_Keyval_free", run: unsupported("Attributes")},
-	{name: "MPI_Attr_put", subject: commKind, position: 0, run: unsupported("Attributes")},
-	{name: "MPI_Attr_get", subject: commKind, position: 0, run: unsupported("Attributes")},
-	{name: "MPI_Attr_delete", subject: commKind, position: 0, run: unsupported("Attributes")},
-	{name: "MPI_Type_create_keyval", run: unsupported("Attributes")},
-	{name: "MPI_Type_free_keyval", run: unsupported("Attributes")},
-	{name: "MPI_Type_set_attr", run: unsupported("Attributes")},
-	{name: "MPI_Type_get_attr", run: unsupported("Attributes")},
-	{name: "MPI_Type_delete_attr", run: unsupported("Attributes")},
-	{name: "MPI_Info_create", run: unsupported("Info")},
-	{name: "MPI_Info_create_env", run: unsupported("Info")},
-	{name: "MPI_Info_dup", run: unsupported("Info")},
-	{name: "MPI_Info_free", run: unsupported("Info")},
-	{name: "MPI_Info_set", run: unsupported("Info")},
-	{name: "MPI_Info_delete", run: unsupported("Info")},
-	{name: "MPI_Info_get", run: unsupported("Info")},
-	{name: "MPI_Info_get_string", run: unsupported("Info")},
-	{name: "MPI_Info_get_valuelen", run: unsupported("Info")},
-	{name: "MPI_Info_get_nkeys", run: unsupported("Info")},
-	{name: "MPI_Info_get_nthkey", run: unsupported("Info")},
-	{name: "MPI_Comm_create_errhandler", run: unsupported("Errors")},
-	{name: "MPI_Comm_set_errhandler", subject: commKind, position: 0, run: unsupported("Errors")},
-	{name: "MPI_Comm_get_errhandler", subject: commKind, position: 0, run: unsupported("Errors")},
-	{name: "MPI_Comm_call_errhandler", subject: commKind, position: 0, run: unsupported("Errors")},
-	{name: "MPI_Session_create_errhandler", run: unsupported("Errors")},
-	{name: "MPI_Session_set_errhandler", subject: sessionKind, position: 0, run: unsupported("Errors")},
-	{name: "MPI_Session_get_errhandler", subject: sessionKind, position: 0, run: unsupported("Errors")},
-	{name: "MPI_Session_call_errhandler", subject: sessionKind, position: 0, run: unsupported("Errors")},
-	{name: "MPI_Errhandler_free", run: unsupported("Errors")},
-	{name: "MPI_Error_class", run: unsupported("Errors")},
-	{name: "MPI_Error_string", run: unsupported("Errors")},
-	{name: "MPI_Add_error_class", run: unsupported("Errors")},
-	{name: "MPI_Add_error_code", run: unsupported("Errors")},
-	{name: "MPI_Add_error_string", run: unsupported("Errors")},
-	{name: "MPI_Remove_error_class", run: unsupported("Errors")},
-	{name: "MPI_Remove_error_code", run: unsupported("Errors")},
-	{name: "MPI_Remove_error_string", run: unsupported("Errors")},
-	{name: "MPI_Comm_toint", subject: commKind, position: 0, run: unsupported("Handles as integers")},
-	{name: "MPI_Errhandler_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_File_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Group_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Info_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Message_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Op_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Request_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Session_toint", subject: sessionKind, position: 0, run: unsupported("Handles as integers")},
-	{name: "MPI_Type_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Win_toint", run: unsupported("Handles as integers")},
-	{name: "MPI_Comm_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Errhandler_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_File_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Group_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Info_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Message_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Op_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Request_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Session_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Type_fromint", run: unsupported("Handles as integers")},
-	{name: "MPI_Win_fromint", run: unsupported("Handles as integers")},
+	{name: "MPI_Session_init", subject: errhandlerKind, position: 1, run: callSessionInit},
+	{name: "MPI_Session_finalize", run: callSessionFinalize},
+	{name: "MPI_Session_get_info", subject: sessionKind, position: 0, run: callSessionGetInfo},
+	{name: "MPI_Session_get_num_psets", subject: sessionKind, position: 0, run: callSessionGetNumPsets},
+	{name: "MPI_Session_get_nth_pset", subject: sessionKind, position: 0, run: callSessionGetNthPset},
+	{name: "MPI_Session_get_pset_info", subject: sessionKind, position: 0, run: callSessionGetPsetInfo},
+	{name: "MPI_Group_from_session_pset", subject: sessionKind, position: 0, run: callGroupFromSessionPset},
+	{name: "MPI_Comm_create_from_group", subject: errhandlerKind, position: 3, run: callCommCreateFromGroup},
+	{name: "MPI_Intercomm_create_from_groups", subject: errhandlerKind, position: 6, run: callIntercommCreateFromGroups},
+	{name: "MPI_Send", subject: commKind, position: 5, run: callSend},
+	{name: "MPI_Ssend", subject: commKind, position: 5, run: callSsend},
+	{name: "MPI_Rsend", subject: commKind, position: 5, run: callRsend},
+	{name: "MPI_Bsend", subject: commKind, position: 5, run: callBsend},
+	{name: "MPI_Recv", subject: commKind, position: 5, run: callRecv},
+	{name: "MPI_Isend", subject: commKind, position: 5, run: callIsend},
+	{name: "MPI_Issend", subject: commKind, position: 5, run: callIssend},
+	{name: "MPI_Irsend", subject: commKind, position: 5, run: callIrsend},
+	{name: "MPI_Ibsend", subject: commKind, position: 5, run: callIbsend},
+	{name: "MPI_Irecv", subject: commKind, position: 5, run: callIrecv},
+	{name: "MPI_Send_init", subject: commKind, position: 5, run: callSendInit},
+	{name: "MPI_Ssend_init", subject: commKind, position: 5, run: callSsendInit},
+	{name: "MPI_Rsend_init", subject: commKind, position: 5, run: callRsendInit},
+	{name: "MPI_Bsend_init", subject: commKind, position: 5, run: callBsendInit},
+	{name: "MPI_Recv_init", subject: commKind, position: 5, run: callRecvInit},
+	{name: "MPI_Sendrecv", subject: commKind, position: 10, run: callSendrecv},
+	{name: "MPI_Isendrecv", subject: commKind, position: 10, run: callIsendrecv},
+	{name: "MPI_Sendrecv_replace", subject: commKind, position: 7, run: callSendrecvReplace},
+	{name: "MPI_Isendrecv_replace", subject: commKind, position: 7, run: callIsendrecvReplace},
+	{name: "MPI_Probe", subject: commKind, position: 2, run: callProbe},
+	{name: "MPI_Iprobe", subject: commKind, position: 2, run: callIprobe},
+	{name: "MPI_Mprobe", subject: commKind, position: 2, run: callMprobe},
+	{name: "MPI_Improbe", subject: commKind, position: 2, run: callImprobe},
+	{name: "MPI_Mrecv", run: callMrecv},
+	{name: "MPI_Imrecv", run: callImrecv},
+	{name: "MPI_Buffer_attach", run: callBufferAttach},
+	{name: "MPI_Buffer_detach", run: callBufferDetach},
+	{name: "MPI_Buffer_flush", run: callBufferFlush},
+	{name: "MPI_Buffer_iflush", run: callBufferIflush},
+	{name: "MPI_Comm_attach_buffer", subject: commKind, position: 0, run: callCommAttachBuffer},
+	{name: "MPI_Comm_detach_buffer", subject: commKind, position: 0, run: callCommDetachBuffer},
+	{name: "MPI_Comm_flush_buffer", subject: commKind, position: 0, run: callCommFlushBuffer},
+	{name: "MPI_Comm_iflush_buffer", subject: commKind, position: 0, run: callCommIflushBuffer},
+	{name: "MPI_Session_attach_buffer", subject: sessionKind, position: 0, run: callSessionAttachBuffer},
+	{name: "MPI_Session_detach_buffer", subject: sessionKind, position: 0, run: callSessionDetachBuffer},
+	{name: "MPI_Session_flush_buffer", subject: sessionKind, position: 0, run: callSessionFlushBuffer},
+	{name: "MPI_Session_iflush_buffer", subject: sessionKind, position: 0, run: callSessionIflushBuffer},
+	{name: "MPI_Wait", run: callWait},
+	{name: "MPI_Test", run: callTest},
+	{name: "MPI_Waitall", run: callWaitall},
+	{name: "MPI_Testall", run: callTestall},
+	{name: "MPI_Waitany", run: callWaitany},
+	{name: "MPI_Testany", run: callTestany},
+	{name: "MPI_Waitsome", run: callWaitsome},
+	{name: "MPI_Testsome", run: callTestsome},
+	{name: "MPI_Request_get_status", run: callRequestGetStatus},
+	{name: "MPI_Request_get_status_all", run: callRequestGetStatusAll},
+	{name: "MPI_Request_get_status_any", run: callRequestGetStatusAny},
+	{name: "MPI_Request_get_status_some", run: callRequestGetStatusSome},
+	{name: "MPI_Start", run: callStart},
+	{name: "MPI_Startall", run: callStartall},
+	{name: "MPI_Cancel", run: callCancel},
+	{name: "MPI_Request_free", run: callRequestFree},
+	{name: "MPI_Grequest_start", run: callGrequestStart},
+	{name: "MPI_Grequest_complete", run: callGrequestComplete},
+	{name: "MPI_Get_count", run: callGetCount},
+	{name: "MPI_Get_elements", run: callGetElements},
+	{name: "MPI_Get_elements_x", run: callGetElementsX},
+	{name: "MPI_Test_cancelled", run: callTestCancelled},
+	{name: "MPI_Status_get_source", run: callStatusGetSource},
+	{name: "MPI_Status_get_tag", run: callStatusGetTag},
+	{name: "MPI_Status_get_error", run: callStatusGetError},
+	{name: "MPI_Status_set_source", run: callStatusSetSource},
+	{name: "MPI_Status_set_tag", run: callStatusSetTag},
+	{name: "MPI_Status_set_error", run: callStatusSetError},
+	{name: "MPI_Status_set_cancelled", run: callStatusSetCancelled},
+	{name: "MPI_Status_set_elements", run: callStatusSetElements},
+	{name: "MPI_Status_set_elements_x", run: callStatusSetElementsX},
+	{name: "MPI_Barrier", subject: commKind, position: 0, run: callBarrier},
+	{name: "MPI_Ibarrier", subject: commKind, position: 0, run: callIbarrier},
+	{name: "MPI_Barrier_init", subject: commKind, position: 0, run: callBarrierInit},
+	{name: "MPI_Bcast", subject: commKind, position: 4, run: callBcast},
+	{name: "MPI_Ibcast", subject: commKind, position: 4, run: callIbcast},
+	{name: "MPI_Bcast_init", subject: commKind, position: 4, run: callBcastInit},
+	{name: "MPI_Gather", subject: commKind, position: 7, run: callGather},
+	{name: "MPI_Igather", subject: commKind, position: 7, run: callIgather},
+	{name: "MPI_Gather_init", subject: commKind, position: 7, run: callGatherInit},
+	{name: "MPI_Gatherv", subject: commKind, position: 8, run: callGatherv},
+	{name: "MPI_Igatherv", subject: commKind, position: 8, run: callIgatherv},
+	{name: "MPI_Gatherv_init", subject: commKind, position: 8, run: callGathervInit},
+	{name: "MPI_Scatter", subject: commKind, position: 7, run: callScatter},
+	{name: "MPI_Iscatter", subject: commKind, position: 7, run: callIscatter},
+	{name: "MPI_Scatter_init", subject: commKind, position: 7, run: callScatterInit},
+	{name: "MPI_Scatterv", subject: commKind, position: 8, run: callScatterv},
+	{name: "MPI_Iscatterv", subject: commKind, position: 8, run: callIscatterv},
+	{name: "MPI_Scatterv_init", subject: commKind, position: 8, run: callScattervInit},
+	{name: "MPI_Allgather", subject: commKind, position: 6, run: callAllgather},
+	{name: "MPI_Iallgather", subject: commKind, position: 6, run: callIallgather},
+	{name: "MPI_Allgather_init", subject: commKind, position: 6, run: callAllgatherInit},
+	{name: "MPI_Allgatherv", subject: commKind, position: 7, run: callAllgatherv},
+	{name: "MPI_Iallgatherv", subject: commKind, position: 7, run: callIallgatherv},
+	{name: "MPI_Allgatherv_init", subject: commKind, position: 7, run: callAllgathervInit},
+	{name: "MPI_Alltoall", subject: commKind, position: 6, run: callAlltoall},
+	{name: "MPI_Ialltoall", subject: commKind, position: 6, run: callIalltoall},
+	{name: "MPI_Alltoall_init", subject: commKind, position: 6, run: callAlltoallInit},
+	{name: "MPI_Alltoallv", subject: commKind, position: 8, run: callAlltoallv},
+	{name: "MPI_Ialltoallv", subject: commKind, position: 8, run: callIalltoallv},
+	{name: "MPI_Alltoallv_init", subject: commKind, position: 8, run: callAlltoallvInit},
+	{name: "MPI_Alltoallw", subject: commKind, position: 8, run: callAlltoallw},
+	{name: "MPI_Ialltoallw", subject: commKind, position: 8, run: callIalltoallw},
+	{name: "MPI_Alltoallw_init", subject: commKind, position: 8, run: callAlltoallwInit},
+	{name: "MPI_Reduce", subject: commKind, position: 6, run: callReduce},
+	{name: "MPI_Ireduce", subject: commKind, position: 6, run: callIreduce},
+	{name: "MPI_Reduce_init", subject: commKind, position: 6, run: callReduceInit},
+	{name: "MPI_Allreduce", subject: commKind, position: 5, run: callAllreduce},
+	{name: "MPI_Iallreduce", subject: commKind, position: 5, run: callIallreduce},
+	{name: "MPI_Allreduce_init", subject: commKind, position: 5, run: callAllreduceInit},
+	{name: "MPI_Scan", subject: commKind, position: 5, run: callScan},
+	{name: "MPI_Iscan", subject: commKind, position: 5, run: callIscan},
+	{name: "MPI_Scan_init", subject: commKind, position: 5, run: callScanInit},
+	{name: "MPI_Exscan", subject: commKind, position: 5, run: callExscan},
+	{name: "MPI_Iexscan", subject: commKind, position: 5, run: callIexscan},
+	{name: "MPI_Exscan_init", subject: commKind, position: 5, run: callExscanInit},
+	{name: "MPI_Reduce_scatter_block", subject: commKind, position: 5, run: callReduceScatterBlock},
+	{name: "MPI_Ireduce_scatter_block", subject: commKind, position: 5, run: callIreduceScatterBlock},
+	{name: "MPI_Reduce_scatter_block_init", subject: commKind, position: 5, run: callReduceScatterBlockInit},
+	{name: "MPI_Reduce_scatter", subject: commKind, position: 5, run: callReduceScatter},
+	{name: "MPI_Ireduce_scatter", subject: commKind, position: 5, run: callIreduceScatter},
+	{name: "MPI_Reduce_scatter_init", subject: commKind, position: 5, run: callReduceScatterInit},
+	{name: "MPI_Neighbor_allgather", subject: commKind, position: 6, run: callNeighborAllgather},
+	{name: "MPI_Ineighbor_allgather", subject: commKind, position: 6, run: callIneighborAllgather},
+	{name: "MPI_Neighbor_allgather_init", subject: commKind, position: 6, run: callNeighborAllgatherInit},
+	{name: "MPI_Neighbor_allgatherv", subject: commKind, position: 7, run: callNeighborAllgatherv},
+	{name: "MPI_Ineighbor_allgatherv", subject: commKind, position: 7, run: callIneighborAllgatherv},
+	{name: "MPI_Neighbor_allgatherv_init", subject: commKind, position: 7, run: callNeighborAllgathervInit},
+	{name: "MPI_Neighbor_alltoall", subject: commKind, position: 6, run: callNeighborAlltoall},
+	{name: "MPI_Ineighbor_alltoall", subject: commKind, position: 6, run: callIneighborAlltoall},
+	{name: "MPI_Neighbor_alltoall_init", subject: commKind, position: 6, run: callNeighborAlltoallInit},
+	{name: "MPI_Neighbor_alltoallv", subject: commKind, position: 8, run: callNeighborAlltoallv},
+	{name: "MPI_Ineighbor_alltoallv", subject: commKind, position: 8, run: callIneighborAlltoallv},
+	{name: "MPI_Neighbor_alltoallv_init", subject: commKind, position: 8, run: callNeighborAlltoallvInit},
+	{name: "MPI_Neighbor_alltoallw", subject: commKind, position: 8, run: callNeighborAlltoallw},
+	{name: "MPI_Ineighbor_alltoallw", subject: commKind, position: 8, run: callIneighborAlltoallw},
+	{name: "MPI_Neighbor_alltoallw_init", subject: commKind, position: 8, run: callNeighborAlltoallwInit},
+	{name: "MPI_Op_create", run: callOpCreate},
+	{name: "MPI_Op_free", run: callOpFree},
+	{name: "MPI_Op_commutative", run: callOpCommutative},
+	{name: "MPI_Reduce_local", run: callReduceLocal},
+	{name: "MPI_Group_size", run: callGroupSize},
+	{name: "MPI_Group_rank", run: callGroupRank},
+	{name: "MPI_Group_compare", run: callGroupCompare},
+	{name: "MPI_Group_translate_ranks", run: callGroupTranslateRanks},
+	{name: "MPI_Group_union", run: callGroupUnion},
+	{name: "MPI_Group_intersection", run: callGroupIntersection},
+	{name: "MPI_Group_difference", run: callGroupDifference},
+	{name: "MPI_Group_incl", run: callGroupIncl},
+	{name: "MPI_Group_excl", run: callGroupExcl},
+	{name: "MPI_Group_range_incl", run: callGroupRangeIncl},
+	{name: "MPI_Group_range_excl", run: callGroupRangeExcl},
+	{name: "MPI_Group_free", run: callGroupFree},
+	{name: "MPI_Comm_rank", subject: commKind, position: 0, run: callCommRank},
+	{name: "MPI_Comm_size", subject: commKind, position: 0, run: callCommSize},
+	{name: "MPI_Comm_group", subject: commKind, position: 0, run: callCommGroup},
+	{name: "MPI_Comm_compare", subject: commKind, position: 0, run: callCommCompare},
+	{name: "MPI_Comm_dup", subject: commKind, position: 0, run: callCommDup},
+	{name: "MPI_Comm_dup_with_info", subject: commKind, position: 0, run: callCommDupWithInfo},
+	{name: "MPI_Comm_idup", subject: commKind, position: 0, run: callCommIdup},
+	{name: "MPI_Comm_idup_with_info", subject: commKind, position: 0, run: callCommIdupWithInfo},
+	{name: "MPI_Comm_create", subject: commKind, position: 0, run: callCommCreate},
+	{name: "MPI_Comm_create_group", subject: commKind, position: 0, run: callCommCreateGroup},
+	{name: "MPI_Comm_split", subject: commKind, position: 0, run: callCommSplit},
+	{name: "MPI_Comm_split_type", subject: commKind, position: 0, run: callCommSplitType},
+	{name: "MPI_Comm_free", run: callCommFree},
+	{name: "MPI_Comm_disconnect", run: callCommDisconnect},
+	{name: "MPI_Comm_get_parent", run: callCommGetParent},
+	{name: "MPI_Comm_set_info", subject: commKind, position: 0, run: callCommSetInfo},
+	{name: "MPI_Comm_get_info", subject: commKind, position: 0, run: callCommGetInfo},
+	{name: "MPI_Comm_set_name", subject: commKind, position: 0, run: callCommSetName},
+	{name: "MPI_Comm_get_name", subject: commKind, position: 0, run: callCommGetName},
+	{name: "MPI_Comm_test_inter", subject: commKind, position: 0, run: callCommTestInter},
+	{name: "MPI_Comm_remote_size", subject: commKind, position: 0, run: callCommRemoteSize},
+	{name: "MPI_Comm_remote_group", subject: commKind, position: 0, run: callCommRemoteGroup},
+	{name: "MPI_Intercomm_create", subject: commKind, position: 0, run: callIntercommCreate},
+	{name: "MPI_Intercomm_merge", subject: commKind, position: 0, run: callIntercommMerge},
+	{name: "MPI_Dims_create", run: callDimsCreate},
+	{name: "MPI_Topo_test", subject: commKind, position: 0, run: callTopoTest},
+	{name: "MPI_Cart_create", subject: commKind, position: 0, run: callCartCreate},
+	{name: "MPI_Cart_map", subject: commKind, position: 0, run: callCartMap},
+	{name: "MPI_Cartdim_get", subject: commKind, position: 0, run: callCartdimGet},
+	{name: "MPI_Cart_get", subject: commKind, position: 0, run: callCartGet},
+	{name: "MPI_Cart_rank", subject: commKind, position: 0, run: callCartRank},
+	{name: "MPI_Cart_coords", subject: commKind, position: 0, run: callCartCoords},
+	{name: "MPI_Cart_shift", subject: commKind, position: 0, run: callCartShift},
+	{name: "MPI_Cart_sub", subject: commKind, position: 0, run: callCartSub},
+	{name: "MPI_Graph_create", subject: commKind, position: 0, run: callGraphCreate},
+	{name: "MPI_Graph_map", subject: commKind, position: 0, run: callGraphMap},
+	{name: "MPI_Graphdims_get", subject: commKind, position: 0, run: callGraphdimsGet},
+	{name: "MPI_Graph_get", subject: commKind, position: 0, run: callGraphGet},
+	{name: "MPI_Graph_neighbors_count", subject: commKind, position: 0, run: callGraphNeighborsCount},
+	{name: "MPI_Graph_neighbors", subject: commKind, position: 0, run: callGraphNeighbors},
+	{name: "MPI_Dist_graph_create", subject: commKind, position: 0, run: callDistGraphCreate},
+	{name: "MPI_Dist_graph_create_adjacent", subject: commKind, position: 0, run: callDistGraphCreateAdjacent},
+	{name: "MPI_Dist_graph_neighbors_count", subject: commKind, position: 0, run: callDistGraphNeighborsCount},
+	{name: "MPI_Dist_graph_neighbors", subject: commKind, position: 0, run: callDistGraphNeighbors},
+	{name: "MPI_Type_contiguous", run: callTypeContiguous},
+	{name: "MPI_Type_vector", run: callTypeVector},
+	{name: "MPI_Type_create_hvector", run: callTypeCreateHvector},
+	{name: "MPI_Type_indexed", run: callTypeIndexed},
+	{name: "MPI_Type_create_hindexed", run: callTypeCreateHindexed},
+	{name: "MPI_Type_create_indexed_block", run: callTypeCreateIndexedBlock},
+	{name: "MPI_Type_create_hindexed_block", run: callTypeCreateHindexedBlock},
+	{name: "MPI_Type_create_struct", run: callTypeCreateStruct},
+	{name: "MPI_Type_create_subarray", run: callTypeCreateSubarray},
+	{name: "MPI_Type_create_darray", run: callTypeCreateDarray},
+	{name: "MPI_Type_create_resized", run: callTypeCreateResized},
+	{name: "MPI_Type_create_f90_integer", run: callTypeCreateF90Integer},
+	{name: "MPI_Type_create_f90_real", run: callTypeCreateF90Real},
+	{name: "MPI_Type_create_f90_complex", run: callTypeCreateF90Complex},
+	{name: "MPI_Type_match_size", run: callTypeMatchSize},
+	{name: "MPI_Type_get_value_index", run: callTypeGetValueIndex},
+	{name: "MPI_Type_dup", run: callTypeDup},
+	{name: "MPI_Type_commit", run: callTypeCommit},
+	{name: "MPI_Type_free", run: callTypeFree},
+	{name: "MPI_Type_size", run: callTypeSize},
+	{name: "MPI_Type_size_x", run: callTypeSizeX},
+	{name: "MPI_Type_get_extent", run: callTypeGetExtent},
+	{name: "MPI_Type_get_extent_x", run: callTypeGetExtentX},
+	{name: "MPI_Type_get_true_extent", run: callTypeGetTrueExtent},
+	{name: "MPI_Type_get_true_extent_x", run: callTypeGetTrueExtentX},
+	{name: "MPI_Type_get_envelope", run: callTypeGetEnvelope},
+	{name: "MPI_Type_get_envelope_c", run: callTypeGetEnvelopeC},
+	{name: "MPI_Type_get_contents", run: callTypeGetContents},
+	{name: "MPI_Type_get_contents_c", run: callTypeGetContentsC},
+	{name: "MPI_Type_set_name", run: callTypeSetName},
+	{name: "MPI_Type_get_name", run: callTypeGetName},
+	{name: "MPI_Pack", subject: commKind, position: 6, run: callPack},
+	{name: "MPI_Unpack", subject: commKind, position: 6, run: callUnpack},
+	{name: "MPI_Pack_size", subject: commKind, position: 2, run: callPackSize},
+	{name: "MPI_Pack_external", run: callPackExternal},
+	{name: "MPI_Unpack_external", run: callUnpackExternal},
+	{name: "MPI_Pack_external_size", run: callPackExternalSize},
+	{name: "MPI_Comm_create_keyval", run: callCommCreateKeyval},
+	{name: "MPI_Comm_free_keyval", run: callCommFreeKeyval},
+	{name: "MPI_Comm_set_attr", subject: commKind, position: 0, run: callCommSetAttr},
+	{name: "MPI_Comm_get_attr", subject: commKind, position: 0, run: callCommGetAttr},
+	{name: "MPI_Comm_delete_attr", subject: commKind, position: 0, run: callCommDeleteAttr},
+	{name: "MPI_Keyval_create", run: callKeyvalCreate},
+	{name: "MPI_Keyval_free", run: callKeyvalFree},
+	{name: "MPI_Attr_put", subject: commKind, position: 0, run: callAttrPut},
+	{name: "MPI_Attr_get", subject: commKind, position: 0, run: callAttrGet},
+	{name: "MPI_Attr_delete", subject: commKind, position: 0, run: callAttrDelete},
+	{name: "MPI_Type_create_keyval", run: callTypeCreateKeyval},
+	{name: "MPI_Type_free_keyval", run: callTypeFreeKeyval},
+	{name: "MPI_Type_set_attr", run: callTypeSetAttr},
+	{name: "MPI_Type_get_attr", run: callTypeGetAttr},
+	{name: "MPI_Type_delete_attr", run: callTypeDeleteAttr},
+	{name: "MPI_Info_create", run: callInfoCreate},
+	{name: "MPI_Info_create_env", run: callInfoCreateEnv},
+	{name: "MPI_Info_dup", run: callInfoDup},
+	{name: "MPI_Info_free", run: callInfoFree},
+	{name: "MPI_Info_set", run: callInfoSet},
+	{name: "MPI_Info_delete", run: callInfoDelete},
+	{name: "MPI_Info_get", run: callInfoGet},
+	{name: "MPI_Info_get_string", run: callInfoGetString},
+	{name: "MPI_Info_get_valuelen", run: callInfoGetValuelen},
+	{name: "MPI_Info_get_nkeys", run: callInfoGetNkeys},
+	{name: "MPI_Info_get_nthkey", run: callInfoGetNthkey},
+	{name: "MPI_Comm_create_errhandler", run: callCommCreateErrhandler},
+	{name: "MPI_Comm_set_errhandler", subject: commKind, position: 0, run: callCommSetErrhandler},
+	{name: "MPI_Comm_get_errhandler", subject: commKind, position: 0, run: callCommGetErrhandler},
+	{name: "MPI_Comm_call_errhandler", subject: commKind, position: 0, run: callCommCallErrhandler},
+	{name: "MPI_Session_create_errhandler", run: callSessionCreateErrhandler},
+	{name: "MPI_Session_set_errhandler", subject: sessionKind, position: 0, run: callSessionSetErrhandler},
+	{name: "MPI_Session_get_errhandler", subject: sessionKind, position: 0, run: callSessionGetErrhandler},
+	{name: "MPI_Session_call_errhandler", subject: sessionKind, position: 0, run: callSessionCallErrhandler},
+	{name: "MPI_Errhandler_free", run: callErrhandlerFree},
+	{name: "MPI_Error_class", run: callErrorClass},
+	{name: "MPI_Error_string", run: callErrorString},
+	{name: "MPI_Add_error_class", run: callAddErrorClass},
+	{name: "MPI_Add_error_code", run: callAddErrorCode},
+	{name: "MPI_Add_error_string", run: callAddErrorString},
+	{name: "MPI_Remove_error_class", run: callRemoveErrorClass},
+	{name: "MPI_Remove_error_code", run: callRemoveErrorCode},
+	{name: "MPI_Remove_error_string", run: callRemoveErrorString},
+	{name: "MPI_Comm_toint", subject: commKind, position: 0},
+	{name: "MPI_Errhandler_toint"},
+	{name: "MPI_File_toint"},
+	{name: "MPI_Group_toint"},
+	{name: "MPI_Info_toint"},
+	{name: "MPI_Message_toint"},
+	{name: "MPI_Op_toint"},
+	{name: "MPI_Request_toint"},
+	{name: "MPI_Session_toint", subject: sessionKind, position: 0},
+	{name: "MPI_Type_toint"},
+	{name: "MPI_Win_toint"},
+	{name: "MPI_Comm_fromint"},
+	{name: "MPI_Errhandler_fromint"},
+	{name: "MPI_File_fromint"},
+	{name: "MPI_Group_fromint"},
+	{name: "MPI_Info_fromint"},
+	{name: "MPI_Message_fromint"},
+	{name: "MPI_Op_fromint"},
+	{name: "MPI_Request_fromint"},
+	{name: "MPI_Session_fromint"},
+	{name: "MPI_Type_fromint"},
+	{name: "MPI_Win_fromint"},
 	{name: "MPI_Put", run: unsupported("One-sided communication")},
 	{name: "MPI_Rput", run: unsupported("One-sided communication")},
 	{name: "MPI_Get", run: unsupported("One-sided communication")},
@@ -584,6 +592,13 @@ func callGetProcessorName(a *Arguments, wide bool) error {
 	return getProcessorName(address(a[0]), at[int32](a[1]))
 }
 
+func callGetHwResourceInfo(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("hw_info")
+	}
+	return infoCreate(at[handle](a[0]))
+}
+
 func callAbiGetVersion(a *Arguments, wide bool) error {
 	if address(a[0]).null() {
 		return nullArgument("abi_major")
@@ -592,6 +607,23 @@ func callAbiGetVersion(a *Arguments, wide bool) error {
 		return nullArgument("abi_minor")
 	}
 	return abiGetVersion(at[int32](a[0]), at[int32](a[1]))
+}
+
+func callAbiGetInfo(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("info")
+	}
+	return abiGetInfo(at[handle](a[0]))
+}
+
+func callAllocMem(a *Arguments, wide bool) error {
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("baseptr")
+	}
+	return allocMem(int(a[0]), at[address](a[2]))
 }
 
 func callFreeMem(a *Arguments, wide bool) error {
@@ -603,4 +635,2998 @@ func callGetAddress(a *Arguments, wide bool) error {
 		return nullArgument("address")
 	}
 	return getAddress(address(a[0]), number{address(a[1]), true})
+}
+
+func callSessionInit(a *Arguments, wide bool) error {
+	if _, err := hintsOf(handle(a[0])); err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("session")
+	}
+	return sessionInit(errhandlerArg, at[handle](a[2]))
+}
+
+func callSessionFinalize(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("session")
+	}
+	return sessionFinalize(at[handle](a[0]))
+}
+
+func callSessionGetInfo(a *Arguments, wide bool) error {
+	if _, err := sessions.get(handle(a[0])); err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("info_used")
+	}
+	return sessionGetInfo(at[handle](a[1]))
+}
+
+func callSessionGetNumPsets(a *Arguments, wide bool) error {
+	if _, err := sessions.get(handle(a[0])); err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("npset_names")
+	}
+	return sessionGetNumPsets(at[int32](a[2]))
+}
+
+func callSessionGetNthPset(a *Arguments, wide bool) error {
+	if _, err := sessions.get(handle(a[0])); err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("pset_len")
+	}
+	return sessionGetNthPset(int(a[2]), at[int32](a[3]), address(a[4]))
+}
+
+func callSessionGetPsetInfo(a *Arguments, wide bool) error {
+	if _, err := sessions.get(handle(a[0])); err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("pset_name")
+	}
+	if address(a[2]).null() {
+		return nullArgument("info")
+	}
+	return sessionGetPsetInfo(address(a[1]).string(), at[handle](a[2]))
+}
+
+func callGroupFromSessionPset(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("pset_name")
+	}
+	if address(a[2]).null() {
+		return nullArgument("newgroup")
+	}
+	return groupFromSessionPset(sessionArg, address(a[1]).string(), at[handle](a[2]))
+}
+
+func callCommCreateFromGroup(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("stringtag")
+	}
+	infoArg, err := hintsOf(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newcomm")
+	}
+	return commCreateFromGroup(groupArg, address(a[1]).string(), infoArg, errhandlerArg, at[handle](a[4]))
+}
+
+func callIntercommCreateFromGroups(a *Arguments, wide bool) error {
+	local_groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("stringtag")
+	}
+	infoArg, err := hintsOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("newcomm")
+	}
+	return intercommCreateFromGroups(local_groupArg, int(a[1]), handle(a[2]), int(a[3]), address(a[4]).string(), infoArg, errhandlerArg, at[handle](a[7]))
+}
+
+func callSend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return send(pml.Send, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg)
+}
+
+func callSsend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return send(pml.SendSync, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg)
+}
+
+func callRsend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return send(pml.SendReady, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg)
+}
+
+func callBsend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return send(pml.SendBuffered, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg)
+}
+
+func callRecv(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[4]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return recv(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), tagArg, commArg, optional[status](a[6]))
+}
+
+func callIsend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return begin(pml.Send, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callIssend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return begin(pml.SendSync, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callIrsend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return begin(pml.SendReady, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callIbsend(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return begin(pml.SendBuffered, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callIrecv(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[4]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return begin(pml.Recv, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), tagArg, commArg, at[handle](a[6]))
+}
+
+func callSendInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return prepare(pml.Send, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callSsendInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return prepare(pml.SendSync, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callRsendInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return prepare(pml.SendReady, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callBsendInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return prepare(pml.SendBuffered, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), commArg, at[handle](a[6]))
+}
+
+func callRecvInit(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[4]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return prepare(pml.Recv, data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), tagArg, commArg, at[handle](a[6]))
+}
+
+func callSendrecv(a *Arguments, wide bool) error {
+	recvtagArg, err := receiveTag(int(a[9]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[10]))
+	if err != nil {
+		return err
+	}
+	return sendrecv(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), data{address(a[5]), int(a[6]), handle(a[7])}, int(a[8]), recvtagArg, commArg, optional[status](a[11]))
+}
+
+func callIsendrecv(a *Arguments, wide bool) error {
+	recvtagArg, err := receiveTag(int(a[9]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[10]))
+	if err != nil {
+		return err
+	}
+	if address(a[11]).null() {
+		return nullArgument("request")
+	}
+	return isendrecv(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), data{address(a[5]), int(a[6]), handle(a[7])}, int(a[8]), recvtagArg, commArg, at[handle](a[11]))
+}
+
+func callSendrecvReplace(a *Arguments, wide bool) error {
+	recvtagArg, err := receiveTag(int(a[6]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	return sendrecvReplace(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), int(a[5]), recvtagArg, commArg, optional[status](a[8]))
+}
+
+func callIsendrecvReplace(a *Arguments, wide bool) error {
+	recvtagArg, err := receiveTag(int(a[6]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return isendrecvReplace(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), int(a[4]), int(a[5]), recvtagArg, commArg, at[handle](a[8]))
+}
+
+func callProbe(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[1]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	return probe(pml.Probe, int(a[0]), tagArg, commArg, nil, optional[status](a[3]))
+}
+
+func callIprobe(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[1]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return probe(pml.TryProbe, int(a[0]), tagArg, commArg, at[int32](a[3]), optional[status](a[4]))
+}
+
+func callMprobe(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[1]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("message")
+	}
+	return claim(pml.Claim, int(a[0]), tagArg, commArg, nil, at[handle](a[3]), optional[status](a[4]))
+}
+
+func callImprobe(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[1]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	if address(a[4]).null() {
+		return nullArgument("message")
+	}
+	return claim(pml.TryClaim, int(a[0]), tagArg, commArg, at[int32](a[3]), at[handle](a[4]), optional[status](a[5]))
+}
+
+func callMrecv(a *Arguments, wide bool) error {
+	if address(a[3]).null() {
+		return nullArgument("message")
+	}
+	return mrecv(data{address(a[0]), int(a[1]), handle(a[2])}, at[handle](a[3]), optional[status](a[4]))
+}
+
+func callImrecv(a *Arguments, wide bool) error {
+	if address(a[3]).null() {
+		return nullArgument("message")
+	}
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return imrecv(data{address(a[0]), int(a[1]), handle(a[2])}, at[handle](a[3]), at[handle](a[4]))
+}
+
+func callBufferAttach(a *Arguments, wide bool) error {
+	return attach(&processRoom, address(a[0]), int(a[1]))
+}
+
+func callBufferDetach(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("buffer_addr")
+	}
+	if address(a[1]).null() {
+		return nullArgument("size")
+	}
+	return detach(&processRoom, at[address](a[0]), number{address(a[1]), wide})
+}
+
+func callBufferFlush(a *Arguments, wide bool) error {
+	return flush(&processRoom, nil)
+}
+
+func callBufferIflush(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("request")
+	}
+	return flush(&processRoom, at[handle](a[0]))
+}
+
+func callCommAttachBuffer(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return attach(commArg, address(a[1]), int(a[2]))
+}
+
+func callCommDetachBuffer(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("buffer_addr")
+	}
+	if address(a[2]).null() {
+		return nullArgument("size")
+	}
+	return detach(commArg, at[address](a[1]), number{address(a[2]), wide})
+}
+
+func callCommFlushBuffer(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return flush(commArg, nil)
+}
+
+func callCommIflushBuffer(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("request")
+	}
+	return flush(commArg, at[handle](a[1]))
+}
+
+func callSessionAttachBuffer(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return attach(sessionArg, address(a[1]), int(a[2]))
+}
+
+func callSessionDetachBuffer(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("buffer_addr")
+	}
+	if address(a[2]).null() {
+		return nullArgument("size")
+	}
+	return detach(sessionArg, at[address](a[1]), number{address(a[2]), wide})
+}
+
+func callSessionFlushBuffer(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return flush(sessionArg, nil)
+}
+
+func callSessionIflushBuffer(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("request")
+	}
+	return flush(sessionArg, at[handle](a[1]))
+}
+
+func callWait(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("request")
+	}
+	return wait(at[handle](a[0]), optional[status](a[1]))
+}
+
+func callTest(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("request")
+	}
+	if address(a[1]).null() {
+		return nullArgument("flag")
+	}
+	return test(at[handle](a[0]), at[int32](a[1]), optional[status](a[2]))
+}
+
+func callWaitall(a *Arguments, wide bool) error {
+	return waitall(requestList{int(a[0]), handleList(a[1])}, statuses(a[2]))
+}
+
+func callTestall(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("flag")
+	}
+	return testall(taking, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), statuses(a[3]))
+}
+
+func callWaitany(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("index")
+	}
+	return findAny(waiting, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), nil, optional[status](a[3]))
+}
+
+func callTestany(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("index")
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return findAny(taking, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), at[int32](a[3]), optional[status](a[4]))
+}
+
+func callWaitsome(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("outcount")
+	}
+	return findSome(waiting, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), list{address(a[3]), false}, statuses(a[4]))
+}
+
+func callTestsome(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("outcount")
+	}
+	return findSome(taking, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), list{address(a[3]), false}, statuses(a[4]))
+}
+
+func callRequestGetStatus(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("flag")
+	}
+	return requestGetStatus(handle(a[0]), at[int32](a[1]), optional[status](a[2]))
+}
+
+func callRequestGetStatusAll(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("flag")
+	}
+	return testall(peeking, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), statuses(a[3]))
+}
+
+func callRequestGetStatusAny(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("index")
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return findAny(peeking, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), at[int32](a[3]), optional[status](a[4]))
+}
+
+func callRequestGetStatusSome(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("outcount")
+	}
+	return findSome(peeking, requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), list{address(a[3]), false}, statuses(a[4]))
+}
+
+func callStart(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("request")
+	}
+	return start(at[handle](a[0]))
+}
+
+func callStartall(a *Arguments, wide bool) error {
+	return startall(requestList{int(a[0]), handleList(a[1])})
+}
+
+func callCancel(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("request")
+	}
+	return cancel(at[handle](a[0]))
+}
+
+func callRequestFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("request")
+	}
+	return requestFree(at[handle](a[0]))
+}
+
+func callGrequestStart(a *Arguments, wide bool) error {
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return grequestStart(address(a[0]), address(a[1]), address(a[2]), address(a[3]), at[handle](a[4]))
+}
+
+func callGrequestComplete(a *Arguments, wide bool) error {
+	return grequestComplete(handle(a[0]))
+}
+
+func callGetCount(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	datatypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("count")
+	}
+	return getCount(at[status](a[0]), datatypeArg, number{address(a[2]), wide})
+}
+
+func callGetElements(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	datatypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("count")
+	}
+	return getElements(at[status](a[0]), datatypeArg, number{address(a[2]), wide})
+}
+
+func callGetElementsX(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	datatypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("count")
+	}
+	return getElements(at[status](a[0]), datatypeArg, number{address(a[2]), true})
+}
+
+func callTestCancelled(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	if address(a[1]).null() {
+		return nullArgument("flag")
+	}
+	return testCancelled(at[status](a[0]), at[int32](a[1]))
+}
+
+func callStatusGetSource(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	if address(a[1]).null() {
+		return nullArgument("source")
+	}
+	return statusGet(sourceField, at[status](a[0]), at[int32](a[1]))
+}
+
+func callStatusGetTag(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	if address(a[1]).null() {
+		return nullArgument("tag")
+	}
+	return statusGet(tagField, at[status](a[0]), at[int32](a[1]))
+}
+
+func callStatusGetError(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	if address(a[1]).null() {
+		return nullArgument("error")
+	}
+	return statusGet(errorField, at[status](a[0]), at[int32](a[1]))
+}
+
+func callStatusSetSource(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	return statusSet(sourceField, at[status](a[0]), int(a[1]))
+}
+
+func callStatusSetTag(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	return statusSet(tagField, at[status](a[0]), int(a[1]))
+}
+
+func callStatusSetError(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	return statusSet(errorField, at[status](a[0]), int(a[1]))
+}
+
+func callStatusSetCancelled(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	return statusSet(cancelledField, at[status](a[0]), int(a[1]))
+}
+
+func callStatusSetElements(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	datatypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return statusSetElements(at[status](a[0]), datatypeArg, int(a[2]))
+}
+
+func callStatusSetElementsX(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("status")
+	}
+	datatypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return statusSetElements(at[status](a[0]), datatypeArg, int(a[2]))
+}
+
+func callBarrier(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return barrier(commArg, form{})
+}
+
+func callIbarrier(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("request")
+	}
+	return barrier(commArg, form{at[handle](a[1]), false})
+}
+
+func callBarrierInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("request")
+	}
+	return barrier(commArg, form{at[handle](a[2]), true})
+}
+
+func callBcast(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[4]))
+	if err != nil {
+		return err
+	}
+	return bcast(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), commArg, form{})
+}
+
+func callIbcast(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[4]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("request")
+	}
+	return bcast(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), commArg, form{at[handle](a[5]), false})
+}
+
+func callBcastInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[4]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[5])); err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return bcast(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), commArg, form{at[handle](a[6]), true})
+}
+
+func callGather(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	return gather(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), commArg, form{})
+}
+
+func callIgather(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return gather(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), commArg, form{at[handle](a[8]), false})
+}
+
+func callGatherInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[8])); err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return gather(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), commArg, form{at[handle](a[9]), true})
+}
+
+func callGatherv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	return gatherv(data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, int(a[7]), commArg, form{})
+}
+
+func callIgatherv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return gatherv(data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, int(a[7]), commArg, form{at[handle](a[9]), false})
+}
+
+func callGathervInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[9])); err != nil {
+		return err
+	}
+	if address(a[10]).null() {
+		return nullArgument("request")
+	}
+	return gatherv(data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, int(a[7]), commArg, form{at[handle](a[10]), true})
+}
+
+func callScatter(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	return scatter(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), commArg, form{})
+}
+
+func callIscatter(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return scatter(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), commArg, form{at[handle](a[8]), false})
+}
+
+func callScatterInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[8])); err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return scatter(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), commArg, form{at[handle](a[9]), true})
+}
+
+func callScatterv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	return scatterv(blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, data{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), commArg, form{})
+}
+
+func callIscatterv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return scatterv(blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, data{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), commArg, form{at[handle](a[9]), false})
+}
+
+func callScattervInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[9])); err != nil {
+		return err
+	}
+	if address(a[10]).null() {
+		return nullArgument("request")
+	}
+	return scatterv(blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, data{address(a[4]), int(a[5]), handle(a[6])}, int(a[7]), commArg, form{at[handle](a[10]), true})
+}
+
+func callAllgather(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	return allgather(coll.Allgather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{})
+}
+
+func callIallgather(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return allgather(coll.Allgather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[7]), false})
+}
+
+func callAllgatherInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return allgather(coll.Allgather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[8]), true})
+}
+
+func callAllgatherv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	return allgatherv(coll.Allgatherv, data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, commArg, form{})
+}
+
+func callIallgatherv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return allgatherv(coll.Allgatherv, data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, commArg, form{at[handle](a[8]), false})
+}
+
+func callAllgathervInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[8])); err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return allgatherv(coll.Allgatherv, data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, commArg, form{at[handle](a[9]), true})
+}
+
+func callAlltoall(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	return alltoall(coll.Alltoall, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{})
+}
+
+func callIalltoall(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return alltoall(coll.Alltoall, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[7]), false})
+}
+
+func callAlltoallInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return alltoall(coll.Alltoall, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[8]), true})
+}
+
+func callAlltoallv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	return alltoallv(coll.Alltoallv, blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, blocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handle(a[7])}, commArg, form{})
+}
+
+func callIalltoallv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.Alltoallv, blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, blocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handle(a[7])}, commArg, form{at[handle](a[9]), false})
+}
+
+func callAlltoallvInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[9])); err != nil {
+		return err
+	}
+	if address(a[10]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.Alltoallv, blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, blocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handle(a[7])}, commArg, form{at[handle](a[10]), true})
+}
+
+func callAlltoallw(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	return alltoallv(coll.Alltoallv, typedBlocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handleList(a[3])}, typedBlocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handleList(a[7])}, commArg, form{})
+}
+
+func callIalltoallw(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.Alltoallv, typedBlocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handleList(a[3])}, typedBlocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handleList(a[7])}, commArg, form{at[handle](a[9]), false})
+}
+
+func callAlltoallwInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[9])); err != nil {
+		return err
+	}
+	if address(a[10]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.Alltoallv, typedBlocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handleList(a[3])}, typedBlocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handleList(a[7])}, commArg, form{at[handle](a[10]), true})
+}
+
+func callReduce(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	return reduceToRoot(operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, int(a[5]), commArg, form{})
+}
+
+func callIreduce(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return reduceToRoot(operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, int(a[5]), commArg, form{at[handle](a[7]), false})
+}
+
+func callReduceInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return reduceToRoot(operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, int(a[5]), commArg, form{at[handle](a[8]), true})
+}
+
+func callAllreduce(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return allreduce(coll.Allreduce, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{})
+}
+
+func callIallreduce(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return allreduce(coll.Allreduce, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[6]), false})
+}
+
+func callAllreduceInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[6])); err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return allreduce(coll.Allreduce, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[7]), true})
+}
+
+func callScan(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return allreduce(coll.Scan, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{})
+}
+
+func callIscan(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return allreduce(coll.Scan, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[6]), false})
+}
+
+func callScanInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[6])); err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return allreduce(coll.Scan, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[7]), true})
+}
+
+func callExscan(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return allreduce(coll.Exscan, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{})
+}
+
+func callIexscan(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return allreduce(coll.Exscan, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[6]), false})
+}
+
+func callExscanInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[6])); err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return allreduce(coll.Exscan, operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[7]), true})
+}
+
+func callReduceScatterBlock(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return reduceScatterBlock(operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{})
+}
+
+func callIreduceScatterBlock(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return reduceScatterBlock(operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[6]), false})
+}
+
+func callReduceScatterBlockInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[6])); err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return reduceScatterBlock(operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])}, commArg, form{at[handle](a[7]), true})
+}
+
+func callReduceScatter(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return reduceScatter(address(a[0]), address(a[1]), list{address(a[2]), wide}, handle(a[3]), handle(a[4]), commArg, form{})
+}
+
+func callIreduceScatter(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("request")
+	}
+	return reduceScatter(address(a[0]), address(a[1]), list{address(a[2]), wide}, handle(a[3]), handle(a[4]), commArg, form{at[handle](a[6]), false})
+}
+
+func callReduceScatterInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[6])); err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return reduceScatter(address(a[0]), address(a[1]), list{address(a[2]), wide}, handle(a[3]), handle(a[4]), commArg, form{at[handle](a[7]), true})
+}
+
+func callNeighborAllgather(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	return allgather(coll.NeighborAllgather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{})
+}
+
+func callIneighborAllgather(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return allgather(coll.NeighborAllgather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[7]), false})
+}
+
+func callNeighborAllgatherInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return allgather(coll.NeighborAllgather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[8]), true})
+}
+
+func callNeighborAllgatherv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	return allgatherv(coll.NeighborAllgatherv, data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, commArg, form{})
+}
+
+func callIneighborAllgatherv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return allgatherv(coll.NeighborAllgatherv, data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, commArg, form{at[handle](a[8]), false})
+}
+
+func callNeighborAllgathervInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[8])); err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return allgatherv(coll.NeighborAllgatherv, data{address(a[0]), int(a[1]), handle(a[2])}, blocks{address(a[3]), list{address(a[4]), wide}, list{address(a[5]), wide}, handle(a[6])}, commArg, form{at[handle](a[9]), true})
+}
+
+func callNeighborAlltoall(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	return alltoall(coll.NeighborAlltoall, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{})
+}
+
+func callIneighborAlltoall(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("request")
+	}
+	return alltoall(coll.NeighborAlltoall, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[7]), false})
+}
+
+func callNeighborAlltoallInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return alltoall(coll.NeighborAlltoall, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, commArg, form{at[handle](a[8]), true})
+}
+
+func callNeighborAlltoallv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	return alltoallv(coll.NeighborAlltoallv, blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, blocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handle(a[7])}, commArg, form{})
+}
+
+func callIneighborAlltoallv(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.NeighborAlltoallv, blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, blocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handle(a[7])}, commArg, form{at[handle](a[9]), false})
+}
+
+func callNeighborAlltoallvInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[9])); err != nil {
+		return err
+	}
+	if address(a[10]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.NeighborAlltoallv, blocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, handle(a[3])}, blocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), wide}, handle(a[7])}, commArg, form{at[handle](a[10]), true})
+}
+
+func callNeighborAlltoallw(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	return alltoallv(coll.NeighborAlltoallv, typedBlocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), true}, handleList(a[3])}, typedBlocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), true}, handleList(a[7])}, commArg, form{})
+}
+
+func callIneighborAlltoallw(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.NeighborAlltoallv, typedBlocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), true}, handleList(a[3])}, typedBlocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), true}, handleList(a[7])}, commArg, form{at[handle](a[9]), false})
+}
+
+func callNeighborAlltoallwInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[9])); err != nil {
+		return err
+	}
+	if address(a[10]).null() {
+		return nullArgument("request")
+	}
+	return alltoallv(coll.NeighborAlltoallv, typedBlocks{address(a[0]), list{address(a[1]), wide}, list{address(a[2]), true}, handleList(a[3])}, typedBlocks{address(a[4]), list{address(a[5]), wide}, list{address(a[6]), true}, handleList(a[7])}, commArg, form{at[handle](a[10]), true})
+}
+
+func callOpCreate(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("op")
+	}
+	return opCreate(address(a[0]), a[1] != 0, at[handle](a[2]))
+}
+
+func callOpFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("op")
+	}
+	return opFree(at[handle](a[0]))
+}
+
+func callOpCommutative(a *Arguments, wide bool) error {
+	opArg, err := ops.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("commute")
+	}
+	return opCommutative(opArg, at[int32](a[1]))
+}
+
+func callReduceLocal(a *Arguments, wide bool) error {
+	return reduceLocal(operands{address(a[0]), address(a[1]), int(a[2]), handle(a[3]), handle(a[4])})
+}
+
+func callGroupSize(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("size")
+	}
+	return groupSize(groupArg, at[int32](a[1]))
+}
+
+func callGroupRank(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("rank")
+	}
+	return groupRank(groupArg, at[int32](a[1]))
+}
+
+func callGroupCompare(a *Arguments, wide bool) error {
+	group1Arg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	group2Arg, err := groups.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("result")
+	}
+	return groupCompare(group1Arg, group2Arg, at[int32](a[2]))
+}
+
+func callGroupTranslateRanks(a *Arguments, wide bool) error {
+	group1Arg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	group2Arg, err := groups.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	return groupTranslateRanks(group1Arg, int(a[1]), list{address(a[2]), false}, group2Arg, list{address(a[4]), false})
+}
+
+func callGroupUnion(a *Arguments, wide bool) error {
+	group1Arg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	group2Arg, err := groups.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newgroup")
+	}
+	return combineGroups((*comm.Group).Union, group1Arg, group2Arg, at[handle](a[2]))
+}
+
+func callGroupIntersection(a *Arguments, wide bool) error {
+	group1Arg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	group2Arg, err := groups.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newgroup")
+	}
+	return combineGroups((*comm.Group).Intersection, group1Arg, group2Arg, at[handle](a[2]))
+}
+
+func callGroupDifference(a *Arguments, wide bool) error {
+	group1Arg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	group2Arg, err := groups.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newgroup")
+	}
+	return combineGroups((*comm.Group).Difference, group1Arg, group2Arg, at[handle](a[2]))
+}
+
+func callGroupIncl(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("newgroup")
+	}
+	return selectRanks((*comm.Group).Incl, groupArg, int(a[1]), list{address(a[2]), false}, at[handle](a[3]))
+}
+
+func callGroupExcl(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("newgroup")
+	}
+	return selectRanks((*comm.Group).Excl, groupArg, int(a[1]), list{address(a[2]), false}, at[handle](a[3]))
+}
+
+func callGroupRangeIncl(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("newgroup")
+	}
+	return selectRanges((*comm.Group).Incl, groupArg, int(a[1]), list{address(a[2]), false}, at[handle](a[3]))
+}
+
+func callGroupRangeExcl(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("newgroup")
+	}
+	return selectRanges((*comm.Group).Excl, groupArg, int(a[1]), list{address(a[2]), false}, at[handle](a[3]))
+}
+
+func callGroupFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("group")
+	}
+	return groupFree(at[handle](a[0]))
+}
+
+func callCommRank(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("rank")
+	}
+	return commRank(commArg, at[int32](a[1]))
+}
+
+func callCommSize(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("size")
+	}
+	return commSize(commArg, at[int32](a[1]))
+}
+
+func callCommGroup(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("group")
+	}
+	return commGroup(commArg, at[handle](a[1]))
+}
+
+func callCommCompare(a *Arguments, wide bool) error {
+	comm1Arg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	comm2Arg, err := commOf(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("result")
+	}
+	return commCompare(comm1Arg, comm2Arg, at[int32](a[2]))
+}
+
+func callCommDup(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("newcomm")
+	}
+	return commDup(commArg, nil, at[handle](a[1]))
+}
+
+func callCommDupWithInfo(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	infoArg, err := hintsOf(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newcomm")
+	}
+	return commDup(commArg, infoArg, at[handle](a[2]))
+}
+
+func callCommIdup(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("newcomm")
+	}
+	if address(a[2]).null() {
+		return nullArgument("request")
+	}
+	return commIdup(commArg, nil, at[handle](a[1]), at[handle](a[2]))
+}
+
+func callCommIdupWithInfo(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	infoArg, err := hintsOf(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newcomm")
+	}
+	if address(a[3]).null() {
+		return nullArgument("request")
+	}
+	return commIdup(commArg, infoArg, at[handle](a[2]), at[handle](a[3]))
+}
+
+func callCommCreate(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newcomm")
+	}
+	return commCreate(commArg, handle(a[1]), at[handle](a[2]))
+}
+
+func callCommCreateGroup(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	groupArg, err := groups.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("newcomm")
+	}
+	return commCreateGroup(commArg, groupArg, int(a[2]), at[handle](a[3]))
+}
+
+func callCommSplit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("newcomm")
+	}
+	return commSplit(commArg, int(a[1]), int(a[2]), at[handle](a[3]))
+}
+
+func callCommSplitType(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	infoArg, err := hintsOf(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newcomm")
+	}
+	return commSplitType(commArg, int(a[1]), int(a[2]), infoArg, at[handle](a[4]))
+}
+
+func callCommFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("comm")
+	}
+	return commFree(at[handle](a[0]))
+}
+
+func callCommDisconnect(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("comm")
+	}
+	return commDisconnect(at[handle](a[0]))
+}
+
+func callCommGetParent(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("parent")
+	}
+	return commGetParent(at[handle](a[0]))
+}
+
+func callCommSetInfo(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	infoArg, err := hintsOf(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return commSetInfo(commArg, infoArg)
+}
+
+func callCommGetInfo(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("info_used")
+	}
+	return commGetInfo(commArg, at[handle](a[1]))
+}
+
+func callCommSetName(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("comm_name")
+	}
+	return setName(commArg, address(a[1]).string())
+}
+
+func callCommGetName(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("name")
+	}
+	if address(a[2]).null() {
+		return nullArgument("resultlen")
+	}
+	return getName(commArg, address(a[1]), at[int32](a[2]))
+}
+
+func callCommTestInter(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("flag")
+	}
+	return commTestInter(commArg, at[int32](a[1]))
+}
+
+func callCommRemoteSize(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("size")
+	}
+	return commRemoteSize(commArg, at[int32](a[1]))
+}
+
+func callCommRemoteGroup(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("group")
+	}
+	return commRemoteGroup(commArg, at[handle](a[1]))
+}
+
+func callIntercommCreate(a *Arguments, wide bool) error {
+	local_commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("newcomm")
+	}
+	return intercommCreate(local_commArg, int(a[1]), handle(a[2]), int(a[3]), int(a[4]), at[handle](a[5]))
+}
+
+func callIntercommMerge(a *Arguments, wide bool) error {
+	intercommArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newcomm")
+	}
+	return intercommMerge(intercommArg, a[1] != 0, at[handle](a[2]))
+}
+
+func callDimsCreate(a *Arguments, wide bool) error {
+	return dimsCreate(int(a[0]), int(a[1]), list{address(a[2]), false})
+}
+
+func callTopoTest(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("status")
+	}
+	return topoTest(commArg, at[int32](a[1]))
+}
+
+func callCartCreate(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("newcomm")
+	}
+	return cartCreate(commArg, int(a[1]), list{address(a[2]), false}, list{address(a[3]), false}, at[handle](a[5]))
+}
+
+func callCartMap(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newrank")
+	}
+	return cartMap(commArg, int(a[1]), list{address(a[2]), false}, list{address(a[3]), false}, at[int32](a[4]))
+}
+
+func callCartdimGet(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("ndims")
+	}
+	return cartdimGet(commArg, at[int32](a[1]))
+}
+
+func callCartGet(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return cartGet(commArg, int(a[1]), list{address(a[2]), false}, list{address(a[3]), false}, list{address(a[4]), false})
+}
+
+func callCartRank(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("rank")
+	}
+	return cartRank(commArg, list{address(a[1]), false}, at[int32](a[2]))
+}
+
+func callCartCoords(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return cartCoords(commArg, int(a[1]), int(a[2]), list{address(a[3]), false})
+}
+
+func callCartShift(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("rank_source")
+	}
+	if address(a[4]).null() {
+		return nullArgument("rank_dest")
+	}
+	return cartShift(commArg, int(a[1]), int(a[2]), at[int32](a[3]), at[int32](a[4]))
+}
+
+func callCartSub(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newcomm")
+	}
+	return cartSub(commArg, list{address(a[1]), false}, at[handle](a[2]))
+}
+
+func callGraphCreate(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("newcomm")
+	}
+	return graphCreate(commArg, int(a[1]), list{address(a[2]), false}, list{address(a[3]), false}, at[handle](a[5]))
+}
+
+func callGraphMap(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newrank")
+	}
+	return graphMap(commArg, int(a[1]), list{address(a[2]), false}, list{address(a[3]), false}, at[int32](a[4]))
+}
+
+func callGraphdimsGet(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("nnodes")
+	}
+	if address(a[2]).null() {
+		return nullArgument("nedges")
+	}
+	return graphdimsGet(commArg, at[int32](a[1]), at[int32](a[2]))
+}
+
+func callGraphGet(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return graphGet(commArg, int(a[1]), int(a[2]), list{address(a[3]), false}, list{address(a[4]), false})
+}
+
+func callGraphNeighborsCount(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("nneighbors")
+	}
+	return graphNeighborsCount(commArg, int(a[1]), at[int32](a[2]))
+}
+
+func callGraphNeighbors(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return graphNeighbors(commArg, int(a[1]), int(a[2]), list{address(a[3]), false})
+}
+
+func callDistGraphCreate(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[6])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("newcomm")
+	}
+	return distGraphCreate(commArg, int(a[1]), list{address(a[2]), false}, list{address(a[3]), false}, list{address(a[4]), false}, address(a[5]), at[handle](a[8]))
+}
+
+func callDistGraphCreateAdjacent(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("newcomm")
+	}
+	return distGraphCreateAdjacent(commArg, int(a[1]), list{address(a[2]), false}, address(a[3]), int(a[4]), list{address(a[5]), false}, address(a[6]), at[handle](a[9]))
+}
+
+func callDistGraphNeighborsCount(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("indegree")
+	}
+	if address(a[2]).null() {
+		return nullArgument("outdegree")
+	}
+	if address(a[3]).null() {
+		return nullArgument("weighted")
+	}
+	return distGraphNeighborsCount(commArg, at[int32](a[1]), at[int32](a[2]), at[int32](a[3]))
+}
+
+func callDistGraphNeighbors(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return distGraphNeighbors(commArg, int(a[1]), list{address(a[2]), false}, address(a[3]), int(a[4]), list{address(a[5]), false}, address(a[6]))
+}
+
+func callTypeContiguous(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("newtype")
+	}
+	return typeContiguous(int(a[0]), oldtypeArg, at[handle](a[2]), wide)
+}
+
+func callTypeVector(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeVector(datatype.Vector, int(a[0]), int(a[1]), int(a[2]), oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeCreateHvector(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeVector(datatype.Hvector, int(a[0]), int(a[1]), int(a[2]), oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeIndexed(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeIndexed(datatype.Indexed, int(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeCreateHindexed(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeIndexed(datatype.Hindexed, int(a[0]), list{address(a[1]), wide}, list{address(a[2]), true}, oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeCreateIndexedBlock(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateIndexedBlock(datatype.IndexedBlock, int(a[0]), int(a[1]), list{address(a[2]), wide}, oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeCreateHindexedBlock(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateIndexedBlock(datatype.HindexedBlock, int(a[0]), int(a[1]), list{address(a[2]), true}, oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeCreateStruct(a *Arguments, wide bool) error {
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateStruct(int(a[0]), list{address(a[1]), wide}, list{address(a[2]), true}, handleList(a[3]), at[handle](a[4]), wide)
+}
+
+func callTypeCreateSubarray(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateSubarray(int(a[0]), list{address(a[1]), wide}, list{address(a[2]), wide}, list{address(a[3]), wide}, int(a[4]), oldtypeArg, at[handle](a[6]), wide)
+}
+
+func callTypeCreateDarray(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateDarray(int(a[0]), int(a[1]), int(a[2]), list{address(a[3]), wide}, list{address(a[4]), false}, list{address(a[5]), false}, list{address(a[6]), false}, int(a[7]), oldtypeArg, at[handle](a[9]), wide)
+}
+
+func callTypeCreateResized(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateResized(oldtypeArg, int(a[1]), int(a[2]), at[handle](a[3]), wide)
+}
+
+func callTypeCreateF90Integer(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateF90Integer(int(a[0]), at[handle](a[1]))
+}
+
+func callTypeCreateF90Real(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateF90Real(mpiCombinerF90Real, int(a[0]), int(a[1]), at[handle](a[2]))
+}
+
+func callTypeCreateF90Complex(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateF90Real(mpiCombinerF90Complex, int(a[0]), int(a[1]), at[handle](a[2]))
+}
+
+func callTypeMatchSize(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("datatype")
+	}
+	return typeMatchSize(int(a[0]), int(a[1]), at[handle](a[2]))
+}
+
+func callTypeGetValueIndex(a *Arguments, wide bool) error {
+	value_typeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	index_typeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("pair_type")
+	}
+	return typeGetValueIndex(value_typeArg, index_typeArg, at[handle](a[2]))
+}
+
+func callTypeDup(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("newtype")
+	}
+	return typeDup(oldtypeArg, at[handle](a[1]))
+}
+
+func callTypeCommit(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("datatype")
+	}
+	return typeCommit(at[handle](a[0]))
+}
+
+func callTypeFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("datatype")
+	}
+	return typeFree(at[handle](a[0]))
+}
+
+func callTypeSize(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("size")
+	}
+	return typeSize(datatypeArg, number{address(a[1]), wide})
+}
+
+func callTypeSizeX(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("size")
+	}
+	return typeSize(datatypeArg, number{address(a[1]), true})
+}
+
+func callTypeGetExtent(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("lb")
+	}
+	if address(a[2]).null() {
+		return nullArgument("extent")
+	}
+	return typeGetExtent((*datatype.Type).Extent, datatypeArg, number{address(a[1]), true}, number{address(a[2]), true})
+}
+
+func callTypeGetExtentX(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("lb")
+	}
+	if address(a[2]).null() {
+		return nullArgument("extent")
+	}
+	return typeGetExtent((*datatype.Type).Extent, datatypeArg, number{address(a[1]), true}, number{address(a[2]), true})
+}
+
+func callTypeGetTrueExtent(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("true_lb")
+	}
+	if address(a[2]).null() {
+		return nullArgument("true_extent")
+	}
+	return typeGetExtent((*datatype.Type).TrueExtent, datatypeArg, number{address(a[1]), true}, number{address(a[2]), true})
+}
+
+func callTypeGetTrueExtentX(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("true_lb")
+	}
+	if address(a[2]).null() {
+		return nullArgument("true_extent")
+	}
+	return typeGetExtent((*datatype.Type).TrueExtent, datatypeArg, number{address(a[1]), true}, number{address(a[2]), true})
+}
+
+func callTypeGetEnvelope(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("num_integers")
+	}
+	if address(a[2]).null() {
+		return nullArgument("num_addresses")
+	}
+	if address(a[3]).null() {
+		return nullArgument("num_datatypes")
+	}
+	if address(a[4]).null() {
+		return nullArgument("combiner")
+	}
+	return typeGetEnvelope(datatypeArg, number{address(a[1]), wide}, number{address(a[2]), wide}, number{}, number{address(a[3]), wide}, at[int32](a[4]))
+}
+
+func callTypeGetEnvelopeC(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("num_integers")
+	}
+	if address(a[2]).null() {
+		return nullArgument("num_addresses")
+	}
+	if address(a[3]).null() {
+		return nullArgument("num_large_counts")
+	}
+	if address(a[4]).null() {
+		return nullArgument("num_datatypes")
+	}
+	if address(a[5]).null() {
+		return nullArgument("combiner")
+	}
+	return typeGetEnvelope(datatypeArg, number{address(a[1]), true}, number{address(a[2]), true}, number{address(a[3]), true}, number{address(a[4]), true}, at[int32](a[5]))
+}
+
+func callTypeGetContents(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return typeGetContents(datatypeArg, int(a[1]), int(a[2]), 0, int(a[3]), list{address(a[4]), false}, list{address(a[5]), true}, list{}, handleList(a[6]))
+}
+
+func callTypeGetContentsC(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return typeGetContents(datatypeArg, int(a[1]), int(a[2]), int(a[3]), int(a[4]), list{address(a[5]), false}, list{address(a[6]), true}, list{address(a[7]), true}, handleList(a[8]))
+}
+
+func callTypeSetName(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("type_name")
+	}
+	return setName(datatypeArg, address(a[1]).string())
+}
+
+func callTypeGetName(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("name")
+	}
+	if address(a[2]).null() {
+		return nullArgument("resultlen")
+	}
+	return getName(datatypeArg, address(a[1]), at[int32](a[2]))
+}
+
+func callPack(a *Arguments, wide bool) error {
+	if address(a[5]).null() {
+		return nullArgument("position")
+	}
+	if _, err := commOf(handle(a[6])); err != nil {
+		return err
+	}
+	return pack(data{address(a[0]), int(a[1]), handle(a[2])}, address(a[3]), int(a[4]), number{address(a[5]), wide})
+}
+
+func callUnpack(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("position")
+	}
+	if _, err := commOf(handle(a[6])); err != nil {
+		return err
+	}
+	return unpack(address(a[0]), int(a[1]), number{address(a[2]), wide}, data{address(a[3]), int(a[4]), handle(a[5])})
+}
+
+func callPackSize(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if _, err := commOf(handle(a[2])); err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("size")
+	}
+	return packSize(int(a[0]), datatypeArg, number{address(a[3]), wide})
+}
+
+func callPackExternal(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("datarep")
+	}
+	if address(a[6]).null() {
+		return nullArgument("position")
+	}
+	return packExternal(address(a[0]).string(), data{address(a[1]), int(a[2]), handle(a[3])}, address(a[4]), int(a[5]), number{address(a[6]), true})
+}
+
+func callUnpackExternal(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("datarep")
+	}
+	if address(a[3]).null() {
+		return nullArgument("position")
+	}
+	return unpackExternal(address(a[0]).string(), address(a[1]), int(a[2]), number{address(a[3]), true}, data{address(a[4]), int(a[5]), handle(a[6])})
+}
+
+func callPackExternalSize(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("datarep")
+	}
+	datatypeArg, err := types.get(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	if address(a[3]).null() {
+		return nullArgument("size")
+	}
+	return packExternalSize(address(a[0]).string(), int(a[1]), datatypeArg, number{address(a[3]), true})
+}
+
+func callCommCreateKeyval(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("keyval")
+	}
+	return createKeyval(commKind, address(a[0]), address(a[1]), at[int32](a[2]), address(a[3]))
+}
+
+func callCommFreeKeyval(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("keyval")
+	}
+	return freeKeyval(commKind, at[int32](a[0]))
+}
+
+func callCommSetAttr(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return setAttr(commArg, int(a[1]), address(a[2]))
+}
+
+func callCommGetAttr(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("attribute_val")
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return commGetAttr(commArg, int(a[1]), at[address](a[2]), at[int32](a[3]))
+}
+
+func callCommDeleteAttr(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return deleteAttr(commArg, int(a[1]))
+}
+
+func callKeyvalCreate(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("keyval")
+	}
+	return createKeyval(commKind, address(a[0]), address(a[1]), at[int32](a[2]), address(a[3]))
+}
+
+func callKeyvalFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("keyval")
+	}
+	return freeKeyval(commKind, at[int32](a[0]))
+}
+
+func callAttrPut(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return setAttr(commArg, int(a[1]), address(a[2]))
+}
+
+func callAttrGet(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("attribute_val")
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return commGetAttr(commArg, int(a[1]), at[address](a[2]), at[int32](a[3]))
+}
+
+func callAttrDelete(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return deleteAttr(commArg, int(a[1]))
+}
+
+func callTypeCreateKeyval(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("keyval")
+	}
+	return createKeyval(typeKind, address(a[0]), address(a[1]), at[int32](a[2]), address(a[3]))
+}
+
+func callTypeFreeKeyval(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("keyval")
+	}
+	return freeKeyval(typeKind, at[int32](a[0]))
+}
+
+func callTypeSetAttr(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return setAttr(datatypeArg, int(a[1]), address(a[2]))
+}
+
+func callTypeGetAttr(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("attribute_val")
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return getAttr(datatypeArg, int(a[1]), at[address](a[2]), at[int32](a[3]))
+}
+
+func callTypeDeleteAttr(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return deleteAttr(datatypeArg, int(a[1]))
+}
+
+func callInfoCreate(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("info")
+	}
+	return infoCreate(at[handle](a[0]))
+}
+
+func callInfoCreateEnv(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("info")
+	}
+	return infoCreateEnv(at[handle](a[2]))
+}
+
+func callInfoDup(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("newinfo")
+	}
+	return infoDup(infoArg, at[handle](a[1]))
+}
+
+func callInfoFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("info")
+	}
+	return infoFree(at[handle](a[0]))
+}
+
+func callInfoSet(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("key")
+	}
+	if address(a[2]).null() {
+		return nullArgument("value")
+	}
+	return infoSet(infoArg, address(a[1]).string(), address(a[2]).string())
+}
+
+func callInfoDelete(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("key")
+	}
+	return infoDelete(infoArg, address(a[1]).string())
+}
+
+func callInfoGet(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("key")
+	}
+	if address(a[3]).null() {
+		return nullArgument("value")
+	}
+	if address(a[4]).null() {
+		return nullArgument("flag")
+	}
+	return infoGet(infoArg, address(a[1]).string(), int(a[2]), address(a[3]), at[int32](a[4]))
+}
+
+func callInfoGetString(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("key")
+	}
+	if address(a[2]).null() {
+		return nullArgument("buflen")
+	}
+	if address(a[4]).null() {
+		return nullArgument("flag")
+	}
+	return infoGetString(infoArg, address(a[1]).string(), at[int32](a[2]), address(a[3]), at[int32](a[4]))
+}
+
+func callInfoGetValuelen(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("key")
+	}
+	if address(a[2]).null() {
+		return nullArgument("valuelen")
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return infoGetValuelen(infoArg, address(a[1]).string(), at[int32](a[2]), at[int32](a[3]))
+}
+
+func callInfoGetNkeys(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("nkeys")
+	}
+	return infoGetNkeys(infoArg, at[int32](a[1]))
+}
+
+func callInfoGetNthkey(a *Arguments, wide bool) error {
+	infoArg, err := infos.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("key")
+	}
+	return infoGetNthkey(infoArg, int(a[1]), address(a[2]))
+}
+
+func callCommCreateErrhandler(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return createErrhandler(commKind, address(a[0]), at[handle](a[1]))
+}
+
+func callCommSetErrhandler(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return setErrhandler(commArg, errhandlerArg)
+}
+
+func callCommGetErrhandler(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return getErrhandler(commArg, at[handle](a[1]))
+}
+
+func callCommCallErrhandler(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return callErrhandler(commArg, int(a[1]))
+}
+
+func callSessionCreateErrhandler(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return createErrhandler(sessionKind, address(a[0]), at[handle](a[1]))
+}
+
+func callSessionSetErrhandler(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return setErrhandler(sessionArg, errhandlerArg)
+}
+
+func callSessionGetErrhandler(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return getErrhandler(sessionArg, at[handle](a[1]))
+}
+
+func callSessionCallErrhandler(a *Arguments, wide bool) error {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return callErrhandler(sessionArg, int(a[1]))
+}
+
+func callErrhandlerFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("errhandler")
+	}
+	return errhandlerFree(at[handle](a[0]))
+}
+
+func callErrorClass(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("errorclass")
+	}
+	return errorClass(int(a[0]), at[int32](a[1]))
+}
+
+func callErrorString(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("string")
+	}
+	if address(a[2]).null() {
+		return nullArgument("resultlen")
+	}
+	return errorString(int(a[0]), address(a[1]), at[int32](a[2]))
+}
+
+func callAddErrorClass(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("errorclass")
+	}
+	return addErrorClass(at[int32](a[0]))
+}
+
+func callAddErrorCode(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("errorcode")
+	}
+	return addErrorCode(int(a[0]), at[int32](a[1]))
+}
+
+func callAddErrorString(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("string")
+	}
+	return addErrorString(int(a[0]), address(a[1]).string())
+}
+
+func callRemoveErrorClass(a *Arguments, wide bool) error {
+	return removeErrorCode(true, int(a[0]))
+}
+
+func callRemoveErrorCode(a *Arguments, wide bool) error {
+	return removeErrorCode(false, int(a[0]))
+}
+
+func callRemoveErrorString(a *Arguments, wide bool) error {
+	return removeErrorString(int(a[0]))
 }

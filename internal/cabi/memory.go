@@ -175,3 +175,6 @@ func callback(what string, function address, arguments ...uintptr) error {
 	}
 	return nil
 }
+
+// addressOf is for a value that lasts as long as the process.
+func addressOf[T any](value *T) address { return address(unsafe.Pointer(value)) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -23,6 +24,17 @@ var world struct {
 // threaded says that calls may come from several threads at once. It is set
 // before any can.
 var threaded bool
+
+func allowThreads() {
+	if !threaded {
+		threaded = true
+	}
+}
+
+var levelNames = map[int]string{
+	mpiThreadSingle: "MPI_THREAD_SINGLE", mpiThreadFunneled: "MPI_THREAD_FUNNELED",
+	mpiThreadSerialized: "MPI_THREAD_SERIALIZED", mpiThreadMultiple: "MPI_THREAD_MULTIPLE",
+}
 
 func errNotRunning() error {
 	if facts.finalized.Load() != 0 {
@@ -46,7 +58,7 @@ func initThread(required int, provided *int32) error {
 	switch {
 	case facts.initialized.Load() != 0:
 		return failf(mpiErrOther, "MPI_Init has been called already")
-	case required != mpiThreadSingle && required != mpiThreadFunneled && required != mpiThreadSerialized && required != mpiThreadMultiple:
+	case levelNames[required] == "":
 		return badArgument("%d is no level of thread support", required)
 	}
 	p, err := Join()
@@ -54,8 +66,10 @@ func initThread(required int, provided *int32) error {
 		return err
 	}
 	if required == mpiThreadMultiple {
-		threaded = true
+		allowThreads()
 	}
+	environmentInfo.set("maxprocs", strconv.Itoa(p.Size()))
+	environmentInfo.set("thread_level", levelNames[required])
 	world.level, world.mainThread, *provided = required, syscall.Gettid(), int32(required)
 	definePredefined(mpiCommWorld, "MPI_COMM_WORLD", comm.World.Of(p))
 	definePredefined(mpiCommSelf, "MPI_COMM_SELF", comm.Self.Of(p))

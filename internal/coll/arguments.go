@@ -47,8 +47,8 @@ type arguments struct {
 	unpackTo   buffer // the caller's Recv, if recv stands in for it
 }
 
-// checkRole checks what a rank must know to take any part at all.
-func (c *Comm) checkRole(call *Call) error {
+// CheckRole checks what a rank must know to take any part at all.
+func (c *Comm) CheckRole(call *Call) error {
 	kind, root := call.Kind, call.Root
 	switch {
 	case kind.amongNeighbors() && c.neighbors == nil:

@@ -7,7 +7,7 @@ import "github.com/gomca/gomca/internal/coll/collparams"
 func (s *schedule) plan(call *Call, tag int32) {
 	c := s.comm
 	s.kind, s.tag, s.op, s.terms = call.Kind, tag, call.Op, termsOf(call.Kind, call.Root, call.Op)
-	if s.err = c.checkRole(call); s.err != nil {
+	if s.err = c.CheckRole(call); s.err != nil {
 		if c.all.board != nil && c.remote == nil && !s.kind.direct() {
 			s.exchange(&c.all, 0) // to tell the others
 		}

@@ -30,6 +30,13 @@ func (p *Process) SendBuffer() *SendBuffer { return p.adopt(&p.sendBuffer) }
 // SendBuffer is the communicator's own.
 func (c *Comm) SendBuffer() *SendBuffer { return c.process.adopt(&c.sendBuffer) }
 
+// NewSendBuffer returns one for some communicators to share.
+func (p *Process) NewSendBuffer() *SendBuffer { return &SendBuffer{process: p} }
+
+// ShareSendBuffer has b, while it is attached, serve before the process's. Call
+// it before the communicator's first use.
+func (c *Comm) ShareSendBuffer(b *SendBuffer) { c.shared = b }
+
 func (p *Process) adopt(b *SendBuffer) *SendBuffer {
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
@@ -168,6 +175,9 @@ func (c *Comm) sendBuffered(buf *mca.Buffer, to pml.Envelope) Request {
 
 func (c *Comm) sendCopy(buf *mca.Buffer, to pml.Envelope) error {
 	room, size := &c.sendBuffer, buf.Size()
+	if !room.attached && c.shared != nil {
+		room = c.shared
+	}
 	if !room.attached {
 		room = &c.process.sendBuffer
 	}

@@ -12,7 +12,7 @@ const (
 	AnySource = pml.AnySource
 	AnyTag    = pml.AnyTag
 	// ProcNull is a rank with which every transfer succeeds at once, and moves nothing.
-	ProcNull = -2
+	ProcNull = -3 // as in MPI's standard ABI
 )
 
 // Comm is the point-to-point side of a communicator: a context, and the ranks
@@ -27,6 +27,7 @@ type Comm struct {
 	freed      bool
 	operations int // that have not been released
 	sendBuffer SendBuffer
+	shared     *SendBuffer // a session's, if any
 }
 
 // NewComm returns a communicator whose rank i is rank peers[i] of the job. All

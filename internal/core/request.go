@@ -82,6 +82,14 @@ func (op *operation) handle() Request { return Request{op, op.generation} }
 // Failed returns a request that has ended with err.
 func Failed(err error) Request { return Request{op: &operation{err: err}} }
 
+// Refusal is the error of a request that [Failed] made, and otherwise nil.
+func (r Request) Refusal() error {
+	if r.op == nil || r.op.process != nil {
+		return nil
+	}
+	return r.op.err
+}
+
 // await waits for the operation, and ends it.
 func (op *operation) await() (Status, error) {
 	if !op.Completion.Done() {

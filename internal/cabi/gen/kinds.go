@@ -23,7 +23,7 @@ var numbers = map[string][2]string{
 
 // handles gives the C type, and the Go function that finds the object.
 var handles = map[string][2]string{
-	"comm": {"MPI_Comm", "comms.get"}, "group": {"MPI_Group", "groups.get"}, "type": {"MPI_Datatype", "types.get"},
+	"comm": {"MPI_Comm", "commOf"}, "group": {"MPI_Group", "groups.get"}, "type": {"MPI_Datatype", "types.get"},
 	"op": {"MPI_Op", "ops.get"}, "info": {"MPI_Info", "infos.get"}, "hints": {"MPI_Info", "hintsOf"},
 	"errhandler": {"MPI_Errhandler", "errhandlers.get"}, "session": {"MPI_Session", "sessions.get"},
 	"request": {"MPI_Request"}, "message": {"MPI_Message"}, "win": {"MPI_Win"}, "file": {"MPI_File"},

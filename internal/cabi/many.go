@@ -1,0 +1,178 @@
+package cabi
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/gomca/gomca/internal/core"
+)
+
+type requestList struct {
+	count   int
+	handles handleList
+}
+
+// manner is how a call treats a list of requests.
+type manner uint8
+
+const (
+	waiting manner = iota
+	taking         // those that have ended
+	peeking
+)
+
+// batch is a list of requests as the core takes it.
+type batch struct {
+	refs    []handle
+	active  []core.Request
+	indices []int
+	subject *object // of them all, if uniform
+	uniform bool    // they have one subject, and none is generalized
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+// open is undone by putting the batch back in the pool.
+func (l requestList) open() (b *batch, err error) {
+	b = batches.Get().(*batch)
+	if b.refs, err = l.handles.first(l.count); err != nil {
+		return nil, err
+	}
+	b.active, b.subject, b.uniform = slices.Grow(b.active[:0], l.count)[:l.count], nil, true
+	for i, h := range b.refs {
+		r, err := requestOf(h)
+		if err != nil {
+			return nil, err
+		}
+		if r == nil {
+			b.active[i] = core.Request{}
+			continue
+		}
+		b.uniform = b.uniform && r.general == nil && r.subject != nil && (b.subject == nil || r.subject == b.subject)
+		b.active[i], b.subject = r.active, r.subject
+	}
+	return b, nil
+}
+
+func (b *batch) settle(how manner, i int, s *status) error {
+	if how == peeking {
+		return requestGetStatus(b.refs[i], new(int32), s)
+	}
+	return wait(&b.refs[i], s)
+}
+
+// settleEach fills in n statuses. Their error fields are set only if a request has failed.
+func (b *batch) settleEach(how manner, n int, index func(int) int, all statuses) (first error) {
+	for i := range n {
+		err := b.settle(how, index(i), all.at(i))
+		if err != nil && first == nil {
+			first = inStatus(err)
+			for earlier := range i {
+				all.at(earlier).setError(nil)
+			}
+		}
+		if first != nil {
+			all.at(i).setError(err)
+		}
+	}
+	return first
+}
+
+func inStatus(err error) error {
+	b, _ := errors.AsType[blamed](err)
+	return b.subject.blame(failf(mpiErrInStatus, "%v", err))
+}
+
+func itself(i int) int { return i }
+
+func waitall(l requestList, all statuses) error {
+	b, err := l.open()
+	if err != nil {
+		return err
+	}
+	defer batches.Put(b)
+	if !b.uniform || !all.ignored() {
+		return b.settleEach(waiting, l.count, itself, all)
+	}
+	if err = core.WaitAll(b.active, nil); err != nil {
+		err = inStatus(b.subject.blame(err))
+	}
+	for i, h := range b.refs {
+		if r := requests.find(h); r != nil {
+			_ = r.retire(&b.refs[i]) // only a generalized request can fail
+		}
+	}
+	return err
+}
+
+func testall(how manner, l requestList, flag *int32, all statuses) error {
+	b, err := l.open()
+	if err != nil {
+		return err
+	}
+	defer batches.Put(b)
+	if *flag = truth(core.PollAll(b.active)); *flag == 0 {
+		return nil
+	}
+	return b.settleEach(how, l.count, itself, all)
+}
+
+// find leaves in b.indices at most that many requests that have ended. It reports false if none is active.
+func (b *batch) find(how manner, most int) (active bool) {
+	b.indices = slices.Grow(b.indices[:0], most)[:most]
+	var n int
+	if how == waiting {
+		n, _ = core.AwaitSome(context.Background(), b.active, b.indices) // it fails only with its context
+	} else {
+		n = core.PollSome(b.active, b.indices)
+	}
+	b.indices = b.indices[:max(n, 0)]
+	return n >= 0
+}
+
+func findAny(how manner, l requestList, index, flag *int32, s *status) error {
+	b, err := l.open()
+	if err != nil {
+		return err
+	}
+	defer batches.Put(b)
+	active := b.find(how, 1)
+	if *index = mpiUndefined; flag != nil {
+		*flag = truth(!active || len(b.indices) > 0)
+	}
+	if !active {
+		s.clear()
+	}
+	if len(b.indices) == 0 {
+		return nil
+	}
+	*index = int32(b.indices[0])
+	return b.settle(how, b.indices[0], s)
+}
+
+func findSome(how manner, l requestList, count *int32, indices list, all statuses) error {
+	b, err := l.open()
+	if err != nil {
+		return err
+	}
+	defer batches.Put(b)
+	if !b.find(how, l.count) {
+		*count = mpiUndefined
+		return nil
+	}
+	*count = int32(len(b.indices))
+	if err := indices.store(b.indices, l.count); err != nil {
+		return err
+	}
+	return b.settleEach(how, len(b.indices), func(i int) int { return b.indices[i] }, all)
+}
+
+func startall(l requestList) error {
+	refs, err := l.handles.first(l.count)
+	for i := 0; i < len(refs) && err == nil; i++ {
+		err = start(&refs[i])
+	}
+	return err
+}
