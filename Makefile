@@ -45,6 +45,7 @@ else
 	ln -sf libmpi_abi.so.1 "$(OUT)/lib/libmpi_abi.so"
 	install -d "$(OUT)/include"
 	install -C -m 644 cmd/libmpi/include/*.h "$(OUT)/include"
+	install -C -D -m 644 -t "$(OUT)/include/mpp" cmd/libmpi/include/mpp/*.h
 	$(call pkgconfig,$(OUT)/lib/pkgconfig,$${pcfiledir}/../../include,$${pcfiledir}/..)
 endif
 
@@ -78,6 +79,7 @@ ifneq ($(HAS_CGO),)
 	install -m 755 "$(OUT)/lib/libmpi_abi.so.1" "$(USUAL)/.."
 	ln -sf libmpi_abi.so.1 "$(USUAL)/../libmpi_abi.so"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/gomca" "$(OUT)"/include/*.h
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/gomca/mpp" "$(OUT)"/include/mpp/*.h
 	$(call pkgconfig,$(DESTDIR)$(PREFIX)/lib/pkgconfig,$${pcfiledir}/../../include/gomca,$${pcfiledir}/../gomca)
 endif
 
