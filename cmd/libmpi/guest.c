@@ -6,9 +6,11 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "_cgo_export.h"
@@ -66,6 +68,15 @@ static void give_signal_stack(void) {
     if ((stack.ss_sp = malloc(stack.ss_size))) sigaltstack(&stack, NULL);
 }
 
+// A launcher's pipe would make stdout wait for a full buffer, and what is in that
+// is lost when another process ends the job. A buffer of one byte means none.
+static void flush_each_line(void) {
+    struct stat out;
+    if (fstat(STDOUT_FILENO, &out) || S_ISREG(out.st_mode) || __fbufsize(stdout) == 1) return;
+    fflush(stdout);
+    setlinebuf(stdout);
+}
+
 static void enter_child(void) { gomca_running = 0, forked = 1; }
 
 static void at_exit(void) {
@@ -84,6 +95,7 @@ static void start(void) {
     for (int i = 0; i < TAKEN; i++) sigaction(taken[i], NULL, &actions[i]);
     getrlimit(RLIMIT_NOFILE, &files);
     give_signal_stack();
+    flush_each_line();
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
 

@@ -60,7 +60,7 @@ func (r *Routine) FinalizeAll() {
 
 // GlobalExit ends every PE.
 func (r *Routine) GlobalExit(status int) {
-	cabi.Abort(status, r.describe(fmt.Errorf("the status is %d", status)))
+	cabi.Abort(status, r.describe(fmt.Errorf("the program ends with status %d", status)))
 }
 
 // PE is this PE's number, also after Finalize.

@@ -15,7 +15,7 @@ import (
 
 const (
 	// MaxAlign is the largest alignment of an allocation.
-	MaxAlign = 2 << 20
+	MaxAlign = 16 << 20
 	// minAlign keeps two objects out of one cache line.
 	minAlign = 64
 )
