@@ -72,6 +72,9 @@ func kernelFor(opHandle, typeHandle handle) (*reduce.Op, error) {
 	return nil, failf(mpiErrOp, "%v: %v is not defined on %s", core.ErrOp, op.kind, name)
 }
 
+// LongDouble is a predefined reduction of long doubles.
+func LongDouble(kind reduce.Kind) *reduce.Op { return types.find(mpiLongDouble).kernels[kind] }
+
 // userKernel gives the program's function, which wants items as the datatype
 // lays them out, the packed items of a reduction.
 type userKernel struct {

@@ -98,7 +98,7 @@ var numbers = [...][17]reduce.Type{
 func (r *Routine) Reduce(g *Group, dest, source unsafe.Pointer, count uint) {
 	op, length := reduce.For(reduce.Kind(r.op), numbers[r.class][r.size]), r.length(count)
 	if op == nil {
-		op = cabi.LongDouble[reduce.Kind(r.op)]
+		op = cabi.LongDouble(reduce.Kind(r.op))
 	}
 	r.must(r.team(g).Reduce(r.local("dest", dest, length), r.local("source", source, length), op, nil))
 }

@@ -22,7 +22,12 @@ func (t *Team) run(call *coll.Call) error {
 }
 
 // Sync returns once every PE of the team has called it.
-func (t *Team) Sync() error { return t.run(&coll.Call{Kind: coll.Barrier}) }
+func (t *Team) Sync() error {
+	if err := t.check(); err != nil {
+		return err
+	}
+	return t.comm.Collective().Barrier()
+}
 
 // Barrier quiets the default context, and then syncs.
 func (t *Team) Barrier() error {
@@ -106,5 +111,8 @@ func (t *Team) AlltoallStrided(dst, src []byte, s Strides, fault error) error {
 // Reduce combines every PE's src at the front of dst, which may be src.
 func (t *Team) Reduce(dst, src []byte, op *reduce.Op, fault error) error {
 	recv, fault := front(dst, len(src), fault)
+	if fault == nil && t.check() == nil {
+		return t.comm.Collective().Allreduce(src, recv.Bytes, op)
+	}
 	return t.run(&coll.Call{Kind: coll.Allreduce, Send: mca.Buffer{Bytes: src}, Recv: recv, Op: op, Fault: fault})
 }
