@@ -8,6 +8,7 @@ import (
 
 	"github.com/gomca/gomca/components/internal/watch"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/params"
 )
 
@@ -36,6 +37,7 @@ type Queue[T any] struct {
 	device  Device
 	options Options
 	stages  bool
+	polls   [Spin + 1]int
 	batch   *Batch
 	sends   lane
 	recvs   lane
@@ -67,6 +69,9 @@ func NewQueue[T any](d Device, options Options) (*Queue[T], error) {
 	q := &Queue[T]{
 		device: d, options: options, stages: options.AlwaysStage || d.Registers(),
 		batch: &valuesIn[Batch](memory)[0], maps: [][]byte{memory}, staging: staging{device: d},
+	}
+	if q.polls = [...]int{0, 1, 1}; d.PollsCheaply() {
+		q.polls[Spin] = 24
 	}
 	q.sends.first, q.recvs.first = &q.batch.sends, &q.batch.receives
 	q.alarm, err = watch.NewAlarm(d.Descriptor(), func(readable bool) {
@@ -105,12 +110,33 @@ func (op *Op[T]) Submit() {
 	l.last = op.Record
 }
 
-// Step is the one crossing into C: it posts what has been submitted and, if poll
-// is set, advances the library. It returns 0 if nothing happened.
-func (q *Queue[T]) Step(poll bool) (work int, err error) {
+// Effort is how hard a step looks for work.
+type Effort int
+
+const (
+	// PostOnly does not look.
+	PostOnly Effort = iota
+	// PollOnce looks once.
+	PollOnce
+	// Spin stays in C for a few hundred nanoseconds, since crossing takes several
+	// times as long as a poll, and a message would wait for it.
+	Spin
+)
+
+// EffortOf is the effort that suits a poll by the engine.
+func EffortOf(e *progress.Engine) Effort {
+	if e.Spinning() && !e.Options().Crowded {
+		return Spin
+	}
+	return PollOnce
+}
+
+// Step is the one crossing into C: it posts what has been submitted, and
+// advances the library. It returns 0 if nothing happened.
+func (q *Queue[T]) Step(effort Effort) (work int, err error) {
 	b := q.batch
 	send, recv := b.sends, b.receives
-	if q.err != nil || q.fail(q.device.Step(b, poll)) {
+	if q.err != nil || q.fail(q.device.Step(b, q.polls[effort])) {
 		return 0, q.err
 	}
 	if send != nil {

@@ -14,7 +14,9 @@ type Kind uint8
 // The kinds, in the order of record.h.
 const (
 	Send Kind = iota
-	// SendOnMatch is a Send whose bytes, if the library can, wait for the receive.
+	// SendSync ends after the match, if the library has such a send.
+	SendSync
+	// SendOnMatch is a SendSync whose bytes, if the library can, wait for the receive.
 	SendOnMatch
 	Put
 	Update // an atomic operation without a result
@@ -108,8 +110,10 @@ func (b *Batch) Address() uintptr { return uintptr(unsafe.Pointer(b)) }
 // Device is an endpoint of a library. One goroutine at a time calls it.
 type Device interface {
 	// Step posts the batch's receives and sends, as far as the library takes them.
-	// If poll is set it then advances the library. It lists what has ended.
-	Step(b *Batch, poll bool) error
+	// It then polls until there is work, at most that many times, and lists what has ended.
+	Step(b *Batch, polls int) error
+	// PollsCheaply reports that a poll makes no system call.
+	PollsCheaply() bool
 	// Inject sends at once and without a completion, or does nothing and returns false.
 	Inject(peer int32, bits uint64, data []byte) bool
 	// Cancel asks to withdraw a posted receive, which ends either way.

@@ -2,7 +2,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum kind { SEND, SEND_ON_MATCH, PUT, UPDATE, GET, FETCH, FLUSH, RECV, RECV_CLAIMED, PEEK, CLAIM };
+enum kind { SEND, SEND_SYNC, SEND_ON_MATCH, PUT, UPDATE, GET, FETCH, FLUSH, RECV, RECV_CLAIMED, PEEK, CLAIM };
 enum outcome { PENDING, DONE, CANCELLED, NO_MESSAGE, FAILED };
 enum atomic { SWAP, COMPARE_SWAP, ADD, AND, OR, XOR };
 enum { ANY_PEER = -1, NOTE_BITS = 0 };

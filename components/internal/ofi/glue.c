@@ -167,12 +167,15 @@ static int read_queue(struct endpoint *e) {
 	return 0;
 }
 
-int ofi_step(uintptr_t endpoint, uintptr_t batch, bool poll) {
+int ofi_step(uintptr_t endpoint, uintptr_t batch, int polls) {
 	struct endpoint *e = (struct endpoint *)endpoint;
 	struct batch *b = (struct batch *)batch;
 	post_all(&b->receives, e, post_receive);
 	post_all(&b->sends, e, post_send);
-	return poll ? read_queue(e) : 0;
+	int failure = 0;
+	for (; polls > 0; polls = b->work || failure ? 0 : polls - 1)
+		failure = read_queue(e);
+	return failure;
 }
 
 int ofi_inject(uintptr_t endpoint, int32_t peer, uint64_t bits, const uint8_t *data, size_t length) {

@@ -37,6 +37,6 @@ int ofi_open_queue(struct endpoint *e, int *descriptor);
 int ofi_try_wait(struct endpoint *e);
 
 // These take addresses as numbers, which spares each call cgo's check of a pointer.
-int ofi_step(uintptr_t endpoint, uintptr_t batch, bool poll);
+int ofi_step(uintptr_t endpoint, uintptr_t batch, int polls);
 int ofi_inject(uintptr_t endpoint, int32_t peer, uint64_t bits, const uint8_t *data, size_t length);
 int ofi_cancel(uintptr_t endpoint, uintptr_t record);

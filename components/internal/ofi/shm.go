@@ -32,7 +32,7 @@ func (e *Endpoint) unnameMemory(ctx context.Context, job mca.Job) (err error) {
 		queue.New(device.Send, int32(p.Rank), greetingBits).Submit()
 	}
 	for awaited := 2 * len(job.Peers); awaited > 0; {
-		work, err := queue.Step(true)
+		work, err := queue.Step(device.PollOnce)
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}

@@ -22,8 +22,8 @@ import (
 
 func (e *Endpoint) handle() C.uintptr_t { return C.uintptr_t(uintptr(unsafe.Pointer(e.c))) }
 
-func (e *Endpoint) Step(b *device.Batch, poll bool) error {
-	switch C.ofi_step(e.handle(), C.uintptr_t(b.Address()), C.bool(poll)) {
+func (e *Endpoint) Step(b *device.Batch, polls int) error {
+	switch C.ofi_step(e.handle(), C.uintptr_t(b.Address()), C.int(polls)) {
 	case C.BROKEN_QUEUE:
 		return e.check(errkey.OFIPoll, "fi_cq_read", e.c.code)
 	case C.FAILED_INJECT:
@@ -74,6 +74,8 @@ func (e *Endpoint) Arm() (idle bool, err error) {
 	}
 	return code == 0, e.check(errkey.OFIPoll, "fi_trywait", code)
 }
+
+func (e *Endpoint) PollsCheaply() bool { return e.provider == "shm" || !e.provider.isSoftware() }
 
 func (e *Endpoint) Registers() bool { return !e.provider.isSoftware() }
 

@@ -78,7 +78,7 @@ func (w *wire) Connect(ctx context.Context, job mca.Job, sink mux.Sink) error {
 		o.Reserve(mux.MaxMessage)
 		w.stand(o)
 	}
-	_, err := w.queue.Step(false)
+	_, err := w.queue.Step(device.PostOnly)
 	return err
 }
 
@@ -108,7 +108,7 @@ func (w *wire) Send(rank int, head, body []byte, flush bool) (bool, error) {
 
 func (w *wire) post(o *op) error {
 	o.Submit()
-	_, err := w.queue.Step(false)
+	_, err := w.queue.Step(device.PostOnly)
 	return err
 }
 
@@ -132,7 +132,7 @@ func (w *wire) move(kind device.Kind, rank int, name uint64, buffer []byte, m mu
 }
 
 func (w *wire) Poll() (int, error) {
-	work, err := w.queue.Step(true)
+	work, err := w.queue.Step(device.PollOnce)
 	for o := w.queue.Next(); o != nil; o = w.queue.Next() {
 		work++
 		if o.Outcome != device.Done && o.Peer == device.AnyPeer {

@@ -13,7 +13,7 @@ import (
 func (m *module) receive(r *pml.Request) {
 	o := m.queue.New(device.Recv, r.Envelope.Peer, bitsOf(r.Envelope))
 	o.User.request, r.Message = r, uint64(o.ID)
-	if o.Ignore = receiptBit; r.Envelope.Tag == pml.AnyTag {
+	if o.Ignore = m.receipt; r.Envelope.Tag == pml.AnyTag {
 		o.Ignore |= tagMask
 	}
 	switch r.Op {

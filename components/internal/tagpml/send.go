@@ -39,13 +39,15 @@ func (m *module) send(r *pml.Request) {
 	o.User = task{request: r, awaited: 1}
 	if p.credit < 0 {
 		o.Kind = device.SendOnMatch
+	} else if r.Op == pml.SendSync {
+		o.Kind = device.SendSync
 	}
-	if p.credit < 0 || r.Op == pml.SendSync {
+	if o.Kind != device.Send && m.receipt != 0 {
 		m.askForReceipt(o)
 	}
 	o.Use(&r.Buffer)
 	o.Submit()
-	m.step(false)
+	m.step(device.PostOnly)
 }
 
 func (m *module) askForReceipt(o *op) {

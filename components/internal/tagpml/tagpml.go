@@ -35,6 +35,9 @@ type Endpoint interface {
 	Connect(ctx context.Context, job mca.Job, lost func(rank int, cause error)) error
 	// MatchBits is how many of a record's Bits, from the lowest, are matched.
 	MatchBits() int
+	// Synchronizes reports that a device.SendSync needs no receipt. Receives then
+	// ignore no bit, and the library can look them up by hashing.
+	Synchronizes() bool
 }
 
 // The match bits: the tag, then one for "send a receipt", then the context plus 1.
@@ -52,6 +55,7 @@ type module struct {
 	name     string
 	rank     int32
 	contexts uint64
+	receipt  uint64 // receiptBit, or 0 if there are no receipts
 	peers    []peer
 
 	creditBatch int
@@ -94,6 +98,9 @@ func New(env pml.Env, name string, endpoint Endpoint, patience time.Duration) (p
 		endpoint: endpoint, queue: queue, engine: env.Engine, lifeline: lifeline, name: name, rank: int32(env.Rank),
 		contexts: 1<<max(endpoint.MatchBits()-contextShift, 0) - 1, peers: make([]peer, env.Size),
 		creditBatch: share / 4, unreceipted: map[sendKey]chain{},
+	}
+	if !endpoint.Synchronizes() {
+		m.receipt = receiptBit
 	}
 	for i := range m.peers {
 		m.peers[i].credit = share
@@ -178,11 +185,11 @@ func (m *module) Poll() int {
 		probe.Submit()
 	}
 	m.probes = m.probes[:0]
-	return m.step(true)
+	return m.step(device.EffortOf(m.engine))
 }
 
-func (m *module) step(poll bool) int {
-	work, err := m.queue.Step(poll)
+func (m *module) step(effort device.Effort) int {
+	work, err := m.queue.Step(effort)
 	m.check(err)
 	for o := m.queue.Next(); o != nil; o = m.queue.Next() {
 		switch {

@@ -10,7 +10,8 @@
 	X(ucp_rkey_buffer_release) X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_worker_create) \
 	X(ucp_worker_get_address) X(ucp_worker_release_address) X(ucp_worker_get_efd) X(ucp_worker_arm) \
 	X(ucp_worker_progress) X(ucp_worker_flush_nbx) X(ucp_worker_destroy) X(ucp_ep_create) X(ucp_ep_close_nbx) \
-	X(ucp_tag_send_nbx) X(ucp_tag_recv_nbx) X(ucp_tag_probe_nb) X(ucp_tag_msg_recv_nbx) X(ucp_put_nbx) \
+	X(ucp_tag_send_nbx) X(ucp_tag_send_sync_nbx) \
+	X(ucp_tag_recv_nbx) X(ucp_tag_probe_nb) X(ucp_tag_msg_recv_nbx) X(ucp_put_nbx) \
 	X(ucp_get_nbx) X(ucp_atomic_op_nbx) X(ucp_request_cancel) X(ucp_request_check_status) X(ucp_request_free)
 #define POINTER(name) __typeof__(name) *name;
 #define NAME(name) #name,
@@ -25,7 +26,8 @@ int ucx_load(const char *path, char *why, size_t room) {
 		// The memory hooks patch libc under running threads, and miss Go's own system calls.
 		"UCX_MEM_EVENTS", "no", "UCX_MEM_MMAP_HOOK_MODE", "none", "UCX_MEM_MALLOC_HOOKS", "no", "UCX_MEM_MALLOC_RELOC", "no",
 		// This makes a rendezvous of each send that asks for fast completion, as only SEND_ON_MATCH does.
-		"UCX_RNDV_SEND_NBR_THRESH", "1", NULL};
+		// It also caps the messages that are sent inline.
+		"UCX_RNDV_SEND_NBR_THRESH", "512", NULL};
 	return load_library(path, defaults, names, (void **)&lib, why, room);
 }
 
@@ -246,9 +248,9 @@ static ucs_status_ptr_t start_send(struct worker *w, struct record *r) {
 		return UCS_STATUS_PTR(status);
 	r->stage = IN_OPERATION;
 	if (r->kind == SEND_ON_MATCH)
-		param.op_attr_mask |= UCP_OP_ATTR_FLAG_FAST_CMPL | UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
+		param.op_attr_mask |= UCP_OP_ATTR_FLAG_FAST_CMPL;
 	if (r->kind <= SEND_ON_MATCH)
-		return lib.ucp_tag_send_nbx(l->ep, r->data, r->length, tag_of(w, r->bits), &param);
+		return (r->kind == SEND ? lib.ucp_tag_send_nbx : lib.ucp_tag_send_sync_nbx)(l->ep, r->data, r->length, tag_of(w, r->bits), &param);
 	if (!l->key)
 		return UCS_STATUS_PTR(UCS_ERR_UNREACHABLE); // an earlier record has the reason
 	uint64_t target = w->places[r->peer].base + r->bits;
@@ -264,12 +266,12 @@ static int post_send(void *worker, struct record *r) {
 	return 1;
 }
 
-int ucx_step(uintptr_t worker, uintptr_t batch, bool poll) {
+int ucx_step(uintptr_t worker, uintptr_t batch, int polls) {
 	struct worker *w = (struct worker *)worker;
 	struct batch *b = (struct batch *)batch;
 	post_all(&b->receives, w, post_receive);
 	post_all(&b->sends, w, post_send);
-	if (poll)
+	for (; polls > 0; polls = b->work ? 0 : polls - 1)
 		b->work += lib.ucp_worker_progress(w->handle);
 	return w->broken;
 }

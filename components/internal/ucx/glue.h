@@ -50,6 +50,6 @@ ucs_status_t ucx_await(struct worker *w, void *request, bool give_up);
 void ucx_destroy_worker(struct worker *w, bool has_tags);
 
 // These take addresses as numbers, which spares each call cgo's check of a pointer.
-int ucx_step(uintptr_t worker, uintptr_t batch, bool poll);
+int ucx_step(uintptr_t worker, uintptr_t batch, int polls);
 int ucx_inject(uintptr_t worker, int32_t peer, uint64_t bits, const uint8_t *data, size_t length);
 void ucx_cancel(uintptr_t worker, uintptr_t record);

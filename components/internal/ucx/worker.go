@@ -73,8 +73,8 @@ func (w *Worker) MatchBits() int { return int(w.c.shift) }
 
 func (w *Worker) handle() C.uintptr_t { return C.uintptr_t(uintptr(unsafe.Pointer(w.c))) }
 
-func (w *Worker) Step(b *device.Batch, poll bool) error {
-	if C.ucx_step(w.handle(), C.uintptr_t(b.Address()), C.bool(poll)) != 0 {
+func (w *Worker) Step(b *device.Batch, polls int) error {
+	if C.ucx_step(w.handle(), C.uintptr_t(b.Address()), C.int(polls)) != 0 {
 		w.reportBroken()
 	}
 	return nil
@@ -104,7 +104,8 @@ type call struct {
 }
 
 var calls = map[device.Kind]call{
-	device.Send: {errkey.UCXSend, "ucp_tag_send_nbx"}, device.SendOnMatch: {errkey.UCXSend, "ucp_tag_send_nbx"},
+	device.Send:     {errkey.UCXSend, "ucp_tag_send_nbx"},
+	device.SendSync: {errkey.UCXSend, "ucp_tag_send_sync_nbx"}, device.SendOnMatch: {errkey.UCXSend, "ucp_tag_send_sync_nbx"},
 	device.Recv: {errkey.UCXRecv, "ucp_tag_recv_nbx"}, device.RecvClaimed: {errkey.UCXRecv, "ucp_tag_msg_recv_nbx"},
 	device.Put: {errkey.UCXPut, "ucp_put_nbx"}, device.Get: {errkey.UCXGet, "ucp_get_nbx"},
 	device.Update: {errkey.UCXAtomic, "ucp_atomic_op_nbx"}, device.Fetch: {errkey.UCXAtomic, "ucp_atomic_op_nbx"},
@@ -131,6 +132,8 @@ func (w *Worker) Arm() (idle bool, err error) {
 	}
 	return status == C.UCS_OK, check(errkey.UCXArm, "ucp_worker_arm", status)
 }
+
+func (w *Worker) PollsCheaply() bool { return w.context.SharesMemory() || w.context.HasFabric() }
 
 func (w *Worker) Registers() bool { return w.context.registers() }
 

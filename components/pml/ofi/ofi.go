@@ -56,6 +56,8 @@ func open(env pml.Env) (pml.Module, error) {
 
 type endpoint struct{ *ofi.Endpoint }
 
+func (endpoint) Synchronizes() bool { return false }
+
 // Connect has no use for lost: libfabric reports a death only by failing an operation.
 func (e endpoint) Connect(ctx context.Context, job mca.Job, _ func(int, error)) error {
 	return e.Endpoint.Connect(ctx, job)

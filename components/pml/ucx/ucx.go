@@ -45,6 +45,8 @@ func open(env pml.Env) (pml.Module, error) {
 
 func (e *endpoint) String() string { return e.context.String() }
 
+func (*endpoint) Synchronizes() bool { return true }
+
 func (e *endpoint) Addr() string { return string(e.Address()) }
 
 func (e *endpoint) Connect(_ context.Context, job mca.Job, lost func(int, error)) error {

@@ -49,7 +49,7 @@ func (w *worker) Post(r *spml.Request) {
 		o.Kind, o.Peer, o.Operand = device.Flush, device.AnyPeer, w.posted
 	}
 	o.Submit()
-	w.step(false)
+	w.step(device.PostOnly)
 }
 
 func prepareAtomic(o *op, a spml.Atomic, wanted bool) {
@@ -65,8 +65,8 @@ func prepareAtomic(o *op, a spml.Atomic, wanted bool) {
 	}
 }
 
-func (w *worker) step(poll bool) int {
-	work, err := w.queue.Step(poll)
+func (w *worker) step(effort device.Effort) int {
+	work, err := w.queue.Step(effort)
 	w.check(err)
 	for o := w.queue.Next(); o != nil; o = w.queue.Next() {
 		r := o.User
@@ -96,7 +96,7 @@ func (w *worker) check(err error) {
 	}
 }
 
-func (w *worker) Poll() int { return w.step(true) }
+func (w *worker) Poll() int { return w.step(device.EffortOf(w.engine)) }
 
 func (w *worker) Arm() bool {
 	idle, err := w.queue.Arm(false)
