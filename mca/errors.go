@@ -137,7 +137,7 @@ var (
 
 // Unavailable is how Open declines: the reason is shown on request.
 func Unavailable(reason error) error {
-	return keyUnavailable.Errorf("%v: %w", ErrUnavailable, reason) //nolint:errorlint // the key gives the class
+	return keyUnavailable.Errorf("%w: %w", ErrUnavailable, reason)
 }
 
 // PeerLost reports that rank is gone. It is an [ErrPeerLost].

@@ -33,13 +33,13 @@ var sabotages = map[string]map[string]mca.Key{
 		"cancel": errkey.OFICancel, "try_again": errkey.OFIAgain, "close_ep": errkey.OFIEPClose, "close_mr": errkey.OFIMRClose,
 		"close_av": errkey.OFIAVClose, "close_cq": errkey.OFICQClose, "close_domain": errkey.OFIDomainClose, "close_fabric": errkey.OFIFabricClose,
 	},
-	"pml-ofi-tcp": {"": "", "open_mr": errkey.OFIMRReg, "send_tagged": errkey.OFITsend, "cq_read": errkey.OFIPoll, "close_ep": errkey.OFIEPClose},
+	"pml-ofi-tcp": {"": "", unasked: "unavailable", "open_mr": errkey.OFIMRReg, "send_tagged": errkey.OFITsend, "cq_read": errkey.OFIPoll, "close_ep": errkey.OFIEPClose},
 	"pml-ucx-staged": {
 		"": "", "ucp_config_read": errkey.UCXConfig, "ucp_init_version": errkey.UCXInit, "ucp_worker_create": errkey.UCXWorker,
 		"ucp_worker_get_address": errkey.UCXAddress, "ucp_worker_get_efd": errkey.UCXDescriptor, "ucp_ep_create": errkey.UCXConnect,
 		"ucp_mem_map": errkey.UCXMemMap, "ucp_tag_send_nbx": errkey.UCXSend, "ucp_tag_recv_nbx": errkey.UCXRecv,
 		"ucp_worker_arm": errkey.UCXArm, "ucp_ep_close_nbx": errkey.UCXDisconnect, "ucp_mem_unmap": errkey.UCXMemUnmap,
-		hugeContext: errkey.MatchBits,
+		hugeContext: errkey.MatchBits, unasked: "unavailable",
 	},
 	"spml-ucx-sm": {
 		"": "", "ucp_mem_map": errkey.UCXMemMap, "ucp_rkey_pack": errkey.UCXRkeyPack, "ucp_worker_create": errkey.UCXWorker,
@@ -48,8 +48,11 @@ var sabotages = map[string]map[string]mca.Key{
 	},
 }
 
-// hugeContext is the one sabotage that the test does itself.
-const hugeContext = "huge context"
+// The sabotages that the test does itself.
+const (
+	hugeContext = "huge context"
+	unasked     = "not asked for" // as on a host whose card is down
+)
 
 // A process loads a library once, so this is the only test that opens a component in its own.
 func TestEachFailureHasItsKeyAndLeavesNothingOpen(t *testing.T) {
@@ -68,7 +71,7 @@ func TestEachFailureHasItsKeyAndLeavesNothingOpen(t *testing.T) {
 					settings = settings.With(f.Prefix()+"retry_timeout", "50ms")
 				}
 				err := exercise(t, f.Component, settings.Scope(strings.TrimSuffix(f.Prefix(), "_")), call)
-				fromLibrary := key != errkey.OFIAgain && key != errkey.MatchBits
+				fromLibrary := key != errkey.OFIAgain && call != hugeContext && call != unasked
 				if key == "" && err != nil || key != "" && (!errors.Is(err, key) || fromLibrary && !strings.Contains(err.Error(), "Input/output error")) {
 					t.Errorf("a failure of %q gave %v, want %q with the library's words", call, err, key)
 				}
@@ -123,7 +126,7 @@ func exercise(t *testing.T, c mca.Component, values params.Values, sabotage stri
 	check(t, err)
 	defer engine.Close()
 	defer time.AfterFunc(20*time.Second, func() { engine.Close() }).Stop()
-	env := mca.Env{Size: 1, Requested: true, Params: values, Log: hclog.NewNullLogger()}
+	env := mca.Env{Size: 1, Requested: sabotage != unasked, Params: values, Log: hclog.NewNullLogger()}
 	if c, ok := c.(spml.Component); ok {
 		return exerciseSPML(t, c, spml.Env{Env: env, Engine: engine})
 	}

@@ -188,3 +188,12 @@ func TestAcrossHosts(t *testing.T) {
 		})
 	}
 }
+
+func TestADeadTunnelDoesNotStopALocalJob(t *testing.T) {
+	run, host := linked(t, "pml-ofi-tcp"), cluster.New(t, 1).Hosts[0]
+	host.Shell("ip link add a-tunnel type veth peer name b-tunnel && ip link set b-tunnel up && " +
+		"ip addr add 10.99.0.1 peer 10.99.0.2 dev a-tunnel && ip link set a-tunnel up")
+	j := host.Job(command(t, "-n 2 -x FI_TCP_IFACE=a-tunnel --mca mca_base_report 1 -- exchange")...)
+	j.Env = append(j.Env, run.Env(t)...)
+	says(t, j.Run(t), "device a-tunnel")
+}

@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,11 @@ const (
 	longestNap  = 50 * time.Millisecond
 )
 
+const (
+	stepsPerClock = 256
+	switchTime    = 4 * time.Millisecond
+)
+
 // Queue posts operations to a device: its sends in order, and its receives in
 // order. Its first failure stands, and Step reports it. It has no lock.
 type Queue[T any] struct {
@@ -50,6 +56,9 @@ type Queue[T any] struct {
 	alarm    *watch.Alarm
 	nap      time.Duration
 	readable atomic.Bool
+
+	steps     uint
+	scheduled time.Time
 }
 
 // lane is a list of the batch.
@@ -150,7 +159,20 @@ func (q *Queue[T]) Step(effort Effort) (work int, err error) {
 		q.nap = 0
 		work++
 	}
+	if q.steps++; q.steps%stepsPerClock == 0 {
+		q.reschedule()
+	}
 	return work, q.err
+}
+
+// reschedule keeps Go's monitor thread asleep. It takes the processor from a
+// goroutine that is in C after 10 ms without a switch, and then wakes every 20 µs
+// for a while, on a CPU that a rank is using.
+func (q *Queue[T]) reschedule() {
+	if now := time.Now(); now.Sub(q.scheduled) > switchTime {
+		q.scheduled = now
+		runtime.Gosched()
+	}
 }
 
 func (q *Queue[T]) timeRefusal(l *lane, offered *Record) {

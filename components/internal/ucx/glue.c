@@ -95,12 +95,15 @@ ucs_status_t ucx_descriptor(struct worker *w, int *fd) { return lib.ucp_worker_g
 ucs_status_t ucx_arm(struct worker *w) { return lib.ucp_worker_arm(w->handle); }
 
 // ucx_disconnect returns a request for ucx_await, or else sets the status.
-void *ucx_disconnect(struct worker *w, int rank, ucs_status_t *status) {
+void *ucx_disconnect(struct worker *w, int rank, bool shares_memory, ucs_status_t *status) {
 	struct link *l = &w->links[rank];
 	if (l->key)
 		lib.ucp_rkey_destroy(l->key);
-	ucp_request_param_t flush = {0};
-	ucs_status_ptr_t request = l->ep ? lib.ucp_ep_close_nbx(l->ep, &flush) : NULL;
+	// A flush over a network logs an error if the peer has left first. Closing without one
+	// needs UCX's watch for a death, so an endpoint on loopback ends with its worker.
+	bool force = w->places[rank].other_host;
+	ucp_request_param_t param = {.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS, .flags = force ? UCP_EP_CLOSE_FLAG_FORCE : 0};
+	ucs_status_ptr_t request = l->ep && (force || shares_memory) ? lib.ucp_ep_close_nbx(l->ep, &param) : NULL;
 	*status = UCS_PTR_STATUS(request);
 	return UCS_PTR_IS_PTR(request) ? request : NULL;
 }

@@ -45,7 +45,7 @@ ucs_status_t ucx_address(struct worker *w, ucp_address_t **address, size_t *leng
 void ucx_release_address(struct worker *w, ucp_address_t *address);
 ucs_status_t ucx_descriptor(struct worker *w, int *fd);
 ucs_status_t ucx_arm(struct worker *w);
-void *ucx_disconnect(struct worker *w, int rank, ucs_status_t *status);
+void *ucx_disconnect(struct worker *w, int rank, bool shares_memory, ucs_status_t *status);
 ucs_status_t ucx_await(struct worker *w, void *request, bool give_up);
 void ucx_destroy_worker(struct worker *w, bool has_tags);
 

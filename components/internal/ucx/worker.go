@@ -174,7 +174,7 @@ func (w *Worker) disconnect() (err error) {
 	for i := range w.links {
 		rank := (w.context.rank + i) % len(w.links)
 		var status C.ucs_status_t
-		request := C.ucx_disconnect(w.c, C.int(rank), &status)
+		request := C.ucx_disconnect(w.c, C.int(rank), C.bool(w.context.SharesMemory()), &status)
 		for late := false; status == C.UCS_INPROGRESS && !late; {
 			late = time.Now().After(deadline)
 			status = C.ucx_await(w.c, request, C.bool(late))
