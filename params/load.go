@@ -172,6 +172,13 @@ func (l *loader) inherit(source Source) {
 	}
 }
 
+// isOutOfReach reports that a directory above path is another user's, as HOME is
+// after su or in a container, so that nobody can have meant the file for this one.
+func isOutOfReach(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrPermission)
+}
+
 // read adds a file's settings below those read so far, and reports whether the file exists.
 func (l *loader) read(path string, source Source) bool {
 	path, err := parsePath(path)
@@ -182,7 +189,7 @@ func (l *loader) read(path string, source Source) bool {
 	if err == nil {
 		content, err = readFile(Origin{Source: source, File: path})
 	}
-	found := !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+	found := !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && (source != SourceFile || !isOutOfReach(path))
 	l.Files = append(l.Files, File{Path: path, Source: source, Found: found})
 	if found && err != nil {
 		l.faults = append(l.faults, err)

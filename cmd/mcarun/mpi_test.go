@@ -70,5 +70,5 @@ func TestContainer(t *testing.T) {
 }
 
 func TestSandboxThatDeniesRemoteMemory(t *testing.T) {
-	probes(t, "-n 2", "sandbox", "Init", "Alltoall=2000000", "Finalize").Run(t).Succeeded(t)
+	probes(t, "-n 2", "sandbox", "Init", "0:sleep=20", "Barrier", "Alltoall=2000000", "Finalize").Run(t).Succeeded(t)
 }

@@ -185,6 +185,8 @@ func (h *head) handle(m message) {
 		m.from.ready, m.from.site.cpus = true, m.Code
 		h.unready--
 		h.advance()
+	case kindLimits:
+		m.from.site.limits = m.Text
 	case kindArrived:
 		maps.Copy(h.puts, m.Puts)
 		if h.arrived++; h.arrived == len(h.plan.used) {

@@ -32,6 +32,7 @@ const (
 const (
 	kindReady     kind = iota + 32 // Code: the number of CPUs
 	kindFailed                     // Code, Text: a fault of the host or of starting a rank
+	kindLimits                     // Text: to add to the failure of any of the host's ranks
 	kindStarted                    // Rank, Code: its process id
 	kindJoined                     // Rank: it has initialized
 	kindFinalized                  // Rank

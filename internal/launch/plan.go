@@ -16,10 +16,11 @@ import (
 
 // site is a host as the head knows it. All names of the head's own host share one.
 type site struct {
-	host  hosts.Host
-	here  bool
-	cpus  int
-	ranks []assigned
+	limits string // a note on those that are tight
+	host   hosts.Host
+	here   bool
+	cpus   int
+	ranks  []assigned
 }
 
 // plan says where each rank of a job runs.

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,6 +20,9 @@ import (
 // unless it has found the program of each.
 func (a *agent) startAll(w *work) {
 	commands, err := a.commands(w)
+	if err = cmp.Or(err, checkRoom(w)); err == nil {
+		a.report(message{Kind: kindLimits, Text: tightLimits(w)})
+	}
 	bindings := bind(w)
 	for i := 0; i < len(w.Ranks) && err == nil && !isClosed(a.stopped); i++ {
 		r, template := w.Ranks[i], commands[w.Ranks[i].Program]

@@ -102,7 +102,7 @@ func (v *verdict) aborted(m message) (time.Duration, bool) {
 	if text := strings.TrimSpace(m.Text); text != "" {
 		why = fmt.Sprintf("%s aborted the job: %s", v.name(m.Rank), text)
 	}
-	if !lostPeer.MatchString(m.Text) {
+	if why += v.limits(m.Rank); !lostPeer.MatchString(m.Text) {
 		return 0, v.fail(pmi.ExitStatus(m.Code), why)
 	}
 	if v.failure != nil {
@@ -117,14 +117,14 @@ func (v *verdict) exited(m message, r rankState) (time.Duration, bool) {
 	switch {
 	case m.Signal != 0:
 		return 0, v.fail(128+int(m.Signal), fmt.Sprintf("%s was killed by signal %d (%s), so the job was ended. %s",
-			name, int(m.Signal), unix.SignalName(m.Signal), signalAdvice(m.Signal)))
+			name, int(m.Signal), unix.SignalName(m.Signal), signalAdvice(m.Signal))+v.limits(m.Rank))
 	case m.Code != 0:
 		delay := courtesy
 		if r.joined {
 			delay = 0
 		}
 		return delay, v.fail(m.Code, fmt.Sprintf("%s exited with status %d, so the job was ended. "+
-			"Look for the reason in its output, which --tag-output marks.", name, m.Code))
+			"Look for the reason in its output, which --tag-output marks.", name, m.Code)+v.limits(m.Rank))
 	case r.joined:
 		return 0, v.fail(StatusFailed, name+" exited without calling finalize, so the job was ended. "+
 			"Return from mpi.Main, or call finalize, before exiting.")
@@ -158,6 +158,8 @@ func (v *verdict) name(rank int) string {
 	at := v.plan.ranks[rank]
 	return fmt.Sprintf("rank %d (%s, pid %d on %s)", rank, v.plan.job.Apps[at.app].Argv[0], v.ranks[rank].pid, at.site.host.Name)
 }
+
+func (v *verdict) limits(rank int) string { return v.plan.ranks[rank].site.limits }
 
 // stillRunning is a clause that lists the ranks which have not exited, if any.
 func (v *verdict) stillRunning() string {

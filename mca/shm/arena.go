@@ -68,7 +68,7 @@ func (a *Arena) grow(need int) (err error) {
 	}
 	size := AlignUp(max(need, a.size/2), window)
 	if err := a.file.Truncate(int64(a.size + size)); err != nil {
-		return err
+		return fmt.Errorf("grow shared memory to %d bytes (see ulimit -f): %w", a.size+size, err)
 	}
 	mem, err := Map(a.file, int64(a.size), size)
 	if err != nil {

@@ -22,7 +22,7 @@ func Create(label string, size int64) (*os.File, error) {
 		_, err = unix.FcntlInt(f.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_SEAL)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("create %d bytes of shared memory: %w", size, err), f.Close())
+		return nil, errors.Join(fmt.Errorf("create %d bytes of shared memory (see ulimit -f): %w", size, err), f.Close())
 	}
 	return f, nil
 }

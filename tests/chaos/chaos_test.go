@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +23,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first run's seed, or 0 for a random one")
 	maxRuns   = flag.Int("runs", 0, "the number of runs, in place of -time")
+	only      = flag.String("only", "", "a regular expression for the names of the runs to keep, such as tcp.*kill-plugin")
 	runTime   = flag.Duration("time", 10*time.Second, "how long to go on")
 )
 
@@ -138,19 +141,24 @@ func TestChaos(t *testing.T) {
 	if cluster.Possible() {
 		s.cluster = cluster.New(t, 2)
 		s.cluster.StartShell()
+		s.cluster.Hosts[0].Shell("mount -n -t tmpfs shm /dev/shm") // so that all there is the job's
 	}
-	seed := *firstSeed
+	seed, kept := *firstSeed, regexp.MustCompile(*only)
 	if seed == 0 {
 		seed = rand.Uint64N(1e9)
 	}
-	for runs, began := 0, time.Now(); runs < *maxRuns || *maxRuns == 0 && time.Since(began) < *runTime; runs, seed = runs+1, seed+1 {
+	for runs, began := 0, time.Now(); runs < *maxRuns || *maxRuns == 0 && time.Since(began) < *runTime; seed++ {
 		r := rand.New(rand.NewPCG(seed, 2))
 		setup := pick(r, all...)
 		b, when := pick(r, setup.blows()...), pick(r, moments...)
 		if setup.name == "sm-auto" && (b.stop == plugin || b.kill == plugin) {
 			when = moments[0] // it has none later
 		}
-		if !t.Run(fmt.Sprintf("%d/%s/%s/%s", seed, setup.name, b, when.name), func(t *testing.T) { s.run(t, seed, r, setup, b, when) }) {
+		name := fmt.Sprintf("%d/%s/%s/%s", seed, setup.name, b, when.name)
+		if !kept.MatchString(name) {
+			continue
+		}
+		if runs++; !t.Run(name, func(t *testing.T) { s.run(t, seed, r, setup, b, when) }) {
 			t.Logf("to run it again, with the same build tags and variables: go test ./tests/chaos -seed %d -runs 1 -count 20", seed)
 		}
 	}
@@ -169,10 +177,25 @@ func (s *site) job(t *testing.T, seed uint64, ranks int, setup setup) jobtest.Jo
 		if s.cluster == nil {
 			jobtest.Skip(t, "needs the right to make namespaces, as root has")
 		}
-		job = s.cluster.Hosts[0].Job(slices.Insert(job.Argv, 1, "--host", s.cluster.List(), "--map-by", "node")...)
+		job.Argv = slices.Insert(job.Argv, 1, "--host", s.cluster.List(), "--map-by", "node")
+	}
+	if s.cluster != nil {
+		job = s.cluster.Hosts[0].Job(job.Argv...)
 	}
 	job.Env = append(job.Env, setup.env(t)...)
 	return job
+}
+
+// checkSharedMemory looks for what a C library has left.
+func (s *site) checkSharedMemory(t *testing.T) {
+	if s.cluster == nil {
+		return
+	}
+	left, _ := filepath.Glob(s.cluster.Hosts[0].Path("/dev/shm/*"))
+	for _, path := range left {
+		t.Errorf("the job left %s in /dev/shm", filepath.Base(path))
+		os.RemoveAll(path)
+	}
 }
 
 func (s *site) run(t *testing.T, seed uint64, r *rand.Rand, setup setup, b blow, when moment) {
@@ -191,6 +214,7 @@ func (s *site) run(t *testing.T, seed uint64, r *rand.Rand, setup setup, b blow,
 	}
 	result := running.Wait() // which also fails the test for a hang, or a process or file left over
 	took := time.Since(killedAt)
+	s.checkSharedMemory(t)
 
 	outcome := "right data"
 	switch {

@@ -102,6 +102,9 @@ func (h *Host) Command(argv ...string) []string {
 	return append([]string{"nsenter", "--target", strconv.Itoa(h.holder), "--net", "--uts", "--mount", "env", "-C", cwd}, argv...)
 }
 
+// Path is how the test reaches a file of h's.
+func (h *Host) Path(path string) string { return fmt.Sprintf("/proc/%d/root%s", h.holder, path) }
+
 // Job returns a job that runs argv on h, and can use the servers started so
 // far. Append to its Env, rather than replace it.
 func (h *Host) Job(argv ...string) jobtest.Job {

@@ -30,6 +30,10 @@ var scenarios = map[string]func(*mpi.Comm) error{
 var oneSided = map[string]func(*shmem.World) error{"flag": flag, "puts": puts}
 
 func main() {
+	if os.Args[1] == "visit" {
+		visit(os.Args[2:])
+		return
+	}
 	if f := oneSided[os.Args[1]]; f != nil {
 		shmem.Main(f)
 		return

@@ -95,10 +95,11 @@ func alltoall(size int) error {
 }
 
 // denyRemoteMemory makes this process's reads and writes of another's memory
-// fail, as Docker's seccomp profile does.
+// fail, as Docker's seccomp profile does, and membarrier too.
 func denyRemoteMemory() error {
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}, // the call's number
+		{Code: unix.BPF_JMP | unix.BPF_JEQ, K: unix.SYS_MEMBARRIER, Jt: 3},
 		{Code: unix.BPF_JMP | unix.BPF_JEQ, K: unix.SYS_PROCESS_VM_READV, Jt: 2},
 		{Code: unix.BPF_JMP | unix.BPF_JEQ, K: unix.SYS_PROCESS_VM_WRITEV, Jt: 1},
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
