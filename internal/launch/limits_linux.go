@@ -2,6 +2,7 @@ package launch
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -23,6 +24,15 @@ func checkRoom(w *work) error {
 			"Raise the hard limit, or start fewer ranks on each host.", len(w.Ranks), w.Host, need, limit)}
 	}
 	return nil
+}
+
+// warnOfThreads speaks at once, since this process may be the one to die for want
+// of a thread.
+func warnOfThreads(w *work) {
+	const threadsPerRank = 16 // with its plugins
+	if limit := limitOn(unix.RLIMIT_NPROC); limit < threadsPerRank*uint64(1+len(w.Ranks)) && os.Getuid() != 0 {
+		fmt.Fprintf(os.Stderr, "mcarun: warning: ulimit -u allows %d threads on %s, which may be too few for %d ranks\n", limit, w.Host, len(w.Ranks))
+	}
 }
 
 // tightLimits is a note on the limits that a host's ranks could well have met, or

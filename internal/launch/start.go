@@ -14,6 +14,7 @@ import (
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/mca"
 )
 
 // startAll starts a host's ranks, or reports why it cannot. It starts none
@@ -21,6 +22,7 @@ import (
 func (a *agent) startAll(w *work) {
 	commands, err := a.commands(w)
 	if err = cmp.Or(err, checkRoom(w)); err == nil {
+		warnOfThreads(w)
 		a.report(message{Kind: kindLimits, Text: tightLimits(w)})
 	}
 	bindings := bind(w)
@@ -115,7 +117,7 @@ func startAdvice(err error) string {
 
 // rankEnv returns the environment of the host's local'th rank.
 func (a *agent) rankEnv(w *work, local int, shared []string, binding cpus.Set) []string {
-	env := append(slices.Clone(shared), a.mark.Entry())
+	env := append(slices.Clone(shared), a.mark.Entry(), mca.ScratchVar+"="+a.mark.Scratch())
 	set := func(value int, names ...string) {
 		for _, name := range names {
 			env = append(env, fmt.Sprintf("%s=%d", name, value))

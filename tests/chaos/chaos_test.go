@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -97,8 +98,6 @@ func (b blow) strike(running *jobtest.Running, r *rand.Rand, when moment) (stopp
 	delay, pause := upTo(when.limit), upTo(100*time.Millisecond)
 	if when.word == "" {
 		time.Sleep(delay)
-	} else {
-		running.Await(saysReady, 1)
 	}
 	stopped = choose(running, r, b.stop, 0) // which takes longer than a shutdown
 	killed = choose(running, r, b.kill, stopped.pid)
@@ -120,7 +119,7 @@ type moment struct {
 }
 
 var moments = []moment{
-	{"start-up", "", 60 * time.Millisecond},
+	{"start-up", "", 100 * time.Millisecond},
 	{"traffic", saysReady, trafficTime},
 	{"shutdown", saysLeaving, 3 * time.Millisecond},
 }
@@ -130,10 +129,12 @@ type site struct {
 	mcarun  string
 	cluster *cluster.Cluster // nil if this user cannot make one
 	counts  map[string]int
+	// startUps holds how long each setup last took to be ready, which load changes tenfold.
+	startUps map[string]time.Duration
 }
 
 func TestChaos(t *testing.T) {
-	s := &site{counts: map[string]int{}, mcarun: jobtest.Mcarun(t, "mca_btl_self", "mca_btl_sm", "mca_btl_tcp", "mca_pml_ob1", "mca_spml_direct")}
+	s := &site{startUps: map[string]time.Duration{}, counts: map[string]int{}, mcarun: jobtest.Mcarun(t, "mca_btl_self", "mca_btl_sm", "mca_btl_tcp", "mca_pml_ob1", "mca_spml_direct")}
 	all := setups()
 	for _, setup := range all {
 		setup.env(t) // builds its plugin, before the clock starts
@@ -203,6 +204,12 @@ func (s *site) run(t *testing.T, seed uint64, r *rand.Rand, setup setup, b blow,
 	job := s.job(t, seed, ranks, setup)
 	job.Env = append(job.Env, "GOMAXPROCS="+pick(r, "1", "1", "2", "4"))
 	running := job.Start(t)
+	if began := time.Now(); when.word != "" {
+		running.Await(saysReady, 1)
+		s.startUps[setup.name] = time.Since(began)
+	} else {
+		when.limit = cmp.Or(s.startUps[setup.name], when.limit)
+	}
 	stopped, killed := b.strike(running, r, when)
 	killedAt := time.Now()
 	var resumeAfter time.Duration

@@ -75,6 +75,7 @@ func (e *Endpoint) open() (err error) {
 			return C.fi_av_open(c.domain, &C.struct_fi_av_attr{_type: info.domain_attr.av_type, count: C.size_t(e.env.Size)}, &c.av, nil)
 		}},
 		{errkey.OFIOpenEP, "fi_endpoint", func() C.int { return C.ofi_open_endpoint(c, info) }},
+		{errkey.OFIOpenEP, "fi_setname", func() C.int { return e.nameMemory(c.ep) }},
 		{errkey.OFIBind, "fi_ep_bind of the address vector", func() C.int { return C.ofi_bind_addresses(c) }},
 		{errkey.OFIBind, "fi_ep_bind of the queue", func() C.int { return C.fi_ep_bind(c.ep, &c.cq.fid, C.FI_TRANSMIT|C.FI_RECV) }},
 		{errkey.OFIEPEnable, "fi_enable", func() C.int { return C.fi_enable(c.ep) }},

@@ -2,13 +2,18 @@
 
 package ofi
 
+// #include "glue.h"
+import "C"
+
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca"
@@ -18,6 +23,16 @@ import (
 type borrowed struct{ *Endpoint }
 
 func (borrowed) Close() error { return nil }
+
+// nameMemory gives the shm provider's file a name that mcarun removes, should the
+// rank be killed before unnameMemory.
+func (e *Endpoint) nameMemory(ep *C.struct_fid_ep) C.int {
+	if e.provider != "shm" || mca.Scratch() == "" {
+		return 0
+	}
+	name := fmt.Appendf(nil, "fi_shm://%s-%d\x00", filepath.Base(mca.Scratch()), os.Getpid()) // which the provider makes unique
+	return C.fi_setname(&ep.fid, unsafe.Pointer(&name[0]), C.size_t(len(name)))
+}
 
 // unnameMemory removes the file that the shm provider keeps in /dev/shm, which
 // would outlive a rank that is killed. A peer that has greeted us has it mapped.

@@ -13,6 +13,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,10 +80,20 @@ func Open(env mca.Env, features Features) (*Context, error) {
 	return c, nil
 }
 
+// useScratch moves the files of UCX's posix transport. Each has a name while it is
+// being filled, and would outlive a process that is killed then.
+func useScratch() {
+	const variable = "UCX_POSIX_DIR"
+	if dir := mca.Scratch() + "-ucx"; mca.Scratch() != "" && os.Getenv(variable) == "" && os.MkdirAll(dir, 0o700) == nil {
+		os.Setenv(variable, dir)
+	}
+}
+
 func (c *Context) open(env mca.Env) error {
 	if err := library.Load(libraryPath.Get(env.Params)); err != nil {
 		return err
 	}
+	useScratch()
 	var config *C.ucp_config_t
 	if err := check(errkey.UCXConfig, "ucp_config_read of the UCX_ variables", C.ucx_read_config(&config)); err != nil {
 		return err

@@ -3,8 +3,11 @@ package child
 import (
 	"bytes"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"syscall"
 )
@@ -19,6 +22,11 @@ func NewMark(name string) Mark { return Mark{name + "=" + rand.Text()} }
 
 // Entry is the NAME=value to put in a child's environment.
 func (m Mark) Entry() string { return m.entry }
+
+// Scratch starts the paths of the files that Guard removes.
+func (m Mark) Scratch() string {
+	return fmt.Sprintf("/dev/shm/mcarun-%.12x", sha256.Sum256([]byte(m.entry)))
+}
 
 // Processes returns the processes that were started with the mark.
 func (m Mark) Processes() []int {
@@ -69,22 +77,31 @@ func (m Mark) Kill() {
 // no handles, so it looks again just before each kill.
 const sweep = `read line; for file in $(grep -lsxzF -e "$1" /proc/[0-9]*/environ); do
 	dir=${file%/environ}; grep -qsxzF -e "$1" "$file" && kill -9 "${dir#/proc/}"
-done`
+done; rm -rf "$2"*`
 
 // Guard sees to it that marked processes are killed if this process dies before
-// it calls release. That takes a process which survives it: a shell, as the
-// smallest and quickest to start. A host without one goes unguarded.
+// it calls release, and that their scratch files go either way. That takes a
+// process which survives it: a shell, as the smallest and quickest to start. A
+// host without one goes unguarded.
 func (m Mark) Guard() (release func()) {
 	if m.entry == "" || !procIsOurs() {
-		return func() {}
+		return m.removeScratch
 	}
-	cmd := exec.Command("/bin/sh", "-c", sweep, "gomca-guard", m.entry)
+	cmd := exec.Command("/bin/sh", "-c", sweep, "gomca-guard", m.entry, m.Scratch())
 	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
-		return func() {}
+		return m.removeScratch
 	}
 	return func() {
+		m.removeScratch()
 		_ = cmd.Process.Kill() // fails only if it has gone
 		_ = cmd.Wait()
+	}
+}
+
+func (m Mark) removeScratch() {
+	paths, _ := filepath.Glob(m.Scratch() + "*")
+	for _, path := range paths {
+		os.RemoveAll(path)
 	}
 }
