@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gomca/gomca/internal/textfile"
 )
 
 // lines flattens a file's content to "name=value" and "-x operand".
@@ -103,7 +105,7 @@ func FuzzParseFile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		content, err := parseFile(text, Origin{})
-		windows, windowsErr := parseFile(strings.ReplaceAll(lineEnds.Replace(text), "\n", "\r\n")+"\r\n", Origin{})
+		windows, windowsErr := parseFile(strings.ReplaceAll(textfile.UnixLines(text), "\n", "\r\n")+"\r\n", Origin{})
 		if (err == nil) != (windowsErr == nil) || !slices.Equal(content.settings, windows.settings) {
 			t.Fatalf("CRLF changed %q, %v to %q, %v", content.lines(), err, windows.lines(), windowsErr)
 		}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-
-	"github.com/gomca/gomca/mca/btl"
 )
 
 // Verdict is the outcome of selection for one component.
@@ -70,39 +68,4 @@ func (s *selection) report(verdicts []Verdict) {
 		text += "  " + strings.ReplaceAll(v.String(), "\n", " ") + "\n"
 	}
 	fmt.Fprint(os.Stderr, text)
-}
-
-// rankList writes ascending ranks as "rank 3" or "ranks 0-2,5".
-func rankList(ranks []int) string {
-	if len(ranks) == 1 {
-		return fmt.Sprint("rank ", ranks[0])
-	}
-	var runs []string
-	for first, last := 0, 0; first < len(ranks); first = last + 1 {
-		for last = first; last+1 < len(ranks) && ranks[last+1] == ranks[last]+1; {
-			last++
-		}
-		run := fmt.Sprint(ranks[first])
-		if last > first {
-			run += fmt.Sprint("-", ranks[last])
-		}
-		runs = append(runs, run)
-	}
-	return "ranks " + strings.Join(runs, ",")
-}
-
-// MessageTransport names the component that carries messages to a rank.
-func (st *Stack) MessageTransport(rank int) string {
-	if s := st.selection; s.lane(btl.LanePML) != nil {
-		return s.routes[rank].Component.String()
-	}
-	return st.pmlName
-}
-
-// OneSidedTransport is the same for one-sided operations on a rank that is not mapped.
-func (st *Stack) OneSidedTransport(rank int) string {
-	if s := st.selection; s.spmlNet != nil {
-		return s.routes[rank].Component.String()
-	}
-	return st.spmlName
 }

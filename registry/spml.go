@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/ranges"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/errkey"
@@ -121,7 +122,7 @@ func (s *selection) mapSegments(peers []mca.Peer, files []*os.File, own spml.Seg
 	}
 	for c, v := range s.verdicts {
 		if v.Won && c.framework == spmlFramework && len(peers) < s.Size {
-			v.Peers = rankList(ranks) + " by mapping, and the others over btls"
+			v.Peers = ranges.Ranks(ranks) + " by mapping, and the others over btls"
 			s.verdicts[c] = v
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gomca/gomca/internal/ranges"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
@@ -104,7 +105,7 @@ func (s *selection) route() error {
 	}
 	for i, t := range s.transports {
 		if len(t.won) > 0 {
-			s.win(t.Component, t.module, rankList(t.won))
+			s.win(t.Component, t.module, ranges.Ranks(t.won))
 			continue
 		}
 		example := (s.Rank + 1) % s.Size

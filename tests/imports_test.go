@@ -18,12 +18,13 @@ const module = "github.com/gomca/gomca/"
 // layers says what each package may import from the module. The first line that
 // matches a package holds for it.
 var layers = []struct{ importer, mayImport string }{
-	{`params`, ``},
+	{`internal/(textfile|ranges)`, ``},
+	{`params`, `internal/textfile`},
 	{`mca/\w+/\w+test`, `params|mca.*|internal/conform.*`}, // the kits run whole stacks
 	{`mca.*`, `params|mca.*`},
 	{`components.*`, `params|mca.*|components/internal.*|components/\w+/\w+`},
 	{`plugins.*`, `mca.*|components.*`},
-	{`registry`, `params|mca.*|internal/launch/child`},
+	{`registry`, `params|mca.*|internal/(ranges|launch/child)`},
 	{`examples.*`, `params|mca.*|components/(btl|pml|spml).*|mpi|shmem`},
 	{`internal/bench.*`, `params|mca.*|components.*|internal.*|mpi|shmem`},
 	{`internal.*`, `params|mca.*|components.*|registry|internal.*`},

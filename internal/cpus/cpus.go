@@ -4,7 +4,8 @@ package cpus
 import (
 	"os"
 	"strconv"
-	"strings"
+
+	"github.com/gomca/gomca/internal/ranges"
 )
 
 // HostVar names the environment variable in which mcarun gives its ranks the
@@ -34,18 +35,4 @@ func OnHost() int {
 type Set []int
 
 // String writes the set as the kernel does: 0-3,8.
-func (s Set) String() string {
-	var runs []string
-	for len(s) > 0 {
-		n := 1
-		for n < len(s) && s[n] == s[0]+n {
-			n++
-		}
-		run := strconv.Itoa(s[0])
-		if n > 1 {
-			run += "-" + strconv.Itoa(s[n-1])
-		}
-		runs, s = append(runs, run), s[n:]
-	}
-	return strings.Join(runs, ",")
-}
+func (s Set) String() string { return ranges.Format(s) }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/ranges"
 )
 
 // Rank is what the launcher knows of a rank.
@@ -232,9 +232,4 @@ func (j *job) meetingLine(item Item) string {
 	return fmt.Sprintf("has begun %s, which needs %s", what, needed)
 }
 
-func rankList(ranks []int) string {
-	if len(ranks) == 1 {
-		return fmt.Sprint("rank ", ranks[0])
-	}
-	return fmt.Sprintf("ranks %.200v", cpus.Set(ranks)) // printed in runs, like CPUs
-}
+func rankList(ranks []int) string { return fmt.Sprintf("%.200s", ranges.Ranks(ranks)) }

@@ -2,21 +2,17 @@ package hosts
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gomca/gomca/internal/textfile"
 )
 
 // maxFileSize bounds a hostfile.
 const maxFileSize = 16 << 20
 
 var (
-	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	comments  = regexp.MustCompile(`(?s:/\*.*?(\*/|$))|(#|//).*`)
 	separator = regexp.MustCompile(`[\s\p{Zs}]*(?:(=)[\s\p{Zs}]*|(:)[\s\p{Zs}]*(\d))`)
 	quotes    = strings.NewReplacer(`"`, "", `'`, "")
@@ -25,23 +21,15 @@ var (
 // ReadFile reads a hostfile in Open MPI's form ("host slots=4") or MPICH's
 // ("host:4"). An error names the file and the line.
 func ReadFile(path string) ([]Host, error) {
-	file, err := os.Open(path)
+	text, err := textfile.Read(path, "hostfile", maxFileSize)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the hostfile: %w", err)
+		return nil, err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the hostfile: %w", err)
-	}
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("%s: a hostfile may hold at most %d MiB", path, maxFileSize>>20)
-	}
-	return parseFile(path, string(text))
+	return parseFile(path, text)
 }
 
 func parseFile(path, text string) ([]Host, error) {
-	text = comments.ReplaceAllStringFunc(lineEnds.Replace(text), func(comment string) string {
+	text = comments.ReplaceAllStringFunc(textfile.UnixLines(text), func(comment string) string {
 		blank := " "
 		if strings.HasPrefix(comment, "/*") && !strings.HasSuffix(comment, "*/") {
 			blank = " /* " // never closed: left in, to be refused with its line

@@ -63,7 +63,7 @@ func TestHostfileErrorsGiveTheLine(t *testing.T) {
 	if _, err := read(t, "# nothing\n"); err == nil {
 		t.Error("an empty file is accepted")
 	}
-	if _, err := ReadFile("/dev/zero"); err == nil || !strings.Contains(err.Error(), "at most") {
+	if _, err := ReadFile("/dev/zero"); err == nil || !strings.Contains(err.Error(), "larger than 16 MiB") {
 		t.Errorf("an endless file gave %v", err)
 	}
 }

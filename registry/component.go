@@ -1,0 +1,68 @@
+package registry
+
+import (
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/params"
+)
+
+// DataPath says who moves a component's bytes.
+type DataPath string
+
+// The data paths.
+const (
+	PathLinked   DataPath = "linked"   // the component runs in the rank
+	PathHandover DataPath = "handover" // a plugin sets up links, and steps aside
+	PathRelay    DataPath = "relay"    // a plugin sees each message
+)
+
+// Component is a component that was found, as a plugin, linked, or both.
+type Component struct {
+	// Info describes the copy that would run. If there is none, it may hold only
+	// the framework and the name.
+	mca.Info
+	Priority  int           // the value in force
+	Specs     []params.Spec // fully named, with those that the framework adds
+	Placement string        // the setting in force: auto, plugin or linked
+	DataPath  DataPath      // empty if no copy can run
+	Linked    bool          // the program has a linked copy
+	Path      string        // the plugin's executable, if one was found
+	Protocol  int           // the version that the plugin speaks, if it was described
+	Shadowed  []string      // executables of the same name, later on the path
+	Err       error         // why the plugin cannot be used
+
+	framework *framework
+	linked    mca.Component
+	plugin    mca.Component // nil until it has been described
+	active    mca.Component // the copy that would run, or nil
+	values    params.Values
+}
+
+// String gives framework/name.
+func (c *Component) String() string { return c.Framework + "/" + c.Name }
+
+func (c *Component) prefix() string { return c.Framework + "_" + c.Name }
+
+func (c *Component) names() []string { return append([]string{c.Name}, c.Aliases...) }
+
+// use makes impl the copy that runs.
+func (c *Component) use(impl mca.Component, path DataPath, settings params.Settings) {
+	c.active, c.Info, c.DataPath = impl, impl.Info(), path
+	c.declare(impl, settings)
+}
+
+// declare works out the component's parameters, and reads the framework's.
+func (c *Component) declare(impl mca.Component, settings params.Settings) {
+	aliases := c.AliasPrefixes()
+	c.values = settings.Scope(c.prefix(), aliases...)
+	c.Priority = priority(c.Info).Get(c.values)
+	c.Placement = placementOf(c.values)
+	specs := params.Specs(priority(c.Info), placement)
+	if b, ok := impl.(btl.Component); ok {
+		specs = append(specs, eagerLimit(b).Spec())
+	}
+	c.Specs = nil
+	for _, spec := range append(specs, c.Params...) {
+		c.Specs = append(c.Specs, spec.Qualify(c.prefix(), aliases...))
+	}
+}
