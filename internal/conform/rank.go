@@ -196,3 +196,12 @@ func (c condition) Met() bool { return c() }
 func (r *Rank) Await(met func() bool) {
 	r.Locked(func() { r.Must(r.Engine.WaitUntil(condition(met))) })
 }
+
+// Skipping wraps a component's Open, so that the rule is skipped if it declines.
+func Skipping[Env, Module any](r *Rank, open func(Env) (Module, error)) func(Env) (Module, error) {
+	return func(env Env) (Module, error) {
+		m, err := open(env)
+		r.SkipIfUnavailable(err)
+		return m, err
+	}
+}

@@ -26,12 +26,7 @@ type node struct {
 
 func start(r *conform.Rank) *node {
 	if c, linked := r.Linked.(spml.Component); linked {
-		open := c.Open
-		c.Open = func(env spml.Env) (spml.Module, error) {
-			m, err := open(env)
-			r.SkipIfUnavailable(err)
-			return m, err
-		}
+		c.Open = conform.Skipping(r, c.Open)
 		r.Linked = c
 	}
 	n := &node{Rank: r, stack: r.Start(), other: r.ID ^ 1}
