@@ -117,7 +117,7 @@ func (p *process) abandon(why error) error {
 // broke returns why the connection to the plugin has failed with err: most often
 // because it has died.
 func (p *process) broke(err error) error {
-	if status.Code(err) == codes.Unavailable || errors.Is(err, mca.ErrClosed) || errors.Is(err, syscall.EPIPE) {
+	if status.Code(err) == codes.Unavailable || errors.Is(err, mca.ErrClosed) || errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) {
 		select {
 		case <-p.life.Done():
 		case <-time.After(2 * drainTime):
