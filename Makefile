@@ -15,7 +15,7 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all commands fabrics dist lib install-lib demo test race lint install install-source generate clean help
+.PHONY: all commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
 
 all: commands fabrics lib ## build everything that this machine can
 
@@ -55,6 +55,10 @@ demo: commands ## solve the heat equation on 4 ranks, and show what carried the 
 
 test: ## run the tests
 	$(GO) test $(TAGS) -timeout 30m ./...
+
+SOAK ?= 10m
+soak: ## kill and stop processes of random jobs for SOAK, over every transport
+	GOMCA_TEST_FABRICS=all $(GO) test $(TAGS) -count 1 -timeout 0 -v ./tests/chaos -seed 0 -time $(SOAK)
 
 race: ## run the tests under the race detector (needs a C compiler)
 	$(GO) test $(TAGS) -race -timeout 60m ./...
