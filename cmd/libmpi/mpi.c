@@ -2109,6 +2109,56 @@ int PMPI_Remove_error_string(int errorcode) {
 }
 ALIAS(Remove_error_string);
 
+int PMPI_Address(const void *location, MPI_Aint *address) {
+    return enter(610, (intptr_t[]){(intptr_t)location, (intptr_t)address});
+}
+ALIAS(Address);
+
+int PMPI_Errhandler_create(MPI_Comm_errhandler_function *handler_fn, MPI_Errhandler *errhandler) {
+    return enter(612, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
+}
+ALIAS(Errhandler_create);
+
+int PMPI_Errhandler_set(MPI_Comm comm, MPI_Errhandler errhandler) {
+    return enter(614, (intptr_t[]){(intptr_t)comm, (intptr_t)errhandler});
+}
+ALIAS(Errhandler_set);
+
+int PMPI_Errhandler_get(MPI_Comm comm, MPI_Errhandler *errhandler) {
+    return enter(616, (intptr_t[]){(intptr_t)comm, (intptr_t)errhandler});
+}
+ALIAS(Errhandler_get);
+
+int PMPI_Type_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
+    return enter(618, (intptr_t[]){(intptr_t)count, (intptr_t)blocklength, (intptr_t)stride, (intptr_t)oldtype, (intptr_t)newtype});
+}
+ALIAS(Type_hvector);
+
+int PMPI_Type_hindexed(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
+    return enter(620, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)oldtype, (intptr_t)newtype});
+}
+ALIAS(Type_hindexed);
+
+int PMPI_Type_struct(int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype) {
+    return enter(622, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_blocklengths, (intptr_t)array_of_displacements, (intptr_t)array_of_types, (intptr_t)newtype});
+}
+ALIAS(Type_struct);
+
+int PMPI_Type_extent(MPI_Datatype datatype, MPI_Aint *extent) {
+    return enter(624, (intptr_t[]){(intptr_t)datatype, (intptr_t)extent});
+}
+ALIAS(Type_extent);
+
+int PMPI_Type_lb(MPI_Datatype datatype, MPI_Aint *lb) {
+    return enter(626, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb});
+}
+ALIAS(Type_lb);
+
+int PMPI_Type_ub(MPI_Datatype datatype, MPI_Aint *ub) {
+    return enter(628, (intptr_t[]){(intptr_t)datatype, (intptr_t)ub});
+}
+ALIAS(Type_ub);
+
 int PMPI_Comm_toint(MPI_Comm comm) {
     return (int)(intptr_t)comm;
 }
@@ -2220,1101 +2270,1101 @@ MPI_Win PMPI_Win_fromint(int n) {
 ALIAS(Win_fromint);
 
 int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(654, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(674, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Put);
 
 int PMPI_Put_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(655, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(675, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Put_c);
 
 int PMPI_Rput(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(656, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(676, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rput);
 
 int PMPI_Rput_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(657, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(677, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rput_c);
 
 int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(658, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(678, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Get);
 
 int PMPI_Get_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(659, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter(679, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Get_c);
 
 int PMPI_Rget(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(660, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(680, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget);
 
 int PMPI_Rget_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
-    return enter(661, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
+    return enter(681, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget_c);
 
 int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(662, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(682, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Accumulate);
 
 int PMPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(663, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(683, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Accumulate_c);
 
 int PMPI_Raccumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(664, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(684, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Raccumulate);
 
 int PMPI_Raccumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(665, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(685, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Raccumulate_c);
 
 int PMPI_Get_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(666, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(686, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Get_accumulate);
 
 int PMPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(667, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter(687, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Get_accumulate_c);
 
 int PMPI_Rget_accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr, int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(668, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(688, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget_accumulate);
 
 int PMPI_Rget_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
-    return enter(669, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
+    return enter(689, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)result_addr, (intptr_t)result_count, (intptr_t)result_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win, (intptr_t)request});
 }
 ALIAS(Rget_accumulate_c);
 
 int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
-    return enter(670, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)op, (intptr_t)win});
+    return enter(690, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Fetch_and_op);
 
 int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
-    return enter(672, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)compare_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)win});
+    return enter(692, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)compare_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)win});
 }
 ALIAS(Compare_and_swap);
 
 int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-    return enter(674, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
+    return enter(694, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
 }
 ALIAS(Win_create);
 
 int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-    return enter(675, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
+    return enter(695, (intptr_t[]){(intptr_t)base, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)win});
 }
 ALIAS(Win_create_c);
 
 int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(676, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(696, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate);
 
 int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(677, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(697, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate_c);
 
 int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(678, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(698, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate_shared);
 
 int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-    return enter(679, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
+    return enter(699, (intptr_t[]){(intptr_t)size, (intptr_t)disp_unit, (intptr_t)info, (intptr_t)comm, (intptr_t)baseptr, (intptr_t)win});
 }
 ALIAS(Win_allocate_shared_c);
 
 int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-    return enter(680, (intptr_t[]){(intptr_t)info, (intptr_t)comm, (intptr_t)win});
+    return enter(700, (intptr_t[]){(intptr_t)info, (intptr_t)comm, (intptr_t)win});
 }
 ALIAS(Win_create_dynamic);
 
 int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr) {
-    return enter(682, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
+    return enter(702, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
 }
 ALIAS(Win_shared_query);
 
 int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr) {
-    return enter(683, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
+    return enter(703, (intptr_t[]){(intptr_t)win, (intptr_t)rank, (intptr_t)size, (intptr_t)disp_unit, (intptr_t)baseptr});
 }
 ALIAS(Win_shared_query_c);
 
 int PMPI_Win_attach(MPI_Win win, void *base, MPI_Aint size) {
-    return enter(684, (intptr_t[]){(intptr_t)win, (intptr_t)base, (intptr_t)size});
+    return enter(704, (intptr_t[]){(intptr_t)win, (intptr_t)base, (intptr_t)size});
 }
 ALIAS(Win_attach);
 
 int PMPI_Win_detach(MPI_Win win, const void *base) {
-    return enter(686, (intptr_t[]){(intptr_t)win, (intptr_t)base});
+    return enter(706, (intptr_t[]){(intptr_t)win, (intptr_t)base});
 }
 ALIAS(Win_detach);
 
 int PMPI_Win_free(MPI_Win *win) {
-    return enter(688, (intptr_t[]){(intptr_t)win});
+    return enter(708, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_free);
 
 int PMPI_Win_fence(int assertion, MPI_Win win) {
-    return enter(690, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
+    return enter(710, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_fence);
 
 int PMPI_Win_start(MPI_Group group, int assertion, MPI_Win win) {
-    return enter(692, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
+    return enter(712, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_start);
 
 int PMPI_Win_post(MPI_Group group, int assertion, MPI_Win win) {
-    return enter(694, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
+    return enter(714, (intptr_t[]){(intptr_t)group, (intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_post);
 
 int PMPI_Win_complete(MPI_Win win) {
-    return enter(696, (intptr_t[]){(intptr_t)win});
+    return enter(716, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_complete);
 
 int PMPI_Win_wait(MPI_Win win) {
-    return enter(698, (intptr_t[]){(intptr_t)win});
+    return enter(718, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_wait);
 
 int PMPI_Win_test(MPI_Win win, int *flag) {
-    return enter(700, (intptr_t[]){(intptr_t)win, (intptr_t)flag});
+    return enter(720, (intptr_t[]){(intptr_t)win, (intptr_t)flag});
 }
 ALIAS(Win_test);
 
 int PMPI_Win_lock(int lock_type, int rank, int assertion, MPI_Win win) {
-    return enter(702, (intptr_t[]){(intptr_t)lock_type, (intptr_t)rank, (intptr_t)assertion, (intptr_t)win});
+    return enter(722, (intptr_t[]){(intptr_t)lock_type, (intptr_t)rank, (intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_lock);
 
 int PMPI_Win_unlock(int rank, MPI_Win win) {
-    return enter(704, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter(724, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_unlock);
 
 int PMPI_Win_lock_all(int assertion, MPI_Win win) {
-    return enter(706, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
+    return enter(726, (intptr_t[]){(intptr_t)assertion, (intptr_t)win});
 }
 ALIAS(Win_lock_all);
 
 int PMPI_Win_unlock_all(MPI_Win win) {
-    return enter(708, (intptr_t[]){(intptr_t)win});
+    return enter(728, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_unlock_all);
 
 int PMPI_Win_flush(int rank, MPI_Win win) {
-    return enter(710, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter(730, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush);
 
 int PMPI_Win_flush_local(int rank, MPI_Win win) {
-    return enter(712, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter(732, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush_local);
 
 int PMPI_Win_flush_all(MPI_Win win) {
-    return enter(714, (intptr_t[]){(intptr_t)win});
+    return enter(734, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_all);
 
 int PMPI_Win_flush_local_all(MPI_Win win) {
-    return enter(716, (intptr_t[]){(intptr_t)win});
+    return enter(736, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_local_all);
 
 int PMPI_Win_sync(MPI_Win win) {
-    return enter(718, (intptr_t[]){(intptr_t)win});
+    return enter(738, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_sync);
 
 int PMPI_Win_get_group(MPI_Win win, MPI_Group *group) {
-    return enter(720, (intptr_t[]){(intptr_t)win, (intptr_t)group});
+    return enter(740, (intptr_t[]){(intptr_t)win, (intptr_t)group});
 }
 ALIAS(Win_get_group);
 
 int PMPI_Win_set_info(MPI_Win win, MPI_Info info) {
-    return enter(722, (intptr_t[]){(intptr_t)win, (intptr_t)info});
+    return enter(742, (intptr_t[]){(intptr_t)win, (intptr_t)info});
 }
 ALIAS(Win_set_info);
 
 int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used) {
-    return enter(724, (intptr_t[]){(intptr_t)win, (intptr_t)info_used});
+    return enter(744, (intptr_t[]){(intptr_t)win, (intptr_t)info_used});
 }
 ALIAS(Win_get_info);
 
 int PMPI_Win_set_name(MPI_Win win, const char *win_name) {
-    return enter(726, (intptr_t[]){(intptr_t)win, (intptr_t)win_name});
+    return enter(746, (intptr_t[]){(intptr_t)win, (intptr_t)win_name});
 }
 ALIAS(Win_set_name);
 
 int PMPI_Win_get_name(MPI_Win win, char *name, int *resultlen) {
-    return enter(728, (intptr_t[]){(intptr_t)win, (intptr_t)name, (intptr_t)resultlen});
+    return enter(748, (intptr_t[]){(intptr_t)win, (intptr_t)name, (intptr_t)resultlen});
 }
 ALIAS(Win_get_name);
 
 int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *copy_fn, MPI_Win_delete_attr_function *delete_fn, int *keyval, void *extra_state) {
-    return enter(730, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
+    return enter(750, (intptr_t[]){(intptr_t)copy_fn, (intptr_t)delete_fn, (intptr_t)keyval, (intptr_t)extra_state});
 }
 ALIAS(Win_create_keyval);
 
 int PMPI_Win_free_keyval(int *keyval) {
-    return enter(732, (intptr_t[]){(intptr_t)keyval});
+    return enter(752, (intptr_t[]){(intptr_t)keyval});
 }
 ALIAS(Win_free_keyval);
 
 int PMPI_Win_set_attr(MPI_Win win, int keyval, void *attribute_val) {
-    return enter(734, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val});
+    return enter(754, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val});
 }
 ALIAS(Win_set_attr);
 
 int PMPI_Win_get_attr(MPI_Win win, int keyval, void *attribute_val, int *flag) {
-    return enter(736, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
+    return enter(756, (intptr_t[]){(intptr_t)win, (intptr_t)keyval, (intptr_t)attribute_val, (intptr_t)flag});
 }
 ALIAS(Win_get_attr);
 
 int PMPI_Win_delete_attr(MPI_Win win, int keyval) {
-    return enter(738, (intptr_t[]){(intptr_t)win, (intptr_t)keyval});
+    return enter(758, (intptr_t[]){(intptr_t)win, (intptr_t)keyval});
 }
 ALIAS(Win_delete_attr);
 
 int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *handler_fn, MPI_Errhandler *errhandler) {
-    return enter(740, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
+    return enter(760, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
 }
 ALIAS(Win_create_errhandler);
 
 int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler) {
-    return enter(742, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
+    return enter(762, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
 }
 ALIAS(Win_set_errhandler);
 
 int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler) {
-    return enter(744, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
+    return enter(764, (intptr_t[]){(intptr_t)win, (intptr_t)errhandler});
 }
 ALIAS(Win_get_errhandler);
 
 int PMPI_Win_call_errhandler(MPI_Win win, int errorcode) {
-    return enter(746, (intptr_t[]){(intptr_t)win, (intptr_t)errorcode});
+    return enter(766, (intptr_t[]){(intptr_t)win, (intptr_t)errorcode});
 }
 ALIAS(Win_call_errhandler);
 
 int PMPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *file) {
-    return enter(748, (intptr_t[]){(intptr_t)comm, (intptr_t)filename, (intptr_t)amode, (intptr_t)info, (intptr_t)file});
+    return enter(768, (intptr_t[]){(intptr_t)comm, (intptr_t)filename, (intptr_t)amode, (intptr_t)info, (intptr_t)file});
 }
 ALIAS(File_open);
 
 int PMPI_File_close(MPI_File *file) {
-    return enter(750, (intptr_t[]){(intptr_t)file});
+    return enter(770, (intptr_t[]){(intptr_t)file});
 }
 ALIAS(File_close);
 
 int PMPI_File_delete(const char *filename, MPI_Info info) {
-    return enter(752, (intptr_t[]){(intptr_t)filename, (intptr_t)info});
+    return enter(772, (intptr_t[]){(intptr_t)filename, (intptr_t)info});
 }
 ALIAS(File_delete);
 
 int PMPI_File_sync(MPI_File file) {
-    return enter(754, (intptr_t[]){(intptr_t)file});
+    return enter(774, (intptr_t[]){(intptr_t)file});
 }
 ALIAS(File_sync);
 
 int PMPI_File_preallocate(MPI_File file, MPI_Offset size) {
-    return enter(756, (intptr_t[]){(intptr_t)file, (intptr_t)size});
+    return enter(776, (intptr_t[]){(intptr_t)file, (intptr_t)size});
 }
 ALIAS(File_preallocate);
 
 int PMPI_File_set_size(MPI_File file, MPI_Offset size) {
-    return enter(758, (intptr_t[]){(intptr_t)file, (intptr_t)size});
+    return enter(778, (intptr_t[]){(intptr_t)file, (intptr_t)size});
 }
 ALIAS(File_set_size);
 
 int PMPI_File_get_size(MPI_File file, MPI_Offset *size) {
-    return enter(760, (intptr_t[]){(intptr_t)file, (intptr_t)size});
+    return enter(780, (intptr_t[]){(intptr_t)file, (intptr_t)size});
 }
 ALIAS(File_get_size);
 
 int PMPI_File_get_amode(MPI_File file, int *amode) {
-    return enter(762, (intptr_t[]){(intptr_t)file, (intptr_t)amode});
+    return enter(782, (intptr_t[]){(intptr_t)file, (intptr_t)amode});
 }
 ALIAS(File_get_amode);
 
 int PMPI_File_get_group(MPI_File file, MPI_Group *group) {
-    return enter(764, (intptr_t[]){(intptr_t)file, (intptr_t)group});
+    return enter(784, (intptr_t[]){(intptr_t)file, (intptr_t)group});
 }
 ALIAS(File_get_group);
 
 int PMPI_File_set_info(MPI_File file, MPI_Info info) {
-    return enter(766, (intptr_t[]){(intptr_t)file, (intptr_t)info});
+    return enter(786, (intptr_t[]){(intptr_t)file, (intptr_t)info});
 }
 ALIAS(File_set_info);
 
 int PMPI_File_get_info(MPI_File file, MPI_Info *info_used) {
-    return enter(768, (intptr_t[]){(intptr_t)file, (intptr_t)info_used});
+    return enter(788, (intptr_t[]){(intptr_t)file, (intptr_t)info_used});
 }
 ALIAS(File_get_info);
 
 int PMPI_File_set_atomicity(MPI_File file, int flag) {
-    return enter(770, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
+    return enter(790, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
 }
 ALIAS(File_set_atomicity);
 
 int PMPI_File_get_atomicity(MPI_File file, int *flag) {
-    return enter(772, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
+    return enter(792, (intptr_t[]){(intptr_t)file, (intptr_t)flag});
 }
 ALIAS(File_get_atomicity);
 
 int PMPI_File_set_view(MPI_File file, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype, const char *datarep, MPI_Info info) {
-    return enter(774, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep, (intptr_t)info});
+    return enter(794, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep, (intptr_t)info});
 }
 ALIAS(File_set_view);
 
 int PMPI_File_get_view(MPI_File file, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype, char *datarep) {
-    return enter(776, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep});
+    return enter(796, (intptr_t[]){(intptr_t)file, (intptr_t)disp, (intptr_t)etype, (intptr_t)filetype, (intptr_t)datarep});
 }
 ALIAS(File_get_view);
 
 int PMPI_File_get_type_extent(MPI_File file, MPI_Datatype datatype, MPI_Aint *extent) {
-    return enter(778, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
+    return enter(798, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
 }
 ALIAS(File_get_type_extent);
 
 int PMPI_File_get_type_extent_c(MPI_File file, MPI_Datatype datatype, MPI_Count *extent) {
-    return enter(779, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
+    return enter(799, (intptr_t[]){(intptr_t)file, (intptr_t)datatype, (intptr_t)extent});
 }
 ALIAS(File_get_type_extent_c);
 
 int PMPI_File_seek(MPI_File file, MPI_Offset offset, int whence) {
-    return enter(780, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
+    return enter(800, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
 }
 ALIAS(File_seek);
 
 int PMPI_File_seek_shared(MPI_File file, MPI_Offset offset, int whence) {
-    return enter(782, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
+    return enter(802, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)whence});
 }
 ALIAS(File_seek_shared);
 
 int PMPI_File_get_position(MPI_File file, MPI_Offset *offset) {
-    return enter(784, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
+    return enter(804, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
 }
 ALIAS(File_get_position);
 
 int PMPI_File_get_position_shared(MPI_File file, MPI_Offset *offset) {
-    return enter(786, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
+    return enter(806, (intptr_t[]){(intptr_t)file, (intptr_t)offset});
 }
 ALIAS(File_get_position_shared);
 
 int PMPI_File_get_byte_offset(MPI_File file, MPI_Offset offset, MPI_Offset *disp) {
-    return enter(788, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)disp});
+    return enter(808, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)disp});
 }
 ALIAS(File_get_byte_offset);
 
 int PMPI_File_read(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(790, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(810, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read);
 
 int PMPI_File_read_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(791, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(811, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_c);
 
 int PMPI_File_read_all(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(792, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(812, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_all);
 
 int PMPI_File_read_all_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(793, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(813, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_all_c);
 
 int PMPI_File_read_shared(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(794, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(814, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_shared);
 
 int PMPI_File_read_shared_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(795, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(815, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_shared_c);
 
 int PMPI_File_read_ordered(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(796, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(816, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_ordered);
 
 int PMPI_File_read_ordered_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(797, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(817, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_ordered_c);
 
 int PMPI_File_read_at(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(798, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(818, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at);
 
 int PMPI_File_read_at_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(799, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(819, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at_c);
 
 int PMPI_File_read_at_all(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(800, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(820, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at_all);
 
 int PMPI_File_read_at_all_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(801, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(821, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_at_all_c);
 
 int PMPI_File_iread(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(802, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(822, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread);
 
 int PMPI_File_iread_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(803, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(823, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_c);
 
 int PMPI_File_iread_all(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(804, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(824, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_all);
 
 int PMPI_File_iread_all_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(805, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(825, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_all_c);
 
 int PMPI_File_iread_shared(MPI_File file, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(806, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(826, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_shared);
 
 int PMPI_File_iread_shared_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(807, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(827, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_shared_c);
 
 int PMPI_File_iread_at(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(808, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(828, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at);
 
 int PMPI_File_iread_at_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(809, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(829, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at_c);
 
 int PMPI_File_iread_at_all(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(810, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(830, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at_all);
 
 int PMPI_File_iread_at_all_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(811, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(831, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_at_all_c);
 
 int PMPI_File_read_all_begin(MPI_File file, void *buf, int count, MPI_Datatype datatype) {
-    return enter(812, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(832, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_all_begin);
 
 int PMPI_File_read_all_begin_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(813, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(833, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_all_begin_c);
 
 int PMPI_File_read_ordered_begin(MPI_File file, void *buf, int count, MPI_Datatype datatype) {
-    return enter(814, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(834, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_ordered_begin);
 
 int PMPI_File_read_ordered_begin_c(MPI_File file, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(815, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(835, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_ordered_begin_c);
 
 int PMPI_File_read_at_all_begin(MPI_File file, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype) {
-    return enter(816, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(836, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_at_all_begin);
 
 int PMPI_File_read_at_all_begin_c(MPI_File file, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(817, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(837, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_at_all_begin_c);
 
 int PMPI_File_read_all_end(MPI_File file, void *buf, MPI_Status *status) {
-    return enter(818, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(838, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_read_all_end);
 
 int PMPI_File_read_ordered_end(MPI_File file, void *buf, MPI_Status *status) {
-    return enter(820, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(840, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_read_ordered_end);
 
 int PMPI_File_read_at_all_end(MPI_File file, void *buf, MPI_Status *status) {
-    return enter(822, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(842, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_read_at_all_end);
 
 int PMPI_File_write(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(824, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(844, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write);
 
 int PMPI_File_write_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(825, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(845, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_c);
 
 int PMPI_File_write_all(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(826, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(846, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_all);
 
 int PMPI_File_write_all_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(827, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(847, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_all_c);
 
 int PMPI_File_write_shared(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(828, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(848, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_shared);
 
 int PMPI_File_write_shared_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(829, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(849, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_shared_c);
 
 int PMPI_File_write_ordered(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(830, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(850, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_ordered);
 
 int PMPI_File_write_ordered_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(831, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(851, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_ordered_c);
 
 int PMPI_File_write_at(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(832, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(852, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at);
 
 int PMPI_File_write_at_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(833, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(853, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at_c);
 
 int PMPI_File_write_at_all(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(834, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(854, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at_all);
 
 int PMPI_File_write_at_all_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(835, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(855, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_at_all_c);
 
 int PMPI_File_iwrite(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(836, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(856, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite);
 
 int PMPI_File_iwrite_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(837, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(857, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_c);
 
 int PMPI_File_iwrite_all(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(838, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(858, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_all);
 
 int PMPI_File_iwrite_all_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(839, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(859, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_all_c);
 
 int PMPI_File_iwrite_shared(MPI_File file, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(840, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(860, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_shared);
 
 int PMPI_File_iwrite_shared_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(841, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(861, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_shared_c);
 
 int PMPI_File_iwrite_at(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(842, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(862, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at);
 
 int PMPI_File_iwrite_at_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(843, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(863, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at_c);
 
 int PMPI_File_iwrite_at_all(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(844, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(864, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at_all);
 
 int PMPI_File_iwrite_at_all_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(845, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(865, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_at_all_c);
 
 int PMPI_File_write_all_begin(MPI_File file, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(846, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(866, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_all_begin);
 
 int PMPI_File_write_all_begin_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(847, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(867, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_all_begin_c);
 
 int PMPI_File_write_ordered_begin(MPI_File file, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(848, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(868, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_ordered_begin);
 
 int PMPI_File_write_ordered_begin_c(MPI_File file, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(849, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(869, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_ordered_begin_c);
 
 int PMPI_File_write_at_all_begin(MPI_File file, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(850, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(870, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_at_all_begin);
 
 int PMPI_File_write_at_all_begin_c(MPI_File file, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(851, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(871, (intptr_t[]){(intptr_t)file, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_at_all_begin_c);
 
 int PMPI_File_write_all_end(MPI_File file, const void *buf, MPI_Status *status) {
-    return enter(852, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(872, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_write_all_end);
 
 int PMPI_File_write_ordered_end(MPI_File file, const void *buf, MPI_Status *status) {
-    return enter(854, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(874, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_write_ordered_end);
 
 int PMPI_File_write_at_all_end(MPI_File file, const void *buf, MPI_Status *status) {
-    return enter(856, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
+    return enter(876, (intptr_t[]){(intptr_t)file, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_write_at_all_end);
 
 int PMPI_File_create_errhandler(MPI_File_errhandler_function *handler_fn, MPI_Errhandler *errhandler) {
-    return enter(858, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
+    return enter(878, (intptr_t[]){(intptr_t)handler_fn, (intptr_t)errhandler});
 }
 ALIAS(File_create_errhandler);
 
 int PMPI_File_set_errhandler(MPI_File file, MPI_Errhandler errhandler) {
-    return enter(860, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+    return enter(880, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
 }
 ALIAS(File_set_errhandler);
 
 int PMPI_File_get_errhandler(MPI_File file, MPI_Errhandler *errhandler) {
-    return enter(862, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+    return enter(882, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
 }
 ALIAS(File_get_errhandler);
 
 int PMPI_File_call_errhandler(MPI_File file, int errorcode) {
-    return enter(864, (intptr_t[]){(intptr_t)file, (intptr_t)errorcode});
+    return enter(884, (intptr_t[]){(intptr_t)file, (intptr_t)errorcode});
 }
 ALIAS(File_call_errhandler);
 
 int PMPI_Register_datarep(const char *datarep, MPI_Datarep_conversion_function *read_fn, MPI_Datarep_conversion_function *write_fn, MPI_Datarep_extent_function *extent_fn, void *extra_state) {
-    return enter(866, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
+    return enter(886, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
 }
 ALIAS(Register_datarep);
 
 int PMPI_Register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *read_fn, MPI_Datarep_conversion_function_c *write_fn, MPI_Datarep_extent_function *extent_fn, void *extra_state) {
-    return enter(867, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
+    return enter(887, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_fn, (intptr_t)write_fn, (intptr_t)extent_fn, (intptr_t)extra_state});
 }
 ALIAS(Register_datarep_c);
 
 int PMPI_Comm_spawn(const char *command, char **argv, int maxprocs, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm, int array_of_errcodes[]) {
-    return enter(868, (intptr_t[]){(intptr_t)command, (intptr_t)argv, (intptr_t)maxprocs, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
+    return enter(888, (intptr_t[]){(intptr_t)command, (intptr_t)argv, (intptr_t)maxprocs, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
 }
 ALIAS(Comm_spawn);
 
 int PMPI_Comm_spawn_multiple(int count, char **array_of_commands, char ***array_of_argv, const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm, MPI_Comm *newcomm, int array_of_errcodes[]) {
-    return enter(870, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_commands, (intptr_t)array_of_argv, (intptr_t)array_of_maxprocs, (intptr_t)array_of_info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
+    return enter(890, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_commands, (intptr_t)array_of_argv, (intptr_t)array_of_maxprocs, (intptr_t)array_of_info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm, (intptr_t)array_of_errcodes});
 }
 ALIAS(Comm_spawn_multiple);
 
 int PMPI_Comm_accept(const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm) {
-    return enter(872, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
+    return enter(892, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
 }
 ALIAS(Comm_accept);
 
 int PMPI_Comm_connect(const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm) {
-    return enter(874, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
+    return enter(894, (intptr_t[]){(intptr_t)port_name, (intptr_t)info, (intptr_t)root, (intptr_t)comm, (intptr_t)newcomm});
 }
 ALIAS(Comm_connect);
 
 int PMPI_Comm_join(int fd, MPI_Comm *newcomm) {
-    return enter(876, (intptr_t[]){(intptr_t)fd, (intptr_t)newcomm});
+    return enter(896, (intptr_t[]){(intptr_t)fd, (intptr_t)newcomm});
 }
 ALIAS(Comm_join);
 
 int PMPI_Open_port(MPI_Info info, char *port_name) {
-    return enter(878, (intptr_t[]){(intptr_t)info, (intptr_t)port_name});
+    return enter(898, (intptr_t[]){(intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Open_port);
 
 int PMPI_Close_port(const char *port_name) {
-    return enter(880, (intptr_t[]){(intptr_t)port_name});
+    return enter(900, (intptr_t[]){(intptr_t)port_name});
 }
 ALIAS(Close_port);
 
 int PMPI_Publish_name(const char *service_name, MPI_Info info, const char *port_name) {
-    return enter(882, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
+    return enter(902, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Publish_name);
 
 int PMPI_Unpublish_name(const char *service_name, MPI_Info info, const char *port_name) {
-    return enter(884, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
+    return enter(904, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Unpublish_name);
 
 int PMPI_Lookup_name(const char *service_name, MPI_Info info, char *port_name) {
-    return enter(886, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
+    return enter(906, (intptr_t[]){(intptr_t)service_name, (intptr_t)info, (intptr_t)port_name});
 }
 ALIAS(Lookup_name);
 
 int PMPI_Psend_init(const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(888, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(908, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Psend_init);
 
 int PMPI_Precv_init(void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
-    return enter(890, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
+    return enter(910, (intptr_t[]){(intptr_t)buf, (intptr_t)partitions, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)info, (intptr_t)request});
 }
 ALIAS(Precv_init);
 
 int PMPI_Pready(int partition, MPI_Request request) {
-    return enter(892, (intptr_t[]){(intptr_t)partition, (intptr_t)request});
+    return enter(912, (intptr_t[]){(intptr_t)partition, (intptr_t)request});
 }
 ALIAS(Pready);
 
 int PMPI_Pready_range(int partition_low, int partition_high, MPI_Request request) {
-    return enter(894, (intptr_t[]){(intptr_t)partition_low, (intptr_t)partition_high, (intptr_t)request});
+    return enter(914, (intptr_t[]){(intptr_t)partition_low, (intptr_t)partition_high, (intptr_t)request});
 }
 ALIAS(Pready_range);
 
 int PMPI_Pready_list(int length, const int array_of_partitions[], MPI_Request request) {
-    return enter(896, (intptr_t[]){(intptr_t)length, (intptr_t)array_of_partitions, (intptr_t)request});
+    return enter(916, (intptr_t[]){(intptr_t)length, (intptr_t)array_of_partitions, (intptr_t)request});
 }
 ALIAS(Pready_list);
 
 int PMPI_Parrived(MPI_Request request, int partition, int *flag) {
-    return enter(898, (intptr_t[]){(intptr_t)request, (intptr_t)partition, (intptr_t)flag});
+    return enter(918, (intptr_t[]){(intptr_t)request, (intptr_t)partition, (intptr_t)flag});
 }
 ALIAS(Parrived);
 
 int PMPI_Abi_set_fortran_info(MPI_Info info) {
-    return enter(900, (intptr_t[]){(intptr_t)info});
+    return enter(920, (intptr_t[]){(intptr_t)info});
 }
 ALIAS(Abi_set_fortran_info);
 
 int PMPI_Abi_get_fortran_info(MPI_Info *info) {
-    return enter(902, (intptr_t[]){(intptr_t)info});
+    return enter(922, (intptr_t[]){(intptr_t)info});
 }
 ALIAS(Abi_get_fortran_info);
 
 int PMPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false) {
-    return enter(904, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false});
+    return enter(924, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false});
 }
 ALIAS(Abi_set_fortran_booleans);
 
 int PMPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *logical_false, int *is_set) {
-    return enter(906, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false, (intptr_t)is_set});
+    return enter(926, (intptr_t[]){(intptr_t)logical_size, (intptr_t)logical_true, (intptr_t)logical_false, (intptr_t)is_set});
 }
 ALIAS(Abi_get_fortran_booleans);
 
 int PMPI_T_init_thread(int required, int *provided) {
-    return enter(908, (intptr_t[]){(intptr_t)required, (intptr_t)provided});
+    return enter(928, (intptr_t[]){(intptr_t)required, (intptr_t)provided});
 }
 ALIAS(T_init_thread);
 
 int PMPI_T_finalize(void) {
-    return enter(910, (intptr_t[]){0});
+    return enter(930, (intptr_t[]){0});
 }
 ALIAS(T_finalize);
 
 int PMPI_T_enum_get_info(MPI_T_enum enumtype, int *num, char *name, int *name_len) {
-    return enter(912, (intptr_t[]){(intptr_t)enumtype, (intptr_t)num, (intptr_t)name, (intptr_t)name_len});
+    return enter(932, (intptr_t[]){(intptr_t)enumtype, (intptr_t)num, (intptr_t)name, (intptr_t)name_len});
 }
 ALIAS(T_enum_get_info);
 
 int PMPI_T_enum_get_item(MPI_T_enum enumtype, int index, int *value, char *name, int *name_len) {
-    return enter(914, (intptr_t[]){(intptr_t)enumtype, (intptr_t)index, (intptr_t)value, (intptr_t)name, (intptr_t)name_len});
+    return enter(934, (intptr_t[]){(intptr_t)enumtype, (intptr_t)index, (intptr_t)value, (intptr_t)name, (intptr_t)name_len});
 }
 ALIAS(T_enum_get_item);
 
 int PMPI_T_category_changed(int *update_number) {
-    return enter(916, (intptr_t[]){(intptr_t)update_number});
+    return enter(936, (intptr_t[]){(intptr_t)update_number});
 }
 ALIAS(T_category_changed);
 
 int PMPI_T_category_get_num(int *num_cat) {
-    return enter(918, (intptr_t[]){(intptr_t)num_cat});
+    return enter(938, (intptr_t[]){(intptr_t)num_cat});
 }
 ALIAS(T_category_get_num);
 
 int PMPI_T_category_get_index(const char *name, int *index) {
-    return enter(920, (intptr_t[]){(intptr_t)name, (intptr_t)index});
+    return enter(940, (intptr_t[]){(intptr_t)name, (intptr_t)index});
 }
 ALIAS(T_category_get_index);
 
 int PMPI_T_category_get_info(int index, char *name, int *name_len, char *desc, int *desc_len, int *num_cvars, int *num_pvars, int *num_categories) {
-    return enter(922, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)num_cvars, (intptr_t)num_pvars, (intptr_t)num_categories});
+    return enter(942, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)num_cvars, (intptr_t)num_pvars, (intptr_t)num_categories});
 }
 ALIAS(T_category_get_info);
 
 int PMPI_T_category_get_num_events(int index, int *num_events) {
-    return enter(924, (intptr_t[]){(intptr_t)index, (intptr_t)num_events});
+    return enter(944, (intptr_t[]){(intptr_t)index, (intptr_t)num_events});
 }
 ALIAS(T_category_get_num_events);
 
 int PMPI_T_category_get_categories(int index, int len, int indices[]) {
-    return enter(926, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(946, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_categories);
 
 int PMPI_T_category_get_cvars(int index, int len, int indices[]) {
-    return enter(928, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(948, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_cvars);
 
 int PMPI_T_category_get_pvars(int index, int len, int indices[]) {
-    return enter(930, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(950, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_pvars);
 
 int PMPI_T_category_get_events(int index, int len, int indices[]) {
-    return enter(932, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
+    return enter(952, (intptr_t[]){(intptr_t)index, (intptr_t)len, (intptr_t)indices});
 }
 ALIAS(T_category_get_events);
 
 int PMPI_T_cvar_get_num(int *num_cvar) {
-    return enter(934, (intptr_t[]){(intptr_t)num_cvar});
+    return enter(954, (intptr_t[]){(intptr_t)num_cvar});
 }
 ALIAS(T_cvar_get_num);
 
 int PMPI_T_cvar_get_index(const char *name, int *index) {
-    return enter(936, (intptr_t[]){(intptr_t)name, (intptr_t)index});
+    return enter(956, (intptr_t[]){(intptr_t)name, (intptr_t)index});
 }
 ALIAS(T_cvar_get_index);
 
 int PMPI_T_cvar_get_info(int index, char *name, int *name_len, int *verbosity, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope) {
-    return enter(938, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)scope});
+    return enter(958, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)scope});
 }
 ALIAS(T_cvar_get_info);
 
 int PMPI_T_cvar_handle_alloc(int index, void *obj_handle, MPI_T_cvar_handle *handle, int *count) {
-    return enter(940, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
+    return enter(960, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
 }
 ALIAS(T_cvar_handle_alloc);
 
 int PMPI_T_cvar_handle_free(MPI_T_cvar_handle *handle) {
-    return enter(942, (intptr_t[]){(intptr_t)handle});
+    return enter(962, (intptr_t[]){(intptr_t)handle});
 }
 ALIAS(T_cvar_handle_free);
 
 int PMPI_T_cvar_read(MPI_T_cvar_handle handle, void *buf) {
-    return enter(944, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
+    return enter(964, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_cvar_read);
 
 int PMPI_T_cvar_write(MPI_T_cvar_handle handle, const void *buf) {
-    return enter(946, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
+    return enter(966, (intptr_t[]){(intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_cvar_write);
 
 int PMPI_T_pvar_get_num(int *num_pvar) {
-    return enter(948, (intptr_t[]){(intptr_t)num_pvar});
+    return enter(968, (intptr_t[]){(intptr_t)num_pvar});
 }
 ALIAS(T_pvar_get_num);
 
 int PMPI_T_pvar_get_index(const char *name, int var_class, int *index) {
-    return enter(950, (intptr_t[]){(intptr_t)name, (intptr_t)var_class, (intptr_t)index});
+    return enter(970, (intptr_t[]){(intptr_t)name, (intptr_t)var_class, (intptr_t)index});
 }
 ALIAS(T_pvar_get_index);
 
 int PMPI_T_pvar_get_info(int index, char *name, int *name_len, int *verbosity, int *var_class, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *readonly, int *continuous, int *atomic) {
-    return enter(952, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)var_class, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)readonly, (intptr_t)continuous, (intptr_t)atomic});
+    return enter(972, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)var_class, (intptr_t)datatype, (intptr_t)enumtype, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind, (intptr_t)readonly, (intptr_t)continuous, (intptr_t)atomic});
 }
 ALIAS(T_pvar_get_info);
 
 int PMPI_T_pvar_session_create(MPI_T_pvar_session *session) {
-    return enter(954, (intptr_t[]){(intptr_t)session});
+    return enter(974, (intptr_t[]){(intptr_t)session});
 }
 ALIAS(T_pvar_session_create);
 
 int PMPI_T_pvar_session_free(MPI_T_pvar_session *session) {
-    return enter(956, (intptr_t[]){(intptr_t)session});
+    return enter(976, (intptr_t[]){(intptr_t)session});
 }
 ALIAS(T_pvar_session_free);
 
 int PMPI_T_pvar_handle_alloc(MPI_T_pvar_session session, int index, void *obj_handle, MPI_T_pvar_handle *handle, int *count) {
-    return enter(958, (intptr_t[]){(intptr_t)session, (intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
+    return enter(978, (intptr_t[]){(intptr_t)session, (intptr_t)index, (intptr_t)obj_handle, (intptr_t)handle, (intptr_t)count});
 }
 ALIAS(T_pvar_handle_alloc);
 
 int PMPI_T_pvar_handle_free(MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
-    return enter(960, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(980, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_handle_free);
 
 int PMPI_T_pvar_start(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return enter(962, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(982, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_start);
 
 int PMPI_T_pvar_stop(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return enter(964, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(984, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_stop);
 
 int PMPI_T_pvar_reset(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return enter(966, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
+    return enter(986, (intptr_t[]){(intptr_t)session, (intptr_t)handle});
 }
 ALIAS(T_pvar_reset);
 
 int PMPI_T_pvar_read(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf) {
-    return enter(968, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
+    return enter(988, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_pvar_read);
 
 int PMPI_T_pvar_readreset(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf) {
-    return enter(970, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
+    return enter(990, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_pvar_readreset);
 
 int PMPI_T_pvar_write(MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void *buf) {
-    return enter(972, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
+    return enter(992, (intptr_t[]){(intptr_t)session, (intptr_t)handle, (intptr_t)buf});
 }
 ALIAS(T_pvar_write);
 
 int PMPI_T_source_get_num(int *num_sources) {
-    return enter(974, (intptr_t[]){(intptr_t)num_sources});
+    return enter(994, (intptr_t[]){(intptr_t)num_sources});
 }
 ALIAS(T_source_get_num);
 
 int PMPI_T_source_get_info(int index, char *name, int *name_len, char *desc, int *desc_len, MPI_T_source_order *ordering, MPI_Count *ticks_per_second, MPI_Count *max_ticks, MPI_Info *info) {
-    return enter(976, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)ordering, (intptr_t)ticks_per_second, (intptr_t)max_ticks, (intptr_t)info});
+    return enter(996, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)ordering, (intptr_t)ticks_per_second, (intptr_t)max_ticks, (intptr_t)info});
 }
 ALIAS(T_source_get_info);
 
 int PMPI_T_source_get_timestamp(int index, MPI_Count *timestamp) {
-    return enter(978, (intptr_t[]){(intptr_t)index, (intptr_t)timestamp});
+    return enter(998, (intptr_t[]){(intptr_t)index, (intptr_t)timestamp});
 }
 ALIAS(T_source_get_timestamp);
 
 int PMPI_T_event_get_num(int *num_events) {
-    return enter(980, (intptr_t[]){(intptr_t)num_events});
+    return enter(1000, (intptr_t[]){(intptr_t)num_events});
 }
 ALIAS(T_event_get_num);
 
 int PMPI_T_event_get_index(const char *name, int *index) {
-    return enter(982, (intptr_t[]){(intptr_t)name, (intptr_t)index});
+    return enter(1002, (intptr_t[]){(intptr_t)name, (intptr_t)index});
 }
 ALIAS(T_event_get_index);
 
 int PMPI_T_event_get_info(int index, char *name, int *name_len, int *verbosity, MPI_Datatype array_of_datatypes[], MPI_Aint array_of_displacements[], int *num_elements, MPI_T_enum *enumtype, MPI_Info *info, char *desc, int *desc_len, int *bind) {
-    return enter(984, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)array_of_datatypes, (intptr_t)array_of_displacements, (intptr_t)num_elements, (intptr_t)enumtype, (intptr_t)info, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind});
+    return enter(1004, (intptr_t[]){(intptr_t)index, (intptr_t)name, (intptr_t)name_len, (intptr_t)verbosity, (intptr_t)array_of_datatypes, (intptr_t)array_of_displacements, (intptr_t)num_elements, (intptr_t)enumtype, (intptr_t)info, (intptr_t)desc, (intptr_t)desc_len, (intptr_t)bind});
 }
 ALIAS(T_event_get_info);
 
 int PMPI_T_event_handle_alloc(int index, void *obj_handle, MPI_Info info, MPI_T_event_registration *registration) {
-    return enter(986, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)info, (intptr_t)registration});
+    return enter(1006, (intptr_t[]){(intptr_t)index, (intptr_t)obj_handle, (intptr_t)info, (intptr_t)registration});
 }
 ALIAS(T_event_handle_alloc);
 
 int PMPI_T_event_handle_free(MPI_T_event_registration registration, void *user_data, MPI_T_event_free_cb_function *free_cb) {
-    return enter(988, (intptr_t[]){(intptr_t)registration, (intptr_t)user_data, (intptr_t)free_cb});
+    return enter(1008, (intptr_t[]){(intptr_t)registration, (intptr_t)user_data, (intptr_t)free_cb});
 }
 ALIAS(T_event_handle_free);
 
 int PMPI_T_event_handle_set_info(MPI_T_event_registration registration, MPI_Info info) {
-    return enter(990, (intptr_t[]){(intptr_t)registration, (intptr_t)info});
+    return enter(1010, (intptr_t[]){(intptr_t)registration, (intptr_t)info});
 }
 ALIAS(T_event_handle_set_info);
 
 int PMPI_T_event_handle_get_info(MPI_T_event_registration registration, MPI_Info *info_used) {
-    return enter(992, (intptr_t[]){(intptr_t)registration, (intptr_t)info_used});
+    return enter(1012, (intptr_t[]){(intptr_t)registration, (intptr_t)info_used});
 }
 ALIAS(T_event_handle_get_info);
 
 int PMPI_T_event_register_callback(MPI_T_event_registration registration, MPI_T_cb_safety cb_safety, MPI_Info info, void *user_data, MPI_T_event_cb_function *event_cb) {
-    return enter(994, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info, (intptr_t)user_data, (intptr_t)event_cb});
+    return enter(1014, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info, (intptr_t)user_data, (intptr_t)event_cb});
 }
 ALIAS(T_event_register_callback);
 
 int PMPI_T_event_callback_set_info(MPI_T_event_registration registration, MPI_T_cb_safety cb_safety, MPI_Info info) {
-    return enter(996, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info});
+    return enter(1016, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info});
 }
 ALIAS(T_event_callback_set_info);
 
 int PMPI_T_event_callback_get_info(MPI_T_event_registration registration, MPI_T_cb_safety cb_safety, MPI_Info *info_used) {
-    return enter(998, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info_used});
+    return enter(1018, (intptr_t[]){(intptr_t)registration, (intptr_t)cb_safety, (intptr_t)info_used});
 }
 ALIAS(T_event_callback_get_info);
 
 int PMPI_T_event_set_dropped_handler(MPI_T_event_registration registration, MPI_T_event_dropped_cb_function *dropped_cb) {
-    return enter(1000, (intptr_t[]){(intptr_t)registration, (intptr_t)dropped_cb});
+    return enter(1020, (intptr_t[]){(intptr_t)registration, (intptr_t)dropped_cb});
 }
 ALIAS(T_event_set_dropped_handler);
 
 int PMPI_T_event_read(MPI_T_event_instance instance, int element_index, void *buffer) {
-    return enter(1002, (intptr_t[]){(intptr_t)instance, (intptr_t)element_index, (intptr_t)buffer});
+    return enter(1022, (intptr_t[]){(intptr_t)instance, (intptr_t)element_index, (intptr_t)buffer});
 }
 ALIAS(T_event_read);
 
 int PMPI_T_event_copy(MPI_T_event_instance instance, void *buffer) {
-    return enter(1004, (intptr_t[]){(intptr_t)instance, (intptr_t)buffer});
+    return enter(1024, (intptr_t[]){(intptr_t)instance, (intptr_t)buffer});
 }
 ALIAS(T_event_copy);
 
 int PMPI_T_event_get_source(MPI_T_event_instance instance, int *source_index) {
-    return enter(1006, (intptr_t[]){(intptr_t)instance, (intptr_t)source_index});
+    return enter(1026, (intptr_t[]){(intptr_t)instance, (intptr_t)source_index});
 }
 ALIAS(T_event_get_source);
 
 int PMPI_T_event_get_timestamp(MPI_T_event_instance instance, MPI_Count *timestamp) {
-    return enter(1008, (intptr_t[]){(intptr_t)instance, (intptr_t)timestamp});
+    return enter(1028, (intptr_t[]){(intptr_t)instance, (intptr_t)timestamp});
 }
 ALIAS(T_event_get_timestamp);

@@ -13,7 +13,7 @@ var calls = [...]call{
 	{name: "MPI_Finalize", run: callFinalize},
 	{name: "MPI_Initialized", run: callInitialized},
 	{name: "MPI_Finalized", run: callFinalized},
-	{name: "MPI_Abort", run: callAbort},
+	{name: "MPI_Abort", subject: commKind, position: 0, run: callAbort},
 	{name: "MPI_Query_thread", run: callQueryThread},
 	{name: "MPI_Is_thread_main", run: callIsThreadMain},
 	{name: "MPI_Get_version", run: callGetVersion},
@@ -313,6 +313,16 @@ var calls = [...]call{
 	{name: "MPI_Remove_error_class", run: callRemoveErrorClass},
 	{name: "MPI_Remove_error_code", run: callRemoveErrorCode},
 	{name: "MPI_Remove_error_string", run: callRemoveErrorString},
+	{name: "MPI_Address", run: callAddress},
+	{name: "MPI_Errhandler_create", run: callErrhandlerCreate},
+	{name: "MPI_Errhandler_set", subject: commKind, position: 0, run: callErrhandlerSet},
+	{name: "MPI_Errhandler_get", subject: commKind, position: 0, run: callErrhandlerGet},
+	{name: "MPI_Type_hvector", run: callTypeHvector},
+	{name: "MPI_Type_hindexed", run: callTypeHindexed},
+	{name: "MPI_Type_struct", run: callTypeStruct},
+	{name: "MPI_Type_extent", run: callTypeExtent},
+	{name: "MPI_Type_lb", run: callTypeLb},
+	{name: "MPI_Type_ub", run: callTypeUb},
 	{name: "MPI_Comm_toint", subject: commKind, position: 0},
 	{name: "MPI_Errhandler_toint"},
 	{name: "MPI_File_toint"},
@@ -534,14 +544,14 @@ func callInitialized(a *Arguments, wide bool) error {
 	if address(a[0]).null() {
 		return nullArgument("flag")
 	}
-	return initialized(at[int32](a[0]))
+	return readFlag(&facts.initialized, at[int32](a[0]))
 }
 
 func callFinalized(a *Arguments, wide bool) error {
 	if address(a[0]).null() {
 		return nullArgument("flag")
 	}
-	return finalized(at[int32](a[0]))
+	return readFlag(&facts.finalized, at[int32](a[0]))
 }
 
 func callAbort(a *Arguments, wide bool) error {
@@ -2537,17 +2547,13 @@ func callCommSetName(a *Arguments, wide bool) error {
 }
 
 func callCommGetName(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
-	if err != nil {
-		return err
-	}
 	if address(a[1]).null() {
 		return nullArgument("name")
 	}
 	if address(a[2]).null() {
 		return nullArgument("resultlen")
 	}
-	return getName(commArg, address(a[1]), at[int32](a[2]))
+	return getName(&comms, handle(a[0]), address(a[1]), at[int32](a[2]))
 }
 
 func callCommTestInter(a *Arguments, wide bool) error {
@@ -3155,17 +3161,13 @@ func callTypeSetName(a *Arguments, wide bool) error {
 }
 
 func callTypeGetName(a *Arguments, wide bool) error {
-	datatypeArg, err := types.get(handle(a[0]))
-	if err != nil {
-		return err
-	}
 	if address(a[1]).null() {
 		return nullArgument("name")
 	}
 	if address(a[2]).null() {
 		return nullArgument("resultlen")
 	}
-	return getName(datatypeArg, address(a[1]), at[int32](a[2]))
+	return getName(&types, handle(a[0]), address(a[1]), at[int32](a[2]))
 }
 
 func callPack(a *Arguments, wide bool) error {
@@ -3629,4 +3631,103 @@ func callRemoveErrorCode(a *Arguments, wide bool) error {
 
 func callRemoveErrorString(a *Arguments, wide bool) error {
 	return removeErrorString(int(a[0]))
+}
+
+func callAddress(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("address")
+	}
+	return getAddress(address(a[0]), number{address(a[1]), true})
+}
+
+func callErrhandlerCreate(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return createErrhandler(commKind, address(a[0]), at[handle](a[1]))
+}
+
+func callErrhandlerSet(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return setErrhandler(commArg, errhandlerArg)
+}
+
+func callErrhandlerGet(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return getErrhandler(commArg, at[handle](a[1]))
+}
+
+func callTypeHvector(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeVector(datatype.Hvector, int(a[0]), int(a[1]), int(a[2]), oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeHindexed(a *Arguments, wide bool) error {
+	oldtypeArg, err := types.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeIndexed(datatype.Hindexed, int(a[0]), list{address(a[1]), wide}, list{address(a[2]), true}, oldtypeArg, at[handle](a[4]), wide)
+}
+
+func callTypeStruct(a *Arguments, wide bool) error {
+	if address(a[4]).null() {
+		return nullArgument("newtype")
+	}
+	return typeCreateStruct(int(a[0]), list{address(a[1]), wide}, list{address(a[2]), true}, handleList(a[3]), at[handle](a[4]), wide)
+}
+
+func callTypeExtent(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("extent")
+	}
+	return typeExtent(datatypeArg, number{address(a[1]), true})
+}
+
+func callTypeLb(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("lb")
+	}
+	return typeLb(datatypeArg, number{address(a[1]), true})
+}
+
+func callTypeUb(a *Arguments, wide bool) error {
+	datatypeArg, err := types.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("ub")
+	}
+	return typeUb(datatypeArg, number{address(a[1]), true})
 }

@@ -60,6 +60,7 @@ var codes = struct {
 type addedCode struct {
 	class int
 	text  string
+	codes int // of a class
 }
 
 func unknownCode(code int) error { return badArgument("%d is no error code", code) }
@@ -110,6 +111,9 @@ func addErrorCode(class int, code *int32) error {
 	if added := codes.added[class]; classNames[class] == "" && (added == nil || added.class != class) {
 		return badArgument("%d is no error class", class)
 	}
+	if added := codes.added[class]; added != nil {
+		added.codes++
+	}
 	codes.last++
 	*code, codes.added[int(codes.last)] = codes.last, &addedCode{class: class}
 	return nil
@@ -133,19 +137,16 @@ func removeErrorString(code int) error { return addErrorString(code, "") }
 func removeErrorCode(isClass bool, code int) error {
 	details.Lock()
 	defer details.Unlock()
-	if added := codes.added[code]; added == nil || isClass != (added.class == code) || added.text != "" {
-		return badArgument("%d was not added as such, or still has a string", code)
+	added := codes.added[code]
+	if added == nil || isClass != (added.class == code) || added.text != "" || added.codes > 0 {
+		return badArgument("%d was not added as such, or still has a string or codes", code)
 	}
-	last := int32(mpiErrLastcode)
-	for other, added := range codes.added {
-		if other == code {
-			continue
-		}
-		if last = max(last, int32(other)); added.class == code {
-			return badArgument("the class %d still has the code %d", code, other)
-		}
+	if class := codes.added[added.class]; class != nil {
+		class.codes--
 	}
 	delete(codes.added, code)
-	codes.last = last
+	for codes.last > mpiErrLastcode && codes.added[int(codes.last)] == nil {
+		codes.last--
+	}
 	return nil
 }

@@ -199,9 +199,21 @@ func setName(of owner, name string) error {
 	return nil
 }
 
-func getName(of owner, name address, length *int32) error {
-	details.Lock()
-	defer details.Unlock()
-	*length = name.put(of.common().name, mpiMaxObjectName)
+// getName also names the null handle.
+func getName[T any, P interface {
+	*T
+	owner
+}](t *table[T], h handle, out address, length *int32) error {
+	name := kinds[t.kind].nullName
+	if h != kinds[t.kind].null {
+		found, err := t.get(h)
+		if err != nil {
+			return err
+		}
+		details.Lock()
+		defer details.Unlock()
+		name = P(found).common().name
+	}
+	*length = out.put(name, mpiMaxObjectName)
 	return nil
 }

@@ -76,7 +76,7 @@ func checkKey(key string) error {
 }
 
 func infoCreate(out *handle) error        { return newInfo(out) }
-func infoCreateEnv(out *handle) error     { return infoDup(environmentInfo, out) }
+func infoCreateEnv(out *handle) error     { return newInfo(out, describeEnvironment()...) }
 func infoDup(in *info, out *handle) error { return newInfo(out, in.all()...) }
 func infoFree(ref *handle) error          { return infos.free(ref) }
 

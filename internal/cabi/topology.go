@@ -102,7 +102,11 @@ func cartShift(c *communicator, dim, steps int, sourceOut, destOut *int32) error
 func cartSub(c *communicator, keep list, out *handle) error {
 	return c.with(comm.Cartesian, func(t *comm.Topology) error {
 		var r reader
-		err := c.yields(out)(c.CartSub(r.bools(keep, len(t.Grid.Dims))))
+		kept := r.bools(keep, len(t.Grid.Dims))
+		if r.err == nil && !slices.Contains(kept, true) { // as in MPICH, only rank 0 has a grid of no dimensions
+			return c.yields(out)(c.CreateCart(comm.Grid{}))
+		}
+		err := c.yields(out)(c.CartSub(kept))
 		return cmp.Or(r.err, err)
 	})
 }

@@ -233,6 +233,24 @@ func typeGetExtent(measure func(*datatype.Type) (int, int), t *dataType, lowerOu
 	return nil
 }
 
+func typeExtent(t *dataType, out number) error {
+	_, extent := t.Extent()
+	out.set(extent)
+	return nil
+}
+
+func typeLb(t *dataType, out number) error {
+	lower, _ := t.Extent()
+	out.set(lower)
+	return nil
+}
+
+func typeUb(t *dataType, out number) error {
+	lower, extent := t.Extent()
+	out.set(lower + extent)
+	return nil
+}
+
 func (t *dataType) contents(hasLargeCounts bool) (datatype.Contents, error) {
 	switch k := t.fortran; {
 	case k.combiner == mpiCombinerF90Integer:

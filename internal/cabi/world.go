@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/gomca/gomca/internal/comm"
@@ -116,11 +117,15 @@ func isThreadMain(flag *int32) error {
 	return nil
 }
 
-// C answers these three itself, unless their argument is null.
+func getAddress(location address, out number) error {
+	out.set(int(location))
+	return nil
+}
 
-func initialized(*int32) error         { return nil }
-func finalized(*int32) error           { return nil }
-func getAddress(address, number) error { return nil }
+func readFlag(flag *atomic.Int32, out *int32) error {
+	*out = flag.Load()
+	return nil
+}
 
 func getVersion(version, subversion *int32) error {
 	*version, *subversion = mpiVersion, mpiSubversion

@@ -58,6 +58,16 @@ type factorSearch struct {
 	spread      int
 }
 
+// endsLarger settles a tie in favour of the list whose small factors are larger.
+func (s *factorSearch) endsLarger() bool {
+	for i, factor := range slices.Backward(s.trial) {
+		if factor != s.best[i] {
+			return factor > s.best[i]
+		}
+	}
+	return false
+}
+
 // try fills the trial from place on with factors of rest, none above limit.
 func (s *factorSearch) try(place, rest, limit int) {
 	left := len(s.trial) - place
@@ -65,7 +75,7 @@ func (s *factorSearch) try(place, rest, limit int) {
 		for i := place; i < len(s.trial); i++ {
 			s.trial[i] = 1
 		}
-		if spread := s.trial[0] - s.trial[len(s.trial)-1]; spread < s.spread {
+		if spread := s.trial[0] - s.trial[len(s.trial)-1]; spread < s.spread || spread == s.spread && s.endsLarger() {
 			s.spread, s.best = spread, slices.Clone(s.trial)
 		}
 		return
@@ -76,7 +86,7 @@ func (s *factorSearch) try(place, rest, limit int) {
 	// The next factor is at least the mean of those left, and the last at most.
 	mean := int(math.Pow(float64(rest), 1/float64(left)) + 1e-6)
 	for _, d := range s.divisors[1:] {
-		if s.trial[place] = d; d > limit || s.trial[0]-mean >= s.spread {
+		if s.trial[place] = d; d > limit || s.trial[0]-mean > s.spread {
 			return
 		}
 		if d >= mean && rest%d == 0 {

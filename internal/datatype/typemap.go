@@ -71,6 +71,9 @@ func (m typemap) stretch(down, up int) typemap {
 
 // shift moves it by that many units.
 func (m typemap) shift(by, unit int) typemap {
+	if m.isEmpty() { // it has no place, however large the number
+		return m
+	}
 	bytes := m.mul(by, unit)
 	return m.stretch(bytes, bytes)
 }

@@ -59,7 +59,7 @@ func goCalls(sections []*section) string {
 // subject says which argument has the error handler.
 func (f *function) subject() string {
 	for i, p := range f.parameters() {
-		if (p.base == "comm" || p.base == "session" || p.base == "errhandler" && f.section.title == "Sessions") && p.suffix == "" {
+		if (p.base == "comm" || p.base == "session" || p.base == "errhandler" && f.section.title == "Sessions") && (p.suffix == "" || p.suffix == "~") {
 			return fmt.Sprintf(", subject: %sKind, position: %d", p.base, i)
 		}
 	}
