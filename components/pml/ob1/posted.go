@@ -17,6 +17,7 @@ type posted struct {
 	byShape [shapes]int // how many are indexed
 	age     uint64
 	nodes   queue.Pool[node[receive]]
+	known   map[*pml.Request]*node[receive] // the indexed ones that a cancel has had to look at
 }
 
 type receive struct {
@@ -87,7 +88,9 @@ func (q *posted) removeIndexed(place int, n *node[receive]) *pml.Request {
 	r := n.value.request
 	q.index.remove(place, n)
 	q.byShape[shapeOf(r.Envelope)]--
-	q.nodes.Put(n)
+	if q.nodes.Put(n); len(q.known) > 0 {
+		delete(q.known, r)
+	}
 	return r
 }
 
@@ -100,16 +103,23 @@ func (q *posted) remove(r *pml.Request) bool {
 		return false
 	}
 	place := q.index.find(r.Envelope)
-	alike := &q.index.buckets[place]
-	// Programs cancel alike receives oldest first or newest first, so look from both ends.
-	for front, back := alike.first, alike.first; front != nil; front = alike.after(front) {
-		back = back.prev
-		for _, n := range [...]*node[receive]{front, back} {
-			if n.value.request == r {
-				q.removeIndexed(place, n)
-				return true
-			}
-		}
+	if first := q.index.buckets[place].first; first != nil {
+		q.learnNodes(first.prev)
 	}
-	return false
+	n := q.known[r]
+	if n != nil {
+		q.removeIndexed(place, n)
+	}
+	return n != nil
+}
+
+// learnNodes adds a bucket's nodes to known, from its newest back to those that
+// are there already.
+func (q *posted) learnNodes(n *node[receive]) {
+	if q.known == nil {
+		q.known = map[*pml.Request]*node[receive]{}
+	}
+	for ; q.known[n.value.request] == nil; n = n.prev {
+		q.known[n.value.request] = n
+	}
 }
