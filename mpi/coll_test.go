@@ -243,8 +243,13 @@ func interCollectives(t *testing.T, w *mpi.Comm) {
 	ok(t, inter.Barrier(), mpi.Allreduce(inter, []int{w.Rank()}, sum, mpi.Sum))
 	equal(t, sum[0], []int{4, 6}[side])
 	x := []int{w.Rank()}
-	ok(t, mpi.Bcast(inter, x, []int{mpi.ProcNull, 1, mpi.Root, 1, mpi.ProcNull}[w.Rank()]))
+	root := []int{mpi.ProcNull, 1, mpi.Root, 1, mpi.ProcNull}[w.Rank()]
+	ok(t, mpi.Bcast(inter, x, root))
 	equal(t, x[0], []int{0, 2, 2, 2, 4}[w.Rank()])
+	if _, err := mpi.BcastValue(inter, make(chan int), root); root != mpi.ProcNull {
+		refused(t, err, mpi.ErrType, "")
+	}
+	ok(t, mpi.Allgather(inter, x, make([]int, inter.RemoteSize()))) // the ranks are still in step
 	refused(t, mpi.Scan(inter, x, x, mpi.Sum), mpi.ErrComm, "intracommunicator")
 	refused(t, mpi.Bcast(inter, x, 3), mpi.ErrRoot, "other group")
 	ok(t, inter.Free(), half.Free())

@@ -44,18 +44,20 @@ func BcastValue[T any](c *Comm, value T, root int) (T, error) {
 			length[0] = data.Len()
 		}
 	}
-	switch err := Bcast(c, length, root); {
-	case err != nil || data.err != nil:
-		return value, cmp.Or(data.err, err)
-	case length[0] < 0:
-		return value, fmt.Errorf("%w: the root could not encode its value", ErrType)
-	case sends || root == ProcNull:
-		return value, Bcast(c, data.buffer.Bytes, root)
+	if err := Bcast(c, length, root); err != nil {
+		return value, err
+	}
+	// The second broadcast follows even a failure, of which ProcNull's ranks never hear.
+	if sends || root == ProcNull {
+		return value, cmp.Or(data.err, Bcast(c, data.buffer.Bytes, root))
 	}
 	var got T
-	encoded := make([]byte, length[0])
+	encoded := make([]byte, max(length[0], 0))
 	if err := Bcast(c, encoded, root); err != nil {
 		return got, err
+	}
+	if length[0] < 0 {
+		return got, fmt.Errorf("%w: the root could not encode its value", ErrType)
 	}
 	err := decode(encoded, &got)
 	return got, err
