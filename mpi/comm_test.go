@@ -274,6 +274,22 @@ func TestInitNests(t *testing.T) {
 	refused(t, mpi.Finalize(), mpi.ErrComm, "Init has not been called")
 }
 
+// Over tcp, these ranks reach Finalize while they are still dialling each other.
+func TestFinalizeWithTransfersPending(t *testing.T) {
+	installPlugins(t)
+	for _, placement := range []string{"linked", "auto", "plugin"} {
+		t.Run(placement, func(t *testing.T) {
+			job := mpitest.Job{Ranks: 5, Params: map[string]string{"btl": "self,tcp", "mca_base_placement": placement}}
+			job.Run(t, func(t *testing.T, w *mpi.Comm) {
+				ok(t, mpi.BufferAttach(mpi.BufferAutomatic))
+				for peer := range w.Size() {
+					ok(t, mpi.Bsend(w, make([]byte, 1<<20), peer, 0), mpi.Irecv(w, make([]byte, 1<<20), peer, 0).Free())
+				}
+			})
+		})
+	}
+}
+
 func TestCallsAfterFinalize(t *testing.T) {
 	var afterwards func()
 	t.Cleanup(func() { // in the rank, this follows mpitest's Finalize

@@ -2,6 +2,7 @@ package mpi_test
 
 import (
 	"flag"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"syscall"
@@ -16,7 +17,7 @@ var huge = flag.Bool("huge", false, "run the cases that need gigabytes of memory
 
 func TestWaiting(t *testing.T) {
 	mpitest.Run(t, 2, func(t *testing.T, w *mpi.Comm) {
-		runChecks(t, w, []check{checkReuseAllocatesNothing, checkEveryKindOfWaitSleeps, checkFloodPastAProbe, checkDeepProbes})
+		runChecks(t, w, []check{checkReuseAllocatesNothing, checkEveryKindOfWaitSleeps, checkForgottenRequestsAreCollected, checkFloodPastAProbe, checkDeepProbes})
 	})
 }
 
@@ -78,6 +79,19 @@ func heapInUse() int {
 	return int(stats.HeapInuse)
 }
 
+func checkForgottenRequestsAreCollected(t *testing.T, w *mpi.Comm) {
+	const count, size = 32, 1 << 20
+	before, other := heapInUse(), 1-w.Rank()
+	for range count {
+		mpi.Isend(w, make([]byte, size), other, 0)
+		must(mpi.Recv(w, make([]byte, size), other, 0))
+	}
+	meet(t, w)
+	if held := heapInUse() - before; held > count*size/2 {
+		t.Errorf("sends that have ended hold %d MB", held>>20)
+	}
+}
+
 // A rank that only probes another tag must not come to hold the payloads.
 func checkFloodPastAProbe(t *testing.T, w *mpi.Comm) {
 	count, buf := 200_000, make([]byte, 1<<10)
@@ -128,8 +142,8 @@ func checkDeepProbes(t *testing.T, w *mpi.Comm) {
 	for tag := range tags {
 		requests[tag] = mpi.Irecv[int](w, nil, other, tag%2*tag)
 	}
-	for _, r := range slices.Backward(requests) {
-		if r.Cancel() != nil || !must(r.Wait()).Cancelled {
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(requests)) {
+		if r := requests[i]; r.Cancel() != nil || !must(r.Wait()).Cancelled {
 			t.Fatal("a receive was not cancelled")
 		}
 	}

@@ -3,7 +3,9 @@ package core
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"time"
+	"weak"
 
 	"github.com/gomca/gomca/internal/inquiry"
 	"github.com/gomca/gomca/mca/pml"
@@ -105,9 +107,20 @@ func (p *Process) look() (seen map[sighting]bool, uses uint64) {
 	return seen, uses
 }
 
+// makeOperation returns a new operation, which inquiries can find.
+func (p *Process) makeOperation() *operation {
+	if len(p.reused) == cap(p.reused) {
+		p.reused = slices.DeleteFunc(p.reused, func(w weak.Pointer[operation]) bool { return w.Value() == nil })
+		p.reused = slices.Grow(p.reused, len(p.reused)+1)
+	}
+	op := &operation{process: p}
+	p.reused = append(p.reused, weak.Make(op))
+	return op
+}
+
 func (p *Process) operations(yield func(*operation) bool) {
-	for op := p.newest; op != nil; op = op.older {
-		if !yield(op) {
+	for _, w := range p.reused {
+		if op := w.Value(); op != nil && !yield(op) {
 			return
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/gomca/gomca/internal/builtin"
 	"github.com/gomca/gomca/internal/core/mpiparams"
@@ -46,7 +47,7 @@ type Process struct {
 	running            atomic.Bool // Init has succeeded
 	began              time.Time
 	finalizing         atomic.Pointer[time.Time]
-	newest             *operation
+	reused             []weak.Pointer[operation] // weak, since a program may never wait for one
 	persistent         map[*operation]bool
 	nameContext        func(context uint32) (words string, own bool)
 	messages, oneSided tally // nil unless the launcher wants statistics
@@ -189,5 +190,7 @@ func (p *Process) Finalize() error {
 	}
 	p.tellStats()
 	close(p.finalized)
-	return errors.Join(p.Stack.Close(), p.Engine.Close(), p.launcher.Finalize())
+	// A link that is still being made breaks when its other end closes, so none
+	// closes until every rank has stopped taking that for a death.
+	return errors.Join(p.launcher.Barrier(), p.Stack.Close(), p.Engine.Close(), p.launcher.Finalize())
 }

@@ -42,18 +42,15 @@ type operation struct {
 	sent       bool       // it only ever stands for a send that ended at once
 	awaited    bool
 	pml.Request
-	comm  *Comm // nil unless it is a message's, and in use
-	unit  int
-	err   error
-	older *operation // in the list of all that are reused
+	comm *Comm // nil unless it is a message's, and in use
+	unit int
+	err  error
 }
 
 func (p *Process) newOperation() *operation {
 	op := p.spare
 	if op == nil {
-		op = &operation{process: p, older: p.newest}
-		p.newest = op
-		return op
+		return p.makeOperation()
 	}
 	p.spare = op.next
 	return op
