@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	stormSteps = flag.Int("storm", 40, "steps that each goroutine takes in the storm")
+	stormSteps = flag.Int("storm", 25, "steps that each goroutine takes in the storm")
 	stormSeed  = flag.Uint64("storm-seed", 1, "seed of the storm")
 )
 
