@@ -253,6 +253,9 @@ func (p *protocol) receive(rank int, tag uint8, rest []byte) (valid bool) {
 	return true
 }
 
+// Forget has nothing to do: no rank's messages wait behind another's.
+func (*protocol) Forget(int) {}
+
 // Flushed is always true: a peer keeps our memory mapped for as long as it reads.
 func (*protocol) Flushed() bool { return true }
 

@@ -210,20 +210,30 @@ func (op *Op[T]) Failure() error { return op.queue.device.Explain(op.Record) }
 // the library never saw it; otherwise Next returns it, cancelled or not.
 func (op *Op[T]) Cancel() (withdrawn bool) {
 	q := op.queue
-	var before *Record
-	for link := q.recvs.first; *link != nil; before, link = *link, &(*link).next {
-		if *link == op.Record {
-			if *link = op.next; op.next == nil {
-				q.recvs.last = before
-			}
-			op.Outcome = Cancelled
-			return true
-		}
+	if len(q.withdraw(&q.recvs, func(r *Record) bool { return r == op.Record })) > 0 {
+		return true
 	}
 	if op.Outcome == Pending && q.err == nil {
 		q.fail(q.device.Cancel(op.Record))
 	}
 	return false
+}
+
+// WithdrawSends returns the sends to a peer that the library has not taken. It
+// may refuse them for ever, and hold up those behind.
+func (q *Queue[T]) WithdrawSends(peer int32) []*Op[T] {
+	return q.withdraw(&q.sends, func(r *Record) bool { return r.Peer == peer })
+}
+
+func (q *Queue[T]) withdraw(l *lane, unwanted func(*Record) bool) (ops []*Op[T]) {
+	for link := l.first; *link != nil; {
+		if r := *link; unwanted(r) {
+			r.Outcome, *link, ops = Cancelled, r.next, append(ops, q.ops[r.ID])
+		} else {
+			l.last, link = r, &r.next
+		}
+	}
+	return ops
 }
 
 // Arm sees to it that Wake is called for new work, or returns false. If soon is

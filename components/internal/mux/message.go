@@ -34,7 +34,11 @@ type note struct {
 	value uint32
 }
 
+// tell sends nothing to a port that has closed, whose rank may be gone.
 func (m *module) tell(p *port, kind uint8, value int) {
+	if p.ended {
+		return
+	}
 	if n := (note{p, kind, uint32(value)}); m.notes.Len() > 0 || !m.trySend(n) {
 		m.notes.Push(n)
 	}
@@ -85,8 +89,10 @@ func (m *module) Receive(rank int, message []byte) {
 	case kindCredit:
 		p.credit += int(binary.LittleEndian.Uint32(rest))
 	case kindEnd:
+		if !p.closed { // or our own end serves as the answer
+			m.tell(p, kindEndSeen, 0)
+		}
 		p.ended = true
-		m.tell(p, kindEndSeen, 0)
 	case kindEndSeen:
 		p.endSeen = true
 	}

@@ -31,6 +31,8 @@ type Wire interface {
 	Send(rank int, head, body []byte, flush bool) (bool, error)
 	// Poll tells the sink what has happened, and returns 0 if nothing has.
 	Poll() (work int, err error)
+	// Forget drops what waits to be sent to a rank that is gone.
+	Forget(rank int)
 	// Flushed reports that each message sent with flush, and those before it, need
 	// no more polling to arrive.
 	Flushed() bool
@@ -134,6 +136,9 @@ func (m *module) watch(rank int) error {
 	err := m.lifeline.Watch(p.Peer, func(cause error) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
+		if m.err == nil {
+			m.wire.Forget(rank)
+		}
 		if p.left = true; cause != nil {
 			m.Lost(rank, cause)
 		}
@@ -269,7 +274,7 @@ func (m *module) Close() error {
 		p.shut()
 	}
 	m.pollUntil(partingTime, func() bool {
-		return !slices.ContainsFunc(m.ports, func(p *port) bool { return !p.parted() })
+		return !slices.ContainsFunc(m.ports, func(p *port) bool { return !p.parted() }) && m.notes.Len() == 0 && m.wire.Flushed()
 	})
 	select {
 	case <-m.done:

@@ -145,7 +145,7 @@ func (p *port) shut() {
 }
 
 // parted reports that the peer wants nothing more from a closed port.
-func (p *port) parted() bool { return p.endSeen || p.peer.gone() }
+func (p *port) parted() bool { return p.endSeen || p.ended || p.peer.gone() }
 
 func (p *port) Close() error {
 	m := p.m

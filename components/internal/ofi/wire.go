@@ -172,6 +172,15 @@ func (w *wire) ended(o *op) {
 	o.Free()
 }
 
+func (w *wire) Forget(rank int) {
+	for _, o := range w.queue.WithdrawSends(int32(rank)) {
+		if o.User.move == (mux.Move{}) {
+			w.sends--
+		}
+		o.Free()
+	}
+}
+
 func (w *wire) Flushed() bool { return w.sends == 0 }
 
 func (w *wire) Arm() (bool, error) { return w.queue.Arm(false) }

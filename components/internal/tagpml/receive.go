@@ -84,7 +84,11 @@ func (m *module) Cancel(r *pml.Request) {
 		return
 	}
 	o.User.cancelled = true // a probe ends at its next miss
-	if r.Op == pml.Recv && o.Cancel() {
+	if r.Op != pml.Recv {
+		return
+	}
+	m.step(device.PostOnly) // so that few receives are left to search
+	if o.User.request == r && o.Cancel() {
 		r.Status.Cancelled = true
 		m.complete(o)
 	}
