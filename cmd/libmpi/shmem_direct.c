@@ -66,6 +66,9 @@ INLINE void stored(osh_call r, shmem_ctx_t ctx, int pe, struct place p) {
         osh_Stored(r, ctx, pe, p.offset, p.length);
 }
 
+// Beyond this a call into Go costs nothing in proportion, and Go copies faster.
+enum { LONGEST = 1 << 20 };
+
 // A word moves in one piece, since a PE may be waiting for it.
 INLINE void copy(void *to, const void *from, size_t length) {
     if (length == 8)
@@ -78,14 +81,14 @@ INLINE void copy(void *to, const void *from, size_t length) {
 
 void osh_put(osh_call r, shmem_ctx_t ctx, void *dest, const void *source, size_t count, int pe) {
     struct place p = find(r, ctx, dest, count, r->size, pe);
-    if (!p.at || !source) return osh_Put(r, ctx, dest, source, count, pe);
+    if (!p.at || !source || p.length > LONGEST) return osh_Put(r, ctx, dest, source, count, pe);
     copy(p.at, source, p.length);
     stored(r, ctx, pe, p);
 }
 
 void osh_get(osh_call r, shmem_ctx_t ctx, void *dest, const void *source, size_t count, int pe) {
     struct place p = find(r, ctx, source, count, r->size, pe);
-    if (!p.at || !dest) return osh_Get(r, ctx, dest, source, count, pe);
+    if (!p.at || !dest || p.length > LONGEST) return osh_Get(r, ctx, dest, source, count, pe);
     copy(dest, p.at, p.length);
 }
 
