@@ -79,7 +79,7 @@ install-lib: lib
 	for name in mpirun mpiexec oshrun; do ln -sf ../../../bin/mcarun "$(USUAL)/$$name"; done
 	ln -sf ../../../bin/mcainfo "$(USUAL)/ompi_info"
 ifneq ($(HAS_CGO),)
-	for name in mpicc mpicxx mpic++ oshcc oshc++; do ln -sf ../../../bin/mcacc "$(USUAL)/$$name"; done
+	for name in mpicc mpicxx mpic++ oshcc oshcxx oshc++; do ln -sf ../../../bin/mcacc "$(USUAL)/$$name"; done
 	install -m 755 "$(OUT)/lib/libmpi_abi.so.1" "$(USUAL)/.."
 	ln -sf libmpi_abi.so.1 "$(USUAL)/../libmpi_abi.so"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/gomca" "$(OUT)"/include/*.h

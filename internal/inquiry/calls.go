@@ -14,7 +14,7 @@ const module = `^github\.com/gomca/gomca/`
 
 var (
 	// entry matches the functions that programs call, from Go or from C.
-	entry = regexp.MustCompile(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$|^_cgoexp_[0-9a-f]+_(\w+)$`)
+	entry = regexp.MustCompile(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$|^main\.(gomca[A-Z]\w*)$`)
 	// inner matches all that may lie between an entry and the top of a stack.
 	inner = regexp.MustCompile(module + `(mpi|shmem|registry|(internal|mca|components|cmd)/[\w/]+)\.`)
 )
@@ -65,7 +65,7 @@ func place(stack []uintptr) (call, site string, isMain bool) {
 		case site != "":
 			isMain = isMain || name == "runtime.main"
 		case match != nil && match[2] != "":
-			return match[2], "", false // Go sees none of C's frames
+			return "a call from C", "", false // Go sees none of C's frames
 		case match != nil && (call == "" || !strings.HasSuffix(name, ".Main")):
 			call = strings.NewReplacer("(*", "", ")", "").Replace(match[1])
 		case call != "" && !inner.MatchString(name):

@@ -128,8 +128,8 @@ void shmem_int_put(int *dest, const int *source, size_t nelems, int pe);
 void shmem_ctx_int_put(shmem_ctx_t ctx, int *dest, const int *source, size_t nelems, int pe);
 void shmem_long_put(long *dest, const long *source, size_t nelems, int pe);
 void shmem_ctx_long_put(shmem_ctx_t ctx, long *dest, const long *source, size_t nelems, int pe);
-void shmem_longlong_put(long long *dest, const long long *source, size_t nelems, int pe);
-void shmem_ctx_longlong_put(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_longlong_put(long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_longlong_put(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
 void shmem_uchar_put(unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ctx_uchar_put(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ushort_put(unsigned short *dest, const unsigned short *source, size_t nelems, int pe);
@@ -138,8 +138,8 @@ void shmem_uint_put(unsigned int *dest, const unsigned int *source, size_t nelem
 void shmem_ctx_uint_put(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, size_t nelems, int pe);
 void shmem_ulong_put(unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
 void shmem_ctx_ulong_put(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
-void shmem_ulonglong_put(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
-void shmem_ctx_ulonglong_put(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ulonglong_put(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_ulonglong_put(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
 void shmem_int8_put(int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_ctx_int8_put(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_int16_put(int16_t *dest, const int16_t *source, size_t nelems, int pe);
@@ -188,8 +188,8 @@ void shmem_int_get(int *dest, const int *source, size_t nelems, int pe);
 void shmem_ctx_int_get(shmem_ctx_t ctx, int *dest, const int *source, size_t nelems, int pe);
 void shmem_long_get(long *dest, const long *source, size_t nelems, int pe);
 void shmem_ctx_long_get(shmem_ctx_t ctx, long *dest, const long *source, size_t nelems, int pe);
-void shmem_longlong_get(long long *dest, const long long *source, size_t nelems, int pe);
-void shmem_ctx_longlong_get(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_longlong_get(long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_longlong_get(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
 void shmem_uchar_get(unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ctx_uchar_get(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ushort_get(unsigned short *dest, const unsigned short *source, size_t nelems, int pe);
@@ -198,8 +198,8 @@ void shmem_uint_get(unsigned int *dest, const unsigned int *source, size_t nelem
 void shmem_ctx_uint_get(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, size_t nelems, int pe);
 void shmem_ulong_get(unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
 void shmem_ctx_ulong_get(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
-void shmem_ulonglong_get(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
-void shmem_ctx_ulonglong_get(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ulonglong_get(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_ulonglong_get(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
 void shmem_int8_get(int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_ctx_int8_get(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_int16_get(int16_t *dest, const int16_t *source, size_t nelems, int pe);
@@ -248,8 +248,8 @@ void shmem_int_put_nbi(int *dest, const int *source, size_t nelems, int pe);
 void shmem_ctx_int_put_nbi(shmem_ctx_t ctx, int *dest, const int *source, size_t nelems, int pe);
 void shmem_long_put_nbi(long *dest, const long *source, size_t nelems, int pe);
 void shmem_ctx_long_put_nbi(shmem_ctx_t ctx, long *dest, const long *source, size_t nelems, int pe);
-void shmem_longlong_put_nbi(long long *dest, const long long *source, size_t nelems, int pe);
-void shmem_ctx_longlong_put_nbi(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_longlong_put_nbi(long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_longlong_put_nbi(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
 void shmem_uchar_put_nbi(unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ctx_uchar_put_nbi(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ushort_put_nbi(unsigned short *dest, const unsigned short *source, size_t nelems, int pe);
@@ -258,8 +258,8 @@ void shmem_uint_put_nbi(unsigned int *dest, const unsigned int *source, size_t n
 void shmem_ctx_uint_put_nbi(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, size_t nelems, int pe);
 void shmem_ulong_put_nbi(unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
 void shmem_ctx_ulong_put_nbi(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
-void shmem_ulonglong_put_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
-void shmem_ctx_ulonglong_put_nbi(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ulonglong_put_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_ulonglong_put_nbi(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
 void shmem_int8_put_nbi(int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_ctx_int8_put_nbi(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_int16_put_nbi(int16_t *dest, const int16_t *source, size_t nelems, int pe);
@@ -308,8 +308,8 @@ void shmem_int_get_nbi(int *dest, const int *source, size_t nelems, int pe);
 void shmem_ctx_int_get_nbi(shmem_ctx_t ctx, int *dest, const int *source, size_t nelems, int pe);
 void shmem_long_get_nbi(long *dest, const long *source, size_t nelems, int pe);
 void shmem_ctx_long_get_nbi(shmem_ctx_t ctx, long *dest, const long *source, size_t nelems, int pe);
-void shmem_longlong_get_nbi(long long *dest, const long long *source, size_t nelems, int pe);
-void shmem_ctx_longlong_get_nbi(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_longlong_get_nbi(long long *dest, const long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_longlong_get_nbi(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, int pe);
 void shmem_uchar_get_nbi(unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ctx_uchar_get_nbi(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, size_t nelems, int pe);
 void shmem_ushort_get_nbi(unsigned short *dest, const unsigned short *source, size_t nelems, int pe);
@@ -318,8 +318,8 @@ void shmem_uint_get_nbi(unsigned int *dest, const unsigned int *source, size_t n
 void shmem_ctx_uint_get_nbi(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, size_t nelems, int pe);
 void shmem_ulong_get_nbi(unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
 void shmem_ctx_ulong_get_nbi(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, size_t nelems, int pe);
-void shmem_ulonglong_get_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
-void shmem_ctx_ulonglong_get_nbi(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ulonglong_get_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
+__extension__ void shmem_ctx_ulonglong_get_nbi(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, int pe);
 void shmem_int8_get_nbi(int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_ctx_int8_get_nbi(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, size_t nelems, int pe);
 void shmem_int16_get_nbi(int16_t *dest, const int16_t *source, size_t nelems, int pe);
@@ -368,8 +368,8 @@ void shmem_int_p(int *dest, int value, int pe);
 void shmem_ctx_int_p(shmem_ctx_t ctx, int *dest, int value, int pe);
 void shmem_long_p(long *dest, long value, int pe);
 void shmem_ctx_long_p(shmem_ctx_t ctx, long *dest, long value, int pe);
-void shmem_longlong_p(long long *dest, long long value, int pe);
-void shmem_ctx_longlong_p(shmem_ctx_t ctx, long long *dest, long long value, int pe);
+__extension__ void shmem_longlong_p(long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_p(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 void shmem_uchar_p(unsigned char *dest, unsigned char value, int pe);
 void shmem_ctx_uchar_p(shmem_ctx_t ctx, unsigned char *dest, unsigned char value, int pe);
 void shmem_ushort_p(unsigned short *dest, unsigned short value, int pe);
@@ -378,8 +378,8 @@ void shmem_uint_p(unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_p(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_p(unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_p(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_p(unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_p(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_p(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_p(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int8_p(int8_t *dest, int8_t value, int pe);
 void shmem_ctx_int8_p(shmem_ctx_t ctx, int8_t *dest, int8_t value, int pe);
 void shmem_int16_p(int16_t *dest, int16_t value, int pe);
@@ -416,8 +416,8 @@ int shmem_int_g(const int *source, int pe);
 int shmem_ctx_int_g(shmem_ctx_t ctx, const int *source, int pe);
 long shmem_long_g(const long *source, int pe);
 long shmem_ctx_long_g(shmem_ctx_t ctx, const long *source, int pe);
-long long shmem_longlong_g(const long long *source, int pe);
-long long shmem_ctx_longlong_g(shmem_ctx_t ctx, const long long *source, int pe);
+__extension__ long long shmem_longlong_g(const long long *source, int pe);
+__extension__ long long shmem_ctx_longlong_g(shmem_ctx_t ctx, const long long *source, int pe);
 unsigned char shmem_uchar_g(const unsigned char *source, int pe);
 unsigned char shmem_ctx_uchar_g(shmem_ctx_t ctx, const unsigned char *source, int pe);
 unsigned short shmem_ushort_g(const unsigned short *source, int pe);
@@ -426,8 +426,8 @@ unsigned int shmem_uint_g(const unsigned int *source, int pe);
 unsigned int shmem_ctx_uint_g(shmem_ctx_t ctx, const unsigned int *source, int pe);
 unsigned long shmem_ulong_g(const unsigned long *source, int pe);
 unsigned long shmem_ctx_ulong_g(shmem_ctx_t ctx, const unsigned long *source, int pe);
-unsigned long long shmem_ulonglong_g(const unsigned long long *source, int pe);
-unsigned long long shmem_ctx_ulonglong_g(shmem_ctx_t ctx, const unsigned long long *source, int pe);
+__extension__ unsigned long long shmem_ulonglong_g(const unsigned long long *source, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_g(shmem_ctx_t ctx, const unsigned long long *source, int pe);
 int8_t shmem_int8_g(const int8_t *source, int pe);
 int8_t shmem_ctx_int8_g(shmem_ctx_t ctx, const int8_t *source, int pe);
 int16_t shmem_int16_g(const int16_t *source, int pe);
@@ -464,8 +464,8 @@ void shmem_int_iput(int *dest, const int *source, ptrdiff_t dst, ptrdiff_t sst, 
 void shmem_ctx_int_iput(shmem_ctx_t ctx, int *dest, const int *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_long_iput(long *dest, const long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_long_iput(shmem_ctx_t ctx, long *dest, const long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_longlong_iput(long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_ctx_longlong_iput(shmem_ctx_t ctx, long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_longlong_iput(long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_ctx_longlong_iput(shmem_ctx_t ctx, long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_uchar_iput(unsigned char *dest, const unsigned char *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_uchar_iput(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ushort_iput(unsigned short *dest, const unsigned short *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
@@ -474,8 +474,8 @@ void shmem_uint_iput(unsigned int *dest, const unsigned int *source, ptrdiff_t d
 void shmem_ctx_uint_iput(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ulong_iput(unsigned long *dest, const unsigned long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_ulong_iput(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_ulonglong_iput(unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_ctx_ulonglong_iput(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_ulonglong_iput(unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_ctx_ulonglong_iput(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_int8_iput(int8_t *dest, const int8_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_int8_iput(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_int16_iput(int16_t *dest, const int16_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
@@ -522,8 +522,8 @@ void shmem_int_iget(int *dest, const int *source, ptrdiff_t dst, ptrdiff_t sst, 
 void shmem_ctx_int_iget(shmem_ctx_t ctx, int *dest, const int *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_long_iget(long *dest, const long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_long_iget(shmem_ctx_t ctx, long *dest, const long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_longlong_iget(long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_ctx_longlong_iget(shmem_ctx_t ctx, long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_longlong_iget(long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_ctx_longlong_iget(shmem_ctx_t ctx, long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_uchar_iget(unsigned char *dest, const unsigned char *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_uchar_iget(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ushort_iget(unsigned short *dest, const unsigned short *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
@@ -532,8 +532,8 @@ void shmem_uint_iget(unsigned int *dest, const unsigned int *source, ptrdiff_t d
 void shmem_ctx_uint_iget(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ulong_iget(unsigned long *dest, const unsigned long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_ulong_iget(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_ulonglong_iget(unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
-void shmem_ctx_ulonglong_iget(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_ulonglong_iget(unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
+__extension__ void shmem_ctx_ulonglong_iget(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_int8_iget(int8_t *dest, const int8_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_ctx_int8_iget(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
 void shmem_int16_iget(int16_t *dest, const int16_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, int pe);
@@ -582,8 +582,8 @@ void shmem_int_put_signal(int *dest, const int *source, size_t nelems, uint64_t 
 void shmem_ctx_int_put_signal(shmem_ctx_t ctx, int *dest, const int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_long_put_signal(long *dest, const long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_long_put_signal(shmem_ctx_t ctx, long *dest, const long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_longlong_put_signal(long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_ctx_longlong_put_signal(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_longlong_put_signal(long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_ctx_longlong_put_signal(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_uchar_put_signal(unsigned char *dest, const unsigned char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_uchar_put_signal(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ushort_put_signal(unsigned short *dest, const unsigned short *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
@@ -592,8 +592,8 @@ void shmem_uint_put_signal(unsigned int *dest, const unsigned int *source, size_
 void shmem_ctx_uint_put_signal(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ulong_put_signal(unsigned long *dest, const unsigned long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_ulong_put_signal(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_ulonglong_put_signal(unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_ctx_ulonglong_put_signal(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_ulonglong_put_signal(unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_ctx_ulonglong_put_signal(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_int8_put_signal(int8_t *dest, const int8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_int8_put_signal(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_int16_put_signal(int16_t *dest, const int16_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
@@ -642,8 +642,8 @@ void shmem_int_put_signal_nbi(int *dest, const int *source, size_t nelems, uint6
 void shmem_ctx_int_put_signal_nbi(shmem_ctx_t ctx, int *dest, const int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_long_put_signal_nbi(long *dest, const long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_long_put_signal_nbi(shmem_ctx_t ctx, long *dest, const long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_longlong_put_signal_nbi(long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_ctx_longlong_put_signal_nbi(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_longlong_put_signal_nbi(long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_ctx_longlong_put_signal_nbi(shmem_ctx_t ctx, long long *dest, const long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_uchar_put_signal_nbi(unsigned char *dest, const unsigned char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_uchar_put_signal_nbi(shmem_ctx_t ctx, unsigned char *dest, const unsigned char *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ushort_put_signal_nbi(unsigned short *dest, const unsigned short *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
@@ -652,8 +652,8 @@ void shmem_uint_put_signal_nbi(unsigned int *dest, const unsigned int *source, s
 void shmem_ctx_uint_put_signal_nbi(shmem_ctx_t ctx, unsigned int *dest, const unsigned int *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ulong_put_signal_nbi(unsigned long *dest, const unsigned long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_ulong_put_signal_nbi(shmem_ctx_t ctx, unsigned long *dest, const unsigned long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_ulonglong_put_signal_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
-void shmem_ctx_ulonglong_put_signal_nbi(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_ulonglong_put_signal_nbi(unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
+__extension__ void shmem_ctx_ulonglong_put_signal_nbi(shmem_ctx_t ctx, unsigned long long *dest, const unsigned long long *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_int8_put_signal_nbi(int8_t *dest, const int8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_ctx_int8_put_signal_nbi(shmem_ctx_t ctx, int8_t *dest, const int8_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
 void shmem_int16_put_signal_nbi(int16_t *dest, const int16_t *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe);
@@ -698,14 +698,14 @@ int shmem_int_atomic_fetch(const int *source, int pe);
 int shmem_ctx_int_atomic_fetch(shmem_ctx_t ctx, const int *source, int pe);
 long shmem_long_atomic_fetch(const long *source, int pe);
 long shmem_ctx_long_atomic_fetch(shmem_ctx_t ctx, const long *source, int pe);
-long long shmem_longlong_atomic_fetch(const long long *source, int pe);
-long long shmem_ctx_longlong_atomic_fetch(shmem_ctx_t ctx, const long long *source, int pe);
+__extension__ long long shmem_longlong_atomic_fetch(const long long *source, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_fetch(shmem_ctx_t ctx, const long long *source, int pe);
 unsigned int shmem_uint_atomic_fetch(const unsigned int *source, int pe);
 unsigned int shmem_ctx_uint_atomic_fetch(shmem_ctx_t ctx, const unsigned int *source, int pe);
 unsigned long shmem_ulong_atomic_fetch(const unsigned long *source, int pe);
 unsigned long shmem_ctx_ulong_atomic_fetch(shmem_ctx_t ctx, const unsigned long *source, int pe);
-unsigned long long shmem_ulonglong_atomic_fetch(const unsigned long long *source, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_fetch(shmem_ctx_t ctx, const unsigned long long *source, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_fetch(const unsigned long long *source, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_fetch(shmem_ctx_t ctx, const unsigned long long *source, int pe);
 int32_t shmem_int32_atomic_fetch(const int32_t *source, int pe);
 int32_t shmem_ctx_int32_atomic_fetch(shmem_ctx_t ctx, const int32_t *source, int pe);
 int64_t shmem_int64_atomic_fetch(const int64_t *source, int pe);
@@ -726,14 +726,14 @@ void shmem_int_atomic_fetch_nbi(int *fetch, const int *source, int pe);
 void shmem_ctx_int_atomic_fetch_nbi(shmem_ctx_t ctx, int *fetch, const int *source, int pe);
 void shmem_long_atomic_fetch_nbi(long *fetch, const long *source, int pe);
 void shmem_ctx_long_atomic_fetch_nbi(shmem_ctx_t ctx, long *fetch, const long *source, int pe);
-void shmem_longlong_atomic_fetch_nbi(long long *fetch, const long long *source, int pe);
-void shmem_ctx_longlong_atomic_fetch_nbi(shmem_ctx_t ctx, long long *fetch, const long long *source, int pe);
+__extension__ void shmem_longlong_atomic_fetch_nbi(long long *fetch, const long long *source, int pe);
+__extension__ void shmem_ctx_longlong_atomic_fetch_nbi(shmem_ctx_t ctx, long long *fetch, const long long *source, int pe);
 void shmem_uint_atomic_fetch_nbi(unsigned int *fetch, const unsigned int *source, int pe);
 void shmem_ctx_uint_atomic_fetch_nbi(shmem_ctx_t ctx, unsigned int *fetch, const unsigned int *source, int pe);
 void shmem_ulong_atomic_fetch_nbi(unsigned long *fetch, const unsigned long *source, int pe);
 void shmem_ctx_ulong_atomic_fetch_nbi(shmem_ctx_t ctx, unsigned long *fetch, const unsigned long *source, int pe);
-void shmem_ulonglong_atomic_fetch_nbi(unsigned long long *fetch, const unsigned long long *source, int pe);
-void shmem_ctx_ulonglong_atomic_fetch_nbi(shmem_ctx_t ctx, unsigned long long *fetch, const unsigned long long *source, int pe);
+__extension__ void shmem_ulonglong_atomic_fetch_nbi(unsigned long long *fetch, const unsigned long long *source, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_fetch_nbi(shmem_ctx_t ctx, unsigned long long *fetch, const unsigned long long *source, int pe);
 void shmem_int32_atomic_fetch_nbi(int32_t *fetch, const int32_t *source, int pe);
 void shmem_ctx_int32_atomic_fetch_nbi(shmem_ctx_t ctx, int32_t *fetch, const int32_t *source, int pe);
 void shmem_int64_atomic_fetch_nbi(int64_t *fetch, const int64_t *source, int pe);
@@ -754,14 +754,14 @@ void shmem_int_atomic_set(int *dest, int value, int pe);
 void shmem_ctx_int_atomic_set(shmem_ctx_t ctx, int *dest, int value, int pe);
 void shmem_long_atomic_set(long *dest, long value, int pe);
 void shmem_ctx_long_atomic_set(shmem_ctx_t ctx, long *dest, long value, int pe);
-void shmem_longlong_atomic_set(long long *dest, long long value, int pe);
-void shmem_ctx_longlong_atomic_set(shmem_ctx_t ctx, long long *dest, long long value, int pe);
+__extension__ void shmem_longlong_atomic_set(long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_set(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 void shmem_uint_atomic_set(unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_set(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_set(unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_set(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_set(unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_set(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_set(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_set(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_set(int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_set(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_set(int64_t *dest, int64_t value, int pe);
@@ -782,14 +782,14 @@ int shmem_int_atomic_swap(int *dest, int value, int pe);
 int shmem_ctx_int_atomic_swap(shmem_ctx_t ctx, int *dest, int value, int pe);
 long shmem_long_atomic_swap(long *dest, long value, int pe);
 long shmem_ctx_long_atomic_swap(shmem_ctx_t ctx, long *dest, long value, int pe);
-long long shmem_longlong_atomic_swap(long long *dest, long long value, int pe);
-long long shmem_ctx_longlong_atomic_swap(shmem_ctx_t ctx, long long *dest, long long value, int pe);
+__extension__ long long shmem_longlong_atomic_swap(long long *dest, long long value, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_swap(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 unsigned int shmem_uint_atomic_swap(unsigned int *dest, unsigned int value, int pe);
 unsigned int shmem_ctx_uint_atomic_swap(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 unsigned long shmem_ulong_atomic_swap(unsigned long *dest, unsigned long value, int pe);
 unsigned long shmem_ctx_ulong_atomic_swap(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_atomic_swap(unsigned long long *dest, unsigned long long value, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_swap(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_swap(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_swap(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 int32_t shmem_int32_atomic_swap(int32_t *dest, int32_t value, int pe);
 int32_t shmem_ctx_int32_atomic_swap(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 int64_t shmem_int64_atomic_swap(int64_t *dest, int64_t value, int pe);
@@ -810,14 +810,14 @@ void shmem_int_atomic_swap_nbi(int *fetch, int *dest, int value, int pe);
 void shmem_ctx_int_atomic_swap_nbi(shmem_ctx_t ctx, int *fetch, int *dest, int value, int pe);
 void shmem_long_atomic_swap_nbi(long *fetch, long *dest, long value, int pe);
 void shmem_ctx_long_atomic_swap_nbi(shmem_ctx_t ctx, long *fetch, long *dest, long value, int pe);
-void shmem_longlong_atomic_swap_nbi(long long *fetch, long long *dest, long long value, int pe);
-void shmem_ctx_longlong_atomic_swap_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long value, int pe);
+__extension__ void shmem_longlong_atomic_swap_nbi(long long *fetch, long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_swap_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long value, int pe);
 void shmem_uint_atomic_swap_nbi(unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_swap_nbi(shmem_ctx_t ctx, unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_swap_nbi(unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_swap_nbi(shmem_ctx_t ctx, unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_swap_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_swap_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_swap_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_swap_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_swap_nbi(int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_swap_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_swap_nbi(int64_t *fetch, int64_t *dest, int64_t value, int pe);
@@ -834,14 +834,14 @@ int shmem_int_atomic_compare_swap(int *dest, int cond, int value, int pe);
 int shmem_ctx_int_atomic_compare_swap(shmem_ctx_t ctx, int *dest, int cond, int value, int pe);
 long shmem_long_atomic_compare_swap(long *dest, long cond, long value, int pe);
 long shmem_ctx_long_atomic_compare_swap(shmem_ctx_t ctx, long *dest, long cond, long value, int pe);
-long long shmem_longlong_atomic_compare_swap(long long *dest, long long cond, long long value, int pe);
-long long shmem_ctx_longlong_atomic_compare_swap(shmem_ctx_t ctx, long long *dest, long long cond, long long value, int pe);
+__extension__ long long shmem_longlong_atomic_compare_swap(long long *dest, long long cond, long long value, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_compare_swap(shmem_ctx_t ctx, long long *dest, long long cond, long long value, int pe);
 unsigned int shmem_uint_atomic_compare_swap(unsigned int *dest, unsigned int cond, unsigned int value, int pe);
 unsigned int shmem_ctx_uint_atomic_compare_swap(shmem_ctx_t ctx, unsigned int *dest, unsigned int cond, unsigned int value, int pe);
 unsigned long shmem_ulong_atomic_compare_swap(unsigned long *dest, unsigned long cond, unsigned long value, int pe);
 unsigned long shmem_ctx_ulong_atomic_compare_swap(shmem_ctx_t ctx, unsigned long *dest, unsigned long cond, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_atomic_compare_swap(unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_compare_swap(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_compare_swap(unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_compare_swap(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
 int32_t shmem_int32_atomic_compare_swap(int32_t *dest, int32_t cond, int32_t value, int pe);
 int32_t shmem_ctx_int32_atomic_compare_swap(shmem_ctx_t ctx, int32_t *dest, int32_t cond, int32_t value, int pe);
 int64_t shmem_int64_atomic_compare_swap(int64_t *dest, int64_t cond, int64_t value, int pe);
@@ -858,14 +858,14 @@ void shmem_int_atomic_compare_swap_nbi(int *fetch, int *dest, int cond, int valu
 void shmem_ctx_int_atomic_compare_swap_nbi(shmem_ctx_t ctx, int *fetch, int *dest, int cond, int value, int pe);
 void shmem_long_atomic_compare_swap_nbi(long *fetch, long *dest, long cond, long value, int pe);
 void shmem_ctx_long_atomic_compare_swap_nbi(shmem_ctx_t ctx, long *fetch, long *dest, long cond, long value, int pe);
-void shmem_longlong_atomic_compare_swap_nbi(long long *fetch, long long *dest, long long cond, long long value, int pe);
-void shmem_ctx_longlong_atomic_compare_swap_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long cond, long long value, int pe);
+__extension__ void shmem_longlong_atomic_compare_swap_nbi(long long *fetch, long long *dest, long long cond, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_compare_swap_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long cond, long long value, int pe);
 void shmem_uint_atomic_compare_swap_nbi(unsigned int *fetch, unsigned int *dest, unsigned int cond, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_compare_swap_nbi(shmem_ctx_t ctx, unsigned int *fetch, unsigned int *dest, unsigned int cond, unsigned int value, int pe);
 void shmem_ulong_atomic_compare_swap_nbi(unsigned long *fetch, unsigned long *dest, unsigned long cond, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_compare_swap_nbi(shmem_ctx_t ctx, unsigned long *fetch, unsigned long *dest, unsigned long cond, unsigned long value, int pe);
-void shmem_ulonglong_atomic_compare_swap_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_compare_swap_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_compare_swap_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_compare_swap_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
 void shmem_int32_atomic_compare_swap_nbi(int32_t *fetch, int32_t *dest, int32_t cond, int32_t value, int pe);
 void shmem_ctx_int32_atomic_compare_swap_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int32_t cond, int32_t value, int pe);
 void shmem_int64_atomic_compare_swap_nbi(int64_t *fetch, int64_t *dest, int64_t cond, int64_t value, int pe);
@@ -882,14 +882,14 @@ void shmem_int_atomic_inc(int *dest, int pe);
 void shmem_ctx_int_atomic_inc(shmem_ctx_t ctx, int *dest, int pe);
 void shmem_long_atomic_inc(long *dest, int pe);
 void shmem_ctx_long_atomic_inc(shmem_ctx_t ctx, long *dest, int pe);
-void shmem_longlong_atomic_inc(long long *dest, int pe);
-void shmem_ctx_longlong_atomic_inc(shmem_ctx_t ctx, long long *dest, int pe);
+__extension__ void shmem_longlong_atomic_inc(long long *dest, int pe);
+__extension__ void shmem_ctx_longlong_atomic_inc(shmem_ctx_t ctx, long long *dest, int pe);
 void shmem_uint_atomic_inc(unsigned int *dest, int pe);
 void shmem_ctx_uint_atomic_inc(shmem_ctx_t ctx, unsigned int *dest, int pe);
 void shmem_ulong_atomic_inc(unsigned long *dest, int pe);
 void shmem_ctx_ulong_atomic_inc(shmem_ctx_t ctx, unsigned long *dest, int pe);
-void shmem_ulonglong_atomic_inc(unsigned long long *dest, int pe);
-void shmem_ctx_ulonglong_atomic_inc(shmem_ctx_t ctx, unsigned long long *dest, int pe);
+__extension__ void shmem_ulonglong_atomic_inc(unsigned long long *dest, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_inc(shmem_ctx_t ctx, unsigned long long *dest, int pe);
 void shmem_int32_atomic_inc(int32_t *dest, int pe);
 void shmem_ctx_int32_atomic_inc(shmem_ctx_t ctx, int32_t *dest, int pe);
 void shmem_int64_atomic_inc(int64_t *dest, int pe);
@@ -906,14 +906,14 @@ int shmem_int_atomic_fetch_inc(int *dest, int pe);
 int shmem_ctx_int_atomic_fetch_inc(shmem_ctx_t ctx, int *dest, int pe);
 long shmem_long_atomic_fetch_inc(long *dest, int pe);
 long shmem_ctx_long_atomic_fetch_inc(shmem_ctx_t ctx, long *dest, int pe);
-long long shmem_longlong_atomic_fetch_inc(long long *dest, int pe);
-long long shmem_ctx_longlong_atomic_fetch_inc(shmem_ctx_t ctx, long long *dest, int pe);
+__extension__ long long shmem_longlong_atomic_fetch_inc(long long *dest, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_fetch_inc(shmem_ctx_t ctx, long long *dest, int pe);
 unsigned int shmem_uint_atomic_fetch_inc(unsigned int *dest, int pe);
 unsigned int shmem_ctx_uint_atomic_fetch_inc(shmem_ctx_t ctx, unsigned int *dest, int pe);
 unsigned long shmem_ulong_atomic_fetch_inc(unsigned long *dest, int pe);
 unsigned long shmem_ctx_ulong_atomic_fetch_inc(shmem_ctx_t ctx, unsigned long *dest, int pe);
-unsigned long long shmem_ulonglong_atomic_fetch_inc(unsigned long long *dest, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_fetch_inc(shmem_ctx_t ctx, unsigned long long *dest, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_fetch_inc(unsigned long long *dest, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_fetch_inc(shmem_ctx_t ctx, unsigned long long *dest, int pe);
 int32_t shmem_int32_atomic_fetch_inc(int32_t *dest, int pe);
 int32_t shmem_ctx_int32_atomic_fetch_inc(shmem_ctx_t ctx, int32_t *dest, int pe);
 int64_t shmem_int64_atomic_fetch_inc(int64_t *dest, int pe);
@@ -930,14 +930,14 @@ void shmem_int_atomic_fetch_inc_nbi(int *fetch, int *dest, int pe);
 void shmem_ctx_int_atomic_fetch_inc_nbi(shmem_ctx_t ctx, int *fetch, int *dest, int pe);
 void shmem_long_atomic_fetch_inc_nbi(long *fetch, long *dest, int pe);
 void shmem_ctx_long_atomic_fetch_inc_nbi(shmem_ctx_t ctx, long *fetch, long *dest, int pe);
-void shmem_longlong_atomic_fetch_inc_nbi(long long *fetch, long long *dest, int pe);
-void shmem_ctx_longlong_atomic_fetch_inc_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, int pe);
+__extension__ void shmem_longlong_atomic_fetch_inc_nbi(long long *fetch, long long *dest, int pe);
+__extension__ void shmem_ctx_longlong_atomic_fetch_inc_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, int pe);
 void shmem_uint_atomic_fetch_inc_nbi(unsigned int *fetch, unsigned int *dest, int pe);
 void shmem_ctx_uint_atomic_fetch_inc_nbi(shmem_ctx_t ctx, unsigned int *fetch, unsigned int *dest, int pe);
 void shmem_ulong_atomic_fetch_inc_nbi(unsigned long *fetch, unsigned long *dest, int pe);
 void shmem_ctx_ulong_atomic_fetch_inc_nbi(shmem_ctx_t ctx, unsigned long *fetch, unsigned long *dest, int pe);
-void shmem_ulonglong_atomic_fetch_inc_nbi(unsigned long long *fetch, unsigned long long *dest, int pe);
-void shmem_ctx_ulonglong_atomic_fetch_inc_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, int pe);
+__extension__ void shmem_ulonglong_atomic_fetch_inc_nbi(unsigned long long *fetch, unsigned long long *dest, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_fetch_inc_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, int pe);
 void shmem_int32_atomic_fetch_inc_nbi(int32_t *fetch, int32_t *dest, int pe);
 void shmem_ctx_int32_atomic_fetch_inc_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int pe);
 void shmem_int64_atomic_fetch_inc_nbi(int64_t *fetch, int64_t *dest, int pe);
@@ -954,14 +954,14 @@ void shmem_int_atomic_add(int *dest, int value, int pe);
 void shmem_ctx_int_atomic_add(shmem_ctx_t ctx, int *dest, int value, int pe);
 void shmem_long_atomic_add(long *dest, long value, int pe);
 void shmem_ctx_long_atomic_add(shmem_ctx_t ctx, long *dest, long value, int pe);
-void shmem_longlong_atomic_add(long long *dest, long long value, int pe);
-void shmem_ctx_longlong_atomic_add(shmem_ctx_t ctx, long long *dest, long long value, int pe);
+__extension__ void shmem_longlong_atomic_add(long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_add(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 void shmem_uint_atomic_add(unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_add(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_add(unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_add(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_add(unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_add(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_add(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_add(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_add(int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_add(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_add(int64_t *dest, int64_t value, int pe);
@@ -978,14 +978,14 @@ int shmem_int_atomic_fetch_add(int *dest, int value, int pe);
 int shmem_ctx_int_atomic_fetch_add(shmem_ctx_t ctx, int *dest, int value, int pe);
 long shmem_long_atomic_fetch_add(long *dest, long value, int pe);
 long shmem_ctx_long_atomic_fetch_add(shmem_ctx_t ctx, long *dest, long value, int pe);
-long long shmem_longlong_atomic_fetch_add(long long *dest, long long value, int pe);
-long long shmem_ctx_longlong_atomic_fetch_add(shmem_ctx_t ctx, long long *dest, long long value, int pe);
+__extension__ long long shmem_longlong_atomic_fetch_add(long long *dest, long long value, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_fetch_add(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 unsigned int shmem_uint_atomic_fetch_add(unsigned int *dest, unsigned int value, int pe);
 unsigned int shmem_ctx_uint_atomic_fetch_add(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 unsigned long shmem_ulong_atomic_fetch_add(unsigned long *dest, unsigned long value, int pe);
 unsigned long shmem_ctx_ulong_atomic_fetch_add(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_atomic_fetch_add(unsigned long long *dest, unsigned long long value, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_fetch_add(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_fetch_add(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_fetch_add(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 int32_t shmem_int32_atomic_fetch_add(int32_t *dest, int32_t value, int pe);
 int32_t shmem_ctx_int32_atomic_fetch_add(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 int64_t shmem_int64_atomic_fetch_add(int64_t *dest, int64_t value, int pe);
@@ -1002,14 +1002,14 @@ void shmem_int_atomic_fetch_add_nbi(int *fetch, int *dest, int value, int pe);
 void shmem_ctx_int_atomic_fetch_add_nbi(shmem_ctx_t ctx, int *fetch, int *dest, int value, int pe);
 void shmem_long_atomic_fetch_add_nbi(long *fetch, long *dest, long value, int pe);
 void shmem_ctx_long_atomic_fetch_add_nbi(shmem_ctx_t ctx, long *fetch, long *dest, long value, int pe);
-void shmem_longlong_atomic_fetch_add_nbi(long long *fetch, long long *dest, long long value, int pe);
-void shmem_ctx_longlong_atomic_fetch_add_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long value, int pe);
+__extension__ void shmem_longlong_atomic_fetch_add_nbi(long long *fetch, long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_fetch_add_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long value, int pe);
 void shmem_uint_atomic_fetch_add_nbi(unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_fetch_add_nbi(shmem_ctx_t ctx, unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_fetch_add_nbi(unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_fetch_add_nbi(shmem_ctx_t ctx, unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_fetch_add_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_fetch_add_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_fetch_add_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_fetch_add_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_fetch_add_nbi(int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_fetch_add_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_fetch_add_nbi(int64_t *fetch, int64_t *dest, int64_t value, int pe);
@@ -1022,12 +1022,18 @@ void shmem_size_atomic_fetch_add_nbi(size_t *fetch, size_t *dest, size_t value, 
 void shmem_ctx_size_atomic_fetch_add_nbi(shmem_ctx_t ctx, size_t *fetch, size_t *dest, size_t value, int pe);
 void shmem_ptrdiff_atomic_fetch_add_nbi(ptrdiff_t *fetch, ptrdiff_t *dest, ptrdiff_t value, int pe);
 void shmem_ctx_ptrdiff_atomic_fetch_add_nbi(shmem_ctx_t ctx, ptrdiff_t *fetch, ptrdiff_t *dest, ptrdiff_t value, int pe);
+void shmem_int_atomic_and(int *dest, int value, int pe);
+void shmem_ctx_int_atomic_and(shmem_ctx_t ctx, int *dest, int value, int pe);
+void shmem_long_atomic_and(long *dest, long value, int pe);
+void shmem_ctx_long_atomic_and(shmem_ctx_t ctx, long *dest, long value, int pe);
+__extension__ void shmem_longlong_atomic_and(long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_and(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 void shmem_uint_atomic_and(unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_and(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_and(unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_and(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_and(unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_and(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_and(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_and(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_and(int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_and(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_and(int64_t *dest, int64_t value, int pe);
@@ -1036,12 +1042,18 @@ void shmem_uint32_atomic_and(uint32_t *dest, uint32_t value, int pe);
 void shmem_ctx_uint32_atomic_and(shmem_ctx_t ctx, uint32_t *dest, uint32_t value, int pe);
 void shmem_uint64_atomic_and(uint64_t *dest, uint64_t value, int pe);
 void shmem_ctx_uint64_atomic_and(shmem_ctx_t ctx, uint64_t *dest, uint64_t value, int pe);
+int shmem_int_atomic_fetch_and(int *dest, int value, int pe);
+int shmem_ctx_int_atomic_fetch_and(shmem_ctx_t ctx, int *dest, int value, int pe);
+long shmem_long_atomic_fetch_and(long *dest, long value, int pe);
+long shmem_ctx_long_atomic_fetch_and(shmem_ctx_t ctx, long *dest, long value, int pe);
+__extension__ long long shmem_longlong_atomic_fetch_and(long long *dest, long long value, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_fetch_and(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 unsigned int shmem_uint_atomic_fetch_and(unsigned int *dest, unsigned int value, int pe);
 unsigned int shmem_ctx_uint_atomic_fetch_and(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 unsigned long shmem_ulong_atomic_fetch_and(unsigned long *dest, unsigned long value, int pe);
 unsigned long shmem_ctx_ulong_atomic_fetch_and(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_atomic_fetch_and(unsigned long long *dest, unsigned long long value, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_fetch_and(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_fetch_and(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_fetch_and(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 int32_t shmem_int32_atomic_fetch_and(int32_t *dest, int32_t value, int pe);
 int32_t shmem_ctx_int32_atomic_fetch_and(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 int64_t shmem_int64_atomic_fetch_and(int64_t *dest, int64_t value, int pe);
@@ -1050,12 +1062,18 @@ uint32_t shmem_uint32_atomic_fetch_and(uint32_t *dest, uint32_t value, int pe);
 uint32_t shmem_ctx_uint32_atomic_fetch_and(shmem_ctx_t ctx, uint32_t *dest, uint32_t value, int pe);
 uint64_t shmem_uint64_atomic_fetch_and(uint64_t *dest, uint64_t value, int pe);
 uint64_t shmem_ctx_uint64_atomic_fetch_and(shmem_ctx_t ctx, uint64_t *dest, uint64_t value, int pe);
+void shmem_int_atomic_fetch_and_nbi(int *fetch, int *dest, int value, int pe);
+void shmem_ctx_int_atomic_fetch_and_nbi(shmem_ctx_t ctx, int *fetch, int *dest, int value, int pe);
+void shmem_long_atomic_fetch_and_nbi(long *fetch, long *dest, long value, int pe);
+void shmem_ctx_long_atomic_fetch_and_nbi(shmem_ctx_t ctx, long *fetch, long *dest, long value, int pe);
+__extension__ void shmem_longlong_atomic_fetch_and_nbi(long long *fetch, long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_fetch_and_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long value, int pe);
 void shmem_uint_atomic_fetch_and_nbi(unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_fetch_and_nbi(shmem_ctx_t ctx, unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_fetch_and_nbi(unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_fetch_and_nbi(shmem_ctx_t ctx, unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_fetch_and_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_fetch_and_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_fetch_and_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_fetch_and_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_fetch_and_nbi(int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_fetch_and_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_fetch_and_nbi(int64_t *fetch, int64_t *dest, int64_t value, int pe);
@@ -1064,12 +1082,18 @@ void shmem_uint32_atomic_fetch_and_nbi(uint32_t *fetch, uint32_t *dest, uint32_t
 void shmem_ctx_uint32_atomic_fetch_and_nbi(shmem_ctx_t ctx, uint32_t *fetch, uint32_t *dest, uint32_t value, int pe);
 void shmem_uint64_atomic_fetch_and_nbi(uint64_t *fetch, uint64_t *dest, uint64_t value, int pe);
 void shmem_ctx_uint64_atomic_fetch_and_nbi(shmem_ctx_t ctx, uint64_t *fetch, uint64_t *dest, uint64_t value, int pe);
+void shmem_int_atomic_or(int *dest, int value, int pe);
+void shmem_ctx_int_atomic_or(shmem_ctx_t ctx, int *dest, int value, int pe);
+void shmem_long_atomic_or(long *dest, long value, int pe);
+void shmem_ctx_long_atomic_or(shmem_ctx_t ctx, long *dest, long value, int pe);
+__extension__ void shmem_longlong_atomic_or(long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_or(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 void shmem_uint_atomic_or(unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_or(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_or(unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_or(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_or(unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_or(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_or(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_or(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_or(int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_or(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_or(int64_t *dest, int64_t value, int pe);
@@ -1078,12 +1102,18 @@ void shmem_uint32_atomic_or(uint32_t *dest, uint32_t value, int pe);
 void shmem_ctx_uint32_atomic_or(shmem_ctx_t ctx, uint32_t *dest, uint32_t value, int pe);
 void shmem_uint64_atomic_or(uint64_t *dest, uint64_t value, int pe);
 void shmem_ctx_uint64_atomic_or(shmem_ctx_t ctx, uint64_t *dest, uint64_t value, int pe);
+int shmem_int_atomic_fetch_or(int *dest, int value, int pe);
+int shmem_ctx_int_atomic_fetch_or(shmem_ctx_t ctx, int *dest, int value, int pe);
+long shmem_long_atomic_fetch_or(long *dest, long value, int pe);
+long shmem_ctx_long_atomic_fetch_or(shmem_ctx_t ctx, long *dest, long value, int pe);
+__extension__ long long shmem_longlong_atomic_fetch_or(long long *dest, long long value, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_fetch_or(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 unsigned int shmem_uint_atomic_fetch_or(unsigned int *dest, unsigned int value, int pe);
 unsigned int shmem_ctx_uint_atomic_fetch_or(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 unsigned long shmem_ulong_atomic_fetch_or(unsigned long *dest, unsigned long value, int pe);
 unsigned long shmem_ctx_ulong_atomic_fetch_or(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_atomic_fetch_or(unsigned long long *dest, unsigned long long value, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_fetch_or(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_fetch_or(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_fetch_or(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 int32_t shmem_int32_atomic_fetch_or(int32_t *dest, int32_t value, int pe);
 int32_t shmem_ctx_int32_atomic_fetch_or(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 int64_t shmem_int64_atomic_fetch_or(int64_t *dest, int64_t value, int pe);
@@ -1092,12 +1122,18 @@ uint32_t shmem_uint32_atomic_fetch_or(uint32_t *dest, uint32_t value, int pe);
 uint32_t shmem_ctx_uint32_atomic_fetch_or(shmem_ctx_t ctx, uint32_t *dest, uint32_t value, int pe);
 uint64_t shmem_uint64_atomic_fetch_or(uint64_t *dest, uint64_t value, int pe);
 uint64_t shmem_ctx_uint64_atomic_fetch_or(shmem_ctx_t ctx, uint64_t *dest, uint64_t value, int pe);
+void shmem_int_atomic_fetch_or_nbi(int *fetch, int *dest, int value, int pe);
+void shmem_ctx_int_atomic_fetch_or_nbi(shmem_ctx_t ctx, int *fetch, int *dest, int value, int pe);
+void shmem_long_atomic_fetch_or_nbi(long *fetch, long *dest, long value, int pe);
+void shmem_ctx_long_atomic_fetch_or_nbi(shmem_ctx_t ctx, long *fetch, long *dest, long value, int pe);
+__extension__ void shmem_longlong_atomic_fetch_or_nbi(long long *fetch, long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_fetch_or_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long value, int pe);
 void shmem_uint_atomic_fetch_or_nbi(unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_fetch_or_nbi(shmem_ctx_t ctx, unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_fetch_or_nbi(unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_fetch_or_nbi(shmem_ctx_t ctx, unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_fetch_or_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_fetch_or_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_fetch_or_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_fetch_or_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_fetch_or_nbi(int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_fetch_or_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_fetch_or_nbi(int64_t *fetch, int64_t *dest, int64_t value, int pe);
@@ -1106,12 +1142,18 @@ void shmem_uint32_atomic_fetch_or_nbi(uint32_t *fetch, uint32_t *dest, uint32_t 
 void shmem_ctx_uint32_atomic_fetch_or_nbi(shmem_ctx_t ctx, uint32_t *fetch, uint32_t *dest, uint32_t value, int pe);
 void shmem_uint64_atomic_fetch_or_nbi(uint64_t *fetch, uint64_t *dest, uint64_t value, int pe);
 void shmem_ctx_uint64_atomic_fetch_or_nbi(shmem_ctx_t ctx, uint64_t *fetch, uint64_t *dest, uint64_t value, int pe);
+void shmem_int_atomic_xor(int *dest, int value, int pe);
+void shmem_ctx_int_atomic_xor(shmem_ctx_t ctx, int *dest, int value, int pe);
+void shmem_long_atomic_xor(long *dest, long value, int pe);
+void shmem_ctx_long_atomic_xor(shmem_ctx_t ctx, long *dest, long value, int pe);
+__extension__ void shmem_longlong_atomic_xor(long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_xor(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 void shmem_uint_atomic_xor(unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_xor(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_xor(unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_xor(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_xor(unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_xor(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_xor(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_xor(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_xor(int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_xor(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_xor(int64_t *dest, int64_t value, int pe);
@@ -1120,12 +1162,18 @@ void shmem_uint32_atomic_xor(uint32_t *dest, uint32_t value, int pe);
 void shmem_ctx_uint32_atomic_xor(shmem_ctx_t ctx, uint32_t *dest, uint32_t value, int pe);
 void shmem_uint64_atomic_xor(uint64_t *dest, uint64_t value, int pe);
 void shmem_ctx_uint64_atomic_xor(shmem_ctx_t ctx, uint64_t *dest, uint64_t value, int pe);
+int shmem_int_atomic_fetch_xor(int *dest, int value, int pe);
+int shmem_ctx_int_atomic_fetch_xor(shmem_ctx_t ctx, int *dest, int value, int pe);
+long shmem_long_atomic_fetch_xor(long *dest, long value, int pe);
+long shmem_ctx_long_atomic_fetch_xor(shmem_ctx_t ctx, long *dest, long value, int pe);
+__extension__ long long shmem_longlong_atomic_fetch_xor(long long *dest, long long value, int pe);
+__extension__ long long shmem_ctx_longlong_atomic_fetch_xor(shmem_ctx_t ctx, long long *dest, long long value, int pe);
 unsigned int shmem_uint_atomic_fetch_xor(unsigned int *dest, unsigned int value, int pe);
 unsigned int shmem_ctx_uint_atomic_fetch_xor(shmem_ctx_t ctx, unsigned int *dest, unsigned int value, int pe);
 unsigned long shmem_ulong_atomic_fetch_xor(unsigned long *dest, unsigned long value, int pe);
 unsigned long shmem_ctx_ulong_atomic_fetch_xor(shmem_ctx_t ctx, unsigned long *dest, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_atomic_fetch_xor(unsigned long long *dest, unsigned long long value, int pe);
-unsigned long long shmem_ctx_ulonglong_atomic_fetch_xor(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_atomic_fetch_xor(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ctx_ulonglong_atomic_fetch_xor(shmem_ctx_t ctx, unsigned long long *dest, unsigned long long value, int pe);
 int32_t shmem_int32_atomic_fetch_xor(int32_t *dest, int32_t value, int pe);
 int32_t shmem_ctx_int32_atomic_fetch_xor(shmem_ctx_t ctx, int32_t *dest, int32_t value, int pe);
 int64_t shmem_int64_atomic_fetch_xor(int64_t *dest, int64_t value, int pe);
@@ -1134,12 +1182,18 @@ uint32_t shmem_uint32_atomic_fetch_xor(uint32_t *dest, uint32_t value, int pe);
 uint32_t shmem_ctx_uint32_atomic_fetch_xor(shmem_ctx_t ctx, uint32_t *dest, uint32_t value, int pe);
 uint64_t shmem_uint64_atomic_fetch_xor(uint64_t *dest, uint64_t value, int pe);
 uint64_t shmem_ctx_uint64_atomic_fetch_xor(shmem_ctx_t ctx, uint64_t *dest, uint64_t value, int pe);
+void shmem_int_atomic_fetch_xor_nbi(int *fetch, int *dest, int value, int pe);
+void shmem_ctx_int_atomic_fetch_xor_nbi(shmem_ctx_t ctx, int *fetch, int *dest, int value, int pe);
+void shmem_long_atomic_fetch_xor_nbi(long *fetch, long *dest, long value, int pe);
+void shmem_ctx_long_atomic_fetch_xor_nbi(shmem_ctx_t ctx, long *fetch, long *dest, long value, int pe);
+__extension__ void shmem_longlong_atomic_fetch_xor_nbi(long long *fetch, long long *dest, long long value, int pe);
+__extension__ void shmem_ctx_longlong_atomic_fetch_xor_nbi(shmem_ctx_t ctx, long long *fetch, long long *dest, long long value, int pe);
 void shmem_uint_atomic_fetch_xor_nbi(unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ctx_uint_atomic_fetch_xor_nbi(shmem_ctx_t ctx, unsigned int *fetch, unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_atomic_fetch_xor_nbi(unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
 void shmem_ctx_ulong_atomic_fetch_xor_nbi(shmem_ctx_t ctx, unsigned long *fetch, unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_atomic_fetch_xor_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
-void shmem_ctx_ulonglong_atomic_fetch_xor_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_atomic_fetch_xor_nbi(unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ctx_ulonglong_atomic_fetch_xor_nbi(shmem_ctx_t ctx, unsigned long long *fetch, unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_atomic_fetch_xor_nbi(int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_ctx_int32_atomic_fetch_xor_nbi(shmem_ctx_t ctx, int32_t *fetch, int32_t *dest, int32_t value, int pe);
 void shmem_int64_atomic_fetch_xor_nbi(int64_t *fetch, int64_t *dest, int64_t value, int pe);
@@ -1163,10 +1217,10 @@ void shmem_short_wait_until(short *ivar, int cmp, short cmp_value);
 void shmem_ushort_wait_until(unsigned short *ivar, int cmp, unsigned short cmp_value);
 void shmem_int_wait_until(int *ivar, int cmp, int cmp_value);
 void shmem_long_wait_until(long *ivar, int cmp, long cmp_value);
-void shmem_longlong_wait_until(long long *ivar, int cmp, long long cmp_value);
+__extension__ void shmem_longlong_wait_until(long long *ivar, int cmp, long long cmp_value);
 void shmem_uint_wait_until(unsigned int *ivar, int cmp, unsigned int cmp_value);
 void shmem_ulong_wait_until(unsigned long *ivar, int cmp, unsigned long cmp_value);
-void shmem_ulonglong_wait_until(unsigned long long *ivar, int cmp, unsigned long long cmp_value);
+__extension__ void shmem_ulonglong_wait_until(unsigned long long *ivar, int cmp, unsigned long long cmp_value);
 void shmem_int32_wait_until(int32_t *ivar, int cmp, int32_t cmp_value);
 void shmem_int64_wait_until(int64_t *ivar, int cmp, int64_t cmp_value);
 void shmem_uint32_wait_until(uint32_t *ivar, int cmp, uint32_t cmp_value);
@@ -1177,10 +1231,10 @@ int shmem_short_test(short *ivar, int cmp, short cmp_value);
 int shmem_ushort_test(unsigned short *ivar, int cmp, unsigned short cmp_value);
 int shmem_int_test(int *ivar, int cmp, int cmp_value);
 int shmem_long_test(long *ivar, int cmp, long cmp_value);
-int shmem_longlong_test(long long *ivar, int cmp, long long cmp_value);
+__extension__ int shmem_longlong_test(long long *ivar, int cmp, long long cmp_value);
 int shmem_uint_test(unsigned int *ivar, int cmp, unsigned int cmp_value);
 int shmem_ulong_test(unsigned long *ivar, int cmp, unsigned long cmp_value);
-int shmem_ulonglong_test(unsigned long long *ivar, int cmp, unsigned long long cmp_value);
+__extension__ int shmem_ulonglong_test(unsigned long long *ivar, int cmp, unsigned long long cmp_value);
 int shmem_int32_test(int32_t *ivar, int cmp, int32_t cmp_value);
 int shmem_int64_test(int64_t *ivar, int cmp, int64_t cmp_value);
 int shmem_uint32_test(uint32_t *ivar, int cmp, uint32_t cmp_value);
@@ -1191,10 +1245,10 @@ void shmem_short_wait_until_all(short *ivars, size_t nelems, const int *status, 
 void shmem_ushort_wait_until_all(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
 void shmem_int_wait_until_all(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value);
 void shmem_long_wait_until_all(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value);
-void shmem_longlong_wait_until_all(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
+__extension__ void shmem_longlong_wait_until_all(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
 void shmem_uint_wait_until_all(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value);
 void shmem_ulong_wait_until_all(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value);
-void shmem_ulonglong_wait_until_all(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
+__extension__ void shmem_ulonglong_wait_until_all(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
 void shmem_int32_wait_until_all(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t cmp_value);
 void shmem_int64_wait_until_all(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t cmp_value);
 void shmem_uint32_wait_until_all(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t cmp_value);
@@ -1205,10 +1259,10 @@ int shmem_short_test_all(short *ivars, size_t nelems, const int *status, int cmp
 int shmem_ushort_test_all(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
 int shmem_int_test_all(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value);
 int shmem_long_test_all(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value);
-int shmem_longlong_test_all(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
+__extension__ int shmem_longlong_test_all(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
 int shmem_uint_test_all(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value);
 int shmem_ulong_test_all(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value);
-int shmem_ulonglong_test_all(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
+__extension__ int shmem_ulonglong_test_all(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
 int shmem_int32_test_all(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t cmp_value);
 int shmem_int64_test_all(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t cmp_value);
 int shmem_uint32_test_all(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t cmp_value);
@@ -1219,10 +1273,10 @@ void shmem_short_wait_until_all_vector(short *ivars, size_t nelems, const int *s
 void shmem_ushort_wait_until_all_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short *cmp_values);
 void shmem_int_wait_until_all_vector(int *ivars, size_t nelems, const int *status, int cmp, int *cmp_values);
 void shmem_long_wait_until_all_vector(long *ivars, size_t nelems, const int *status, int cmp, long *cmp_values);
-void shmem_longlong_wait_until_all_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
+__extension__ void shmem_longlong_wait_until_all_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
 void shmem_uint_wait_until_all_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int *cmp_values);
 void shmem_ulong_wait_until_all_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long *cmp_values);
-void shmem_ulonglong_wait_until_all_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
+__extension__ void shmem_ulonglong_wait_until_all_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
 void shmem_int32_wait_until_all_vector(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t *cmp_values);
 void shmem_int64_wait_until_all_vector(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t *cmp_values);
 void shmem_uint32_wait_until_all_vector(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t *cmp_values);
@@ -1233,10 +1287,10 @@ int shmem_short_test_all_vector(short *ivars, size_t nelems, const int *status, 
 int shmem_ushort_test_all_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short *cmp_values);
 int shmem_int_test_all_vector(int *ivars, size_t nelems, const int *status, int cmp, int *cmp_values);
 int shmem_long_test_all_vector(long *ivars, size_t nelems, const int *status, int cmp, long *cmp_values);
-int shmem_longlong_test_all_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
+__extension__ int shmem_longlong_test_all_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
 int shmem_uint_test_all_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int *cmp_values);
 int shmem_ulong_test_all_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long *cmp_values);
-int shmem_ulonglong_test_all_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
+__extension__ int shmem_ulonglong_test_all_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
 int shmem_int32_test_all_vector(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t *cmp_values);
 int shmem_int64_test_all_vector(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t *cmp_values);
 int shmem_uint32_test_all_vector(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t *cmp_values);
@@ -1247,10 +1301,10 @@ size_t shmem_short_wait_until_any(short *ivars, size_t nelems, const int *status
 size_t shmem_ushort_wait_until_any(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
 size_t shmem_int_wait_until_any(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value);
 size_t shmem_long_wait_until_any(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value);
-size_t shmem_longlong_wait_until_any(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
+__extension__ size_t shmem_longlong_wait_until_any(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
 size_t shmem_uint_wait_until_any(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value);
 size_t shmem_ulong_wait_until_any(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value);
-size_t shmem_ulonglong_wait_until_any(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
+__extension__ size_t shmem_ulonglong_wait_until_any(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
 size_t shmem_int32_wait_until_any(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t cmp_value);
 size_t shmem_int64_wait_until_any(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t cmp_value);
 size_t shmem_uint32_wait_until_any(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t cmp_value);
@@ -1261,10 +1315,10 @@ size_t shmem_short_test_any(short *ivars, size_t nelems, const int *status, int 
 size_t shmem_ushort_test_any(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short cmp_value);
 size_t shmem_int_test_any(int *ivars, size_t nelems, const int *status, int cmp, int cmp_value);
 size_t shmem_long_test_any(long *ivars, size_t nelems, const int *status, int cmp, long cmp_value);
-size_t shmem_longlong_test_any(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
+__extension__ size_t shmem_longlong_test_any(long long *ivars, size_t nelems, const int *status, int cmp, long long cmp_value);
 size_t shmem_uint_test_any(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int cmp_value);
 size_t shmem_ulong_test_any(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long cmp_value);
-size_t shmem_ulonglong_test_any(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
+__extension__ size_t shmem_ulonglong_test_any(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long cmp_value);
 size_t shmem_int32_test_any(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t cmp_value);
 size_t shmem_int64_test_any(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t cmp_value);
 size_t shmem_uint32_test_any(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t cmp_value);
@@ -1275,10 +1329,10 @@ size_t shmem_short_wait_until_any_vector(short *ivars, size_t nelems, const int 
 size_t shmem_ushort_wait_until_any_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short *cmp_values);
 size_t shmem_int_wait_until_any_vector(int *ivars, size_t nelems, const int *status, int cmp, int *cmp_values);
 size_t shmem_long_wait_until_any_vector(long *ivars, size_t nelems, const int *status, int cmp, long *cmp_values);
-size_t shmem_longlong_wait_until_any_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
+__extension__ size_t shmem_longlong_wait_until_any_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
 size_t shmem_uint_wait_until_any_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int *cmp_values);
 size_t shmem_ulong_wait_until_any_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long *cmp_values);
-size_t shmem_ulonglong_wait_until_any_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
+__extension__ size_t shmem_ulonglong_wait_until_any_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
 size_t shmem_int32_wait_until_any_vector(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t *cmp_values);
 size_t shmem_int64_wait_until_any_vector(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t *cmp_values);
 size_t shmem_uint32_wait_until_any_vector(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t *cmp_values);
@@ -1289,10 +1343,10 @@ size_t shmem_short_test_any_vector(short *ivars, size_t nelems, const int *statu
 size_t shmem_ushort_test_any_vector(unsigned short *ivars, size_t nelems, const int *status, int cmp, unsigned short *cmp_values);
 size_t shmem_int_test_any_vector(int *ivars, size_t nelems, const int *status, int cmp, int *cmp_values);
 size_t shmem_long_test_any_vector(long *ivars, size_t nelems, const int *status, int cmp, long *cmp_values);
-size_t shmem_longlong_test_any_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
+__extension__ size_t shmem_longlong_test_any_vector(long long *ivars, size_t nelems, const int *status, int cmp, long long *cmp_values);
 size_t shmem_uint_test_any_vector(unsigned int *ivars, size_t nelems, const int *status, int cmp, unsigned int *cmp_values);
 size_t shmem_ulong_test_any_vector(unsigned long *ivars, size_t nelems, const int *status, int cmp, unsigned long *cmp_values);
-size_t shmem_ulonglong_test_any_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
+__extension__ size_t shmem_ulonglong_test_any_vector(unsigned long long *ivars, size_t nelems, const int *status, int cmp, unsigned long long *cmp_values);
 size_t shmem_int32_test_any_vector(int32_t *ivars, size_t nelems, const int *status, int cmp, int32_t *cmp_values);
 size_t shmem_int64_test_any_vector(int64_t *ivars, size_t nelems, const int *status, int cmp, int64_t *cmp_values);
 size_t shmem_uint32_test_any_vector(uint32_t *ivars, size_t nelems, const int *status, int cmp, uint32_t *cmp_values);
@@ -1303,10 +1357,10 @@ size_t shmem_short_wait_until_some(short *ivars, size_t nelems, size_t *indices,
 size_t shmem_ushort_wait_until_some(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short cmp_value);
 size_t shmem_int_wait_until_some(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int cmp_value);
 size_t shmem_long_wait_until_some(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long cmp_value);
-size_t shmem_longlong_wait_until_some(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long cmp_value);
+__extension__ size_t shmem_longlong_wait_until_some(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long cmp_value);
 size_t shmem_uint_wait_until_some(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned int cmp_value);
 size_t shmem_ulong_wait_until_some(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long cmp_value);
-size_t shmem_ulonglong_wait_until_some(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long cmp_value);
+__extension__ size_t shmem_ulonglong_wait_until_some(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long cmp_value);
 size_t shmem_int32_wait_until_some(int32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int32_t cmp_value);
 size_t shmem_int64_wait_until_some(int64_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int64_t cmp_value);
 size_t shmem_uint32_wait_until_some(uint32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, uint32_t cmp_value);
@@ -1317,10 +1371,10 @@ size_t shmem_short_test_some(short *ivars, size_t nelems, size_t *indices, const
 size_t shmem_ushort_test_some(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short cmp_value);
 size_t shmem_int_test_some(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int cmp_value);
 size_t shmem_long_test_some(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long cmp_value);
-size_t shmem_longlong_test_some(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long cmp_value);
+__extension__ size_t shmem_longlong_test_some(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long cmp_value);
 size_t shmem_uint_test_some(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned int cmp_value);
 size_t shmem_ulong_test_some(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long cmp_value);
-size_t shmem_ulonglong_test_some(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long cmp_value);
+__extension__ size_t shmem_ulonglong_test_some(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long cmp_value);
 size_t shmem_int32_test_some(int32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int32_t cmp_value);
 size_t shmem_int64_test_some(int64_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int64_t cmp_value);
 size_t shmem_uint32_test_some(uint32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, uint32_t cmp_value);
@@ -1331,10 +1385,10 @@ size_t shmem_short_wait_until_some_vector(short *ivars, size_t nelems, size_t *i
 size_t shmem_ushort_wait_until_some_vector(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short *cmp_values);
 size_t shmem_int_wait_until_some_vector(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int *cmp_values);
 size_t shmem_long_wait_until_some_vector(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long *cmp_values);
-size_t shmem_longlong_wait_until_some_vector(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long *cmp_values);
+__extension__ size_t shmem_longlong_wait_until_some_vector(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long *cmp_values);
 size_t shmem_uint_wait_until_some_vector(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned int *cmp_values);
 size_t shmem_ulong_wait_until_some_vector(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long *cmp_values);
-size_t shmem_ulonglong_wait_until_some_vector(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long *cmp_values);
+__extension__ size_t shmem_ulonglong_wait_until_some_vector(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long *cmp_values);
 size_t shmem_int32_wait_until_some_vector(int32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int32_t *cmp_values);
 size_t shmem_int64_wait_until_some_vector(int64_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int64_t *cmp_values);
 size_t shmem_uint32_wait_until_some_vector(uint32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, uint32_t *cmp_values);
@@ -1345,10 +1399,10 @@ size_t shmem_short_test_some_vector(short *ivars, size_t nelems, size_t *indices
 size_t shmem_ushort_test_some_vector(unsigned short *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned short *cmp_values);
 size_t shmem_int_test_some_vector(int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int *cmp_values);
 size_t shmem_long_test_some_vector(long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long *cmp_values);
-size_t shmem_longlong_test_some_vector(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long *cmp_values);
+__extension__ size_t shmem_longlong_test_some_vector(long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, long long *cmp_values);
 size_t shmem_uint_test_some_vector(unsigned int *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned int *cmp_values);
 size_t shmem_ulong_test_some_vector(unsigned long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long *cmp_values);
-size_t shmem_ulonglong_test_some_vector(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long *cmp_values);
+__extension__ size_t shmem_ulonglong_test_some_vector(unsigned long long *ivars, size_t nelems, size_t *indices, const int *status, int cmp, unsigned long long *cmp_values);
 size_t shmem_int32_test_some_vector(int32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int32_t *cmp_values);
 size_t shmem_int64_test_some_vector(int64_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, int64_t *cmp_values);
 size_t shmem_uint32_test_some_vector(uint32_t *ivars, size_t nelems, size_t *indices, const int *status, int cmp, uint32_t *cmp_values);
@@ -1368,12 +1422,12 @@ int shmem_schar_broadcast(shmem_team_t team, signed char *dest, const signed cha
 int shmem_short_broadcast(shmem_team_t team, short *dest, const short *source, size_t nelems, int PE_root);
 int shmem_int_broadcast(shmem_team_t team, int *dest, const int *source, size_t nelems, int PE_root);
 int shmem_long_broadcast(shmem_team_t team, long *dest, const long *source, size_t nelems, int PE_root);
-int shmem_longlong_broadcast(shmem_team_t team, long long *dest, const long long *source, size_t nelems, int PE_root);
+__extension__ int shmem_longlong_broadcast(shmem_team_t team, long long *dest, const long long *source, size_t nelems, int PE_root);
 int shmem_uchar_broadcast(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nelems, int PE_root);
 int shmem_ushort_broadcast(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nelems, int PE_root);
 int shmem_uint_broadcast(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nelems, int PE_root);
 int shmem_ulong_broadcast(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nelems, int PE_root);
-int shmem_ulonglong_broadcast(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems, int PE_root);
+__extension__ int shmem_ulonglong_broadcast(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems, int PE_root);
 int shmem_int8_broadcast(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nelems, int PE_root);
 int shmem_int16_broadcast(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nelems, int PE_root);
 int shmem_int32_broadcast(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nelems, int PE_root);
@@ -1393,12 +1447,12 @@ int shmem_schar_collect(shmem_team_t team, signed char *dest, const signed char 
 int shmem_short_collect(shmem_team_t team, short *dest, const short *source, size_t nelems);
 int shmem_int_collect(shmem_team_t team, int *dest, const int *source, size_t nelems);
 int shmem_long_collect(shmem_team_t team, long *dest, const long *source, size_t nelems);
-int shmem_longlong_collect(shmem_team_t team, long long *dest, const long long *source, size_t nelems);
+__extension__ int shmem_longlong_collect(shmem_team_t team, long long *dest, const long long *source, size_t nelems);
 int shmem_uchar_collect(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nelems);
 int shmem_ushort_collect(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nelems);
 int shmem_uint_collect(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nelems);
 int shmem_ulong_collect(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nelems);
-int shmem_ulonglong_collect(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems);
+__extension__ int shmem_ulonglong_collect(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems);
 int shmem_int8_collect(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nelems);
 int shmem_int16_collect(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nelems);
 int shmem_int32_collect(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nelems);
@@ -1418,12 +1472,12 @@ int shmem_schar_fcollect(shmem_team_t team, signed char *dest, const signed char
 int shmem_short_fcollect(shmem_team_t team, short *dest, const short *source, size_t nelems);
 int shmem_int_fcollect(shmem_team_t team, int *dest, const int *source, size_t nelems);
 int shmem_long_fcollect(shmem_team_t team, long *dest, const long *source, size_t nelems);
-int shmem_longlong_fcollect(shmem_team_t team, long long *dest, const long long *source, size_t nelems);
+__extension__ int shmem_longlong_fcollect(shmem_team_t team, long long *dest, const long long *source, size_t nelems);
 int shmem_uchar_fcollect(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nelems);
 int shmem_ushort_fcollect(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nelems);
 int shmem_uint_fcollect(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nelems);
 int shmem_ulong_fcollect(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nelems);
-int shmem_ulonglong_fcollect(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems);
+__extension__ int shmem_ulonglong_fcollect(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems);
 int shmem_int8_fcollect(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nelems);
 int shmem_int16_fcollect(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nelems);
 int shmem_int32_fcollect(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nelems);
@@ -1443,12 +1497,12 @@ int shmem_schar_alltoall(shmem_team_t team, signed char *dest, const signed char
 int shmem_short_alltoall(shmem_team_t team, short *dest, const short *source, size_t nelems);
 int shmem_int_alltoall(shmem_team_t team, int *dest, const int *source, size_t nelems);
 int shmem_long_alltoall(shmem_team_t team, long *dest, const long *source, size_t nelems);
-int shmem_longlong_alltoall(shmem_team_t team, long long *dest, const long long *source, size_t nelems);
+__extension__ int shmem_longlong_alltoall(shmem_team_t team, long long *dest, const long long *source, size_t nelems);
 int shmem_uchar_alltoall(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nelems);
 int shmem_ushort_alltoall(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nelems);
 int shmem_uint_alltoall(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nelems);
 int shmem_ulong_alltoall(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nelems);
-int shmem_ulonglong_alltoall(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems);
+__extension__ int shmem_ulonglong_alltoall(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nelems);
 int shmem_int8_alltoall(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nelems);
 int shmem_int16_alltoall(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nelems);
 int shmem_int32_alltoall(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nelems);
@@ -1468,12 +1522,12 @@ int shmem_schar_alltoalls(shmem_team_t team, signed char *dest, const signed cha
 int shmem_short_alltoalls(shmem_team_t team, short *dest, const short *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_int_alltoalls(shmem_team_t team, int *dest, const int *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_long_alltoalls(shmem_team_t team, long *dest, const long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
-int shmem_longlong_alltoalls(shmem_team_t team, long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
+__extension__ int shmem_longlong_alltoalls(shmem_team_t team, long long *dest, const long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_uchar_alltoalls(shmem_team_t team, unsigned char *dest, const unsigned char *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_ushort_alltoalls(shmem_team_t team, unsigned short *dest, const unsigned short *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_uint_alltoalls(shmem_team_t team, unsigned int *dest, const unsigned int *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_ulong_alltoalls(shmem_team_t team, unsigned long *dest, const unsigned long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
-int shmem_ulonglong_alltoalls(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
+__extension__ int shmem_ulonglong_alltoalls(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_int8_alltoalls(shmem_team_t team, int8_t *dest, const int8_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_int16_alltoalls(shmem_team_t team, int16_t *dest, const int16_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 int shmem_int32_alltoalls(shmem_team_t team, int32_t *dest, const int32_t *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
@@ -1487,11 +1541,14 @@ int shmem_ptrdiff_alltoalls(shmem_team_t team, ptrdiff_t *dest, const ptrdiff_t 
 int shmem_alltoallsmem(shmem_team_t team, void *dest, const void *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems);
 
 /* Reductions; the _to_all forms are deprecated */
+int shmem_int_and_reduce(shmem_team_t team, int *dest, const int *source, size_t nreduce);
+int shmem_long_and_reduce(shmem_team_t team, long *dest, const long *source, size_t nreduce);
+__extension__ int shmem_longlong_and_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
 int shmem_uchar_and_reduce(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nreduce);
 int shmem_ushort_and_reduce(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nreduce);
 int shmem_uint_and_reduce(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nreduce);
 int shmem_ulong_and_reduce(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nreduce);
-int shmem_ulonglong_and_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
+__extension__ int shmem_ulonglong_and_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
 int shmem_int8_and_reduce(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nreduce);
 int shmem_int16_and_reduce(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nreduce);
 int shmem_int32_and_reduce(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nreduce);
@@ -1504,12 +1561,15 @@ int shmem_size_and_reduce(shmem_team_t team, size_t *dest, const size_t *source,
 void shmem_short_and_to_all(short *dest, const short *source, int nreduce, int PE_start, int logPE_stride, int PE_size, short *pWrk, long *pSync);
 void shmem_int_and_to_all(int *dest, const int *source, int nreduce, int PE_start, int logPE_stride, int PE_size, int *pWrk, long *pSync);
 void shmem_long_and_to_all(long *dest, const long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long *pWrk, long *pSync);
-void shmem_longlong_and_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+__extension__ void shmem_longlong_and_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+int shmem_int_or_reduce(shmem_team_t team, int *dest, const int *source, size_t nreduce);
+int shmem_long_or_reduce(shmem_team_t team, long *dest, const long *source, size_t nreduce);
+__extension__ int shmem_longlong_or_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
 int shmem_uchar_or_reduce(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nreduce);
 int shmem_ushort_or_reduce(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nreduce);
 int shmem_uint_or_reduce(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nreduce);
 int shmem_ulong_or_reduce(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nreduce);
-int shmem_ulonglong_or_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
+__extension__ int shmem_ulonglong_or_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
 int shmem_int8_or_reduce(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nreduce);
 int shmem_int16_or_reduce(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nreduce);
 int shmem_int32_or_reduce(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nreduce);
@@ -1522,12 +1582,15 @@ int shmem_size_or_reduce(shmem_team_t team, size_t *dest, const size_t *source, 
 void shmem_short_or_to_all(short *dest, const short *source, int nreduce, int PE_start, int logPE_stride, int PE_size, short *pWrk, long *pSync);
 void shmem_int_or_to_all(int *dest, const int *source, int nreduce, int PE_start, int logPE_stride, int PE_size, int *pWrk, long *pSync);
 void shmem_long_or_to_all(long *dest, const long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long *pWrk, long *pSync);
-void shmem_longlong_or_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+__extension__ void shmem_longlong_or_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+int shmem_int_xor_reduce(shmem_team_t team, int *dest, const int *source, size_t nreduce);
+int shmem_long_xor_reduce(shmem_team_t team, long *dest, const long *source, size_t nreduce);
+__extension__ int shmem_longlong_xor_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
 int shmem_uchar_xor_reduce(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nreduce);
 int shmem_ushort_xor_reduce(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nreduce);
 int shmem_uint_xor_reduce(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nreduce);
 int shmem_ulong_xor_reduce(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nreduce);
-int shmem_ulonglong_xor_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
+__extension__ int shmem_ulonglong_xor_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
 int shmem_int8_xor_reduce(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nreduce);
 int shmem_int16_xor_reduce(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nreduce);
 int shmem_int32_xor_reduce(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nreduce);
@@ -1540,7 +1603,7 @@ int shmem_size_xor_reduce(shmem_team_t team, size_t *dest, const size_t *source,
 void shmem_short_xor_to_all(short *dest, const short *source, int nreduce, int PE_start, int logPE_stride, int PE_size, short *pWrk, long *pSync);
 void shmem_int_xor_to_all(int *dest, const int *source, int nreduce, int PE_start, int logPE_stride, int PE_size, int *pWrk, long *pSync);
 void shmem_long_xor_to_all(long *dest, const long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long *pWrk, long *pSync);
-void shmem_longlong_xor_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+__extension__ void shmem_longlong_xor_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
 int shmem_float_max_reduce(shmem_team_t team, float *dest, const float *source, size_t nreduce);
 int shmem_double_max_reduce(shmem_team_t team, double *dest, const double *source, size_t nreduce);
 int shmem_longdouble_max_reduce(shmem_team_t team, long double *dest, const long double *source, size_t nreduce);
@@ -1549,12 +1612,12 @@ int shmem_schar_max_reduce(shmem_team_t team, signed char *dest, const signed ch
 int shmem_short_max_reduce(shmem_team_t team, short *dest, const short *source, size_t nreduce);
 int shmem_int_max_reduce(shmem_team_t team, int *dest, const int *source, size_t nreduce);
 int shmem_long_max_reduce(shmem_team_t team, long *dest, const long *source, size_t nreduce);
-int shmem_longlong_max_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
+__extension__ int shmem_longlong_max_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
 int shmem_uchar_max_reduce(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nreduce);
 int shmem_ushort_max_reduce(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nreduce);
 int shmem_uint_max_reduce(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nreduce);
 int shmem_ulong_max_reduce(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nreduce);
-int shmem_ulonglong_max_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
+__extension__ int shmem_ulonglong_max_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
 int shmem_int8_max_reduce(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nreduce);
 int shmem_int16_max_reduce(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nreduce);
 int shmem_int32_max_reduce(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nreduce);
@@ -1568,7 +1631,7 @@ int shmem_ptrdiff_max_reduce(shmem_team_t team, ptrdiff_t *dest, const ptrdiff_t
 void shmem_short_max_to_all(short *dest, const short *source, int nreduce, int PE_start, int logPE_stride, int PE_size, short *pWrk, long *pSync);
 void shmem_int_max_to_all(int *dest, const int *source, int nreduce, int PE_start, int logPE_stride, int PE_size, int *pWrk, long *pSync);
 void shmem_long_max_to_all(long *dest, const long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long *pWrk, long *pSync);
-void shmem_longlong_max_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+__extension__ void shmem_longlong_max_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
 void shmem_float_max_to_all(float *dest, const float *source, int nreduce, int PE_start, int logPE_stride, int PE_size, float *pWrk, long *pSync);
 void shmem_double_max_to_all(double *dest, const double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, double *pWrk, long *pSync);
 void shmem_longdouble_max_to_all(long double *dest, const long double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long double *pWrk, long *pSync);
@@ -1580,12 +1643,12 @@ int shmem_schar_min_reduce(shmem_team_t team, signed char *dest, const signed ch
 int shmem_short_min_reduce(shmem_team_t team, short *dest, const short *source, size_t nreduce);
 int shmem_int_min_reduce(shmem_team_t team, int *dest, const int *source, size_t nreduce);
 int shmem_long_min_reduce(shmem_team_t team, long *dest, const long *source, size_t nreduce);
-int shmem_longlong_min_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
+__extension__ int shmem_longlong_min_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
 int shmem_uchar_min_reduce(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nreduce);
 int shmem_ushort_min_reduce(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nreduce);
 int shmem_uint_min_reduce(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nreduce);
 int shmem_ulong_min_reduce(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nreduce);
-int shmem_ulonglong_min_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
+__extension__ int shmem_ulonglong_min_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
 int shmem_int8_min_reduce(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nreduce);
 int shmem_int16_min_reduce(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nreduce);
 int shmem_int32_min_reduce(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nreduce);
@@ -1599,7 +1662,7 @@ int shmem_ptrdiff_min_reduce(shmem_team_t team, ptrdiff_t *dest, const ptrdiff_t
 void shmem_short_min_to_all(short *dest, const short *source, int nreduce, int PE_start, int logPE_stride, int PE_size, short *pWrk, long *pSync);
 void shmem_int_min_to_all(int *dest, const int *source, int nreduce, int PE_start, int logPE_stride, int PE_size, int *pWrk, long *pSync);
 void shmem_long_min_to_all(long *dest, const long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long *pWrk, long *pSync);
-void shmem_longlong_min_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+__extension__ void shmem_longlong_min_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
 void shmem_float_min_to_all(float *dest, const float *source, int nreduce, int PE_start, int logPE_stride, int PE_size, float *pWrk, long *pSync);
 void shmem_double_min_to_all(double *dest, const double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, double *pWrk, long *pSync);
 void shmem_longdouble_min_to_all(long double *dest, const long double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long double *pWrk, long *pSync);
@@ -1611,12 +1674,12 @@ int shmem_schar_sum_reduce(shmem_team_t team, signed char *dest, const signed ch
 int shmem_short_sum_reduce(shmem_team_t team, short *dest, const short *source, size_t nreduce);
 int shmem_int_sum_reduce(shmem_team_t team, int *dest, const int *source, size_t nreduce);
 int shmem_long_sum_reduce(shmem_team_t team, long *dest, const long *source, size_t nreduce);
-int shmem_longlong_sum_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
+__extension__ int shmem_longlong_sum_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
 int shmem_uchar_sum_reduce(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nreduce);
 int shmem_ushort_sum_reduce(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nreduce);
 int shmem_uint_sum_reduce(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nreduce);
 int shmem_ulong_sum_reduce(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nreduce);
-int shmem_ulonglong_sum_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
+__extension__ int shmem_ulonglong_sum_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
 int shmem_int8_sum_reduce(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nreduce);
 int shmem_int16_sum_reduce(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nreduce);
 int shmem_int32_sum_reduce(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nreduce);
@@ -1632,7 +1695,7 @@ __extension__ int shmem_complexd_sum_reduce(shmem_team_t team, double _Complex *
 void shmem_short_sum_to_all(short *dest, const short *source, int nreduce, int PE_start, int logPE_stride, int PE_size, short *pWrk, long *pSync);
 void shmem_int_sum_to_all(int *dest, const int *source, int nreduce, int PE_start, int logPE_stride, int PE_size, int *pWrk, long *pSync);
 void shmem_long_sum_to_all(long *dest, const long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long *pWrk, long *pSync);
-void shmem_longlong_sum_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+__extension__ void shmem_longlong_sum_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
 void shmem_float_sum_to_all(float *dest, const float *source, int nreduce, int PE_start, int logPE_stride, int PE_size, float *pWrk, long *pSync);
 void shmem_double_sum_to_all(double *dest, const double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, double *pWrk, long *pSync);
 void shmem_longdouble_sum_to_all(long double *dest, const long double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long double *pWrk, long *pSync);
@@ -1646,12 +1709,12 @@ int shmem_schar_prod_reduce(shmem_team_t team, signed char *dest, const signed c
 int shmem_short_prod_reduce(shmem_team_t team, short *dest, const short *source, size_t nreduce);
 int shmem_int_prod_reduce(shmem_team_t team, int *dest, const int *source, size_t nreduce);
 int shmem_long_prod_reduce(shmem_team_t team, long *dest, const long *source, size_t nreduce);
-int shmem_longlong_prod_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
+__extension__ int shmem_longlong_prod_reduce(shmem_team_t team, long long *dest, const long long *source, size_t nreduce);
 int shmem_uchar_prod_reduce(shmem_team_t team, unsigned char *dest, const unsigned char *source, size_t nreduce);
 int shmem_ushort_prod_reduce(shmem_team_t team, unsigned short *dest, const unsigned short *source, size_t nreduce);
 int shmem_uint_prod_reduce(shmem_team_t team, unsigned int *dest, const unsigned int *source, size_t nreduce);
 int shmem_ulong_prod_reduce(shmem_team_t team, unsigned long *dest, const unsigned long *source, size_t nreduce);
-int shmem_ulonglong_prod_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
+__extension__ int shmem_ulonglong_prod_reduce(shmem_team_t team, unsigned long long *dest, const unsigned long long *source, size_t nreduce);
 int shmem_int8_prod_reduce(shmem_team_t team, int8_t *dest, const int8_t *source, size_t nreduce);
 int shmem_int16_prod_reduce(shmem_team_t team, int16_t *dest, const int16_t *source, size_t nreduce);
 int shmem_int32_prod_reduce(shmem_team_t team, int32_t *dest, const int32_t *source, size_t nreduce);
@@ -1667,7 +1730,7 @@ __extension__ int shmem_complexd_prod_reduce(shmem_team_t team, double _Complex 
 void shmem_short_prod_to_all(short *dest, const short *source, int nreduce, int PE_start, int logPE_stride, int PE_size, short *pWrk, long *pSync);
 void shmem_int_prod_to_all(int *dest, const int *source, int nreduce, int PE_start, int logPE_stride, int PE_size, int *pWrk, long *pSync);
 void shmem_long_prod_to_all(long *dest, const long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long *pWrk, long *pSync);
-void shmem_longlong_prod_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
+__extension__ void shmem_longlong_prod_to_all(long long *dest, const long long *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long long *pWrk, long *pSync);
 void shmem_float_prod_to_all(float *dest, const float *source, int nreduce, int PE_start, int logPE_stride, int PE_size, float *pWrk, long *pSync);
 void shmem_double_prod_to_all(double *dest, const double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, double *pWrk, long *pSync);
 void shmem_longdouble_prod_to_all(long double *dest, const long double *source, int nreduce, int PE_start, int logPE_stride, int PE_size, long double *pWrk, long *pSync);
@@ -1686,10 +1749,10 @@ float shmem_float_fetch(const float *source, int pe);
 double shmem_double_fetch(const double *source, int pe);
 int shmem_int_fetch(const int *source, int pe);
 long shmem_long_fetch(const long *source, int pe);
-long long shmem_longlong_fetch(const long long *source, int pe);
+__extension__ long long shmem_longlong_fetch(const long long *source, int pe);
 unsigned int shmem_uint_fetch(const unsigned int *source, int pe);
 unsigned long shmem_ulong_fetch(const unsigned long *source, int pe);
-unsigned long long shmem_ulonglong_fetch(const unsigned long long *source, int pe);
+__extension__ unsigned long long shmem_ulonglong_fetch(const unsigned long long *source, int pe);
 int32_t shmem_int32_fetch(const int32_t *source, int pe);
 int64_t shmem_int64_fetch(const int64_t *source, int pe);
 uint32_t shmem_uint32_fetch(const uint32_t *source, int pe);
@@ -1700,10 +1763,10 @@ void shmem_float_set(float *dest, float value, int pe);
 void shmem_double_set(double *dest, double value, int pe);
 void shmem_int_set(int *dest, int value, int pe);
 void shmem_long_set(long *dest, long value, int pe);
-void shmem_longlong_set(long long *dest, long long value, int pe);
+__extension__ void shmem_longlong_set(long long *dest, long long value, int pe);
 void shmem_uint_set(unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_set(unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_set(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_set(unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_set(int32_t *dest, int32_t value, int pe);
 void shmem_int64_set(int64_t *dest, int64_t value, int pe);
 void shmem_uint32_set(uint32_t *dest, uint32_t value, int pe);
@@ -1714,10 +1777,10 @@ float shmem_float_swap(float *dest, float value, int pe);
 double shmem_double_swap(double *dest, double value, int pe);
 int shmem_int_swap(int *dest, int value, int pe);
 long shmem_long_swap(long *dest, long value, int pe);
-long long shmem_longlong_swap(long long *dest, long long value, int pe);
+__extension__ long long shmem_longlong_swap(long long *dest, long long value, int pe);
 unsigned int shmem_uint_swap(unsigned int *dest, unsigned int value, int pe);
 unsigned long shmem_ulong_swap(unsigned long *dest, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_swap(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_swap(unsigned long long *dest, unsigned long long value, int pe);
 int32_t shmem_int32_swap(int32_t *dest, int32_t value, int pe);
 int64_t shmem_int64_swap(int64_t *dest, int64_t value, int pe);
 uint32_t shmem_uint32_swap(uint32_t *dest, uint32_t value, int pe);
@@ -1726,10 +1789,10 @@ size_t shmem_size_swap(size_t *dest, size_t value, int pe);
 ptrdiff_t shmem_ptrdiff_swap(ptrdiff_t *dest, ptrdiff_t value, int pe);
 int shmem_int_cswap(int *dest, int cond, int value, int pe);
 long shmem_long_cswap(long *dest, long cond, long value, int pe);
-long long shmem_longlong_cswap(long long *dest, long long cond, long long value, int pe);
+__extension__ long long shmem_longlong_cswap(long long *dest, long long cond, long long value, int pe);
 unsigned int shmem_uint_cswap(unsigned int *dest, unsigned int cond, unsigned int value, int pe);
 unsigned long shmem_ulong_cswap(unsigned long *dest, unsigned long cond, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_cswap(unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_cswap(unsigned long long *dest, unsigned long long cond, unsigned long long value, int pe);
 int32_t shmem_int32_cswap(int32_t *dest, int32_t cond, int32_t value, int pe);
 int64_t shmem_int64_cswap(int64_t *dest, int64_t cond, int64_t value, int pe);
 uint32_t shmem_uint32_cswap(uint32_t *dest, uint32_t cond, uint32_t value, int pe);
@@ -1738,10 +1801,10 @@ size_t shmem_size_cswap(size_t *dest, size_t cond, size_t value, int pe);
 ptrdiff_t shmem_ptrdiff_cswap(ptrdiff_t *dest, ptrdiff_t cond, ptrdiff_t value, int pe);
 void shmem_int_inc(int *dest, int pe);
 void shmem_long_inc(long *dest, int pe);
-void shmem_longlong_inc(long long *dest, int pe);
+__extension__ void shmem_longlong_inc(long long *dest, int pe);
 void shmem_uint_inc(unsigned int *dest, int pe);
 void shmem_ulong_inc(unsigned long *dest, int pe);
-void shmem_ulonglong_inc(unsigned long long *dest, int pe);
+__extension__ void shmem_ulonglong_inc(unsigned long long *dest, int pe);
 void shmem_int32_inc(int32_t *dest, int pe);
 void shmem_int64_inc(int64_t *dest, int pe);
 void shmem_uint32_inc(uint32_t *dest, int pe);
@@ -1750,10 +1813,10 @@ void shmem_size_inc(size_t *dest, int pe);
 void shmem_ptrdiff_inc(ptrdiff_t *dest, int pe);
 int shmem_int_finc(int *dest, int pe);
 long shmem_long_finc(long *dest, int pe);
-long long shmem_longlong_finc(long long *dest, int pe);
+__extension__ long long shmem_longlong_finc(long long *dest, int pe);
 unsigned int shmem_uint_finc(unsigned int *dest, int pe);
 unsigned long shmem_ulong_finc(unsigned long *dest, int pe);
-unsigned long long shmem_ulonglong_finc(unsigned long long *dest, int pe);
+__extension__ unsigned long long shmem_ulonglong_finc(unsigned long long *dest, int pe);
 int32_t shmem_int32_finc(int32_t *dest, int pe);
 int64_t shmem_int64_finc(int64_t *dest, int pe);
 uint32_t shmem_uint32_finc(uint32_t *dest, int pe);
@@ -1762,10 +1825,10 @@ size_t shmem_size_finc(size_t *dest, int pe);
 ptrdiff_t shmem_ptrdiff_finc(ptrdiff_t *dest, int pe);
 void shmem_int_add(int *dest, int value, int pe);
 void shmem_long_add(long *dest, long value, int pe);
-void shmem_longlong_add(long long *dest, long long value, int pe);
+__extension__ void shmem_longlong_add(long long *dest, long long value, int pe);
 void shmem_uint_add(unsigned int *dest, unsigned int value, int pe);
 void shmem_ulong_add(unsigned long *dest, unsigned long value, int pe);
-void shmem_ulonglong_add(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ void shmem_ulonglong_add(unsigned long long *dest, unsigned long long value, int pe);
 void shmem_int32_add(int32_t *dest, int32_t value, int pe);
 void shmem_int64_add(int64_t *dest, int64_t value, int pe);
 void shmem_uint32_add(uint32_t *dest, uint32_t value, int pe);
@@ -1774,10 +1837,10 @@ void shmem_size_add(size_t *dest, size_t value, int pe);
 void shmem_ptrdiff_add(ptrdiff_t *dest, ptrdiff_t value, int pe);
 int shmem_int_fadd(int *dest, int value, int pe);
 long shmem_long_fadd(long *dest, long value, int pe);
-long long shmem_longlong_fadd(long long *dest, long long value, int pe);
+__extension__ long long shmem_longlong_fadd(long long *dest, long long value, int pe);
 unsigned int shmem_uint_fadd(unsigned int *dest, unsigned int value, int pe);
 unsigned long shmem_ulong_fadd(unsigned long *dest, unsigned long value, int pe);
-unsigned long long shmem_ulonglong_fadd(unsigned long long *dest, unsigned long long value, int pe);
+__extension__ unsigned long long shmem_ulonglong_fadd(unsigned long long *dest, unsigned long long value, int pe);
 int32_t shmem_int32_fadd(int32_t *dest, int32_t value, int pe);
 int64_t shmem_int64_fadd(int64_t *dest, int64_t value, int pe);
 uint32_t shmem_uint32_fadd(uint32_t *dest, uint32_t value, int pe);
@@ -1787,7 +1850,7 @@ ptrdiff_t shmem_ptrdiff_fadd(ptrdiff_t *dest, ptrdiff_t value, int pe);
 void shmem_short_wait(short *ivar, short cmp_value);
 void shmem_int_wait(int *ivar, int cmp_value);
 void shmem_long_wait(long *ivar, long cmp_value);
-void shmem_longlong_wait(long long *ivar, long long cmp_value);
+__extension__ void shmem_longlong_wait(long long *ivar, long long cmp_value);
 void shmem_wait(long *ivar, long cmp_value);
 void shmem_wait_until(long *ivar, int cmp, long cmp_value);
 void shmem_barrier(int PE_start, int logPE_stride, int PE_size, long *pSync);
@@ -2340,121 +2403,139 @@ void shmem_alltoalls64(void *dest, const void *source, ptrdiff_t dst, ptrdiff_t 
     unsigned long long: shmem_ulonglong_atomic_fetch_add_nbi))(__VA_ARGS__)
 #define shmem_atomic_and(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_and, \
+    long: shmem_ctx_long_atomic_and, \
+    long long: shmem_ctx_longlong_atomic_and, \
     unsigned int: shmem_ctx_uint_atomic_and, \
     unsigned long: shmem_ctx_ulong_atomic_and, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_and, \
-    int32_t: shmem_ctx_int32_atomic_and, \
-    int64_t: shmem_ctx_int64_atomic_and), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_and), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_and, \
+    long: shmem_long_atomic_and, \
+    long long: shmem_longlong_atomic_and, \
     unsigned int: shmem_uint_atomic_and, \
     unsigned long: shmem_ulong_atomic_and, \
-    unsigned long long: shmem_ulonglong_atomic_and, \
-    int32_t: shmem_int32_atomic_and, \
-    int64_t: shmem_int64_atomic_and))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_and))(__VA_ARGS__)
 #define shmem_atomic_fetch_and(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_fetch_and, \
+    long: shmem_ctx_long_atomic_fetch_and, \
+    long long: shmem_ctx_longlong_atomic_fetch_and, \
     unsigned int: shmem_ctx_uint_atomic_fetch_and, \
     unsigned long: shmem_ctx_ulong_atomic_fetch_and, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_and, \
-    int32_t: shmem_ctx_int32_atomic_fetch_and, \
-    int64_t: shmem_ctx_int64_atomic_fetch_and), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_and), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_fetch_and, \
+    long: shmem_long_atomic_fetch_and, \
+    long long: shmem_longlong_atomic_fetch_and, \
     unsigned int: shmem_uint_atomic_fetch_and, \
     unsigned long: shmem_ulong_atomic_fetch_and, \
-    unsigned long long: shmem_ulonglong_atomic_fetch_and, \
-    int32_t: shmem_int32_atomic_fetch_and, \
-    int64_t: shmem_int64_atomic_fetch_and))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_fetch_and))(__VA_ARGS__)
 #define shmem_atomic_fetch_and_nbi(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_fetch_and_nbi, \
+    long: shmem_ctx_long_atomic_fetch_and_nbi, \
+    long long: shmem_ctx_longlong_atomic_fetch_and_nbi, \
     unsigned int: shmem_ctx_uint_atomic_fetch_and_nbi, \
     unsigned long: shmem_ctx_ulong_atomic_fetch_and_nbi, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_and_nbi, \
-    int32_t: shmem_ctx_int32_atomic_fetch_and_nbi, \
-    int64_t: shmem_ctx_int64_atomic_fetch_and_nbi), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_and_nbi), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_fetch_and_nbi, \
+    long: shmem_long_atomic_fetch_and_nbi, \
+    long long: shmem_longlong_atomic_fetch_and_nbi, \
     unsigned int: shmem_uint_atomic_fetch_and_nbi, \
     unsigned long: shmem_ulong_atomic_fetch_and_nbi, \
-    unsigned long long: shmem_ulonglong_atomic_fetch_and_nbi, \
-    int32_t: shmem_int32_atomic_fetch_and_nbi, \
-    int64_t: shmem_int64_atomic_fetch_and_nbi))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_fetch_and_nbi))(__VA_ARGS__)
 #define shmem_atomic_or(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_or, \
+    long: shmem_ctx_long_atomic_or, \
+    long long: shmem_ctx_longlong_atomic_or, \
     unsigned int: shmem_ctx_uint_atomic_or, \
     unsigned long: shmem_ctx_ulong_atomic_or, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_or, \
-    int32_t: shmem_ctx_int32_atomic_or, \
-    int64_t: shmem_ctx_int64_atomic_or), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_or), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_or, \
+    long: shmem_long_atomic_or, \
+    long long: shmem_longlong_atomic_or, \
     unsigned int: shmem_uint_atomic_or, \
     unsigned long: shmem_ulong_atomic_or, \
-    unsigned long long: shmem_ulonglong_atomic_or, \
-    int32_t: shmem_int32_atomic_or, \
-    int64_t: shmem_int64_atomic_or))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_or))(__VA_ARGS__)
 #define shmem_atomic_fetch_or(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_fetch_or, \
+    long: shmem_ctx_long_atomic_fetch_or, \
+    long long: shmem_ctx_longlong_atomic_fetch_or, \
     unsigned int: shmem_ctx_uint_atomic_fetch_or, \
     unsigned long: shmem_ctx_ulong_atomic_fetch_or, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_or, \
-    int32_t: shmem_ctx_int32_atomic_fetch_or, \
-    int64_t: shmem_ctx_int64_atomic_fetch_or), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_or), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_fetch_or, \
+    long: shmem_long_atomic_fetch_or, \
+    long long: shmem_longlong_atomic_fetch_or, \
     unsigned int: shmem_uint_atomic_fetch_or, \
     unsigned long: shmem_ulong_atomic_fetch_or, \
-    unsigned long long: shmem_ulonglong_atomic_fetch_or, \
-    int32_t: shmem_int32_atomic_fetch_or, \
-    int64_t: shmem_int64_atomic_fetch_or))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_fetch_or))(__VA_ARGS__)
 #define shmem_atomic_fetch_or_nbi(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_fetch_or_nbi, \
+    long: shmem_ctx_long_atomic_fetch_or_nbi, \
+    long long: shmem_ctx_longlong_atomic_fetch_or_nbi, \
     unsigned int: shmem_ctx_uint_atomic_fetch_or_nbi, \
     unsigned long: shmem_ctx_ulong_atomic_fetch_or_nbi, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_or_nbi, \
-    int32_t: shmem_ctx_int32_atomic_fetch_or_nbi, \
-    int64_t: shmem_ctx_int64_atomic_fetch_or_nbi), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_or_nbi), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_fetch_or_nbi, \
+    long: shmem_long_atomic_fetch_or_nbi, \
+    long long: shmem_longlong_atomic_fetch_or_nbi, \
     unsigned int: shmem_uint_atomic_fetch_or_nbi, \
     unsigned long: shmem_ulong_atomic_fetch_or_nbi, \
-    unsigned long long: shmem_ulonglong_atomic_fetch_or_nbi, \
-    int32_t: shmem_int32_atomic_fetch_or_nbi, \
-    int64_t: shmem_int64_atomic_fetch_or_nbi))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_fetch_or_nbi))(__VA_ARGS__)
 #define shmem_atomic_xor(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_xor, \
+    long: shmem_ctx_long_atomic_xor, \
+    long long: shmem_ctx_longlong_atomic_xor, \
     unsigned int: shmem_ctx_uint_atomic_xor, \
     unsigned long: shmem_ctx_ulong_atomic_xor, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_xor, \
-    int32_t: shmem_ctx_int32_atomic_xor, \
-    int64_t: shmem_ctx_int64_atomic_xor), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_xor), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_xor, \
+    long: shmem_long_atomic_xor, \
+    long long: shmem_longlong_atomic_xor, \
     unsigned int: shmem_uint_atomic_xor, \
     unsigned long: shmem_ulong_atomic_xor, \
-    unsigned long long: shmem_ulonglong_atomic_xor, \
-    int32_t: shmem_int32_atomic_xor, \
-    int64_t: shmem_int64_atomic_xor))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_xor))(__VA_ARGS__)
 #define shmem_atomic_fetch_xor(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_fetch_xor, \
+    long: shmem_ctx_long_atomic_fetch_xor, \
+    long long: shmem_ctx_longlong_atomic_fetch_xor, \
     unsigned int: shmem_ctx_uint_atomic_fetch_xor, \
     unsigned long: shmem_ctx_ulong_atomic_fetch_xor, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_xor, \
-    int32_t: shmem_ctx_int32_atomic_fetch_xor, \
-    int64_t: shmem_ctx_int64_atomic_fetch_xor), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_xor), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_fetch_xor, \
+    long: shmem_long_atomic_fetch_xor, \
+    long long: shmem_longlong_atomic_fetch_xor, \
     unsigned int: shmem_uint_atomic_fetch_xor, \
     unsigned long: shmem_ulong_atomic_fetch_xor, \
-    unsigned long long: shmem_ulonglong_atomic_fetch_xor, \
-    int32_t: shmem_int32_atomic_fetch_xor, \
-    int64_t: shmem_int64_atomic_fetch_xor))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_fetch_xor))(__VA_ARGS__)
 #define shmem_atomic_fetch_xor_nbi(...) _Generic(SHMEM_FIRST_(__VA_ARGS__, 0), \
   shmem_ctx_t: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_ctx_int_atomic_fetch_xor_nbi, \
+    long: shmem_ctx_long_atomic_fetch_xor_nbi, \
+    long long: shmem_ctx_longlong_atomic_fetch_xor_nbi, \
     unsigned int: shmem_ctx_uint_atomic_fetch_xor_nbi, \
     unsigned long: shmem_ctx_ulong_atomic_fetch_xor_nbi, \
-    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_xor_nbi, \
-    int32_t: shmem_ctx_int32_atomic_fetch_xor_nbi, \
-    int64_t: shmem_ctx_int64_atomic_fetch_xor_nbi), \
+    unsigned long long: shmem_ctx_ulonglong_atomic_fetch_xor_nbi), \
   default: _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_atomic_fetch_xor_nbi, \
+    long: shmem_long_atomic_fetch_xor_nbi, \
+    long long: shmem_longlong_atomic_fetch_xor_nbi, \
     unsigned int: shmem_uint_atomic_fetch_xor_nbi, \
     unsigned long: shmem_ulong_atomic_fetch_xor_nbi, \
-    unsigned long long: shmem_ulonglong_atomic_fetch_xor_nbi, \
-    int32_t: shmem_int32_atomic_fetch_xor_nbi, \
-    int64_t: shmem_int64_atomic_fetch_xor_nbi))(__VA_ARGS__)
+    unsigned long long: shmem_ulonglong_atomic_fetch_xor_nbi))(__VA_ARGS__)
 #define shmem_wait_until(...) _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
     short: shmem_short_wait_until, \
     unsigned short: shmem_ushort_wait_until, \
@@ -2657,35 +2738,38 @@ void shmem_alltoalls64(void *dest, const void *source, ptrdiff_t dst, ptrdiff_t 
     unsigned long: shmem_ulong_alltoalls, \
     unsigned long long: shmem_ulonglong_alltoalls)(__VA_ARGS__)
 #define shmem_and_reduce(...) _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_and_reduce, \
+    long: shmem_long_and_reduce, \
+    long long: shmem_longlong_and_reduce, \
     unsigned char: shmem_uchar_and_reduce, \
     unsigned short: shmem_ushort_and_reduce, \
     unsigned int: shmem_uint_and_reduce, \
     unsigned long: shmem_ulong_and_reduce, \
     unsigned long long: shmem_ulonglong_and_reduce, \
     int8_t: shmem_int8_and_reduce, \
-    int16_t: shmem_int16_and_reduce, \
-    int32_t: shmem_int32_and_reduce, \
-    int64_t: shmem_int64_and_reduce)(__VA_ARGS__)
+    int16_t: shmem_int16_and_reduce)(__VA_ARGS__)
 #define shmem_or_reduce(...) _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_or_reduce, \
+    long: shmem_long_or_reduce, \
+    long long: shmem_longlong_or_reduce, \
     unsigned char: shmem_uchar_or_reduce, \
     unsigned short: shmem_ushort_or_reduce, \
     unsigned int: shmem_uint_or_reduce, \
     unsigned long: shmem_ulong_or_reduce, \
     unsigned long long: shmem_ulonglong_or_reduce, \
     int8_t: shmem_int8_or_reduce, \
-    int16_t: shmem_int16_or_reduce, \
-    int32_t: shmem_int32_or_reduce, \
-    int64_t: shmem_int64_or_reduce)(__VA_ARGS__)
+    int16_t: shmem_int16_or_reduce)(__VA_ARGS__)
 #define shmem_xor_reduce(...) _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
+    int: shmem_int_xor_reduce, \
+    long: shmem_long_xor_reduce, \
+    long long: shmem_longlong_xor_reduce, \
     unsigned char: shmem_uchar_xor_reduce, \
     unsigned short: shmem_ushort_xor_reduce, \
     unsigned int: shmem_uint_xor_reduce, \
     unsigned long: shmem_ulong_xor_reduce, \
     unsigned long long: shmem_ulonglong_xor_reduce, \
     int8_t: shmem_int8_xor_reduce, \
-    int16_t: shmem_int16_xor_reduce, \
-    int32_t: shmem_int32_xor_reduce, \
-    int64_t: shmem_int64_xor_reduce)(__VA_ARGS__)
+    int16_t: shmem_int16_xor_reduce)(__VA_ARGS__)
 #define shmem_max_reduce(...) _Generic(SHMEM_ELEMENT_(__VA_ARGS__, 0), \
     float: shmem_float_max_reduce, \
     double: shmem_double_max_reduce, \

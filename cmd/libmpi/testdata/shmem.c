@@ -18,6 +18,7 @@ enum { MOST = 8 }; // PEs
 static int me, n, next, previous;
 static long seeded[4] = {1, 2, 3, 4}, word, lock, pSync[SHMEM_SYNC_SIZE];
 char sparse[128 << 20];
+char large[1 << 17] = {9}; // the medium code model gives this a segment of its own
 
 static void start(void) {
     int provided;
@@ -33,7 +34,7 @@ void shmem_barrier_all(void) {
 }
 
 static void variables(void) {
-    CHECK(shmem_g(&seeded[3], next) == 4 && shmem_g(&word, next) == 77);
+    CHECK(shmem_g(&seeded[3], next) == 4 && shmem_g(&word, next) == 77 && shmem_g(large, next) == 9);
     shmem_p(&sparse[sizeof sparse - 1], 1 + me, next);
     shmem_barrier_all();
     CHECK(sparse[sizeof sparse - 1] == 1 + previous && barriers == 1);
@@ -65,7 +66,7 @@ static void forking(void) {
 
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    CHECK(usage.ru_maxrss * 1024 < sizeof sparse);
+    CHECK(usage.ru_maxrss < (long)sizeof sparse / 1024);
 }
 
 #define TRANSFERS(T)                                                         \
@@ -94,8 +95,12 @@ static void transfers(void) {
     static char wide[48];
     shmem_put128(wide, "two elements, of sixteen bytes..", 2, next);
     shmem_putmem(NULL, NULL, 0, next);
+    enum { LONG = 2 << 20 };
+    sparse[LONG - 1] = 1 + me;
+    shmem_putmem_nbi(sparse + LONG, sparse, LONG, next);
     shmem_barrier_all();
-    CHECK(strlen(wide) == 32);
+    shmem_getmem(sparse + 2 * LONG, sparse + LONG, LONG, next);
+    CHECK(strlen(wide) == 32 && sparse[2 * LONG - 1] == 1 + previous && sparse[3 * LONG - 1] == 1 + me);
 }
 
 #define ATOMICS(T)                                                                   \
@@ -231,7 +236,7 @@ static void *count(void *unused) {
         shmem_clear_lock(&lock);
     }
     shmem_ctx_destroy(ctx);
-    return NULL;
+    return unused;
 }
 
 static void threads(void) {
@@ -282,11 +287,13 @@ static void err(const char *scene, long *block, long *freed) {
     SCENE("team") shmem_team_sync(SHMEM_TEAM_INVALID);
     SCENE("sizes") shmem_malloc(64);
     SCENE("exit") exit(3);
+    SCENE("hang") puts("waiting"), shmem_long_wait(&word, 0);
+    SCENE("global_success") shmem_global_exit(0);
     SCENE("global_exit") shmem_global_exit(7);
 }
 
 int main(int argc, char **argv) {
-    const char *scene = argv[1];
+    const char *scene = argv[argc - 1];
     SCENE("suite") return suite(), 0;
     SCENE("mpi_first") return with_mpi(1), 0;
     SCENE("shmem_first") return with_mpi(0), 0;

@@ -114,8 +114,8 @@ func prototypes(prefix string) string {
 	for _, s := range table {
 		fmt.Fprintf(&out, "\n/* %s */\n", s.title)
 		for _, r := range s.routines() {
-			if strings.Contains(r.c, "_Complex") {
-				out.WriteString("__extension__ ") // C++ and C90 have no such type
+			if strings.HasSuffix(r.c, "_Complex") || strings.HasSuffix(r.c, "long long") {
+				out.WriteString("__extension__ ") // C90 and C++98 have no such type
 			}
 			out.WriteString(r.signature(prefix) + ";\n")
 		}

@@ -45,14 +45,15 @@ var typed = []element{
 }
 
 // The standard's tables of types, and the sets that its deprecated routines take.
+// The bitwise ones also have int, long and long long, as Open MPI's do.
 var (
 	rma         = typed[:len(typed)-2]
 	arithmetic  = typed
 	standardAMO = named("int long longlong uint ulong ulonglong int32 int64 uint32 uint64 size ptrdiff")
 	extendedAMO = slices.Concat(named("float double"), standardAMO)
-	bitwiseAMO  = named("uint ulong ulonglong int32 int64 uint32 uint64")
+	bitwiseAMO  = named("int long longlong uint ulong ulonglong int32 int64 uint32 uint64")
 	waitable    = slices.Concat(named("short ushort"), standardAMO)
-	bitwise     = named("uchar ushort uint ulong ulonglong int8 int16 int32 int64 uint8 uint16 uint32 uint64 size")
+	bitwise     = named("int long longlong uchar ushort uint ulong ulonglong int8 int16 int32 int64 uint8 uint16 uint32 uint64 size")
 
 	oldInteger    = named("short int long longlong")
 	oldOrdered    = slices.Concat(oldInteger, named("float double longdouble"))
