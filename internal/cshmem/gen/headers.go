@@ -110,17 +110,17 @@ func profilingHeader() string {
 
 func prototypes(prefix string) string {
 	var out strings.Builder
-	out.WriteString("\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
+	out.WriteString("\n#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wlong-long\"\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
 	for _, s := range table {
 		fmt.Fprintf(&out, "\n/* %s */\n", s.title)
 		for _, r := range s.routines() {
-			if strings.HasSuffix(r.c, "_Complex") || strings.HasSuffix(r.c, "long long") {
-				out.WriteString("__extension__ ") // C90 and C++98 have no such type
+			if strings.HasSuffix(r.c, "_Complex") {
+				out.WriteString("__extension__ ") // C90 and C++ have no such type
 			}
 			out.WriteString(r.signature(prefix) + ";\n")
 		}
 	}
-	return out.String() + "\n#ifdef __cplusplus\n}\n#endif\n"
+	return out.String() + "\n#ifdef __cplusplus\n}\n#endif\n#pragma GCC diagnostic pop\n"
 }
 
 // macro is the family's type-generic name.
