@@ -34,7 +34,7 @@ var layers = []struct{ importer, mayImport string }{
 }
 
 // mayBeUnsafe lists the packages that may import unsafe.
-const mayBeUnsafe = `mca/shm|mca/wire|internal/elem|internal/datatype|components/internal/.*|cmd/libmpi.*`
+const mayBeUnsafe = `mca/shm|mca/wire|internal/elem|internal/datatype|internal/cabi|internal/cshmem|components/internal/.*|cmd/libmpi.*`
 
 func matches(pattern, text string) bool {
 	return regexp.MustCompile(`^(` + pattern + `)$`).MatchString(text)

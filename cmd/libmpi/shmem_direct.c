@@ -137,6 +137,22 @@ void osh_put_signal(osh_call r, shmem_ctx_t ctx, void *dest, const void *source,
     stored(r, ctx, pe, signal);
 }
 
+// Most waits end within a few looks, if every PE can store here.
+enum { QUICK_LOOKS = 512 };
+
+uint64_t osh_wait(osh_call r, void *word, int cmp, uint64_t value) {
+    struct place p = find_word(r, SHMEM_CTX_DEFAULT, word, r->size, osh_my_pe(r));
+    if (p.at && cmp > 0 && cmp < (SHMEM_CMP_LT | SHMEM_CMP_EQ | SHMEM_CMP_GT)) {
+        // At the top of a word, with the sign flipped, every type orders as unsigned.
+        uint64_t spare = 64 - 8 * r->size, sign = (uint64_t)(r->class == OSH_SIGNED) << 63, want = value << spare ^ sign;
+        for (int looks = route_of(SHMEM_CTX_DEFAULT)->all_mapped ? QUICK_LOOKS : 1; looks > 0; looks--) {
+            uint64_t found = r->size == 2 ? __atomic_load_n((uint16_t *)word, __ATOMIC_ACQUIRE) : update(word, r->size, OSH_LOAD, 0, 0), have = found << spare ^ sign;
+            if (cmp & (have < want ? SHMEM_CMP_LT : have > want ? SHMEM_CMP_GT : SHMEM_CMP_EQ)) return found;
+        }
+    }
+    return osh_WaitWord(r, word, cmp, value);
+}
+
 void osh_fence(osh_call r, shmem_ctx_t ctx) {
     const struct osh_route *route = route_of(ctx);
     if (!route || !route->all_mapped) return osh_Fence(r, ctx);

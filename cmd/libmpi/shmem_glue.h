@@ -77,6 +77,7 @@ void osh_put_signal(osh_call r, shmem_ctx_t ctx, void *dest, const void *source,
 uint64_t osh_fetch(osh_call r, shmem_ctx_t ctx, const void *word, uint64_t operand, uint64_t compare, int pe);
 void osh_fetch_into(osh_call r, shmem_ctx_t ctx, void *old, const void *word, uint64_t operand, uint64_t compare, int pe);
 void osh_apply(osh_call r, shmem_ctx_t ctx, void *word, uint64_t operand, int pe);
+uint64_t osh_wait(osh_call r, void *word, int cmp, uint64_t value);
 void osh_fence(osh_call r, shmem_ctx_t ctx);
 void osh_quiet(osh_call r, shmem_ctx_t ctx);
 

@@ -621,7 +621,7 @@ void pshmem_ctx_put128_signal_nbi(shmem_ctx_t ctx, void *dest, const void *sourc
 void pshmem_putmem_signal_nbi(void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe) { DESCRIBE(shmem_putmem_signal_nbi, BYTES(1), 0, true); osh_put_signal(R, SHMEM_CTX_DEFAULT, dest, source, nelems, sig_addr, signal, sig_op, pe); } ALIAS(shmem_putmem_signal_nbi);
 void pshmem_ctx_putmem_signal_nbi(shmem_ctx_t ctx, void *dest, const void *source, size_t nelems, uint64_t *sig_addr, uint64_t signal, int sig_op, int pe) { DESCRIBE(shmem_ctx_putmem_signal_nbi, BYTES(1), 0, true); osh_put_signal(R, ctx, dest, source, nelems, sig_addr, signal, sig_op, pe); } ALIAS(shmem_ctx_putmem_signal_nbi);
 uint64_t pshmem_signal_fetch(const uint64_t *sig_addr) { DESCRIBE(shmem_signal_fetch, TYPE(uint64_t), 0, false); return osh_fetch(R, SHMEM_CTX_DEFAULT, sig_addr, 0, 0, osh_my_pe(R)); } ALIAS(shmem_signal_fetch);
-uint64_t pshmem_signal_wait_until(uint64_t *sig_addr, int cmp, uint64_t cmp_value) { DESCRIBE(shmem_signal_wait_until, TYPE(uint64_t), 0, false); return osh_WaitWord(R, sig_addr, cmp, cmp_value); } ALIAS(shmem_signal_wait_until);
+uint64_t pshmem_signal_wait_until(uint64_t *sig_addr, int cmp, uint64_t cmp_value) { DESCRIBE(shmem_signal_wait_until, TYPE(uint64_t), 0, false); return osh_wait(R, sig_addr, cmp, cmp_value); } ALIAS(shmem_signal_wait_until);
 
 // Atomic operations
 float pshmem_float_atomic_fetch(const float *source, int pe) { DESCRIBE(shmem_float_atomic_fetch, TYPE(float), 0, false); return VALUE(float, osh_fetch(R, SHMEM_CTX_DEFAULT, source, 0, 0, pe)); } ALIAS(shmem_float_atomic_fetch);
@@ -1147,20 +1147,20 @@ int pshmem_test_lock(long *lock) { DESCRIBE(shmem_test_lock, BYTES(0), 0, false)
 void pshmem_clear_lock(long *lock) { DESCRIBE(shmem_clear_lock, BYTES(0), 0, false); osh_ClearLock(R, lock); } ALIAS(shmem_clear_lock);
 
 // Waits and tests
-void pshmem_short_wait_until(short *ivar, int cmp, short cmp_value) { DESCRIBE(shmem_short_wait_until, TYPE(short), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_short_wait_until);
-void pshmem_ushort_wait_until(unsigned short *ivar, int cmp, unsigned short cmp_value) { DESCRIBE(shmem_ushort_wait_until, TYPE(unsigned short), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_ushort_wait_until);
-void pshmem_int_wait_until(int *ivar, int cmp, int cmp_value) { DESCRIBE(shmem_int_wait_until, TYPE(int), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_int_wait_until);
-void pshmem_long_wait_until(long *ivar, int cmp, long cmp_value) { DESCRIBE(shmem_long_wait_until, TYPE(long), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_long_wait_until);
-void pshmem_longlong_wait_until(long long *ivar, int cmp, long long cmp_value) { DESCRIBE(shmem_longlong_wait_until, TYPE(long long), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_longlong_wait_until);
-void pshmem_uint_wait_until(unsigned int *ivar, int cmp, unsigned int cmp_value) { DESCRIBE(shmem_uint_wait_until, TYPE(unsigned int), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_uint_wait_until);
-void pshmem_ulong_wait_until(unsigned long *ivar, int cmp, unsigned long cmp_value) { DESCRIBE(shmem_ulong_wait_until, TYPE(unsigned long), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_ulong_wait_until);
-void pshmem_ulonglong_wait_until(unsigned long long *ivar, int cmp, unsigned long long cmp_value) { DESCRIBE(shmem_ulonglong_wait_until, TYPE(unsigned long long), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_ulonglong_wait_until);
-void pshmem_int32_wait_until(int32_t *ivar, int cmp, int32_t cmp_value) { DESCRIBE(shmem_int32_wait_until, TYPE(int32_t), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_int32_wait_until);
-void pshmem_int64_wait_until(int64_t *ivar, int cmp, int64_t cmp_value) { DESCRIBE(shmem_int64_wait_until, TYPE(int64_t), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_int64_wait_until);
-void pshmem_uint32_wait_until(uint32_t *ivar, int cmp, uint32_t cmp_value) { DESCRIBE(shmem_uint32_wait_until, TYPE(uint32_t), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_uint32_wait_until);
-void pshmem_uint64_wait_until(uint64_t *ivar, int cmp, uint64_t cmp_value) { DESCRIBE(shmem_uint64_wait_until, TYPE(uint64_t), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_uint64_wait_until);
-void pshmem_size_wait_until(size_t *ivar, int cmp, size_t cmp_value) { DESCRIBE(shmem_size_wait_until, TYPE(size_t), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_size_wait_until);
-void pshmem_ptrdiff_wait_until(ptrdiff_t *ivar, int cmp, ptrdiff_t cmp_value) { DESCRIBE(shmem_ptrdiff_wait_until, TYPE(ptrdiff_t), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_ptrdiff_wait_until);
+void pshmem_short_wait_until(short *ivar, int cmp, short cmp_value) { DESCRIBE(shmem_short_wait_until, TYPE(short), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_short_wait_until);
+void pshmem_ushort_wait_until(unsigned short *ivar, int cmp, unsigned short cmp_value) { DESCRIBE(shmem_ushort_wait_until, TYPE(unsigned short), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_ushort_wait_until);
+void pshmem_int_wait_until(int *ivar, int cmp, int cmp_value) { DESCRIBE(shmem_int_wait_until, TYPE(int), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_int_wait_until);
+void pshmem_long_wait_until(long *ivar, int cmp, long cmp_value) { DESCRIBE(shmem_long_wait_until, TYPE(long), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_long_wait_until);
+void pshmem_longlong_wait_until(long long *ivar, int cmp, long long cmp_value) { DESCRIBE(shmem_longlong_wait_until, TYPE(long long), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_longlong_wait_until);
+void pshmem_uint_wait_until(unsigned int *ivar, int cmp, unsigned int cmp_value) { DESCRIBE(shmem_uint_wait_until, TYPE(unsigned int), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_uint_wait_until);
+void pshmem_ulong_wait_until(unsigned long *ivar, int cmp, unsigned long cmp_value) { DESCRIBE(shmem_ulong_wait_until, TYPE(unsigned long), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_ulong_wait_until);
+void pshmem_ulonglong_wait_until(unsigned long long *ivar, int cmp, unsigned long long cmp_value) { DESCRIBE(shmem_ulonglong_wait_until, TYPE(unsigned long long), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_ulonglong_wait_until);
+void pshmem_int32_wait_until(int32_t *ivar, int cmp, int32_t cmp_value) { DESCRIBE(shmem_int32_wait_until, TYPE(int32_t), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_int32_wait_until);
+void pshmem_int64_wait_until(int64_t *ivar, int cmp, int64_t cmp_value) { DESCRIBE(shmem_int64_wait_until, TYPE(int64_t), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_int64_wait_until);
+void pshmem_uint32_wait_until(uint32_t *ivar, int cmp, uint32_t cmp_value) { DESCRIBE(shmem_uint32_wait_until, TYPE(uint32_t), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_uint32_wait_until);
+void pshmem_uint64_wait_until(uint64_t *ivar, int cmp, uint64_t cmp_value) { DESCRIBE(shmem_uint64_wait_until, TYPE(uint64_t), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_uint64_wait_until);
+void pshmem_size_wait_until(size_t *ivar, int cmp, size_t cmp_value) { DESCRIBE(shmem_size_wait_until, TYPE(size_t), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_size_wait_until);
+void pshmem_ptrdiff_wait_until(ptrdiff_t *ivar, int cmp, ptrdiff_t cmp_value) { DESCRIBE(shmem_ptrdiff_wait_until, TYPE(ptrdiff_t), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_ptrdiff_wait_until);
 int pshmem_short_test(short *ivar, int cmp, short cmp_value) { DESCRIBE(shmem_short_test, TYPE(short), 0, true); return osh_Look(R, ivar, 1, NULL, NULL, cmp, cmp_value, false, NULL); } ALIAS(shmem_short_test);
 int pshmem_ushort_test(unsigned short *ivar, int cmp, unsigned short cmp_value) { DESCRIBE(shmem_ushort_test, TYPE(unsigned short), 0, true); return osh_Look(R, ivar, 1, NULL, NULL, cmp, cmp_value, false, NULL); } ALIAS(shmem_ushort_test);
 int pshmem_int_test(int *ivar, int cmp, int cmp_value) { DESCRIBE(shmem_int_test, TYPE(int), 0, true); return osh_Look(R, ivar, 1, NULL, NULL, cmp, cmp_value, false, NULL); } ALIAS(shmem_int_test);
@@ -1781,12 +1781,12 @@ uint32_t pshmem_uint32_fadd(uint32_t *dest, uint32_t value, int pe) { DESCRIBE(s
 uint64_t pshmem_uint64_fadd(uint64_t *dest, uint64_t value, int pe) { DESCRIBE(shmem_uint64_fadd, TYPE(uint64_t), 3, false); return VALUE(uint64_t, osh_fetch(R, SHMEM_CTX_DEFAULT, dest, BITS(value), 0, pe)); } ALIAS(shmem_uint64_fadd);
 size_t pshmem_size_fadd(size_t *dest, size_t value, int pe) { DESCRIBE(shmem_size_fadd, TYPE(size_t), 3, false); return VALUE(size_t, osh_fetch(R, SHMEM_CTX_DEFAULT, dest, BITS(value), 0, pe)); } ALIAS(shmem_size_fadd);
 ptrdiff_t pshmem_ptrdiff_fadd(ptrdiff_t *dest, ptrdiff_t value, int pe) { DESCRIBE(shmem_ptrdiff_fadd, TYPE(ptrdiff_t), 3, false); return VALUE(ptrdiff_t, osh_fetch(R, SHMEM_CTX_DEFAULT, dest, BITS(value), 0, pe)); } ALIAS(shmem_ptrdiff_fadd);
-void pshmem_short_wait(short *ivar, short cmp_value) { DESCRIBE(shmem_short_wait, TYPE(short), 0, false); osh_WaitWord(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_short_wait);
-void pshmem_int_wait(int *ivar, int cmp_value) { DESCRIBE(shmem_int_wait, TYPE(int), 0, false); osh_WaitWord(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_int_wait);
-void pshmem_long_wait(long *ivar, long cmp_value) { DESCRIBE(shmem_long_wait, TYPE(long), 0, false); osh_WaitWord(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_long_wait);
-void pshmem_longlong_wait(long long *ivar, long long cmp_value) { DESCRIBE(shmem_longlong_wait, TYPE(long long), 0, false); osh_WaitWord(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_longlong_wait);
-void pshmem_wait(long *ivar, long cmp_value) { DESCRIBE(shmem_wait, TYPE(long), 0, false); osh_WaitWord(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_wait);
-void pshmem_wait_until(long *ivar, int cmp, long cmp_value) { DESCRIBE(shmem_wait_until, TYPE(long), 0, false); osh_WaitWord(R, ivar, cmp, cmp_value); } ALIAS(shmem_wait_until);
+void pshmem_short_wait(short *ivar, short cmp_value) { DESCRIBE(shmem_short_wait, TYPE(short), 0, false); osh_wait(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_short_wait);
+void pshmem_int_wait(int *ivar, int cmp_value) { DESCRIBE(shmem_int_wait, TYPE(int), 0, false); osh_wait(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_int_wait);
+void pshmem_long_wait(long *ivar, long cmp_value) { DESCRIBE(shmem_long_wait, TYPE(long), 0, false); osh_wait(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_long_wait);
+void pshmem_longlong_wait(long long *ivar, long long cmp_value) { DESCRIBE(shmem_longlong_wait, TYPE(long long), 0, false); osh_wait(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_longlong_wait);
+void pshmem_wait(long *ivar, long cmp_value) { DESCRIBE(shmem_wait, TYPE(long), 0, false); osh_wait(R, ivar, SHMEM_CMP_NE, cmp_value); } ALIAS(shmem_wait);
+void pshmem_wait_until(long *ivar, int cmp, long cmp_value) { DESCRIBE(shmem_wait_until, TYPE(long), 0, false); osh_wait(R, ivar, cmp, cmp_value); } ALIAS(shmem_wait_until);
 void pshmem_barrier(int PE_start, int logPE_stride, int PE_size, long *pSync) { DESCRIBE(shmem_barrier, BYTES(0), 0, false); osh_Barrier(R, ACTIVE_SET); } ALIAS(shmem_barrier);
 void pshmem_sync(int PE_start, int logPE_stride, int PE_size, long *pSync) { DESCRIBE(shmem_sync, BYTES(0), 0, false); osh_Sync(R, ACTIVE_SET); } ALIAS(shmem_sync);
 void pshmem_broadcast32(void *dest, const void *source, size_t nelems, int PE_root, int PE_start, int logPE_stride, int PE_size, long *pSync) { DESCRIBE(shmem_broadcast32, BYTES(4), 0, false); osh_Broadcast(R, ACTIVE_SET, dest, source, nelems, PE_root); } ALIAS(shmem_broadcast32);

@@ -158,6 +158,9 @@ static void waits(void) {
     if (me == 0) usleep(20000); // the others fall asleep
     shmem_put(flags, ((short[]){-1, 0, -3}), 3, next);
     shmem_wait_until(flags + 2, SHMEM_CMP_LT, 0);
+    static unsigned high = 1u << 31;
+    static int low = -5;
+    shmem_wait_until(&high, SHMEM_CMP_GT, 1), shmem_wait_until(&low, SHMEM_CMP_LE, 1), shmem_int_wait(&low, 0);
     CHECK(shmem_wait_until_some(flags, 3, indices, skip, SHMEM_CMP_LT, 0) == 1 && indices[0] == 2);
     shmem_wait_until_all_vector(flags, 3, NULL, SHMEM_CMP_EQ, ((short[]){-1, 0, -3}));
     shmem_put_signal(data, ((int[]){me, 7}), 2, &signal, 40, SHMEM_SIGNAL_SET, next);

@@ -66,8 +66,8 @@ const (
 	fetchInto = "osh_fetch_into(R, ctx, fetch, dest, BITS(value), 0, pe);"
 	apply     = "osh_apply(R, ctx, dest, BITS(value), pe);"
 	inc       = "osh_apply(R, ctx, dest, 1, pe);"
-	waitUntil = "osh_WaitWord(R, ivar, cmp, cmp_value);"
-	waitOther = "osh_WaitWord(R, ivar, SHMEM_CMP_NE, cmp_value);"
+	waitUntil = "osh_wait(R, ivar, cmp, cmp_value);"
+	waitOther = "osh_wait(R, ivar, SHMEM_CMP_NE, cmp_value);"
 	allocate  = "return osh_Alloc(R, 1, size, 0);"
 	align     = "return osh_Alloc(R, 1, size, alignment);"
 	resize    = "return osh_Realloc(R, ptr, size);"
@@ -169,7 +169,7 @@ var table = []section{
 		family(contiguous, remote, "void put#_signal"+signaled, noOp, putSignal),
 		family(contiguous, remote|nonBlocking, "void put#_signal_nbi"+signaled, noOp, putSignal),
 		family(signalWord, 0, "T signal_fetch(const T *sig_addr)", spml.Load, "return osh_fetch(R, SHMEM_CTX_DEFAULT, sig_addr, 0, 0, osh_my_pe(R));"),
-		family(signalWord, 0, "T signal_wait_until(T *sig_addr, int cmp, T cmp_value)", noOp, "return osh_WaitWord(R, sig_addr, cmp, cmp_value);"),
+		family(signalWord, 0, "T signal_wait_until(T *sig_addr, int cmp, T cmp_value)", noOp, "return osh_wait(R, sig_addr, cmp, cmp_value);"),
 	}},
 	{"Atomic operations", slices.Concat([]row{
 		family(extendedAMO, remote, "T atomic_fetch(const T *source, int pe)", spml.Load, load),
