@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,6 +19,7 @@ type Alarm struct {
 	set, timer int
 	descriptor int
 	stopped    chan struct{}
+	wasSet     atomic.Bool // orders a ring after what its setter had written
 }
 
 // NewAlarm returns an alarm on a descriptor, or on none if that is negative. It
@@ -59,7 +61,9 @@ func (a *Alarm) listen(ring func(readable bool)) {
 	_ = raw.Read(func(set uintptr) (done bool) { // ends when the file is closed
 		n, _ := unix.EpollWait(int(set), ready[:], 0) // does not wait, so it is not interrupted
 		for _, event := range ready[:max(n, 0)] {
-			ring(int(event.Fd) == a.descriptor)
+			if a.wasSet.Load() {
+				ring(int(event.Fd) == a.descriptor)
+			}
 		}
 		return false
 	})
@@ -68,6 +72,7 @@ func (a *Alarm) listen(ring func(readable bool)) {
 // Set has the alarm ring when the descriptor is readable, and after nap unless
 // that is zero.
 func (a *Alarm) Set(nap time.Duration) (err error) {
+	a.wasSet.Store(true)
 	if a.descriptor >= 0 {
 		err = a.control(unix.EPOLL_CTL_MOD, a.descriptor, unix.EPOLLIN|unix.EPOLLONESHOT)
 	}
