@@ -58,7 +58,8 @@ type Func[T any] struct{ op *reduce.Op }
 
 // NewFunc makes an operation of f, which must be associative. Unless it is
 // declared commutative, a always comes from lower ranks than b. It may run on any
-// goroutine, and must not call this package. A Func needs no freeing.
+// goroutine, and must not call this package. A panic in it ends the job. A Func
+// needs no freeing.
 func NewFunc[T any](f func(a, b T) T, commutative bool) Func[T] {
 	if f == nil {
 		return Func[T]{}

@@ -71,8 +71,12 @@ func Init() (*World, error) {
 
 // Finalize undoes one [Init]. The last completes every operation, waits until
 // every PE has called it, and leaves the job. A PE that exits without doing so
-// fails the job.
-func (w *World) Finalize() error { return w.core().Finalize() }
+// fails the job. When a panic runs "defer w.Finalize()", it waits for nobody and
+// does nothing.
+func (w *World) Finalize() error {
+	core.Repanic(recover())
+	return w.core().Finalize()
+}
 
 // Abort ends every PE of the job, as shmem_global_exit does. The launcher prints
 // the reason, and exits with code. Abort does not return.

@@ -1,6 +1,7 @@
 package shmem
 
 import (
+	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/oshmem"
 	"github.com/gomca/gomca/mca/spml"
@@ -39,8 +40,12 @@ func (s Symmetric[T]) Realloc(n int) (Symmetric[T], error) {
 }
 
 // Free gives the array back, after a barrier. Every PE calls it. Slices from
-// Local and Pointer must not be used again.
-func (s Symmetric[T]) Free() error { return s.block.Free() }
+// Local and Pointer must not be used again. When a panic runs "defer s.Free()", it
+// waits for nobody and does nothing.
+func (s Symmetric[T]) Free() error {
+	core.Repanic(recover())
+	return s.block.Free()
+}
 
 // On returns the same array, with its operations on c. They then number PEs as
 // c's team does.

@@ -38,6 +38,14 @@ func TestAFailingRankEndsTheJob(t *testing.T) {
 	}
 }
 
+func TestDeferredCallsDoNotHoldUpAPanic(t *testing.T) {
+	for _, where := range []string{"mpi", "shmem", "reduction"} {
+		t.Run(where, func(t *testing.T) {
+			saysOnce(t, scenario(t, 2, "--", "unwind", where).Run(t), "rank 1", "the mesh is empty", "main.unwind.func1")
+		})
+	}
+}
+
 func TestAKilledRankEndsTheJob(t *testing.T) {
 	for _, name := range []string{"stall", "stream"} {
 		t.Run(name, func(t *testing.T) {

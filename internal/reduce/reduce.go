@@ -5,7 +5,9 @@ package reduce
 
 import (
 	"fmt"
+	"os"
 	"reflect"
+	"runtime/debug"
 
 	"github.com/gomca/gomca/internal/elem"
 )
@@ -89,11 +91,21 @@ func New(size int, commutative bool, kernel Kernel) *Op {
 // Of returns the operation that applies f to each pair of elements.
 func Of[T any](f func(a, b T) T, commutative bool) *Op {
 	return New(elem.Size[T](), commutative, func(dst, a, b []byte) {
+		defer exitOnPanic()
 		d, x, y := elem.Slice[T](dst), elem.Slice[T](a), elem.Slice[T](b)
 		for i := range d {
 			d[i] = f(x[i], y[i])
 		}
 	})
+}
+
+// exitOnPanic keeps a panic from unwinding with the engine locked, which would
+// hang the first deferred call that needs it.
+func exitOnPanic() {
+	if cause := recover(); cause != nil {
+		fmt.Fprintf(os.Stderr, "panic in the function of a reduction: %v\n\n%s", cause, debug.Stack())
+		os.Exit(2)
+	}
 }
 
 // For returns a predefined operation, or nil if it does not fit the type.

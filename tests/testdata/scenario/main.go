@@ -34,6 +34,10 @@ func main() {
 		visit(os.Args[2:])
 		return
 	}
+	if os.Args[1] == "unwind" {
+		fmt.Println(unwind(os.Args[2]))
+		return
+	}
 	if f := oneSided[os.Args[1]]; f != nil {
 		shmem.Main(f)
 		return
