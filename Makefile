@@ -15,7 +15,7 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
+.PHONY: all arm64 packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
 
 all: commands fabrics lib ## build everything that this machine can
 
@@ -62,6 +62,15 @@ soak: ## kill and stop processes of random jobs for SOAK, over every transport
 
 race: ## run the tests under the race detector (needs a C compiler)
 	$(GO) test $(TAGS) -race -timeout 60m ./...
+
+# Ranks start other arm64 programs, so the emulator is registered, in a namespace that ends with the tests.
+arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 6.7)
+	unshare -Urm sh -ec 'cd /proc/sys/fs; mount -t binfmt_misc none binfmt_misc; \
+		cat /usr/lib/binfmt.d/qemu-aarch64.conf >binfmt_misc/register; cd "$$0"; \
+		GOARCH=arm64 CGO_ENABLED=0 $(GO) test -timeout 30m ./mca/shm ./mca/ring ./mca/progress ./internal/reduce ./mpi' "$(CURDIR)"
+
+packaging: ## test each way to install
+	$(GO) test -timeout 30m ./tests -run 'Install|Tarball' -packaging
 
 lint: ## run go vet and golangci-lint
 	$(GO) vet $(TAGS) ./...
