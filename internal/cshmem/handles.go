@@ -75,7 +75,7 @@ func (r *Routine) context(h Handle) *context {
 }
 
 // Config is a shmem_team_config_t.
-type Config struct{ contexts int32 }
+type Config struct{ Contexts int32 }
 
 // ConfigContexts is the bit of a mask that selects the number of contexts.
 const ConfigContexts = 1
