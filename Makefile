@@ -75,7 +75,7 @@ packaging: ## test each way to install
 lint: ## run go vet and golangci-lint
 	$(GO) vet $(TAGS) ./...
 	GOARCH=arm64 CGO_ENABLED=0 $(GO) vet ./...
-	golangci-lint run --build-tags=$(TAG_LIST)
+	golangci-lint run --build-tags=$(TAG_LIST)$(if $(HAS_CGO),$(comma)libmpi)
 
 install: all install-source install-lib ## install under PREFIX
 	install -d "$(DESTDIR)$(PREFIX)/bin"

@@ -483,6 +483,7 @@ int PMPI_Session_iflush_buffer(MPI_Session session, MPI_Request *request) {
 ALIAS(Session_iflush_buffer);
 
 int PMPI_Wait(MPI_Request *request, MPI_Status *status) {
+    if (gomca_end_sent(request, status)) return MPI_SUCCESS;
     return enter(136, (intptr_t[]){(intptr_t)request, (intptr_t)status});
 }
 ALIAS(Wait);

@@ -12,6 +12,7 @@
 enum { GOMCA_PLACES = 1 << 15 };
 extern struct gomca_facts {
     int initialized, finalized;
+    MPI_Request sent_request;
     struct gomca_place {
         MPI_Comm comm;
         int rank, size;
@@ -21,6 +22,13 @@ extern struct gomca_facts {
 static inline const struct gomca_place *gomca_place(MPI_Comm comm) {
     const struct gomca_place *place = &gomca_facts.places[(uintptr_t)comm % GOMCA_PLACES];
     return comm && place->comm == comm ? place : NULL;
+}
+
+// gomca_end_sent ends a wait for a send that ended at once, if nobody wants its status.
+static inline int gomca_end_sent(MPI_Request *request, MPI_Status *status) {
+    if (!request || status || !*request || *request != gomca_facts.sent_request) return 0;
+    *request = MPI_REQUEST_NULL;
+    return 1;
 }
 
 static inline double gomca_seconds(int (*ask)(clockid_t, struct timespec *)) {

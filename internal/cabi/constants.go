@@ -58,15 +58,15 @@ const (
 	mpiShort                     = 520
 	mpiInt                       = 521
 	mpiLong                      = 522
-	mpiLongLong                  = 523
 	mpiLongLongInt               = 523
+	mpiLongLong                  = 523
 	mpiUnsignedShort             = 524
 	mpiUnsigned                  = 525
 	mpiUnsignedLong              = 526
 	mpiUnsignedLongLong          = 527
 	mpiFloat                     = 528
-	mpiCFloatComplex             = 530
 	mpiCComplex                  = 530
+	mpiCFloatComplex             = 530
 	mpiCxxFloatComplex           = 531
 	mpiDouble                    = 532
 	mpiCDoubleComplex            = 534
@@ -378,13 +378,13 @@ var typeNames = map[handle]string{
 	mpiShort:                "MPI_SHORT",
 	mpiInt:                  "MPI_INT",
 	mpiLong:                 "MPI_LONG",
-	mpiLongLong:             "MPI_LONG_LONG",
+	mpiLongLongInt:          "MPI_LONG_LONG_INT",
 	mpiUnsignedShort:        "MPI_UNSIGNED_SHORT",
 	mpiUnsigned:             "MPI_UNSIGNED",
 	mpiUnsignedLong:         "MPI_UNSIGNED_LONG",
 	mpiUnsignedLongLong:     "MPI_UNSIGNED_LONG_LONG",
 	mpiFloat:                "MPI_FLOAT",
-	mpiCFloatComplex:        "MPI_C_FLOAT_COMPLEX",
+	mpiCComplex:             "MPI_C_COMPLEX",
 	mpiCxxFloatComplex:      "MPI_CXX_FLOAT_COMPLEX",
 	mpiDouble:               "MPI_DOUBLE",
 	mpiCDoubleComplex:       "MPI_C_DOUBLE_COMPLEX",

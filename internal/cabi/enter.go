@@ -28,6 +28,7 @@ type Host interface {
 // Facts lets C answer the cheapest calls itself. It is struct gomca_facts.
 type Facts struct {
 	initialized, finalized atomic.Int32
+	sentRequest            handle
 	places                 [1 << 15]place // by a communicator's handle, modulo their number
 }
 
@@ -44,7 +45,10 @@ var (
 )
 
 // Start comes before any other call.
-func Start(h Host) { host, facts = h, h.Facts() }
+func Start(h Host) {
+	host, facts = h, h.Facts()
+	facts.sentRequest = sentRequest
+}
 
 // Join is core.Join, with the environment that the C program has now. Go took
 // its copy at the first call of the library.
@@ -96,18 +100,17 @@ type call struct {
 // twice the function's place there, plus one for the large-count form.
 func Enter(id int, arguments uintptr) int {
 	c, a := &calls[id>>1], at[Arguments](arguments)
-	defer c.survive()
-	if err := c.run(a, id&1 != 0); err != nil {
+	returned := false
+	defer func() {
+		if !returned { // spares the user of a C program the stack trace of a panic
+			Abort(mpiErrIntern, fmt.Sprintf("%s: MPI_ERR_INTERN: %v", c.name, recover()))
+		}
+	}()
+	err := c.run(a, id&1 != 0)
+	if returned = true; err != nil {
 		return c.raise(a, id&1 != 0, err)
 	}
 	return mpiSuccess
-}
-
-// survive spares the user of a C program the stack trace of a panic.
-func (c *call) survive() {
-	if cause := recover(); cause != nil {
-		Abort(mpiErrIntern, fmt.Sprintf("%s: MPI_ERR_INTERN: %v", c.name, cause))
-	}
 }
 
 func unsupported(area string) func(*Arguments, bool) error {

@@ -26,10 +26,11 @@ const (
 // batch is a list of requests as the core takes it.
 type batch struct {
 	refs    []handle
+	objects []*request // nil for a null one
 	active  []core.Request
 	indices []int
 	subject *object // of them all, if uniform
-	uniform bool    // they have one subject, and none is generalized
+	uniform bool    // they have one subject, which a generalized request lacks
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
@@ -40,18 +41,22 @@ func (l requestList) open() (b *batch, err error) {
 	if b.refs, err = l.handles.first(l.count); err != nil {
 		return nil, err
 	}
-	b.active, b.subject, b.uniform = slices.Grow(b.active[:0], l.count)[:l.count], nil, true
+	objects, active := slices.Grow(b.objects[:0], l.count)[:l.count], slices.Grow(b.active[:0], l.count)[:l.count]
+	b.objects, b.active, b.subject, b.uniform = objects, active, nil, true
 	for i, h := range b.refs {
-		r, err := requestOf(h)
-		if err != nil {
-			return nil, err
-		}
-		if r == nil {
-			b.active[i] = core.Request{}
+		r := requests.find(h)
+		switch objects[i] = r; {
+		case r != nil:
+			active[i] = r.active
+		case h == mpiRequestNull:
+			active[i] = core.Request{}
 			continue
+		default:
+			return nil, requestKind.invalid(h)
 		}
-		b.uniform = b.uniform && r.general == nil && r.subject != nil && (b.subject == nil || r.subject == b.subject)
-		b.active[i], b.subject = r.active, r.subject
+		if (r.subject != b.subject || r.subject == nil) && h != sentRequest {
+			b.uniform, b.subject = b.uniform && r.subject != nil && b.subject == nil, r.subject
+		}
 	}
 	return b, nil
 }
@@ -99,8 +104,8 @@ func waitall(l requestList, all statuses) error {
 	if err = core.WaitAll(b.active, nil); err != nil {
 		err = inStatus(b.subject.blame(err))
 	}
-	for i, h := range b.refs {
-		if r := requests.find(h); r != nil {
+	for i, r := range b.objects {
+		if !r.idle() { // which it is also if listed twice
 			_ = r.retire(&b.refs[i]) // only a generalized request can fail
 		}
 	}

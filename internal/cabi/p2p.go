@@ -54,8 +54,8 @@ func begin(mode pml.Op, d data, rank, tag int, c *communicator, out *handle) err
 		return err
 	}
 	switch bytes, ok := d.plain(); {
-	case ok && mode == pml.Send:
-		newRequest(out, &c.object).active = c.p2p.Isend(bytes, rank, tag)
+	case ok && mode == pml.Send && c.p2p.TrySend(bytes, rank, tag):
+		*out = sentRequest
 	case ok && mode == pml.Recv:
 		newRequest(out, &c.object).active = c.p2p.Irecv(bytes, 1, rank, tag)
 	default:

@@ -17,6 +17,10 @@ type request struct {
 
 var requests = table[request]{kind: requestKind}
 
+// sentRequest stands for every send that ended at once. It is never dropped, so
+// C can end a wait for it.
+var sentRequest = requests.add(&request{active: core.Failed(nil)})
+
 // newRequest and dropRequest lock only if they must: after a send, a locked
 // instruction waits for the ring's cache line.
 func newRequest(out *handle, subject *object) *request {
@@ -73,7 +77,9 @@ func (r *request) retire(ref *handle) (err error) {
 	if r.general != nil {
 		err = r.general.release()
 	}
-	dropRequest(*ref)
+	if *ref != sentRequest {
+		dropRequest(*ref)
+	}
 	*ref = mpiRequestNull
 	return err
 }

@@ -20,6 +20,14 @@ func (c *Comm) Send(data []byte, dest, tag int) error {
 	return err
 }
 
+// TrySend is a Send that either ends at once, or does nothing and returns false.
+func (c *Comm) TrySend(data []byte, dest, tag int) bool {
+	c.engine.Lock()
+	sent := c.direct(dest, tag) && c.pml.TrySend(c.address(dest, tag), data)
+	c.engine.Unlock()
+	return sent
+}
+
 // Isend begins a standard send of contiguous bytes.
 func (c *Comm) Isend(data []byte, dest, tag int) Request {
 	if c == nil {

@@ -47,6 +47,8 @@ static void groups(void) {
     MPI_Comm_create(WORLD, odd, &comm);
     MPI_Comm_get_name(comm, name, &result);
     CHECK(!strcmp(name, rank % 2 ? "" : "MPI_COMM_NULL"));
+    MPI_Type_get_name(MPI_LONG_LONG, name, &result);
+    CHECK(!strcmp(name, "MPI_LONG_LONG_INT"));
     MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_SHARED, -rank, MPI_INFO_NULL, &comm);
     MPI_Comm_compare(MPI_Comm_fromint(MPI_Comm_toint(comm)), WORLD, &result);
     MPI_Comm_rank(comm, ranks);
