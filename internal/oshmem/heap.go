@@ -148,7 +148,7 @@ func (w *World) zero(begin, end int) error {
 		clear(w.own.Bytes[begin:end])
 		return nil
 	}
-	return shm.Discard(w.own.Bytes[begin:end])
+	return shm.Discard(w.own.File, begin, w.own.Bytes[begin:end])
 }
 
 // Realloc replaces b with a block of count units that begins with the same data,

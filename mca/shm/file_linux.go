@@ -65,17 +65,14 @@ func MapAligned(f *os.File, size, align int) ([]byte, error) {
 // Unmap releases what [Map] returned.
 func Unmap(mem []byte) error { return unix.Munmap(mem) }
 
-// Discard zeroes part of a mapping, and gives its whole pages back to the system.
-func Discard(mem []byte) error {
-	page := os.Getpagesize()
-	head := min(-int(uintptr(unsafe.Pointer(unsafe.SliceData(mem))))&(page-1), len(mem))
-	tail := head + (len(mem)-head)&^(page-1)
-	clear(mem[:head])
-	clear(mem[tail:])
-	if head == tail {
+// Discard zeroes mem, which maps f from offset on, and gives its whole pages
+// back to the system.
+func Discard(f *os.File, offset int, mem []byte) error {
+	if len(mem) < os.Getpagesize() {
+		clear(mem)
 		return nil
 	}
-	return unix.Madvise(mem[head:tail], unix.MADV_REMOVE)
+	return unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(offset), int64(len(mem)))
 }
 
 // systemMemory is the most that could ever be committed.
