@@ -14,12 +14,20 @@ import (
 
 var lineNumber = regexp.MustCompile(`\.go:\d+`)
 
-// settle is how long ranks get to go from "ready" into their last call.
-const settle = 400 * time.Millisecond
+// wantAccount tries again with more time, in case a rank had not reached its last call.
+func wantAccount(t *testing.T, job jobtest.Job, want string) {
+	got := account(t, job, 4, 200*time.Millisecond)
+	if got != want {
+		got = account(t, job, 4, 3*time.Second)
+	}
+	if got != want {
+		t.Errorf("got%s\nwant%s", got, want)
+	}
+}
 
-// account sends SIGQUIT to a job whose ranks are all ready, and returns what
-// mcarun says of them, without line numbers.
-func account(t *testing.T, job jobtest.Job, ranks int) string {
+// account sends SIGQUIT to a job some time after its ranks are ready, and returns
+// what mcarun says of them, without line numbers.
+func account(t *testing.T, job jobtest.Job, ranks int, settle time.Duration) string {
 	running := job.Start(t)
 	running.Await("ready", ranks)
 	time.Sleep(settle)
@@ -81,9 +89,7 @@ func TestAHangIsExplained(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := account(t, scenario(t, 4, strings.Fields(c.args)...), 4); got != c.want {
-				t.Errorf("got%s\nwant%s", got, c.want)
-			}
+			wantAccount(t, scenario(t, 4, strings.Fields(c.args)...), c.want)
 		})
 	}
 }
@@ -93,13 +99,11 @@ func TestAHangAcrossHostsIsExplained(t *testing.T) {
 	c := cluster.New(t, 2)
 	c.Hosts[1].StartSSH()
 	job := c.Hosts[0].Job(scenario(t, 4, "--host", "node1:2,node2:2", "--", "hang", "collective").Argv...)
-	if got := account(t, job, 4); got != missedCollective {
-		t.Errorf("got%s\nwant%s", got, missedCollective)
-	}
+	wantAccount(t, job, missedCollective)
 }
 
 func TestABusyJobHasNoCycle(t *testing.T) {
-	if got := account(t, scenario(t, 2, "--", "hang", "busy"), 2); !strings.Contains(got, "still communicating") || strings.Contains(got, "cycle") {
+	if got := account(t, scenario(t, 2, "--", "hang", "busy"), 2, 0); !strings.Contains(got, "still communicating") || strings.Contains(got, "cycle") {
 		t.Errorf("got%s", got)
 	}
 }

@@ -13,8 +13,11 @@ import (
 const module = `^github\.com/gomca/gomca/`
 
 var (
-	// entry matches the functions that programs call, from Go or from C.
-	entry = regexp.MustCompile(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$|^main\.(gomca[A-Z]\w*)$`)
+	// entry matches the functions that Go programs call.
+	entry = regexp.MustCompile(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$`)
+	// cEntry matches those that the C library calls, for MPI and for OpenSHMEM.
+	cEntry    = regexp.MustCompile(module + `internal/cabi\.call([A-Z]\w*)$|^main\.gomcaShmem(\w+)$`)
+	wordStart = regexp.MustCompile(`\B[A-Z]`)
 	// inner matches all that may lie between an entry and the top of a stack.
 	inner = regexp.MustCompile(module + `(mpi|shmem|registry|(internal|mca|components|cmd)/[\w/]+)\.`)
 )
@@ -61,11 +64,12 @@ func place(stack []uintptr) (call, site string, isMain bool) {
 		frame, more = frames.Next()
 		name := strings.ReplaceAll(frame.Function, "[...]", "")
 		here := fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
+		if match := cEntry.FindStringSubmatch(name); match != nil {
+			return cName(match[1], match[2]), "", false // Go sees none of C's frames
+		}
 		switch match := entry.FindStringSubmatch(name); {
 		case site != "":
 			isMain = isMain || name == "runtime.main"
-		case match != nil && match[2] != "":
-			return "a call from C", "", false // Go sees none of C's frames
 		case match != nil && (call == "" || !strings.HasSuffix(name, ".Main")):
 			call = strings.NewReplacer("(*", "", ")", "").Replace(match[1])
 		case call != "" && !inner.MatchString(name):
@@ -75,4 +79,11 @@ func place(stack []uintptr) (call, site string, isMain bool) {
 		}
 	}
 	return call, site, isMain
+}
+
+func cName(mpi, shmem string) string {
+	if mpi == "" {
+		return "OpenSHMEM's " + shmem // which serves a family of C's functions
+	}
+	return "MPI_" + wordStart.ReplaceAllStringFunc(mpi, func(letter string) string { return "_" + strings.ToLower(letter) })
 }
