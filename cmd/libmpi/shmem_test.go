@@ -52,7 +52,7 @@ func TestShmem(t *testing.T) {
 		job := jobtest.Job{Argv: []string{in.path("bin/mcarun"), "-n", "2", program, "hang"}}.Start(t)
 		job.Await("waiting", 1)
 		job.Signal(syscall.SIGQUIT)
-		job.Wait().Failed(t, "in a call from C")
+		job.Wait().Failed(t, "in OpenSHMEM's ")
 	})
 	for scene, texts := range map[string][]string{
 		"early":      {"shmem_long_p: shmem_init has not been called"},
