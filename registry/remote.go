@@ -108,8 +108,11 @@ func take[Name, T any](ctx context.Context, p *process, name Name, receive func(
 
 // blame explains a failure to pass descriptors.
 func (p *process) blame(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil {
-		return err
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
 	}
 	return p.broke(err)
 }
