@@ -173,7 +173,9 @@ func (g *gust) collective(seed, size int) error {
 	case 2:
 		p := must(mpi.AllgatherInit(c, mine[:block], got))
 		r = p.Start()
-		defer p.Free()
+		if err := p.Free(); err != nil { // the start goes on
+			return err
+		}
 		for rank := range n {
 			copy(want[rank*block:], noise(seed+rank, block))
 		}
