@@ -107,19 +107,27 @@ func (p *Process) look() (seen map[sighting]bool, uses uint64) {
 	return seen, uses
 }
 
-// makeOperation returns a new operation, which inquiries can find.
-func (p *Process) makeOperation() *operation {
-	if len(p.reused) == cap(p.reused) {
-		p.reused = slices.DeleteFunc(p.reused, func(w weak.Pointer[operation]) bool { return w.Value() == nil })
-		p.reused = slices.Grow(p.reused, len(p.reused)+1)
+// loosen lets the collector take the operations lately made, and their buffers, if
+// the program never waits for them. As a part of newOperation it would keep that
+// from being inlined in a receive.
+func (p *Process) loosen() {
+	for p.newest != nil {
+		if len(p.loose) == cap(p.loose) {
+			p.loose = slices.DeleteFunc(p.loose, func(w weak.Pointer[operation]) bool { return w.Value() == nil })
+			p.loose = slices.Grow(p.loose, len(p.loose)+1)
+		}
+		op := p.newest
+		p.loose, p.newest, op.older = append(p.loose, weak.Make(op)), op.older, nil
 	}
-	op := &operation{process: p}
-	p.reused = append(p.reused, weak.Make(op))
-	return op
 }
 
 func (p *Process) operations(yield func(*operation) bool) {
-	for _, w := range p.reused {
+	for op := p.newest; op != nil; op = op.older {
+		if !yield(op) {
+			return
+		}
+	}
+	for _, w := range p.loose {
 		if op := w.Value(); op != nil && !yield(op) {
 			return
 		}

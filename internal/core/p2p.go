@@ -136,6 +136,9 @@ func (c *Comm) begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) *operatio
 }
 
 func (c *Comm) post(op *operation) {
+	if c.process.newest != nil {
+		c.process.loosen()
+	}
 	if op.err != nil || op.Envelope.Peer == ProcNull {
 		c.engine.Complete(&op.Completion)
 		return

@@ -47,7 +47,8 @@ type Process struct {
 	running            atomic.Bool // Init has succeeded
 	began              time.Time
 	finalizing         atomic.Pointer[time.Time]
-	reused             []weak.Pointer[operation] // weak, since a program may never wait for one
+	newest             *operation                // the reusable operations: a list of those lately made,
+	loose              []weak.Pointer[operation] // and the rest
 	persistent         map[*operation]bool
 	nameContext        func(context uint32) (words string, own bool)
 	messages, oneSided tally // nil unless the launcher wants statistics

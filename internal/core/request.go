@@ -42,15 +42,18 @@ type operation struct {
 	sent       bool       // it only ever stands for a send that ended at once
 	awaited    bool
 	pml.Request
-	comm *Comm // nil unless it is a message's, and in use
-	unit int
-	err  error
+	comm  *Comm // nil unless it is a message's, and in use
+	unit  int
+	err   error
+	older *operation // in the list from Process.newest
 }
 
 func (p *Process) newOperation() *operation {
 	op := p.spare
 	if op == nil {
-		return p.makeOperation()
+		op = &operation{process: p, older: p.newest}
+		p.newest = op
+		return op
 	}
 	p.spare = op.next
 	return op

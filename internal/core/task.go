@@ -11,6 +11,7 @@ type Task struct{ op *operation }
 func (p *Process) NewTask() Task {
 	op := p.newOperation()
 	op.Op = pml.Send
+	p.loosen()
 	return Task{op}
 }
 
