@@ -1761,11 +1761,13 @@ int PMPI_Type_free(MPI_Datatype *datatype) {
 ALIAS(Type_free);
 
 int PMPI_Type_size(MPI_Datatype datatype, int *size) {
+    if (size && gomca_plain_size(datatype)) return *size = gomca_plain_size(datatype), MPI_SUCCESS;
     return enter(488, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
 }
 ALIAS(Type_size);
 
 int PMPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size) {
+    if (size && gomca_plain_size(datatype)) return *size = gomca_plain_size(datatype), MPI_SUCCESS;
     return enter(489, (intptr_t[]){(intptr_t)datatype, (intptr_t)size});
 }
 ALIAS(Type_size_c);

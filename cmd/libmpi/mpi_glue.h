@@ -13,6 +13,7 @@ enum { GOMCA_PLACES = 1 << 15 };
 extern struct gomca_facts {
     int initialized, finalized;
     MPI_Request sent_request;
+    uint8_t plain_sizes[256];
     struct gomca_place {
         MPI_Comm comm;
         int rank, size;
@@ -22,6 +23,12 @@ extern struct gomca_facts {
 static inline const struct gomca_place *gomca_place(MPI_Comm comm) {
     const struct gomca_place *place = &gomca_facts.places[(uintptr_t)comm % GOMCA_PLACES];
     return comm && place->comm == comm ? place : NULL;
+}
+
+// gomca_plain_size is 0 unless the type is predefined and has no padding.
+static inline int gomca_plain_size(MPI_Datatype type) {
+    uintptr_t i = (uintptr_t)type - (uintptr_t)MPI_DATATYPE_NULL;
+    return i < sizeof gomca_facts.plain_sizes ? gomca_facts.plain_sizes[i] : 0;
 }
 
 // gomca_end_sent ends a wait for a send that ended at once, if nobody wants its status.

@@ -29,6 +29,7 @@ type Host interface {
 type Facts struct {
 	initialized, finalized atomic.Int32
 	sentRequest            handle
+	plainSizes             [256]uint8
 	places                 [1 << 15]place // by a communicator's handle, modulo their number
 }
 
@@ -47,7 +48,7 @@ var (
 // Start comes before any other call.
 func Start(h Host) {
 	host, facts = h, h.Facts()
-	facts.sentRequest = sentRequest
+	facts.sentRequest, facts.plainSizes = sentRequest, plainSizes
 }
 
 // Join is core.Join, with the environment that the C program has now. Go took
