@@ -43,7 +43,7 @@ func (st *Stack) StartSPML(ctx context.Context, own spml.Segment) (*Segments, er
 	if err != nil {
 		return nil, err
 	}
-	segments.Relays, st.spmlName = s.relays(), chosen.Component.String()
+	segments.Relays, st.spmlName = s.relays(), chosen.String()
 	s.report(slices.DeleteFunc(s.outcome(), func(v Verdict) bool { return slices.Contains(reported, v) }))
 	return segments, nil
 }

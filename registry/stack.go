@@ -56,7 +56,7 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 	}
 	s.report(s.outcome())
 	stack := &Stack{PML: s.pml.module, Net: s.net, Hosts: s.cards.hosts(), Secret: s.cards[0].Secret, Relays: s.relays(), selection: s}
-	stack.pmlName = s.pml.Component.String()
+	stack.pmlName = s.pml.String()
 	s.cards = nil // most of a rank's memory in a large job; a later selection exchanges them anew
 	return stack, nil
 }
@@ -72,7 +72,7 @@ func (st *Stack) Close() error { return st.selection.close() }
 // MessageTransport names the component that carries messages to a rank.
 func (st *Stack) MessageTransport(rank int) string {
 	if s := st.selection; s.lane(btl.LanePML) != nil {
-		return s.routes[rank].Component.String()
+		return s.routes[rank].String()
 	}
 	return st.pmlName
 }
@@ -80,7 +80,7 @@ func (st *Stack) MessageTransport(rank int) string {
 // OneSidedTransport is the same for one-sided operations on a rank that is not mapped.
 func (st *Stack) OneSidedTransport(rank int) string {
 	if s := st.selection; s.spmlNet != nil {
-		return s.routes[rank].Component.String()
+		return s.routes[rank].String()
 	}
 	return st.spmlName
 }

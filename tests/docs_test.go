@@ -59,7 +59,7 @@ func find(pattern, text string) (found []string) {
 
 func TestDocsNameRealParameters(t *testing.T) {
 	const parameter = `(?:\b|OMPI_MCA_)((?:mca_base|btl|pml|spml|mtl|coll|mpi|plm|rmaps|hwloc)_[a-z0-9_]+)(?:[^\w./]|\.\s)`
-	known := find("`(\\w+)`", reference.text())
+	known := append(find("`(\\w+)`", reference.text()), "mpi_shared_memory") // the MPI standard's word, which looks like one
 	for _, p := range manual(t) {
 		text := p.text()
 		if p == "docs/open-mpi.md" { // its first columns name what gomca lacks
