@@ -67,7 +67,7 @@ race: ## run the tests under the race detector (needs a C compiler)
 arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 6.7)
 	unshare -Urm sh -ec 'cd /proc/sys/fs; mount -t binfmt_misc none binfmt_misc; \
 		cat /usr/lib/binfmt.d/qemu-aarch64.conf >binfmt_misc/register; cd "$$0"; \
-		GOARCH=arm64 CGO_ENABLED=0 $(GO) test -timeout 30m ./mca/shm ./mca/ring ./mca/progress ./internal/reduce ./mpi' "$(CURDIR)"
+		GOARCH=arm64 CGO_ENABLED=0 OMPI_MCA_mca_base_plugin_timeout=1m $(GO) test -timeout 30m ./mca/shm ./mca/ring ./mca/progress ./internal/reduce ./mpi' "$(CURDIR)"
 
 packaging: ## test each way to install
 	$(GO) test -timeout 30m ./tests -run 'Install|Tarball' -packaging

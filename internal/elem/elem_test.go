@@ -10,12 +10,12 @@ import (
 
 func TestPlain(t *testing.T) {
 	type point struct {
-		x, y float64
-		id   [3]int16
+		X, Y float64
+		ID   [3]int16
 	}
 	type late struct {
-		n [1000]int
-		p *int
+		N [1000]int
+		P *int
 	}
 	for name, plain := range map[string]bool{
 		"byte": Plain[byte](), "complex": Plain[complex128](), "uintptr": Plain[uintptr](),

@@ -91,7 +91,7 @@ func (a *Arena) Free(block []byte) error {
 		return errors.New("the memory did not come from Alloc, or was freed already")
 	}
 	size := a.taken[s.offset+start]
-	if err := Discard(a.file, s.offset+start, s.mem[start : start+size]); err != nil {
+	if err := Discard(a.file, s.offset+start, s.mem[start:start+size]); err != nil {
 		return err
 	}
 	delete(a.taken, s.offset+start)
