@@ -57,7 +57,16 @@ func (e executable) openRelay(env mca.Env, engine *progress.Engine, handler func
 	if err := r.channel.Join(ours, handler(r)); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	context.AfterFunc(r.life, func() { r.fail(context.Cause(r.life)) }) // Start may be long in coming
 	return r, nil
+}
+
+func (r *relayed) fail(err error) {
+	if !errors.Is(err, mca.ErrClosed) {
+		r.engine.Lock()
+		defer r.engine.Unlock()
+		r.engine.Fail(err)
+	}
 }
 
 // Start starts the module, and from then on watches it.
@@ -72,11 +81,7 @@ func (r *relayed) Start(ctx context.Context, job mca.Job) error {
 			}
 			return nil
 		})
-		if !errors.Is(err, mca.ErrClosed) {
-			r.engine.Lock()
-			defer r.engine.Unlock()
-			r.engine.Fail(err)
-		}
+		r.fail(err)
 	}()
 	h, err := r.start(ctx, job)
 	if h != nil {

@@ -56,15 +56,15 @@ func (p *Process) answer() []byte {
 		return (&inquiry.Answer{Calls: inquiry.Calls()}).Encode()
 	}
 	p.Engine.Lock()
-	before, uses := p.look()
+	before, uses, _ := p.look()
 	probes := p.probeUnmatched(before)
 	p.Engine.Unlock()
 	time.Sleep(lookGap)
 
 	p.Engine.Lock()
 	a, items := p.stats(), map[inquiry.Item]int{}
-	after, usesAfter := p.look()
-	a.Moving = uses != usesAfter
+	after, usesAfter, skipped := p.look()
+	a.Moving, a.More = uses != usesAfter, skipped
 	for s := range after {
 		if before[s] {
 			items[s.Item]++
@@ -72,8 +72,11 @@ func (p *Process) answer() []byte {
 			a.Moving = true
 		}
 	}
+	held := 0
 	for envelope, size := range p.unmatched(probes) {
-		if _, own := p.nameContext(envelope.Context); own {
+		if held++; held > maxSightings {
+			a.More++
+		} else if _, own := p.nameContext(envelope.Context); own {
 			items[p.messageItem(inquiry.Held, envelope, size)]++
 		}
 	}
@@ -83,14 +86,22 @@ func (p *Process) answer() []byte {
 	return a.Encode()
 }
 
+// maxSightings keeps a rank with a flood of requests quick to answer. Those that
+// a call is blocked on are all seen.
+const maxSightings = 1000
+
 // look returns what is unfinished, and a number that grows as operations end.
-func (p *Process) look() (seen map[sighting]bool, uses uint64) {
+func (p *Process) look() (seen map[sighting]bool, uses uint64, skipped int) {
 	seen = map[sighting]bool{}
 	if p.Engine.Err() != nil {
-		return seen, 0
+		return seen, 0, 0
 	}
 	for op := range p.operations {
-		if uses += op.generation; op.comm != nil && !op.Completion.Done() {
+		switch uses += op.generation; {
+		case op.comm == nil || op.Completion.Done():
+		case len(seen) >= maxSightings && !op.awaited:
+			skipped++
+		default:
 			seen[sighting{op.item(), op, op.generation}] = true
 		}
 	}
@@ -104,7 +115,7 @@ func (p *Process) look() (seen map[sighting]bool, uses uint64) {
 	if p.finalizing.Load() != nil {
 		seen[sighting{Item: inquiry.Item{Kind: inquiry.Finalize, Peer: inquiry.Any, Awaited: true}}] = true
 	}
-	return seen, uses
+	return seen, uses, skipped
 }
 
 // loosen lets the collector take the operations lately made, and their buffers, if
