@@ -26,10 +26,14 @@ type Options struct {
 	Wake func()
 }
 
-// A queue that its device cannot wake sleeps in steps that grow between these.
+// A queue that its device cannot wake sleeps in steps, each a share of the time
+// that it has been idle. A step wakes several threads, so there must be few.
 const (
+	idlePerNap  = 3
 	shortestNap = 40 * time.Microsecond
-	longestNap  = 50 * time.Millisecond
+	longestNap  = 200 * time.Millisecond
+	// spinSteps polls between two naps show that the program has begun a new wait.
+	spinSteps = 16
 )
 
 const (
@@ -54,7 +58,9 @@ type Queue[T any] struct {
 	err     error
 
 	alarm    *watch.Alarm
-	nap      time.Duration
+	idle     bool // nothing has happened since idleFrom
+	idleFrom time.Time
+	armedAt  uint // in steps
 	readable atomic.Bool
 
 	steps     uint
@@ -102,6 +108,7 @@ func (q *Queue[T]) fail(err error) (failed bool) {
 
 // Inject sends at once, leaving data free, or does nothing and returns false.
 func (q *Queue[T]) Inject(peer int32, bits uint64, data []byte) bool {
+	q.idle = false
 	return q.err == nil && q.batch.sends == nil && q.device.Inject(peer, bits, data)
 }
 
@@ -156,7 +163,7 @@ func (q *Queue[T]) Step(effort Effort) (work int, err error) {
 	}
 	// A library may work on a long message without a word of it.
 	if work, b.work = b.work, 0; work > 0 || q.readable.Load() && q.readable.Swap(false) {
-		q.nap = 0
+		q.idle = false
 		work++
 	}
 	if q.steps++; q.steps%stepsPerClock == 0 {
@@ -182,7 +189,7 @@ func (q *Queue[T]) timeRefusal(l *lane, offered *Record) {
 	}
 	// A long gap means that this process was stopped, and not that the library was slow.
 	now := time.Now()
-	l.refused += min(now.Sub(l.tried), 4*longestNap)
+	l.refused += min(now.Sub(l.tried), 2*longestNap)
 	if l.tried = now; l.refused <= q.options.Patience {
 		return
 	}
@@ -248,8 +255,11 @@ func (q *Queue[T]) Arm(soon bool) (idle bool, err error) {
 	if !soon && q.device.Descriptor() >= 0 && q.batch.sends == nil && q.batch.receives == nil {
 		return true, q.alarm.Set(0)
 	}
-	q.nap = min(max(q.nap+q.nap/4, shortestNap), longestNap)
-	return true, q.alarm.Set(q.nap)
+	if !q.idle || q.steps-q.armedAt >= spinSteps {
+		q.idle, q.idleFrom = true, time.Now()
+	}
+	q.armedAt = q.steps
+	return true, q.alarm.Set(min(max(time.Since(q.idleFrom)/idlePerNap, shortestNap), longestNap))
 }
 
 // Close withdraws the receives, closes the device, and then releases what that could use.
