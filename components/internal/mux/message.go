@@ -2,6 +2,7 @@ package mux
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/errkey"
@@ -46,13 +47,19 @@ func (m *module) tell(p *port, kind uint8, value int) {
 
 func (m *module) trySend(n note) bool {
 	p := n.port
-	if m.err != nil || p.peer.gone() {
+	if m.err != nil || p.peer.gone() || p.peer.endedAll() {
 		return true
 	}
 	return p.send(n.kind, binary.LittleEndian.AppendUint32(p.head[:headSize], n.value), nil)
 }
 
 func (p *peer) gone() bool { return p.left || p.err != nil }
+
+// endedAll reports that the rank has closed every link to us.
+func (p *peer) endedAll() bool {
+	open := func(link *port) bool { return link == nil || !link.ended }
+	return !slices.ContainsFunc(p.links[ours], open) && !slices.ContainsFunc(p.links[theirs], open)
+}
 
 // port finds or makes a link's port.
 func (m *module) port(rank, side, number int, lane btl.Lane) *port {
@@ -92,7 +99,10 @@ func (m *module) Receive(rank int, message []byte) {
 		if !p.closed { // or our own end serves as the answer
 			m.tell(p, kindEndSeen, 0)
 		}
-		p.ended = true
+		// The rank may leave without our answer, and from another host it does so unseen.
+		if p.ended = true; p.peer.endedAll() {
+			m.wire.Forget(rank)
+		}
 	case kindEndSeen:
 		p.endSeen = true
 	}

@@ -31,7 +31,7 @@ type Wire interface {
 	Send(rank int, head, body []byte, flush bool) (bool, error)
 	// Poll tells the sink what has happened, and returns 0 if nothing has.
 	Poll() (work int, err error)
-	// Forget drops what waits to be sent to a rank that is gone.
+	// Forget drops what waits to be sent to a rank that is gone, or wants no more.
 	Forget(rank int)
 	// Flushed reports that each message sent with flush, and those before it, need
 	// no more polling to arrive.

@@ -176,6 +176,8 @@ func (w *wire) Forget(rank int) {
 	for _, o := range w.queue.WithdrawSends(int32(rank)) {
 		if o.User.move == (mux.Move{}) {
 			w.sends--
+		} else {
+			w.moves--
 		}
 		o.Free()
 	}
