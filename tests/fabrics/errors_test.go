@@ -196,7 +196,8 @@ func exerciseSPML(t *testing.T, c spml.Component, env spml.Env) (err error) {
 	check(t, err)
 	env.Engine.Lock()
 	defer env.Engine.Unlock()
-	for _, op := range []spml.Op{spml.Put, spml.Get, spml.Update, spml.Quiet} {
+	// Nothing is in flight when a call fails, or UCX would rightly warn of it at the close.
+	for _, op := range []spml.Op{spml.Get, spml.Quiet, spml.Put, spml.Quiet, spml.Update, spml.Quiet} {
 		r := &spml.Request{Op: op, Data: make([]byte, 8), Atomic: spml.Atomic{Op: spml.Add, Width: 8}}
 		context.Post(r)
 		if err := env.Engine.Wait(&r.Completion); err != nil {
