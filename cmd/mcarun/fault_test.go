@@ -34,6 +34,8 @@ func TestFirstCauseEndsTheJob(t *testing.T) {
 		"abort":             {[]string{"init", "1:abort=bad mesh; 100% \\ é", "barrier"}, 7, "aborted the job: bad mesh; 100% \\ é"},
 		"death is reported": {[]string{"init", "barrier", "0:abort=lost rank 1", "2:abort=lost rank 1", "sleep=20", "raise=9"}, 137, "SIGKILL"},
 		"abort is reported": {[]string{"init", "barrier", "0:abort=lost rank 1", "sleep=20", "1:abort=plugin died", forever}, 7, "plugin died"},
+		"refused dial":      {[]string{"init", "barrier", "0:abort=cannot connect to rank 1", "sleep=20", "1:raise=9", forever}, 137, "SIGKILL"},
+		"plugin in a dial":  {[]string{"init", "barrier", "0:abort=lost rank 1", "sleep=20", "1:abort=cannot connect to rank 2: plugin p exited", forever}, 7, "plugin p"},
 		"only a report":     {[]string{"init", "1:abort=lost rank 2", forever}, 7, "lost rank 2"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -28,6 +28,9 @@ const (
 // link was lost, or could not be made.
 var lostPeer = regexp.MustCompile(`(lost|connect to|descriptors (to|from)) rank \d`)
 
+// deadPlugin marks one that is a cause, even if it came to light in making a link.
+var deadPlugin = regexp.MustCompile(`plugin .+ (was killed|exited)`)
+
 type rankState struct {
 	pid                                int
 	joined, finalized, aborted, exited bool
@@ -102,7 +105,7 @@ func (v *verdict) aborted(m message) (time.Duration, bool) {
 	if text := strings.TrimSpace(m.Text); text != "" {
 		why = fmt.Sprintf("%s aborted the job: %s", v.name(m.Rank), text)
 	}
-	if why += v.limits(m.Rank); !lostPeer.MatchString(m.Text) {
+	if why += v.limits(m.Rank); !lostPeer.MatchString(m.Text) || deadPlugin.MatchString(m.Text) {
 		return 0, v.fail(pmi.ExitStatus(m.Code), why)
 	}
 	if v.failure != nil {
