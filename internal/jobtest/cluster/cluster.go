@@ -191,7 +191,7 @@ func need(t testing.TB, tools ...string) (first string) {
 	for _, tool := range tools {
 		path, err := exec.LookPath(tool)
 		if err != nil {
-			jobtest.Skip(t, "needs %s, which .ci/install-launchers installs", tool)
+			jobtest.Skip(t, "needs %s, which .ci/install installs", tool)
 		}
 		first = cmp.Or(first, path)
 	}
