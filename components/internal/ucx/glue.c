@@ -154,7 +154,7 @@ static void take_envelope(struct record *r, const ucp_tag_recv_info_t *info) {
 static void on_receive(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info, void *record) {
 	if (status == UCS_ERR_MESSAGE_TRUNCATED)
 		status = UCS_OK;
-	if (status == UCS_OK)
+	if (status != UCS_ERR_CANCELED) // a failure follows a match, and is blamed on the sender
 		take_envelope(record, info);
 	on_end(request, status, record);
 }
