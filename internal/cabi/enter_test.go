@@ -1,3 +1,6 @@
+// Under the race detector a sync.Pool drops items on purpose.
+//go:build !race
+
 package cabi
 
 import (
