@@ -44,7 +44,7 @@ type Job struct {
 	Apps []App
 
 	// Env is the environment of the ranks on this host; nil means the caller's.
-	// Ranks on other hosts get its OMPI_, GOMCA_, SHMEM_ and SMA_ variables, and GOMAXPROCS.
+	// Ranks on other hosts get its OMPI_, GOMCA_, SHMEM_, SMA_, UCX_ and FI_ variables, and GOMAXPROCS.
 	Env     []string
 	Exports []string // NAME=value, added to that on every host
 	Prepare Prepare  // for this host

@@ -124,7 +124,7 @@ func (p *plan) work(id string) work {
 		}
 	}
 	w.Env = slices.DeleteFunc(slices.Clone(job.Env), func(entry string) bool {
-		return !slices.ContainsFunc([]string{"OMPI_", "GOMCA_", "SHMEM_", "SMA_", "GOMAXPROCS="}, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+		return !slices.ContainsFunc([]string{"OMPI_", "GOMCA_", "SHMEM_", "SMA_", "UCX_", "FI_", "GOMAXPROCS="}, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 	w.Env = append(w.Env, job.Exports...)
 	cwd, _ := os.Getwd() // if it is gone, ranks start where their agent did

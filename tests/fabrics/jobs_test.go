@@ -184,6 +184,7 @@ func TestAcrossHosts(t *testing.T) {
 			const network = "-x UCX_TLS=tcp,sm,self -x UCX_NET_DEVICES=eth0 -x FI_TCP_IFACE=eth0"
 			j := hosts.Hosts[0].Job(command(t, network+" --host node1:2,node2:2 -- exchange")...)
 			j.Env = append(j.Env, linked(t, name).Env(t)...)
+			j.Env = append(j.Env, "FI_OFI_RXM_ENABLE_DYN_RBUF=0") // the job hangs unless both hosts get it
 			j.Run(t).Succeeded(t)
 		})
 	}
