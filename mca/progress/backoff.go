@@ -15,11 +15,6 @@ const (
 	tightTurns = 512
 	// yieldsPerSwitch is how many such offers share one to other goroutines.
 	yieldsPerSwitch = 4
-
-	// How long a yield takes tells who else wants the CPU.
-	yieldAlone    = 3 * time.Microsecond   // at most
-	yieldToPoller = 100 * time.Microsecond // at most
-	yieldToHog    = time.Millisecond       // at least
 )
 
 // backoff measures how long polling has been in vain.
@@ -42,10 +37,11 @@ func (e *Engine) pause(work int) bool {
 		e.admitContenders()
 		return true
 	}
-	if e.idle.spent || e.yieldIsDue() && e.hogged() {
+	if e.idle.spent {
 		return false
 	}
-	if now := e.giveWay(); now != 0 {
+	if e.giveWay() {
+		now := time.Since(epoch)
 		if e.polling && e.clock.since == 0 {
 			e.clock.since = now
 		}
@@ -57,63 +53,50 @@ func (e *Engine) pause(work int) bool {
 	return true
 }
 
-func (e *Engine) yieldIsDue() bool {
-	return e.woken == 0 && (e.options.Crowded || (e.idle.turns+1)%tightTurns == 0)
-}
-
-// hogged reports that a yield would probably give a whole time slice to a
-// process that computes. A sleeper, unlike a yielder, gets the CPU back at once.
-func (e *Engine) hogged() bool {
-	if e.hoggedUntil != 0 && time.Since(epoch) > e.hoggedUntil {
-		e.hoggedUntil = 0
-	}
-	return e.hoggedUntil != 0
-}
-
-// giveWay lets others run after a vain poll. If that included other processes it
-// returns the time, and otherwise 0.
-func (e *Engine) giveWay() (now time.Duration) {
+// giveWay lets others run after a vain poll, and reports whether the CPU was
+// offered to other processes.
+func (e *Engine) giveWay() (yielded bool) {
+	e.idle.turns++
 	switch {
-	case e.yieldIsDue():
-		now = e.yield()
 	case e.woken > 0:
 		e.Unlock()
 		runtime.Gosched()
 		e.Lock()
+	case e.options.Crowded || e.idle.turns%tightTurns == 0:
+		e.idle.yields++
+		goroutinesToo := e.idle.yields%yieldsPerSwitch == 0
+		crowded := e.options.Crowded
+		leave := crowded && e.balance.shortchanged(e.options.Share)
+		e.Unlock()
+		if goroutinesToo {
+			runtime.Gosched()
+		}
+		switch {
+		case leave:
+			leaveCPU()
+		case crowded:
+			yieldCPU()
+		default:
+			yieldOrLeave()
+		}
+		e.Lock()
+		return true
 	default:
 		e.admitContenders()
 	}
-	e.idle.turns++
-	return now
+	return false
 }
 
-// yield offers the CPU to other processes, learns from how long they keep it,
-// and returns the time.
-func (e *Engine) yield() time.Duration {
-	e.idle.yields++
-	goroutinesToo, crowded := e.idle.yields%yieldsPerSwitch == 0, e.options.Crowded
-	leave := crowded && e.balance.shortchanged(e.options.Share)
-	e.Unlock()
-	if goroutinesToo {
-		runtime.Gosched()
-	}
+// yieldOrLeave yields, and may leave a CPU that another poller turns out to
+// share. Linux tends to wake a process on its waker's CPU, and takes
+// milliseconds to part them. Each leaves by chance, or both would together.
+func yieldOrLeave() {
+	const alone, anotherPoller = 3 * time.Microsecond, 100 * time.Microsecond
 	before := time.Since(epoch)
 	yieldCPU()
-	now := time.Since(epoch)
-	took := now - before
-	// Linux tends to wake a process on its waker's CPU, and takes milliseconds to
-	// part them. Each leaves by chance, or both would together.
-	if leave || !crowded && took > yieldAlone && took < yieldToPoller && rand.N(4) == 0 {
+	if took := time.Since(epoch) - before; took > alone && took < anotherPoller && rand.N(4) == 0 {
 		leaveCPU()
 	}
-	e.Lock()
-	if took > yieldToHog {
-		if now-e.lastHog < 4*took { // once may be chance
-			e.hoggedUntil = now + min(16*took, time.Second/10)
-		}
-		e.lastHog = max(now, e.hoggedUntil)
-	}
-	return now
 }
 
 // admitContenders hands the lock to any goroutine that wants it, so that a

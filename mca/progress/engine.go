@@ -57,15 +57,14 @@ type Engine struct {
 
 	clock waitClock
 	parking
-	contenders           atomic.Int32
-	lastHog, hoggedUntil time.Duration // since the epoch
-	options              Options
-	balance              balance
-	poller               *poller
-	summons              chan struct{}
-	failed               chan struct{}
-	stopped              chan struct{}
-	onFail               func(error)
+	contenders atomic.Int32
+	options    Options
+	balance    balance
+	poller     *poller
+	summons    chan struct{}
+	failed     chan struct{}
+	stopped    chan struct{}
+	onFail     func(error)
 }
 
 // descriptorTurns is how many polls share one look at the descriptors.
