@@ -39,6 +39,7 @@ func (o *options) job() (job launch.Job, err error) {
 		Exports:        slices.Concat(settings.Environ(), slices.DeleteFunc(shared, isParameter)),
 		ReportBindings: o.reportBindings, DisplayMap: o.displayMap, Stats: o.stats, Output: o.output(),
 	}
+	launch.WarnOfThreads(0) // describing the plugins takes some
 	if job.Prepare, err = prepareThisHost(settings, job.Exports); err != nil {
 		return job, err
 	}

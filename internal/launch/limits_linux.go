@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,12 +27,17 @@ func checkRoom(w *work) error {
 	return nil
 }
 
-// warnOfThreads speaks at once, since this process may be the one to die for want
-// of a thread.
-func warnOfThreads(w *work) {
-	const threadsPerRank = 16 // with its plugins
-	if limit := limitOn(unix.RLIMIT_NPROC); limit < threadsPerRank*uint64(1+len(w.Ranks)) && os.Getuid() != 0 {
-		fmt.Fprintf(os.Stderr, "mcarun: warning: ulimit -u allows %d threads on %s, which may be too few for %d ranks\n", limit, w.Host, len(w.Ranks))
+var warnedOfThreads sync.Once
+
+// WarnOfThreads says, once, if this host may have too few threads for that many
+// ranks. It speaks at once, since this process may be the one to die for want of one.
+func WarnOfThreads(ranks int) {
+	const own, perRank = 64, 16 // each with its plugins
+	if limit := limitOn(unix.RLIMIT_NPROC); limit < own+perRank*uint64(ranks) && os.Getuid() != 0 {
+		warnedOfThreads.Do(func() {
+			host, _ := os.Hostname() // the warning is of use without it
+			fmt.Fprintf(os.Stderr, "mcarun: warning: ulimit -u allows %d threads on %s, which may be too few for this job\n", limit, host)
+		})
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 func (a *agent) startAll(w *work) {
 	commands, err := a.commands(w)
 	if err = cmp.Or(err, checkRoom(w)); err == nil {
-		warnOfThreads(w)
+		WarnOfThreads(len(w.Ranks))
 		a.report(message{Kind: kindLimits, Text: tightLimits(w)})
 	}
 	bindings := bind(w)
