@@ -221,8 +221,16 @@ func backPressure(n *node) {
 		return
 	}
 	n.Barrier()
-	for _, m := range append([]message{last}, flood...) {
-		n.received(n.recv(m.envelope(0), m), 0, m)
+	n.received(n.recv(last.envelope(0), last), 0, last)
+	// One at a time, a relay on a busy host takes so long that the sender seems stuck.
+	for window := range slices.Chunk(flood, 100) {
+		receives := make([]*pml.Request, len(window))
+		for i, m := range window {
+			receives[i] = n.recv(m.envelope(0), m)
+		}
+		for i, m := range window {
+			n.received(receives[i], 0, m)
+		}
 	}
 }
 
