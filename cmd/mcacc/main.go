@@ -67,6 +67,9 @@ func run(name string, given []string) error {
 		return nil
 	case "--version":
 		fmt.Println(cli.VersionLine("mcacc"))
+		if _, err := installation(); err != nil {
+			return nil // go install brings no C library, and so no compiler to name
+		}
 	}
 
 	parts, err := installation()
