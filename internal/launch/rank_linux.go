@@ -109,11 +109,9 @@ func (a *agent) follow(r *rank, id assigned, host string) {
 		case status.Signaled():
 			a.report(message{Kind: kindExited, Rank: id.Rank, Signal: status.Signal()})
 		default:
-			if status.ExitStatus() != 0 {
-				select { // an abort that it sent first must be heard first
-				case <-served:
-				case <-time.After(courtesy): // a descendant has the socket
-				}
+			select { // an abort that it sent first must be heard first
+			case <-served:
+			case <-time.After(courtesy): // a descendant has the socket
 			}
 			a.report(message{Kind: kindExited, Rank: id.Rank, Code: status.ExitStatus()})
 		}
