@@ -69,9 +69,17 @@ func flood(w *mpi.Comm) error {
 	if _ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage); usage.Maxrss<<10 > limit {
 		return fmt.Errorf("holds %d MB under a flood of %d MB", usage.Maxrss>>10, count*size>>20)
 	}
-	for range count {
-		if status, err := mpi.Recv(w, buf, 0, 0); err != nil || status.Count != size {
-			return errors.Join(err, fmt.Errorf("got %+v", status))
+	// One at a time, each would be a round trip, which is slow on a busy host.
+	window := make([]mpi.Request, 100)
+	bufs := make([]byte, len(window)*size)
+	for range count / len(window) {
+		for i := range window {
+			window[i] = mpi.Irecv(w, bufs[i*size:][:size], 0, 0)
+		}
+		for _, r := range window {
+			if status, err := r.Wait(); err != nil || status.Count != size {
+				return errors.Join(err, fmt.Errorf("got %+v", status))
+			}
 		}
 	}
 	return nil
