@@ -26,7 +26,7 @@ const (
 
 // lostPeer marks an abort that may be only the effect of another rank's end: a
 // link was lost, or could not be made.
-var lostPeer = regexp.MustCompile(`(lost|connect to|descriptors (to|from)) rank \d`)
+var lostPeer = regexp.MustCompile(`(lost|connect to|descriptors (to|from)) rank \d|lost a rank`)
 
 // deadPlugin marks one that is a cause, even if it came to light in making a link.
 var deadPlugin = regexp.MustCompile(`plugin .+ (was killed|exited)`)

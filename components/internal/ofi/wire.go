@@ -4,6 +4,7 @@ package ofi
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/components/internal/mux"
@@ -136,7 +137,8 @@ func (w *wire) Poll() (int, error) {
 	for o := w.queue.Next(); o != nil; o = w.queue.Next() {
 		work++
 		if o.Outcome != device.Done && o.Peer == device.AnyPeer {
-			return work, o.Failure()
+			// The provider does not say whose message broke off.
+			return work, fmt.Errorf("may have lost a rank that was sending: %w", o.Failure())
 		}
 		w.ended(o)
 	}
