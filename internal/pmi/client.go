@@ -4,21 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
-const (
-	// portableChunk keeps a put inside the single 1024-byte read that Slurm does.
-	portableChunk = 768
-
-	// abortPatience is how long Abort waits to be ended by the launcher.
-	abortPatience = 5 * time.Second
-)
+// portableChunk keeps a put inside the single 1024-byte read that Slurm does.
+const portableChunk = 768
 
 // ErrLost is returned once the connection to the launcher has ended.
 var ErrLost = errors.New("lost the connection to the launcher")
@@ -146,51 +139,4 @@ func (c *Client) Finalize() error {
 	defer c.conn.Close()
 	_, err := c.call("finalize_ack", "cmd=finalize")
 	return err
-}
-
-// Abort ends the whole job with the exit status code, and does not return.
-// mcarun prints the message of the job's first cause, with the rank that sent
-// it; elsewhere the message goes to this process's standard error.
-//
-// A rank that aborts because a peer vanished must say "lost rank N": mcarun
-// then reports what happened to that peer instead.
-func (c *Client) Abort(code int, message string) {
-	if c.BeginAbort(code, message); c.abortSent {
-		// Exiting now would make the peers report this rank as lost.
-		select {
-		case <-c.lost:
-		case <-time.After(abortPatience):
-		}
-	}
-	os.Exit(ExitStatus(code))
-}
-
-// BeginAbort is the part of Abort that tells the launcher. Only the first call counts.
-func (c *Client) BeginAbort(code int, message string) {
-	c.aborting.Do(func() { c.abortSent = c.sendAbort(code, message) })
-}
-
-func (c *Client) sendAbort(code int, message string) (delivered bool) {
-	request := fmt.Sprintf("cmd=abort exitcode=%d", code)
-	if c.underMcarun() {
-		_, err := fmt.Fprintf(c.conn, "%s reason=%s\n", request, encoding.EncodeToString([]byte(message[:min(len(message), c.chunk)])))
-		delivered = err == nil
-	}
-	if !delivered {
-		fmt.Fprintln(os.Stderr, strings.TrimRight(message, "\n"))
-		if c.conn != nil {
-			_, err := io.WriteString(c.conn, request+"\n")
-			delivered = err == nil
-		}
-	}
-	return delivered
-}
-
-// ExitStatus turns an abort's code into an exit status, which has eight bits,
-// without turning a failure into a success.
-func ExitStatus(code int) int {
-	if code != 0 && code&0xff == 0 {
-		return 1
-	}
-	return code & 0xff
 }
