@@ -61,7 +61,7 @@ func (c *Component) declare(impl mca.Component, settings params.Settings) {
 	if b, ok := impl.(btl.Component); ok {
 		specs = append(specs, eagerLimit(b).Spec())
 	}
-	c.Specs = nil
+	c.Specs = make([]params.Spec, 0, len(specs)+len(c.Params))
 	for _, spec := range append(specs, c.Params...) {
 		c.Specs = append(c.Specs, spec.Qualify(c.prefix(), aliases...))
 	}

@@ -18,7 +18,7 @@ const (
 
 const (
 	// A limit is spent in this many steps.
-	limitSteps = 30
+	limitSteps = 10
 	// starvedRate is how much slower time passes for a plugin that wants a CPU or
 	// a disk, and gets none.
 	starvedRate = 40
@@ -59,7 +59,7 @@ func activity(pid int) (busy bool, used time.Duration) {
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
 	for _, thread := range threads {
 		stat, _ := os.ReadFile(thread)
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		fields := bytes.SplitN(bytes.TrimSpace(stat[bytes.LastIndexByte(stat, ')')+1:]), []byte(" "), 14)
 		if len(fields) < 13 {
 			continue
 		}

@@ -180,10 +180,9 @@ func (r *Report) Err() error {
 	return nil
 }
 
-var modelName = regexp.MustCompile(`model name\s*: (.*)`)
-
 func cpuName() string {
 	info, _ := os.ReadFile("/proc/cpuinfo") // not every machine names its model
+	modelName := regexp.MustCompile(`model name\s*: (.*)`)
 	if match := modelName.FindSubmatch(info); match != nil {
 		return string(match[1])
 	}

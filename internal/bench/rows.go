@@ -33,8 +33,6 @@ const (
 // RowSyntax is the form of a row's name.
 const RowSyntax = "[LINEUP-]KERNEL[-SIZE][-alloc|-unaligned][-nRANKS]"
 
-var rowName = regexp.MustCompile(`^(?:([a-z]+)-)??((?:shmem-)?[a-z]+)(?:-([0-9][^-]*))?(?:-(alloc|unaligned))?(?:-n([0-9]+))?$`)
-
 // String returns the name that ParseRows reads.
 func (r Row) String() string { return r.named(sizeName(r.Bytes)) }
 
@@ -109,6 +107,7 @@ func ParseRows(names []string, sizes, ranks []int) ([]Row, error) {
 }
 
 func expand(name string, sizes, ranks []int) ([]Row, error) {
+	rowName := regexp.MustCompile(`^(?:([a-z]+)-)??((?:shmem-)?[a-z]+)(?:-([0-9][^-]*))?(?:-(alloc|unaligned))?(?:-n([0-9]+))?$`)
 	parts := rowName.FindStringSubmatch(name)
 	if parts == nil {
 		return nil, fmt.Errorf("want %s, such as latency-8, or a suite: %s", RowSyntax, keys(suites))

@@ -34,11 +34,10 @@ func cpuTimes(pids []int) []int64 {
 	return times
 }
 
-var pssLine = regexp.MustCompile(`(?m)^Pss:\s+(\d+) kB`)
-
 // proportionalSetSize returns the bytes that processes hold, with each shared
 // page divided among its users.
 func proportionalSetSize(pids []int) (bytes float64) {
+	pssLine := regexp.MustCompile(`(?m)^Pss:\s+(\d+) kB`)
 	for _, pid := range pids {
 		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid)) // one that has gone holds nothing
 		if match := pssLine.FindSubmatch(rollup); match != nil {

@@ -8,19 +8,25 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const module = `^github\.com/gomca/gomca/`
 
+// Few jobs need these, and every rank would pay for them in memory.
 var (
 	// entry matches the functions that Go programs call.
-	entry = regexp.MustCompile(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$`)
+	entry = lazily(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$`)
 	// cEntry matches those that the C library calls, for MPI and for OpenSHMEM.
-	cEntry    = regexp.MustCompile(module + `internal/cabi\.call([A-Z]\w*)$|^main\.gomcaShmem(\w+)$`)
-	wordStart = regexp.MustCompile(`\B[A-Z]`)
+	cEntry    = lazily(module + `internal/cabi\.call([A-Z]\w*)$|^main\.gomcaShmem(\w+)$`)
+	wordStart = lazily(`\B[A-Z]`)
 	// inner matches all that may lie between an entry and the top of a stack.
-	inner = regexp.MustCompile(module + `(mpi|shmem|registry|(internal|mca|components|cmd)/[\w/]+)\.`)
+	inner = lazily(module + `(mpi|shmem|registry|(internal|mca|components|cmd)/[\w/]+)\.`)
 )
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // maxCalls bounds the places that a rank lists.
 const maxCalls = 8
@@ -64,15 +70,15 @@ func place(stack []uintptr) (call, site string, isMain bool) {
 		frame, more = frames.Next()
 		name := strings.ReplaceAll(frame.Function, "[...]", "")
 		here := fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
-		if match := cEntry.FindStringSubmatch(name); match != nil {
+		if match := cEntry().FindStringSubmatch(name); match != nil {
 			return cName(match[1], match[2]), "", false // Go sees none of C's frames
 		}
-		switch match := entry.FindStringSubmatch(name); {
+		switch match := entry().FindStringSubmatch(name); {
 		case site != "":
 			isMain = isMain || name == "runtime.main"
 		case match != nil && (call == "" || !strings.HasSuffix(name, ".Main")):
 			call = strings.NewReplacer("(*", "", ")", "").Replace(match[1])
-		case call != "" && !inner.MatchString(name):
+		case call != "" && !inner().MatchString(name):
 			return call, here, false
 		case strings.HasPrefix(name, "main."):
 			site = here
@@ -85,5 +91,5 @@ func cName(mpi, shmem string) string {
 	if mpi == "" {
 		return "OpenSHMEM's " + shmem // which serves a family of C's functions
 	}
-	return "MPI_" + wordStart.ReplaceAllStringFunc(mpi, func(letter string) string { return "_" + strings.ToLower(letter) })
+	return "MPI_" + wordStart().ReplaceAllStringFunc(mpi, func(letter string) string { return "_" + strings.ToLower(letter) })
 }
