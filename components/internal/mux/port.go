@@ -15,8 +15,9 @@ const (
 	// window bounds the frames that a port holds for its reader, so that one
 	// whose reader is slow never holds up the wire.
 	window = 1 << 20
-	// frameCost is the credit that a frame takes beyond its body.
-	frameCost = 256
+	// frameCost is the credit that a frame takes beyond its body. It is high because
+	// libfabric keeps 16 KiB for each message that comes early, however short.
+	frameCost = 1024
 )
 
 type port struct {

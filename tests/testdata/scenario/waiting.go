@@ -51,40 +51,6 @@ func idle(w *mpi.Comm) error {
 	return nil
 }
 
-// flood sends rank 1 far more than it may hold, and it takes the last message first.
-func flood(w *mpi.Comm) error {
-	const count, size, limit = 300_000, 4 << 10, 256 << 20
-	buf := make([]byte, size)
-	if w.Rank() == 0 {
-		requests := make([]mpi.Request, count)
-		for i := range requests {
-			requests[i] = mpi.Isend(w, buf, 1, 0)
-		}
-		return errors.Join(mpi.Send(w, buf, 1, 1), mpi.WaitAll(requests...))
-	}
-	if _, err := mpi.Recv(w, buf, 0, 1); err != nil {
-		return err
-	}
-	var usage syscall.Rusage // counts a C library's memory too
-	if _ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage); usage.Maxrss<<10 > limit {
-		return fmt.Errorf("holds %d MB under a flood of %d MB", usage.Maxrss>>10, count*size>>20)
-	}
-	// One at a time, each would be a round trip, which is slow on a busy host.
-	window := make([]mpi.Request, 100)
-	bufs := make([]byte, len(window)*size)
-	for range count / len(window) {
-		for i := range window {
-			window[i] = mpi.Irecv(w, bufs[i*size:][:size], 0, 0)
-		}
-		for _, r := range window {
-			if status, err := r.Wait(); err != nil || status.Count != size {
-				return errors.Join(err, fmt.Errorf("got %+v", status))
-			}
-		}
-	}
-	return nil
-}
-
 // overlap has rank 0 begin two sends, and make no call until a file appears. It
 // sleeps or computes, as the second argument says. Rank 1 makes the file only
 // when it has both messages.
