@@ -133,9 +133,6 @@ func (h *Host) try(script string) (string, error) {
 // Cut makes the bridge drop all of h's packets, and tell nobody.
 func (h *Host) Cut() { h.c.bridge.Shell("ip link set " + h.Name + " nomaster") }
 
-// Mend undoes Cut.
-func (h *Host) Mend() { h.c.bridge.Shell("ip link set " + h.Name + " master br0") }
-
 // serve runs a server on h until the test ends. It gets a process namespace, so
 // that all that it starts ends with it.
 func (h *Host) serve(argv ...string) {
