@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/hosts"
 	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/internal/ranges"
 )
 
 // site is a host as the head knows it. All names of the head's own host share one.
@@ -142,13 +143,13 @@ func (p *plan) work(id string) work {
 func (p *plan) String() string {
 	var text strings.Builder
 	for _, s := range p.used {
-		byApp := make([]cpus.Set, len(p.job.Apps)) // printed in runs, like CPUs
+		byApp := make([][]int, len(p.job.Apps))
 		for _, r := range s.ranks {
 			byApp[r.Program] = append(byApp[r.Program], r.Rank)
 		}
 		for app, ranks := range byApp {
 			if len(ranks) > 0 {
-				fmt.Fprintf(&text, "%s: ranks %v: %s\n", s.host.Name, ranks, shellLine(p.job.Apps[app].Argv))
+				fmt.Fprintf(&text, "%s: ranks %s: %s\n", s.host.Name, ranges.Format(ranks), shellLine(p.job.Apps[app].Argv))
 			}
 		}
 	}

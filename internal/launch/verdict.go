@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/inquiry"
 	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/internal/ranges"
 )
 
 const (
@@ -166,7 +166,7 @@ func (v *verdict) limits(rank int) string { return v.plan.ranks[rank].site.limit
 
 // stillRunning is a clause that lists the ranks which have not exited, if any.
 func (v *verdict) stillRunning() string {
-	var running cpus.Set // printed in runs, like CPUs
+	var running []int
 	for rank := range v.plan.ranks {
 		if r := v.ranks[rank]; r.pid != 0 && !r.exited {
 			running = append(running, rank)
@@ -176,7 +176,7 @@ func (v *verdict) stillRunning() string {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf(", with rank %v still running", running)
+		return fmt.Sprintf(", with rank %d still running", running[0])
 	}
-	return fmt.Sprintf(", with ranks %.200v still running", running)
+	return fmt.Sprintf(", with ranks %.200s still running", ranges.Format(running))
 }
