@@ -51,7 +51,7 @@ func tightLimits(w *work) string {
 		ample, unit uint64
 		words       string
 	}{
-		{unix.RLIMIT_NOFILE, 64 + 6*local + 2*all, 1, "ulimit -n allows %d descriptors"},
+		{unix.RLIMIT_NOFILE, 64 + descriptorsPerRank*local + 2*all, 1, "ulimit -n allows %d descriptors"},
 		{unix.RLIMIT_NPROC, 64 * (1 + local), 1, "ulimit -u allows %d threads for the user"},
 		{unix.RLIMIT_AS, 1 << 36, 1 << 20, "ulimit -v allows %d MiB of address space"},
 		{unix.RLIMIT_DATA, 1 << 32, 1 << 20, "ulimit -d allows %d MiB of data"},

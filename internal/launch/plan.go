@@ -107,6 +107,9 @@ func (p *plan) place() error {
 	return nil
 }
 
+// forwardedVariables begin the entries of the environment that reach other hosts unasked.
+var forwardedVariables = []string{"OMPI_", "GOMCA_", "SHMEM_", "SMA_", "UCX_", "FI_", "GOMAXPROCS="}
+
 // work returns what is common to the work of all hosts.
 func (p *plan) work(id string) work {
 	job := p.job
@@ -125,7 +128,7 @@ func (p *plan) work(id string) work {
 		}
 	}
 	w.Env = slices.DeleteFunc(slices.Clone(job.Env), func(entry string) bool {
-		return !slices.ContainsFunc([]string{"OMPI_", "GOMCA_", "SHMEM_", "SMA_", "UCX_", "FI_", "GOMAXPROCS="}, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+		return !slices.ContainsFunc(forwardedVariables, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 	w.Env = append(w.Env, job.Exports...)
 	cwd, _ := os.Getwd() // if it is gone, ranks start where their agent did
