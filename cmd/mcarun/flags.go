@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -167,31 +166,4 @@ func (o *options) parse(args []string) error {
 			return nil
 		}
 	}
-}
-
-// environ resolves the operands of -x, with a warning for each unset variable.
-func environ(operands []string) ([]string, error) {
-	var env []string
-	for _, operand := range operands {
-		name, _, assigns := strings.Cut(operand, "=")
-		prefix, wild := strings.CutSuffix(name, "*")
-		if name == "" || assigns && wild {
-			return nil, fmt.Errorf("-x %q: want NAME, NAME=VALUE or PREFIX*", operand)
-		}
-		if assigns {
-			env = append(env, operand)
-			continue
-		}
-		if !wild {
-			prefix += "="
-		}
-		found := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-			return !strings.HasPrefix(entry, prefix) || strings.HasPrefix(entry, params.EnvSettings+"=")
-		})
-		if len(found) == 0 {
-			say(os.Stderr, fmt.Sprintf("warning: -x %s: no such variable is set", operand))
-		}
-		env = append(env, found...)
-	}
-	return env, nil
 }

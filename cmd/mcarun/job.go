@@ -142,3 +142,30 @@ func (o *options) setTimeout(job *launch.Job) error {
 	job.Timeout = limit.Get(params.Of("timeout", text).Scope(""))
 	return nil
 }
+
+// environ resolves the operands of -x, with a warning for each unset variable.
+func environ(operands []string) ([]string, error) {
+	var env []string
+	for _, operand := range operands {
+		name, _, assigns := strings.Cut(operand, "=")
+		prefix, wild := strings.CutSuffix(name, "*")
+		if name == "" || assigns && wild {
+			return nil, fmt.Errorf("-x %q: want NAME, NAME=VALUE or PREFIX*", operand)
+		}
+		if assigns {
+			env = append(env, operand)
+			continue
+		}
+		if !wild {
+			prefix += "="
+		}
+		found := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+			return !strings.HasPrefix(entry, prefix) || strings.HasPrefix(entry, params.EnvSettings+"=")
+		})
+		if len(found) == 0 {
+			say(os.Stderr, fmt.Sprintf("warning: -x %s: no such variable is set", operand))
+		}
+		env = append(env, found...)
+	}
+	return env, nil
+}
