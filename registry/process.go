@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -152,3 +153,13 @@ func (p *process) stop() {
 		go p.client.Kill() // frees what go-plugin holds
 	}
 }
+
+// attached is a process as go-plugin's client sees it.
+type attached struct{ *process }
+
+func (a attached) ID() string                 { return strconv.Itoa(a.group.Pid()) }
+func (a attached) Wait(context.Context) error { <-a.exited; return nil }
+func (a attached) Kill(context.Context) error { a.group.Kill(); return nil }
+
+func (attached) HostToPlugin(network, addr string) (string, string, error) { return network, addr, nil }
+func (attached) PluginToHost(network, addr string) (string, string, error) { return network, addr, nil }
