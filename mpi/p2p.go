@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"context"
+
 	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/mca/pml"
@@ -60,4 +62,21 @@ func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
 		return Request(core.Failed(pointerError[T]()))
 	}
 	return Request(c.core().Irecv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag))
+}
+
+// RecvContext is a [Recv] that gives up, and returns the cause, if ctx ends before
+// a message has matched. No message is lost, and buf is free on return.
+func RecvContext[T any](ctx context.Context, c *Comm, buf []T, source, tag int) (Status, error) {
+	return ViewOf(buf).RecvContext(ctx, c, source, tag)
+}
+
+// Sendrecv is a [Send] and a [Recv] at once, so that ranks in a ring do not wait
+// for each other. The slices may be the same, at the cost of a copy.
+func Sendrecv[S, R any](c *Comm, send []S, dest, sendTag int, recv []R, source, recvTag int) (Status, error) {
+	return ViewOf(send).Sendrecv(c, dest, sendTag, ViewOf(recv), source, recvTag)
+}
+
+// Isendrecv begins a [Sendrecv].
+func Isendrecv[S, R any](c *Comm, send []S, dest, sendTag int, recv []R, source, recvTag int) Request {
+	return ViewOf(send).Isendrecv(c, dest, sendTag, ViewOf(recv), source, recvTag)
 }
