@@ -22,7 +22,7 @@ var (
 	ErrTruncate  = core.ErrTruncate  // a message longer than the receive's buffer
 	ErrType      = core.ErrType      // an element type that holds a pointer, or does not fit the message
 	ErrGroup     = comm.ErrGroup     // a nil or freed group, or one that does not fit the communicator
-	ErrTopology  = comm.ErrTopology  // a communicator without the topology that the call needs
+	ErrTopology  = core.ErrTopology  // a communicator without the topology that the call needs
 	ErrDims      = comm.ErrDims      // dimensions that do not fit the ranks or the grid
 	ErrTooMany   = comm.ErrTooMany   // no room for another communicator
 	ErrFinalized = core.ErrFinalized // a call after the end of Main, or after Finalize

@@ -168,7 +168,7 @@ func (a *agreement) vote(b ballot) error {
 	case b[faultyRank] > 0:
 		return fmt.Errorf("%w: the call failed on rank %d of the job", core.ErrArg, b[faultyRank]-1)
 	case b[fullRank] > 0:
-		return fmt.Errorf("%w: rank %d of the job has %d; free some", ErrTooMany, b[fullRank]-1, MaxComms)
+		return fmt.Errorf("%w: rank %d of the job has %d; free some", ErrTooMany, b[fullRank]-1, maxComms)
 	}
 	return nil
 }

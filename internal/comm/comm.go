@@ -23,10 +23,9 @@ const Undefined = -32766
 
 // The classes of error that this package adds to the core's.
 var (
-	ErrGroup    = errors.New("invalid group")
-	ErrTopology = core.ErrTopology
-	ErrDims     = errors.New("invalid dimensions")
-	ErrTooMany  = errors.New("too many communicators")
+	ErrGroup   = errors.New("invalid group")
+	ErrDims    = errors.New("invalid dimensions")
+	ErrTooMany = errors.New("too many communicators")
 )
 
 // Comm is a communicator. A nil one is safe to use, and gives errors.

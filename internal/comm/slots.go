@@ -20,9 +20,9 @@ const (
 // slotCount keeps contexts to 16 bits, which a pml can fit in a match word.
 const slotCount = 1 << 16 / lanes
 
-// MaxComms is how many communicators a process can have at once, beside the
+// maxComms is how many communicators a process can have at once, beside the
 // predefined ones.
-const MaxComms = slotCount - int(predefinedCount)
+const maxComms = slotCount - int(predefinedCount)
 
 func contextOf(slot, lane int) uint32 { return uint32(slot*lanes + lane) }
 

@@ -53,7 +53,7 @@ func (c *Comm) Topology(kinds ...Kind) (*Topology, error) {
 	if len(kinds) == 1 {
 		needed = kinds[0].String() + " one"
 	}
-	return nil, fmt.Errorf("%w: the communicator has %v topology, and the call needs %s", ErrTopology, c.topology.Kind, needed)
+	return nil, fmt.Errorf("%w: the communicator has %v topology, and the call needs %s", core.ErrTopology, c.topology.Kind, needed)
 }
 
 // GraphMap is the rank that CreateGraph would give this process, or Undefined.
@@ -162,7 +162,7 @@ func (c *Comm) CreateAdjacent(sources, sourceWeights, destinations, destinationW
 	a.fault = cmp.Or(a.fault, c.checkEdges(in), c.checkEdges(out))
 	return a.create(func() (shape, error) {
 		if a.tally[0] != 0 {
-			return shape{}, fmt.Errorf("%w: an edge is listed at only one of its ends", ErrTopology)
+			return shape{}, fmt.Errorf("%w: an edge is listed at only one of its ends", core.ErrTopology)
 		}
 		return shape{group: c.group, topology: distGraph(in, out, weighted)}, nil
 	})

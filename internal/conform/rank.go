@@ -38,8 +38,8 @@ type Rank struct {
 	notes    *gob.Encoder
 }
 
-// IsRank reports whether [Suite.Check] started this process.
-func IsRank() bool { return os.Getenv(roleVariable) == roleRank }
+// isRank reports whether [Suite.Check] started this process.
+func isRank() bool { return os.Getenv(roleVariable) == roleRank }
 
 // assigned reads this rank's assignment, once.
 var assigned = sync.OnceValues(func() (a assignment, orders *gob.Decoder) {
@@ -56,7 +56,7 @@ var assigned = sync.OnceValues(func() (a assignment, orders *gob.Decoder) {
 // BeRank returns at once unless this process is a rank that checks this suite,
 // and then never. A linked subject must be among the components.
 func (s Suite) BeRank(components ...mca.Component) {
-	if !IsRank() {
+	if !isRank() {
 		return
 	}
 	a, orders := assigned()

@@ -110,7 +110,7 @@ func Narrow(pool, wanted []Host) ([]Host, error) {
 			}
 		}
 		if !ok {
-			return nil, fmt.Errorf("host %s is not among %s", w.Name, Names(pool))
+			return nil, fmt.Errorf("host %s is not among %s", w.Name, shortList(pool))
 		}
 		if w.Slots > 1 {
 			h.Slots = w.Slots
@@ -120,8 +120,8 @@ func Narrow(pool, wanted []Host) ([]Host, error) {
 	return narrowed, nil
 }
 
-// Names lists the first few hosts, for a message.
-func Names(all []Host) string {
+// shortList names the first few hosts, for a message.
+func shortList(all []Host) string {
 	const shown = 8
 	var names []string
 	for _, h := range all[:min(len(all), shown)] {

@@ -83,13 +83,13 @@ func (m *Mapper) Place(n int, pool []Host) ([]Host, error) {
 	}
 	switch {
 	case n == 0:
-		return nil, fmt.Errorf("no slot is free on %s: give -n, or more slots", Names(pool))
+		return nil, fmt.Errorf("no slot is free on %s: give -n, or more slots", shortList(pool))
 	case n > free && m.Policy.PerNode > 0:
-		return nil, fmt.Errorf("%d ranks do not fit on %s at %d to a host: lower -n, or add hosts", n, Names(pool), m.Policy.PerNode)
+		return nil, fmt.Errorf("%d ranks do not fit on %s at %d to a host: lower -n, or add hosts", n, shortList(pool), m.Policy.PerNode)
 	case n > free && m.Policy.Strict:
-		return nil, fmt.Errorf("%d ranks do not fit in the %d free slots of %s: lower -n, add hosts, or allow oversubscription", n, free, Names(pool))
+		return nil, fmt.Errorf("%d ranks do not fit in the %d free slots of %s: lower -n, add hosts, or allow oversubscription", n, free, shortList(pool))
 	case n > free && !m.oversubscribe(counts, n-free, pool):
-		return nil, fmt.Errorf("%d ranks do not fit on %s: lower -n, or raise slots=0 or max_slots in the host list", n, Names(pool))
+		return nil, fmt.Errorf("%d ranks do not fit on %s: lower -n, or raise slots=0 or max_slots in the host list", n, shortList(pool))
 	}
 	var placed []Host
 	for _, i := range deal(counts, n, m.Policy.ByNode) {
