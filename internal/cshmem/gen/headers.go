@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/gomca/gomca/internal/cshmem"
@@ -13,17 +14,17 @@ import (
 // begins with an underscore.
 var constants = []struct {
 	name  string
-	value any
+	value string // in C
 	old   bool
 }{
-	{"MAJOR_VERSION", oshmem.MajorVersion, true},
-	{"MINOR_VERSION", oshmem.MinorVersion, true},
-	{"MAX_NAME_LEN", 256, true},
+	{"MAJOR_VERSION", strconv.Itoa(oshmem.MajorVersion), true},
+	{"MINOR_VERSION", strconv.Itoa(oshmem.MinorVersion), true},
+	{"MAX_NAME_LEN", "256", true},
 	{"VENDOR_STRING", `"` + oshmem.Name + `"`, true},
-	{"THREAD_SINGLE", 0, false},
-	{"THREAD_FUNNELED", 1, false},
-	{"THREAD_SERIALIZED", 2, false},
-	{"THREAD_MULTIPLE", 3, false},
+	{"THREAD_SINGLE", "0", false},
+	{"THREAD_FUNNELED", "1", false},
+	{"THREAD_SERIALIZED", "2", false},
+	{"THREAD_MULTIPLE", "3", false},
 	{"TEAM_INVALID", handle("team", cshmem.TeamInvalid), false},
 	{"TEAM_WORLD", handle("team", cshmem.TeamWorld), false},
 	{"TEAM_SHARED", handle("team", cshmem.TeamShared), false},
@@ -35,24 +36,24 @@ var constants = []struct {
 	{"CTX_NOSTORE", long(4), false},
 	{"MALLOC_ATOMICS_REMOTE", long(1), false},
 	{"MALLOC_SIGNAL_REMOTE", long(2), false},
-	{"SIGNAL_SET", int(spml.Swap), false},
-	{"SIGNAL_ADD", int(spml.Add), false},
-	{"CMP_EQ", int(oshmem.EQ), true},
-	{"CMP_NE", int(oshmem.NE), true},
-	{"CMP_LT", int(oshmem.LT), true},
-	{"CMP_LE", int(oshmem.LE), true},
-	{"CMP_GT", int(oshmem.GT), true},
-	{"CMP_GE", int(oshmem.GE), true},
+	{"SIGNAL_SET", strconv.Itoa(int(spml.Swap)), false},
+	{"SIGNAL_ADD", strconv.Itoa(int(spml.Add)), false},
+	{"CMP_EQ", strconv.Itoa(int(oshmem.EQ)), true},
+	{"CMP_NE", strconv.Itoa(int(oshmem.NE)), true},
+	{"CMP_LT", strconv.Itoa(int(oshmem.LT)), true},
+	{"CMP_LE", strconv.Itoa(int(oshmem.LE)), true},
+	{"CMP_GT", strconv.Itoa(int(oshmem.GT)), true},
+	{"CMP_GE", strconv.Itoa(int(oshmem.GE)), true},
 	// The collectives never touch pSync or pWrk.
 	{"SYNC_VALUE", long(0), true},
-	{"SYNC_SIZE", 1, false},
-	{"BARRIER_SYNC_SIZE", 1, true},
-	{"BCAST_SYNC_SIZE", 1, true},
-	{"COLLECT_SYNC_SIZE", 1, true},
-	{"REDUCE_SYNC_SIZE", 1, true},
-	{"ALLTOALL_SYNC_SIZE", 1, false},
-	{"ALLTOALLS_SYNC_SIZE", 1, false},
-	{"REDUCE_MIN_WRKDATA_SIZE", 1, true},
+	{"SYNC_SIZE", "1", false},
+	{"BARRIER_SYNC_SIZE", "1", true},
+	{"BCAST_SYNC_SIZE", "1", true},
+	{"COLLECT_SYNC_SIZE", "1", true},
+	{"REDUCE_SYNC_SIZE", "1", true},
+	{"ALLTOALL_SYNC_SIZE", "1", false},
+	{"ALLTOALLS_SYNC_SIZE", "1", false},
+	{"REDUCE_MIN_WRKDATA_SIZE", "1", true},
 }
 
 func handle(kind string, h cshmem.Handle) string { return fmt.Sprintf("((shmem_%s_t)%d)", kind, h) }
@@ -89,7 +90,7 @@ func header() string {
 	var out strings.Builder
 	out.WriteString(headerBegin)
 	for _, c := range constants {
-		if fmt.Fprintf(&out, "#define SHMEM_%s %v\n", c.name, c.value); c.old {
+		if fmt.Fprintf(&out, "#define SHMEM_%s %s\n", c.name, c.value); c.old {
 			fmt.Fprintf(&out, "#define _SHMEM_%s SHMEM_%[1]s\n", c.name)
 		}
 	}
