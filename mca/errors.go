@@ -33,6 +33,7 @@ var (
 // Key is the stable name of a kind of error. It is a target for [errors.Is].
 type Key string
 
+// Error returns the key.
 func (k Key) Error() string { return string(k) }
 
 // Entry is a line of the error catalogue.
@@ -75,6 +76,7 @@ func (k Key) Errorf(format string, args ...any) error {
 	return &Error{Entry: entry, Instance: instance.Error(), causes: causesOf(instance)}
 }
 
+// Error returns the instance text.
 func (e *Error) Error() string { return e.Instance }
 
 // Is reports whether target is the error's key or class.
@@ -146,6 +148,7 @@ type PeerLost struct {
 	Cause error
 }
 
+// Error names the rank and the cause.
 func (e *PeerLost) Error() string { return fmt.Sprintf("lost rank %d: %v", e.Rank, e.Cause) }
 
 // Unwrap returns the same error as one of the catalogue.

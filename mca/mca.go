@@ -25,7 +25,7 @@ type Info struct {
 	Framework string
 	Name      string
 	Version   string
-	Aliases   []string // one such as "mtl/ofi" only gives the parameters other names
+	Aliases   []string // other names; one with a framework, such as "mtl/ofi", serves only its parameters
 	Priority  int      // the default, from 0 to 100
 	// Relays reports that the component must see each message, so that as a
 	// plugin it stays on the data path.
@@ -50,7 +50,7 @@ func (i Info) AliasPrefixes() (prefixes []string) {
 type Needs struct {
 	// Devices are patterns for [filepath.Glob]. If there are any, one must match.
 	Devices []string
-	// ByName means never.
+	// ByName keeps the component closed until the user names it.
 	ByName bool
 }
 

@@ -11,7 +11,7 @@ import (
 // Kind is the type of a parameter. The texts are part of the plugin protocol.
 type Kind string
 
-// The kinds, each declared by the function of the same name.
+// The kinds. [Select] declares a selection, and the function of its name each other kind.
 const (
 	KindInt       Kind = "int"
 	KindSize      Kind = "size"

@@ -44,7 +44,7 @@ func (r *Relays) Pass(files *plugin.Descriptors, name string, rank int, l Link) 
 	return passed, err
 }
 
-// TakeLink is the other half of [Relays.Pass].
+// TakeLink is the other half of [Relays.Pass], and likewise for frameworks.
 func TakeLink(ctx context.Context, files *plugin.Descriptors, passed *wire.Link) (l Link, err error) {
 	switch {
 	case passed.GetRing() != nil:
