@@ -15,7 +15,7 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all arm64 packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
+.PHONY: all arm64 huge packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
 
 all: commands fabrics lib ## build everything that this machine can
 
@@ -68,6 +68,9 @@ arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 
 	unshare -Urm sh -ec 'cd /proc/sys/fs; mount -t binfmt_misc none binfmt_misc; \
 		cat /usr/lib/binfmt.d/qemu-aarch64.conf >binfmt_misc/register; cd "$$0"; \
 		GOARCH=arm64 CGO_ENABLED=0 OMPI_MCA_mca_base_plugin_timeout=1m $(GO) test -timeout 30m ./mca/shm ./mca/ring ./mca/progress ./internal/reduce ./mpi' "$(CURDIR)"
+
+huge: ## test messages of over 4 GiB (needs 9 GiB of memory)
+	$(GO) test -p 1 -timeout 30m ./tests ./mpi -run '64Bits|4GiB|Gigabytes' -huge
 
 packaging: ## test each way to install
 	$(GO) test -timeout 30m ./tests -run 'Install|Tarball' -packaging

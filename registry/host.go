@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -73,4 +75,15 @@ func (h *host) pace(options progress.Options) {
 		_, _ = r.rpc.Pace(r.life, &wire.Waiting{SpinNs: int64(options.Spin), Crowded: options.Crowded}) // watch reports a failure
 		done()
 	}
+}
+
+func (h *host) stopped() (names []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, r := range h.polling {
+		if states, _ := activity(r.group.Pid()); strings.ContainsAny(states, "Tt") {
+			names = append(names, filepath.Base(r.path))
+		}
+	}
+	return names
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -39,8 +40,8 @@ func (p *process) limit(what string, timeouts int) (done func()) {
 				return
 			case <-ticker.C:
 			}
-			busy, used := activity(p.group.Pid())
-			if !busy {
+			states, used := activity(p.group.Pid())
+			if !strings.ContainsAny(states, "RD") { // no thread wants a CPU or a disk
 				spent += step
 			} else if before >= 0 {
 				spent += max(used-before, step/starvedRate)
@@ -52,9 +53,9 @@ func (p *process) limit(what string, timeouts int) (done func()) {
 	return func() { close(over) }
 }
 
-// activity reports whether a thread of a process wants a CPU or a disk, and how
-// much CPU time its threads have had.
-func activity(pid int) (busy bool, used time.Duration) {
+// activity returns the states of a process's threads, as ps shows them, and how
+// much CPU time they have had.
+func activity(pid int) (states string, used time.Duration) {
 	const clockTick = 10 * time.Millisecond
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
 	for _, thread := range threads {
@@ -65,7 +66,7 @@ func activity(pid int) (busy bool, used time.Duration) {
 		}
 		user, _ := strconv.Atoi(string(fields[11]))
 		system, _ := strconv.Atoi(string(fields[12]))
-		busy, used = busy || bytes.ContainsAny(fields[0], "RD"), used+time.Duration(user+system)*clockTick
+		states, used = states+string(fields[0]), used+time.Duration(user+system)*clockTick
 	}
-	return busy, used
+	return states, used
 }

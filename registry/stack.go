@@ -65,6 +65,9 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 // Call it with the engine unlocked.
 func (st *Stack) Pace(options progress.Options) { st.selection.catalog.host.pace(options) }
 
+// StoppedPlugins names the plugins on the data path that a signal or a debugger has stopped.
+func (st *Stack) StoppedPlugins() []string { return st.selection.catalog.host.stopped() }
+
 // Close closes every component, once no rank will send again or the job has
 // failed. Call it with the engine unlocked, before closing the engine.
 func (st *Stack) Close() error { return st.selection.close() }

@@ -1,6 +1,9 @@
 package tests
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -100,6 +103,25 @@ func TestAHangAcrossHostsIsExplained(t *testing.T) {
 	c.Hosts[1].StartSSH()
 	job := c.Hosts[0].Job(scenario(t, 4, "--host", "node1:2,node2:2", "--", "hang", "collective").Argv...)
 	wantAccount(t, job, missedCollective)
+}
+
+func TestALoopRoundIprobeIsNoProgress(t *testing.T) {
+	got := account(t, scenario(t, 2, "--", "hang", "polling"), 2, 200*time.Millisecond)
+	if !strings.Contains(got, "probes in vain for a message from rank 1 with tag 5 on world") || strings.Contains(got, "still communicating") {
+		t.Errorf("got%s", got)
+	}
+}
+
+func TestAStoppedPluginIsNamed(t *testing.T) {
+	running := scenario(t, 2, "--mca", "pml_ob1_placement", "plugin", "--", "hang", "busy").Start(t)
+	running.Await("ready", 2)
+	for _, pid := range running.Processes() {
+		if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); filepath.Base(program) == "mca_pml_ob1" {
+			running.SignalProcess(pid, syscall.SIGSTOP)
+		}
+	}
+	running.Signal(syscall.SIGQUIT)
+	running.Wait().Failed(t, "its plugin mca_pml_ob1 is stopped")
 }
 
 func TestABusyJobHasNoCycle(t *testing.T) {

@@ -83,6 +83,10 @@ func TestTightLimitsAreNamed(t *testing.T) {
 	}
 }
 
+func TestAMessageTooLongToCopyIsRefused(t *testing.T) {
+	scenario(t, 1, "--", "uncopiable").Run(t).Succeeded(t)
+}
+
 func TestTooManyRanksAreRefused(t *testing.T) {
 	scenario(t, 1<<20+1, "--", "exchange").Run(t).Failed(t, "from 1 to 1048576")
 }

@@ -14,18 +14,24 @@ func TestMessagesAndWaiting(t *testing.T) {
 		ranks int
 		args  []string
 	}{
-		"more ranks than CPUs":        {8, []string{"barriers"}},
-		"a waiting rank uses no CPU":  {3, []string{"idle"}},
-		"a flood takes little memory": {2, []string{"flood"}},
-		"deep queues":                 {2, []string{"deep"}},
-		"many goroutines":             {2, []string{"goroutines"}},
-		"progress while asleep":       {2, []string{"overlap", "asleep"}},
-		"progress while computing":    {2, []string{"overlap", "computing"}},
+		"more ranks than CPUs":         {8, []string{"barriers"}},
+		"a waiting rank uses no CPU":   {3, []string{"idle"}},
+		"a flood takes little memory":  {2, []string{"flood"}},
+		"freed requests finish":        {2, []string{"freed"}},
+		"a freed receive is unmatched": {2, []string{"freed", "unmatched"}},
+		"deep queues":                  {2, []string{"deep"}},
+		"many goroutines":              {2, []string{"goroutines"}},
+		"progress while asleep":        {2, []string{"overlap", "asleep"}},
+		"progress while computing":     {2, []string{"overlap", "computing"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, c.ranks, append([]string{"--"}, c.args...)...).Run(t).Succeeded(t)
 		})
 	}
+}
+
+func TestAFloodTakesLittleOfAPluginsMemory(t *testing.T) {
+	scenario(t, 2, "--mca", "mca_base_placement", "plugin", "--", "flood").Run(t).Succeeded(t)
 }
 
 func TestGoroutinesOnManyThreads(t *testing.T) {

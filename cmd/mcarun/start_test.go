@@ -120,6 +120,7 @@ func TestMoreRanksThanCPUs(t *testing.T) {
 const showCPUs = `echo $(grep Cpus_allowed_list /proc/self/status | cut -f2) $GOMAXPROCS $GOMCA_HOST_CPUS`
 
 func TestNoBindingUnlessAsked(t *testing.T) {
+	script(t, "-n 1", "echo ready; exec sleep 600").Start(t).Await("ready", 1) // another job takes no CPU away
 	for n := 1; n <= 3; n++ {
 		line := fmt.Sprint(cpus.Allowed(), max(cpus.Available()/n, 1), cpus.Available())
 		wantLines(t, script(t, fmt.Sprint("-n ", n), showCPUs), slices.Repeat([]string{line}, n)...)

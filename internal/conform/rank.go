@@ -188,13 +188,9 @@ func (r *Rank) Locked(f func()) {
 	f()
 }
 
-type condition func() bool
-
-func (c condition) Met() bool { return c() }
-
 // Await drives the engine, which must be unlocked, until met returns true.
 func (r *Rank) Await(met func() bool) {
-	r.Locked(func() { r.Must(r.Engine.WaitUntil(condition(met))) })
+	r.Locked(func() { r.Must(r.Engine.WaitUntil(progress.When(met))) })
 }
 
 // Skipping wraps a component's Open, so that the rule is skipped if it declines.

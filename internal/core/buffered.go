@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // Automatic is the size of a buffer that has room for any messages.
@@ -127,17 +129,20 @@ var spareStaged [bits.UintSize]sync.Pool
 func sizeClass(size int) int { return bits.Len(uint(size)) }
 
 // stage needs the lock, and lets go of it while it copies.
-func (c *Comm) stage(buf *mca.Buffer) *staged {
+func (c *Comm) stage(buf *mca.Buffer) (*staged, error) {
 	c.engine.Unlock()
 	defer c.engine.Lock()
 	size := buf.Size()
 	s, ok := spareStaged[sizeClass(size)].Get().(*staged)
 	if !ok || cap(s.bytes) < size {
+		if err := shm.CheckSize(size); err != nil {
+			return nil, fmt.Errorf("%w: the message needs a copy: %w", ErrCount, err)
+		}
 		s = &staged{bytes: make([]byte, size)}
 	}
 	s.bytes = s.bytes[:size]
 	buf.Read(s.bytes, 0)
-	return s
+	return s, nil
 }
 
 func (s *staged) release() {
@@ -188,8 +193,9 @@ func (c *Comm) sendCopy(buf *mca.Buffer, to pml.Envelope) error {
 		room.vacate(size)
 		return nil
 	}
-	s := c.stage(buf)
-	if err := c.process.Err(); err != nil {
+	s, err := c.stage(buf)
+	if err = cmp.Or(err, c.process.Err()); err != nil {
+		room.vacate(size)
 		return err
 	}
 	s.room, s.request = room, pml.Request{Op: pml.SendBuffered, Envelope: to, Buffer: mca.Buffer{Bytes: s.bytes}}

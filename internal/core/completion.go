@@ -92,29 +92,3 @@ func (op *operation) cancel() {
 		op.process.pml.Cancel(&op.Request)
 	}
 }
-
-// Free uses up the request without waiting. The operation goes on, and its
-// outcome is lost.
-func (r Request) Free() error {
-	engine := r.engine()
-	if engine == nil {
-		return nil
-	}
-	engine.Lock()
-	defer engine.Unlock()
-	if err := r.misuse(); err != nil {
-		return err
-	}
-	if r.op.Completion.Done() {
-		r.op.release()
-	} else {
-		r.op.awaited, r.op.Completion.Then = true, r.op
-	}
-	return nil
-}
-
-// Completed releases an operation whose request has been freed.
-func (op *operation) Completed() {
-	op.awaited = false
-	op.release()
-}

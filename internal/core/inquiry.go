@@ -57,7 +57,7 @@ func (p *Process) answer() []byte {
 	}
 	p.Engine.Lock()
 	before, uses, _ := p.look()
-	probes := p.probeUnmatched(before)
+	probes, vain := p.probeUnmatched(before), p.vainProbes
 	p.Engine.Unlock()
 	time.Sleep(lookGap)
 
@@ -72,6 +72,9 @@ func (p *Process) answer() []byte {
 			a.Moving = true
 		}
 	}
+	if p.vainProbes != vain {
+		items[p.messageItem(inquiry.Probe, p.lastVainProbe, 0)] = 1
+	}
 	held := 0
 	for envelope, size := range p.unmatched(probes) {
 		if held++; held > maxSightings {
@@ -81,7 +84,7 @@ func (p *Process) answer() []byte {
 		}
 	}
 	p.Engine.Unlock()
-	a.Calls = inquiry.Calls()
+	a.Calls, a.Stopped = inquiry.Calls(), p.Stack.StoppedPlugins()
 	a.SetItems(items)
 	return a.Encode()
 }
@@ -98,7 +101,7 @@ func (p *Process) look() (seen map[sighting]bool, uses uint64, skipped int) {
 	}
 	for op := range p.operations {
 		switch uses += op.generation; {
-		case op.comm == nil || op.Completion.Done():
+		case op.comm == nil || op.Completion.Done() || op.Op == pml.TryProbe || op.Op == pml.TryClaim:
 		case len(seen) >= maxSightings && !op.awaited:
 			skipped++
 		default:
@@ -115,7 +118,7 @@ func (p *Process) look() (seen map[sighting]bool, uses uint64, skipped int) {
 	if p.finalizing.Load() != nil {
 		seen[sighting{Item: inquiry.Item{Kind: inquiry.Finalize, Peer: inquiry.Any, Awaited: true}}] = true
 	}
-	return seen, uses, skipped
+	return seen, uses - p.vainProbes, skipped
 }
 
 // loosen lets the collector take the operations lately made, and their buffers, if

@@ -47,6 +47,8 @@ func (c *Comm) Probe(ctx context.Context, kind pml.Op, source, tag int, m *Messa
 	case got.Cancelled:
 		err = context.Cause(ctx)
 	case tries && !found:
+		c.process.vainProbes++
+		c.process.lastVainProbe = m.envelope
 		c.engine.Poll() // for its courtesy to other processes
 	}
 	return found, err

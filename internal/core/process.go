@@ -40,6 +40,7 @@ type Process struct {
 	spareSent  *operation // the same, for sends that ended at once
 	sendBuffer SendBuffer
 	spareWatch *watch
+	freed      map[*operation]bool // unfinished, and nobody will wait for them
 	launcher   *pmi.Client
 	finalized  chan struct{}
 
@@ -50,6 +51,8 @@ type Process struct {
 	newest             *operation                // the reusable operations: a list of those lately made,
 	loose              []weak.Pointer[operation] // and the rest
 	persistent         map[*operation]bool
+	vainProbes         uint64 // that found nothing, and did not wait
+	lastVainProbe      pml.Envelope
 	nameContext        func(context uint32) (words string, own bool)
 	messages, oneSided tally // nil unless the launcher wants statistics
 }
@@ -62,7 +65,10 @@ func Init(commandLine []params.Setting) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{launcher: launcher, finalized: make(chan struct{}), persistent: map[*operation]bool{}, nameContext: numberContext}
+	p := &Process{
+		launcher: launcher, finalized: make(chan struct{}), nameContext: numberContext,
+		freed: map[*operation]bool{}, persistent: map[*operation]bool{},
+	}
 	launcher.Attend(p.answer)
 	if err := p.start(commandLine); err != nil {
 		if launcher.Size() > 1 {
@@ -187,6 +193,9 @@ func (p *Process) Finalize() error {
 	}
 	p.finalizing.Store(new(time.Now()))
 	if err := p.launcher.Barrier(); err != nil {
+		return err
+	}
+	if err := p.finishFreed(); err != nil {
 		return err
 	}
 	p.tellStats()

@@ -16,10 +16,11 @@ const StatsVar = "GOMCA_STATS"
 
 // Answer is one rank's account of itself. Every peer is a rank of the job.
 type Answer struct {
-	Calls  []Counted[string] // where its goroutines are, as "in mpi.Recv at main.go:12"
-	Items  []Counted[Item]
-	More   int  // items that are left out
-	Moving bool // an operation ended while it looked
+	Calls   []Counted[string] // where its goroutines are, as "in mpi.Recv at main.go:12"
+	Items   []Counted[Item]
+	More    int      // items that are left out
+	Moving  bool     // an operation ended while it looked
+	Stopped []string // its plugins that a signal or a debugger has stopped
 
 	Traffic map[string]Traffic // by transport
 	Waited  time.Duration

@@ -150,6 +150,9 @@ func (j *job) story(rank int, relative bool) string {
 	if a.Moving {
 		calls = append(calls, "still communicating")
 	}
+	for _, plugin := range a.Stopped {
+		lines = append(lines, "its plugin "+plugin+" is stopped")
+	}
 	more := a.More
 	items := slices.Clone(a.Items)
 	if relative { // so that a rank whose peers wrap round lists them as the others do
@@ -209,6 +212,9 @@ func (j *job) line(item Item, relative bool) string {
 	case Receive:
 		return verb + " to receive from " + envelope
 	case Probe:
+		if !item.Awaited {
+			return "probes in vain for a message from " + envelope
+		}
 		return verb + " to probe a message from " + envelope
 	case Send:
 		return fmt.Sprintf("%s to send %d bytes to %s", verb, item.Bytes, envelope)

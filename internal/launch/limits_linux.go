@@ -55,6 +55,7 @@ func tightLimits(w *work) string {
 		{unix.RLIMIT_NPROC, 64 * (1 + local), 1, "ulimit -u allows %d threads for the user"},
 		{unix.RLIMIT_AS, 1 << 36, 1 << 20, "ulimit -v allows %d MiB of address space"},
 		{unix.RLIMIT_DATA, 1 << 32, 1 << 20, "ulimit -d allows %d MiB of data"},
+		{unix.RLIMIT_FSIZE, 1 << 30, 1 << 10, "ulimit -f allows %d KiB in a file or in shared memory"},
 	} {
 		if limit := limitOn(l.resource); limit < l.ample {
 			tight = append(tight, fmt.Sprintf(l.words, limit/l.unit))

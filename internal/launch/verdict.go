@@ -151,6 +151,8 @@ func signalAdvice(signal syscall.Signal) string {
 	switch signal {
 	case syscall.SIGKILL:
 		return "If nobody killed it, the host or its cgroup may have run out of memory: see dmesg."
+	case syscall.SIGXFSZ:
+		return "A file, or its shared memory, outgrew ulimit -f."
 	case syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE, syscall.SIGABRT:
 		return "It crashed: see its output, or run it with ulimit -c unlimited for a core file."
 	}

@@ -67,11 +67,7 @@ func (r *streamRank) locked(f func()) {
 	f()
 }
 
-type streamCondition func() bool
-
-func (c streamCondition) Met() bool { return c() }
-
-func (r *streamRank) await(c streamCondition) (err error) {
+func (r *streamRank) await(c progress.When) (err error) {
 	defer time.AfterFunc(20*time.Second, func() { r.locked(func() { r.engine.Fail(errors.New("timed out")) }) }).Stop()
 	r.locked(func() { err = r.engine.WaitUntil(c) })
 	return err

@@ -22,6 +22,12 @@ type Listener interface{ Completed() }
 // the answer from another process must also wake this one.
 type Condition interface{ Met() bool }
 
+// When makes a Condition of a function.
+type When func() bool
+
+// Met calls the function.
+func (f When) Met() bool { return f() }
+
 // never is the goal of a poller that has none. It is only read.
 var never Completion
 

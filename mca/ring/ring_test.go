@@ -39,10 +39,6 @@ func (b *inbox) Receive(kind uint8, word uint64, body []byte) bool {
 
 func (b *inbox) Ended(cause error) { b.ended = cause }
 
-type until func() bool
-
-func (f until) Met() bool { return f() }
-
 // member is one slot of a group, with an engine of its own that the test holds locked.
 type member struct {
 	*Group
@@ -194,11 +190,11 @@ func TestSleepersAreWokenForFramesAndForRoom(t *testing.T) {
 	done := make(chan error)
 	go func() {
 		in := all[1].from[0]
-		done <- all[1].engine.WaitUntil(until(func() bool { return len(in.frames) == count }))
+		done <- all[1].engine.WaitUntil(progress.When(func() bool { return len(in.frames) == count }))
 	}()
 	for i := range count {
 		sent := false
-		err := all[0].engine.WaitUntil(until(func() bool {
+		err := all[0].engine.WaitUntil(progress.When(func() bool {
 			sent = sent || all[0].Peer(1).Send(0, uint64(i), make([]byte, i%700))
 			return sent
 		}))
@@ -219,7 +215,7 @@ func TestDeathIsToldFromDeparture(t *testing.T) {
 		t.Fatal(err)
 	}
 	from := all[0].from
-	if err := all[0].engine.WaitUntil(until(func() bool { return from[1].ended != nil && from[2].ended != nil })); err != nil {
+	if err := all[0].engine.WaitUntil(progress.When(func() bool { return from[1].ended != nil && from[2].ended != nil })); err != nil {
 		t.Fatal(err)
 	}
 	if !errors.Is(from[1].ended, io.EOF) || !errors.Is(from[2].ended, errDied) {

@@ -32,12 +32,11 @@ type segment struct {
 
 // Alloc returns n zeroed bytes, aligned to a cache line at least.
 func (a *Arena) Alloc(n int) ([]byte, error) {
-	limit, err := systemMemory()
-	if err != nil {
-		return nil, err
+	if n <= 0 {
+		return nil, fmt.Errorf("cannot allocate %d bytes", n)
 	}
-	if n <= 0 || n > limit {
-		return nil, fmt.Errorf("cannot allocate %d bytes: this host has %d", n, limit)
+	if err := CheckSize(n); err != nil {
+		return nil, err
 	}
 	align := CacheLine
 	if n >= os.Getpagesize() {

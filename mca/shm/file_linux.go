@@ -75,9 +75,14 @@ func Discard(f *os.File, offset int, mem []byte) error {
 	return unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(offset), int64(len(mem)))
 }
 
-// systemMemory is the most that could ever be committed.
-func systemMemory() (int, error) {
+// CheckSize refuses more bytes than could ever be committed.
+func CheckSize(n int) error {
 	var info unix.Sysinfo_t
-	err := unix.Sysinfo(&info)
-	return int(info.Totalram+info.Totalswap) * int(info.Unit), err
+	if err := unix.Sysinfo(&info); err != nil {
+		return err
+	}
+	if limit := int(info.Totalram+info.Totalswap) * int(info.Unit); n > limit {
+		return fmt.Errorf("cannot allocate %d bytes: this host has %d", n, limit)
+	}
+	return nil
 }

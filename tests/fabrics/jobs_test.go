@@ -156,7 +156,7 @@ func TestAKilledPluginEndsTheJobWithItsName(t *testing.T) {
 // Each scenario checks itself.
 func TestWaitingAndFloods(t *testing.T) {
 	for _, run := range fabrics.Runs("pml", "btl") {
-		scenarios := []string{"-n 3 -- idle"}
+		scenarios := []string{"-n 3 -- idle", "-n 2 -- freed"}
 		if fabrics.Whole() {
 			scenarios = append(scenarios, "-n 4 -- barriers", "-n 2 -- goroutines", "-n 2 -- overlap computing")
 		}

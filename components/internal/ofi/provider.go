@@ -104,8 +104,12 @@ func choose(env mca.Env, list *C.struct_fi_info) (*C.struct_fi_info, error) {
 	case !env.Requested:
 		return nil, fmt.Errorf("no provider that is allowed drives hardware: there are %s", strings.Join(offered, ", "))
 	}
-	return nil, errkey.OFIGetinfo.Errorf("fi_getinfo offers %s, and provider_include %q with provider_exclude %q leaves none",
-		strings.Join(offered, ", "), strings.Join(included, ","), strings.Join(excluded, ","))
+	var hint string
+	if provider("shm").indexIn(included) >= 0 && !slices.Contains(offered, "shm") {
+		hint = "; shm is offered only if /dev/shm has room for it"
+	}
+	return nil, errkey.OFIGetinfo.Errorf("fi_getinfo offers %s, and provider_include %q with provider_exclude %q leaves none%s",
+		strings.Join(offered, ", "), strings.Join(included, ","), strings.Join(excluded, ","), hint)
 }
 
 func version() (major, minor int) {

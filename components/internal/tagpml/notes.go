@@ -7,6 +7,7 @@ import (
 
 	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/progress"
 )
 
 // A note is its sender's rank and its kind, of 32 bits each, and a value of 64.
@@ -95,12 +96,8 @@ func (m *module) fence() {
 	}
 	deadline := time.Now().Add(fenceTime)
 	defer time.AfterFunc(fenceTime, m.engine.Kick).Stop()
-	_ = m.engine.WaitUntil(condition(func() bool { // a job that has failed needs no fence
+	_ = m.engine.WaitUntil(progress.When(func() bool { // a job that has failed needs no fence
 		awaited := slices.ContainsFunc(m.peers, func(p peer) bool { return p.talked && !p.ended })
 		return !awaited && m.notes == 0 || time.Now().After(deadline)
 	}))
 }
-
-type condition func() bool
-
-func (c condition) Met() bool { return c() }

@@ -44,6 +44,13 @@ var hangs = map[string]func(w *mpi.Comm, next, previous int) error{
 		_, err := mpi.Recv(w, []int{}, mpi.AnySource, 0)
 		return err
 	},
+	"polling": func(w *mpi.Comm, next, _ int) error {
+		for {
+			if _, _, err := mpi.Iprobe[int](w, next, 5); err != nil {
+				return err
+			}
+		}
+	},
 	"busy": func(w *mpi.Comm, _, _ int) error { return pingPong(w, 0, 1<<40) },
 }
 

@@ -23,6 +23,7 @@ var scenarios = map[string]func(*mpi.Comm) error{
 	"goroutines": goroutines,
 	"deep":       deep,
 	"huge":       huge,
+	"uncopiable": uncopiable,
 	"hang":       hang,
 	"traffic":    traffic,
 }
@@ -36,6 +37,10 @@ func main() {
 	}
 	if os.Args[1] == "unwind" {
 		fmt.Println(unwind(os.Args[2]))
+		return
+	}
+	if os.Args[1] == "freed" {
+		freed()
 		return
 	}
 	if f := oneSided[os.Args[1]]; f != nil {

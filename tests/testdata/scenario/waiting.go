@@ -177,3 +177,19 @@ func huge(w *mpi.Comm) error {
 	}
 	return nil
 }
+
+// uncopiable makes the calls that copy a message, with one that no memory could hold.
+func uncopiable(w *mpi.Comm) error {
+	vast, err := syscall.Mmap(-1, 0, 1<<45, syscall.PROT_READ, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	if err = errors.Join(err, mpi.BufferAttach(mpi.BufferAutomatic)); err != nil {
+		return err
+	}
+	_, exchangeErr := mpi.Sendrecv(w, vast, 0, 0, vast, 0, 0)
+	for _, err := range []error{exchangeErr, mpi.Bsend(w, vast, 0, 0)} {
+		if !errors.Is(err, mpi.ErrCount) {
+			return fmt.Errorf("want ErrCount, got %w", err)
+		}
+	}
+	_, err = mpi.BufferDetach()
+	return err
+}
