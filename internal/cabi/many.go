@@ -35,11 +35,18 @@ type batch struct {
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
 
+func isNoRequest(h handle) bool { return h != mpiRequestNull && requests.find(h) == nil }
+
 // open is undone by putting the batch back in the pool.
 func (l requestList) open() (b *batch, err error) {
 	b = batches.Get().(*batch)
 	if b.refs, err = l.handles.first(l.count); err != nil {
 		return nil, err
+	}
+	if l.count > min(cap(b.objects), cap(b.active)) { // a wild count must not be allocated for
+		if i := slices.IndexFunc(b.refs, isNoRequest); i >= 0 {
+			return nil, requestKind.invalid(b.refs[i])
+		}
 	}
 	objects, active := slices.Grow(b.objects[:0], l.count)[:l.count], slices.Grow(b.active[:0], l.count)[:l.count]
 	b.objects, b.active, b.subject, b.uniform = objects, active, nil, true

@@ -64,6 +64,8 @@ func kernelFor(opHandle, typeHandle handle) (*reduce.Op, error) {
 		return t.kernels[op.kind], nil
 	case t.Size() == 0:
 		return reduce.For(reduce.Sum, reduce.Uint8), nil // any will do for no data
+	case op.kind == 0:
+		return nil, failf(mpiErrOp, "%v: MPI_REPLACE and MPI_NO_OP are only for one-sided communication", core.ErrOp)
 	}
 	name := "this derived datatype"
 	if t.Uniform() != nil {

@@ -1,6 +1,8 @@
 // Bad input: "return" checks the classes, and each other mode ends the job in some way.
 #include "check.h"
 
+#include <limits.h>
+
 static int handled;
 static MPI_Comm culprit;
 
@@ -41,6 +43,7 @@ static int classes(void) {
     GIVES(MPI_ERR_BUFFER, copy, MPI_Ibsend(x, 1, MPI_INT, 0, 0, copy, r));
     GIVES(MPI_ERR_ROOT, copy, MPI_Ibcast(x, 1, MPI_INT, size, copy, r));
     GIVES(MPI_ERR_OP, copy, MPI_Allreduce(x, x + 1, 1, MPI_FLOAT, MPI_BAND, copy));
+    GIVES(MPI_ERR_REQUEST, self, MPI_Waitall(INT_MAX, (MPI_Request[]){MPI_REQUEST_NULL, 0}, MPI_STATUSES_IGNORE));
     GIVES(MPI_ERR_GROUP, copy, MPI_Comm_create(copy, MPI_GROUP_NULL, &stale));
     GIVES(MPI_ERR_TOPOLOGY, copy, MPI_Cartdim_get(copy, x));
     GIVES(MPI_ERR_KEYVAL, copy, MPI_Comm_set_attr(copy, MPI_TAG_UB, x));
@@ -70,6 +73,7 @@ int main(int argc, char **argv) {
     if (rank == 1) {
         if (IS("rank")) MPI_Send(&rank, 1, MPI_INT, 7, 0, WORLD);
         if (IS("collective")) MPI_Bcast_c(&rank, -1, MPI_INT, 0, WORLD);
+        if (IS("replace")) MPI_Allreduce(&rank, &size, 1, MPI_INT, MPI_REPLACE, MPI_COMM_SELF);
         if (IS("unsupported")) MPI_Win_fence(0, MPI_WIN_NULL);
         if (IS("abort")) puts("last words"), MPI_Abort(WORLD, 42);
         if (IS("wild")) MPI_Send((void *)0x5000, 1, MPI_INT, 0, 0, WORLD);
