@@ -32,6 +32,14 @@ func (r *Routine) team(g *Group) *oshmem.Team {
 	return t
 }
 
+// buffer is local memory that must stay within its object, if it is symmetric.
+func (r *Routine) buffer(name string, address unsafe.Pointer, length int) []byte {
+	if b, offset := r.running().Locate(uintptr(address)); b != nil && length > len(b.Local())-offset {
+		r.must(fmt.Errorf("%w: %s needs %d bytes at offset %d, in an object of %d", oshmem.ErrRange, name, length, offset, len(b.Local())))
+	}
+	return r.local(name, address, length)
+}
+
 // Sync waits for every PE of the group.
 func (r *Routine) Sync(g *Group) { r.must(r.team(g).Sync()) }
 
@@ -43,20 +51,22 @@ func (r *Routine) Broadcast(g *Group, dest, source unsafe.Pointer, count uint, r
 	t, length := r.team(g), r.length(count)
 	var src []byte
 	if t.PE() == root {
-		if src = r.local("source", source, length); g.activeSet {
+		if src = r.buffer("source", source, length); g.activeSet {
 			dest = source
 		}
 	}
-	r.must(t.Broadcast(r.local("dest", dest, length), src, root, nil))
+	r.must(t.Broadcast(r.buffer("dest", dest, length), src, root, nil))
 }
 
 // Collect joins every PE's source, of any lengths.
 func (r *Routine) Collect(g *Group, dest, source unsafe.Pointer, count uint) {
 	var room []byte // C does not say how much there is
-	if dest != nil {
+	if b, offset := r.running().Locate(uintptr(dest)); b != nil {
+		room = b.Local()[offset:]
+	} else if dest != nil {
 		room = r.local("dest", dest, maxLength)
 	}
-	_, err := r.team(g).Collect(room, r.local("source", source, r.length(count)), nil)
+	_, err := r.team(g).Collect(room, r.buffer("source", source, r.length(count)), nil)
 	r.must(err)
 }
 
@@ -69,21 +79,21 @@ func (r *Routine) total(t *oshmem.Team, count uint) uint {
 // Fcollect joins every PE's source, all of one length.
 func (r *Routine) Fcollect(g *Group, dest, source unsafe.Pointer, count uint) {
 	t := r.team(g)
-	r.must(t.Fcollect(r.local("dest", dest, r.length(r.total(t, count))), r.local("source", source, r.length(count)), nil))
+	r.must(t.Fcollect(r.buffer("dest", dest, r.length(r.total(t, count))), r.buffer("source", source, r.length(count)), nil))
 }
 
 // Alltoall exchanges count elements with each PE.
 func (r *Routine) Alltoall(g *Group, dest, source unsafe.Pointer, count uint) {
 	t := r.team(g)
 	length := r.length(r.total(t, count))
-	r.must(t.Alltoall(r.local("dest", dest, length), r.local("source", source, length), int(r.size), nil))
+	r.must(t.Alltoall(r.buffer("dest", dest, length), r.buffer("source", source, length), int(r.size), nil))
 }
 
 // AlltoallStrided is an Alltoall of spaced elements.
 func (r *Routine) AlltoallStrided(g *Group, dest, source unsafe.Pointer, dst, sst int, count uint) {
 	t := r.team(g)
 	s := r.strides(r.total(t, count), dst, sst)
-	r.must(t.AlltoallStrided(r.local("dest", dest, s.Span(dst)), r.local("source", source, s.Span(sst)), s, nil))
+	r.must(t.AlltoallStrided(r.buffer("dest", dest, s.Span(dst)), r.buffer("source", source, s.Span(sst)), s, nil))
 }
 
 // numbers has Go's type for each class and size. Long double has none.
@@ -100,5 +110,5 @@ func (r *Routine) Reduce(g *Group, dest, source unsafe.Pointer, count uint) {
 	if op == nil {
 		op = cabi.LongDouble(reduce.Kind(r.op))
 	}
-	r.must(r.team(g).Reduce(r.local("dest", dest, length), r.local("source", source, length), op, nil))
+	r.must(r.team(g).Reduce(r.buffer("dest", dest, length), r.buffer("source", source, length), op, nil))
 }
