@@ -16,6 +16,7 @@
 #include "_cgo_export.h"
 
 int gomca_running;
+GOMCA_THREAD_LOCAL volatile int gomca_thread;
 
 static int forked, argument_count;
 static char **arguments;
@@ -39,35 +40,6 @@ static char **start_vector(void) {
     return vector;
 }
 
-// A handler that interrupts Go must not run on the small stack of a goroutine,
-// so every handler asks for the alternate one.
-extern int __sigaction(int, const struct sigaction *, struct sigaction *);
-
-int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    if (!action) return __sigaction(number, action, old);
-    struct sigaction on_stack = *action;
-    on_stack.sa_flags |= SA_ONSTACK;
-    return __sigaction(number, &on_stack, old);
-}
-
-static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
-    struct sigaction old, action = {.sa_handler = handler, .sa_flags = flags};
-    return sigaction(number, &action, &old) ? SIG_ERR : old.sa_handler;
-}
-
-sighandler_t signal(int number, sighandler_t handler) { return set_handler(number, handler, SA_RESTART); }
-
-// This is signal in strict ISO C.
-sighandler_t __sysv_signal(int number, sighandler_t handler) { return set_handler(number, handler, SA_RESETHAND | SA_NODEFER); }
-
-// Go would give the thread an alternate stack of only 32 KiB.
-static void give_signal_stack(void) {
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) || !(stack.ss_flags & SS_DISABLE)) return;
-    stack = (stack_t){.ss_size = 8 << 20};
-    if ((stack.ss_sp = malloc(stack.ss_size))) sigaltstack(&stack, NULL);
-}
-
 // A launcher's pipe would make stdout wait for a full buffer, and what is in that
 // is lost when another process ends the job. A buffer of one byte means none.
 static void flush_each_line(void) {
@@ -77,10 +49,10 @@ static void flush_each_line(void) {
     setlinebuf(stdout);
 }
 
-static void enter_child(void) { gomca_running = 0, forked = 1; }
+static void enter_child(void) { gomca_running = 0, forked = 1, gomca_thread = GOMCA_NEW; }
 
-static void at_exit(void) {
-    if (gomca_running) gomcaExiting();
+static void at_exit(int status, void *unused) {
+    if (gomca_exits_in_order(status)) gomca_enter(), gomcaExiting(), gomca_leave();
 }
 
 // Go takes some signals, raises the limit of open files, and gives its threads
@@ -94,7 +66,6 @@ static void start(void) {
     sigset_t all, mask;
     for (int i = 0; i < TAKEN; i++) sigaction(taken[i], NULL, &actions[i]);
     getrlimit(RLIMIT_NOFILE, &files);
-    give_signal_stack();
     flush_each_line();
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
@@ -106,15 +77,26 @@ static void start(void) {
     setrlimit(RLIMIT_NOFILE, &files);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_atfork(NULL, NULL, enter_child);
-    atexit(at_exit);
+    on_exit(at_exit, NULL);
     __atomic_store_n(&gomca_running, 1, __ATOMIC_RELEASE);
 }
 
-void gomca_start(void) {
+// gomca_quit ends the process without Go, and the launcher then ends the job.
+void gomca_quit(int status, const char *why) {
+    fflush(NULL);
+    if (why) fprintf(stderr, "gomca: %s\n", why);
+    _exit(status && status % 256 == 0 ? 1 : status);
+}
+
+// gomca_admit prepares a thread for its first call, or refuses a call.
+void gomca_admit(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (forked) {
         fputs("gomca: a forked child cannot communicate: fork before the first call of the library, or exec in the child\n", stderr);
         _exit(1);
     }
+    if (gomca_interrupted()) gomca_quit(1, "a signal handler interrupted the library and called it again: it may only finalize, abort or exit");
+    gomca_thread = GOMCA_INSIDE;
+    gomca_give_signal_stack();
     pthread_once(&once, start);
 }

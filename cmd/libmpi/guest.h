@@ -1,11 +1,28 @@
 // What lets Go's runtime live in a C process.
 #pragma once
 
+#define GOMCA_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
 extern int gomca_running; // Go has started, in this very process
+extern int gomca_spawner; // the thread whose children are the plugins, or 0
 
-void gomca_start(void);
+// Where this thread is. Only a signal handler can find it inside Go, which it must not enter again.
+enum { GOMCA_NEW, GOMCA_OUTSIDE, GOMCA_INSIDE };
+extern GOMCA_THREAD_LOCAL volatile int gomca_thread;
 
-// Call this before any Go function.
-static inline void gomca_ready(void) {
-    if (__builtin_expect(!__atomic_load_n(&gomca_running, __ATOMIC_ACQUIRE), 0)) gomca_start();
+void gomca_admit(void);
+void gomca_give_signal_stack(void);
+_Noreturn void gomca_quit(int status, const char *why);
+
+static inline int gomca_interrupted(void) { return gomca_thread == GOMCA_INSIDE; }
+
+// These two go around every call of a Go function.
+static inline void gomca_enter(void) {
+    if (__builtin_expect(gomca_thread != GOMCA_OUTSIDE, 0)) gomca_admit();
+    gomca_thread = GOMCA_INSIDE;
 }
+
+static inline void gomca_leave(void) { gomca_thread = GOMCA_OUTSIDE; }
+
+// A program that fails must not wait for the others as it exits.
+static inline int gomca_exits_in_order(int status) { return status == 0 && gomca_running && !gomca_interrupted(); }

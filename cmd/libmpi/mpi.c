@@ -15,6 +15,7 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
 ALIAS(Init_thread);
 
 int PMPI_Finalize(void) {
+    if (gomca_interrupted()) return MPI_SUCCESS;
     return enter(4, (intptr_t[]){0});
 }
 ALIAS(Finalize);
@@ -32,6 +33,7 @@ int PMPI_Finalized(int *flag) {
 ALIAS(Finalized);
 
 int PMPI_Abort(MPI_Comm comm, int errorcode) {
+    if (gomca_interrupted()) gomca_quit(errorcode, "MPI_Abort was called in a signal handler");
     return enter(10, (intptr_t[]){(intptr_t)comm, (intptr_t)errorcode});
 }
 ALIAS(Abort);

@@ -3,6 +3,7 @@
 package main
 
 /*
+#cgo LDFLAGS: -ldl
 #include <stdio.h>
 #include "mpi_glue.h"
 
@@ -15,11 +16,15 @@ static void reduce(uintptr_t op, uintptr_t type, uintptr_t to, uintptr_t a, uint
 import "C"
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gomca/gomca/internal/cabi"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/launch/child"
 )
+
+func init() { child.SpawnerThread = (*atomic.Int32)(unsafe.Pointer(&C.gomca_spawner)) }
 
 // host is the C side of the process, as package cabi needs it.
 type host struct{}
@@ -29,6 +34,10 @@ func (host) Facts() *cabi.Facts { return (*cabi.Facts)(unsafe.Pointer(&C.gomca_f
 func (host) Call(function uintptr, a [6]uintptr) int {
 	type word = C.uintptr_t
 	return int(C.gomca_call(word(function), word(a[0]), word(a[1]), word(a[2]), word(a[3]), word(a[4]), word(a[5])))
+}
+
+func (host) HandleLater(function, object uintptr, code int) {
+	C.gomca_handle_later(C.uintptr_t(function), C.uintptr_t(object), C.int(code))
 }
 
 func (host) ReduceLongDouble(op, datatype uintptr, dst, a, b []byte) {

@@ -5,11 +5,24 @@
 #include <string.h>
 
 struct gomca_facts gomca_facts;
+GOMCA_THREAD_LOCAL struct gomca_error gomca_error;
+
+void gomca_handle_later(uintptr_t handler, uintptr_t object, int code) { gomca_error = (struct gomca_error){handler, object, code}; }
+
+void gomca_leave_to_handler(void) {
+    struct gomca_error error = gomca_error;
+    gomca_error.handler = 0;
+    gomca_leave();
+    ((void (*)(uintptr_t *, int *, ...))error.handler)(&error.object, &error.code, NULL);
+}
 
 // Every callback of MPI takes at most six integers or pointers, which amd64 and
 // arm64 pass in the same registers whatever their types.
 int gomca_call(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f) {
-    return ((int (*)(uintptr_t, ...))function)(a, b, c, d, e, f);
+    gomca_leave();
+    int code = ((int (*)(uintptr_t, ...))function)(a, b, c, d, e, f);
+    gomca_thread = GOMCA_INSIDE;
+    return code;
 }
 
 typedef struct __attribute__((packed)) {

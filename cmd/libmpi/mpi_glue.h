@@ -44,11 +44,21 @@ static inline double gomca_seconds(int (*ask)(clockid_t, struct timespec *)) {
     return t.tv_sec + t.tv_nsec * 1e-9;
 }
 
+// The program's error handler runs after Go has returned, so that it can throw or jump.
+extern GOMCA_THREAD_LOCAL struct gomca_error {
+    uintptr_t handler, object;
+    int code;
+} gomca_error;
+void gomca_handle_later(uintptr_t handler, uintptr_t object, int code);
+void gomca_leave_to_handler(void);
+
 int gomcaEnter(int call, uintptr_t arguments);
 
 static inline int enter(int call, intptr_t *arguments) {
-    gomca_ready();
-    return gomcaEnter(call, (uintptr_t)arguments);
+    gomca_enter();
+    int code = gomcaEnter(call, (uintptr_t)arguments);
+    __builtin_expect(gomca_error.handler, 0) ? gomca_leave_to_handler() : gomca_leave();
+    return code;
 }
 
 #define ALIAS(name) extern __typeof__(PMPI_##name) MPI_##name __attribute__((weak, alias("PMPI_" #name)))

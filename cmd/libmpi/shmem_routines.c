@@ -10,7 +10,7 @@
 void pshmem_init(void) { DESCRIBE(shmem_init, BYTES(0), 0, false); osh_init(R); } ALIAS(shmem_init);
 int pshmem_init_thread(int requested, int *provided) { DESCRIBE(shmem_init_thread, BYTES(0), 0, false); osh_init(R); OUT(provided, SHMEM_THREAD_MULTIPLE); return 0; } ALIAS(shmem_init_thread);
 void pshmem_query_thread(int *provided) { DESCRIBE(shmem_query_thread, BYTES(0), 0, false); OUT(provided, SHMEM_THREAD_MULTIPLE); } ALIAS(shmem_query_thread);
-void pshmem_finalize(void) { DESCRIBE(shmem_finalize, BYTES(0), 0, false); osh_Finalize(R); } ALIAS(shmem_finalize);
+void pshmem_finalize(void) { DESCRIBE(shmem_finalize, BYTES(0), 0, false); if (!gomca_interrupted()) osh_Finalize(R); } ALIAS(shmem_finalize);
 SHMEM_NORETURN_ void pshmem_global_exit(int status) { DESCRIBE(shmem_global_exit, BYTES(0), 0, false); osh_global_exit(R, status); } ALIAS(shmem_global_exit);
 int pshmem_my_pe(void) { DESCRIBE(shmem_my_pe, BYTES(0), 0, false); return osh_my_pe(R); } ALIAS(shmem_my_pe);
 int pshmem_n_pes(void) { DESCRIBE(shmem_n_pes, BYTES(0), 0, false); return osh_n_pes(R); } ALIAS(shmem_n_pes);

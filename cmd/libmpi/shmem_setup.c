@@ -9,10 +9,9 @@
 
 static int my_pe, n_pes; // n_pes is 0 before shmem_init
 
-// A program that fails must not wait for the others.
 static void finalize_at_exit(int status, void *unused) {
     DESCRIBE(exit, BYTES(0));
-    if (status == 0 && gomca_running) osh_FinalizeAll(R);
+    if (gomca_exits_in_order(status)) osh_FinalizeAll(R);
 }
 
 // Without routes every access goes to Go, which a child is refused.
@@ -31,6 +30,7 @@ int osh_my_pe(osh_call r) { return n_pes ? my_pe : osh_PE(r); }
 int osh_n_pes(osh_call r) { return n_pes ? n_pes : osh_NPEs(r); }
 
 void osh_global_exit(osh_call r, int status) {
+    if (gomca_interrupted()) gomca_quit(status, NULL);
     fflush(NULL);
     osh_GlobalExit(r, status);
     __builtin_unreachable();

@@ -41,7 +41,7 @@ func TestShmem(t *testing.T) {
 			t.Fatal(result)
 		}
 	})
-	for scene, status := range map[string]int{"exit": 3, "global_exit": 7, "global_success": 0} {
+	for scene, status := range map[string]int{"exit": 3, "global_exit": 7, "global_success": 0, "interrupt_exit": 14, "interrupt_global_exit": 14} {
 		t.Run(scene, func(t *testing.T) {
 			if result := in.run(t, 2, program, scene); result.Status != status || strings.Count(result.Stdout, "got here") != 2 {
 				t.Fatal(result)
@@ -60,6 +60,9 @@ func TestShmem(t *testing.T) {
 		"stack":      {"shmem_long_p on PE 1: dest", "not symmetric"},
 		"freed":      {"shmem_long_p on PE 1: dest", "not symmetric"},
 		"overrun":    {"shmem_long_put on PE 1", "16 bytes at offset 8, in an object of 16"},
+		"broadcast":  {"shmem_long_broadcast on PE 1", "dest needs 16 bytes at offset 8, in an object of 16"},
+		"collect":    {"shmem_collect64 on PE 1", "has 8 bytes, and needs 16"},
+		"alltoalls":  {"shmem_long_alltoalls on PE 1: outside the allocation"},
 		"pe":         {"shmem_long_atomic_inc on PE 1: invalid PE -1"},
 		"null":       {"shmem_getmem on PE 1", "dest is NULL"},
 		"count":      {"shmem_long_get on PE 1", "the count is -1"},

@@ -19,6 +19,8 @@ type Host interface {
 	Facts() *Facts
 	// Call runs a callback of the program.
 	Call(function uintptr, arguments [6]uintptr) int
+	// HandleLater has C run an error handler of the program once this call has left Go.
+	HandleLater(function, object uintptr, code int)
 	// ReduceLongDouble is a reduce.Kernel for a predefined operation and type.
 	ReduceLongDouble(op, datatype uintptr, dst, a, b []byte)
 	Environ() []string

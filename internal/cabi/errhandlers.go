@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // errhandler has a handle for as long as the program holds a reference.
@@ -101,9 +102,7 @@ func (o *object) report(code int, message string) {
 	case h.fatal():
 		Abort(code, message)
 	case h.function != 0:
-		var l lent
-		defer l.Unpin()
-		_ = callback("", h.function, lend(&l, new(o.handle)), lend(&l, new(int32(code)))) // it returns nothing
+		host.HandleLater(uintptr(h.function), uintptr(o.handle), code)
 	}
 }
 
@@ -128,12 +127,23 @@ func (c *call) raise(a *Arguments, wide bool, err error) int {
 	if wide {
 		name += "_c"
 	}
-	message := fmt.Sprintf("%s: %v (%s)", name, err, cmp.Or(classNames[code], "an error of the program's own"))
+	message := fmt.Sprintf("%s: %v (%s)", name, c.cause(err), cmp.Or(classNames[code], "an error of the program's own"))
 	details.Lock()
 	codes.latest[code] = message
 	details.Unlock()
 	c.subjectOf(a, err).report(code, message)
 	return code
+}
+
+// cause is the text of an error, less the name of a collective that is the call itself.
+func (c *call) cause(err error) string {
+	collective, rest, _ := strings.Cut(err.Error(), ": ")
+	for _, form := range []string{"MPI" + collective, "MPII" + collective, "MPI" + collective + "init"} {
+		if strings.EqualFold(form, strings.ReplaceAll(c.name, "_", "")) {
+			return rest
+		}
+	}
+	return err.Error()
 }
 
 func (c *call) subjectOf(a *Arguments, err error) *object {

@@ -59,7 +59,7 @@ func sessionFinalize(ref *handle) error {
 	return sessions.free(ref)
 }
 
-// Exiting leaves the job, as the program exits, if sessions kept it there and have all ended.
+// Exiting leaves the job, as the program exits with status 0, if sessions kept it there and have all ended.
 func Exiting() {
 	if !world.TryLock() {
 		return // the program gave up in the middle of starting

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -103,6 +105,78 @@ static void threads(void) {
     }
 }
 
+static void *take_signal(void *stack) {
+    exchange(0, 1);
+    raise(SIGUSR1);
+    CHECK(sigaltstack(NULL, stack) == 0);
+    return NULL;
+}
+
+static void thread_handler(void) {
+    pthread_t thread;
+    stack_t stack;
+    start(MPI_THREAD_MULTIPLE);
+    signal(SIGUSR1, greedy);
+    pthread_create(&thread, NULL, take_signal, &stack), pthread_join(thread, NULL);
+    CHECK(caught[SIGUSR1] == 1 && stack.ss_size == 8 << 20);
+    CHECK(msync(stack.ss_sp, stack.ss_size, MS_ASYNC) == -1 && errno == ENOMEM);
+}
+
+static void *outlive(void *main_thread) {
+    pthread_join((pthread_t)main_thread, NULL);
+    usleep(100000);
+    exchange(0, 1);
+    finish();
+    return NULL;
+}
+
+static void main_exits(void) {
+    pthread_t thread;
+    start(MPI_THREAD_MULTIPLE);
+    pthread_create(&thread, NULL, outlive, (void *)pthread_self());
+    pthread_exit(NULL);
+}
+
+static void wait_for_all(void) {
+    siginfo_t info;
+    start(MPI_THREAD_SINGLE);
+    CHECK(syscall(SYS_wait4, -1, NULL, WNOHANG, NULL) == 0); // there is a plugin
+    pid_t child = fork();
+    if (!child) usleep(10000), _exit(0);
+    CHECK(wait(NULL) == child);
+    CHECK(wait(NULL) == -1 && errno == ECHILD);
+    CHECK(waitpid(-1, NULL, 0) == -1 && wait3(NULL, 0, NULL) == -1 && wait4(-1, NULL, 0, NULL) == -1 && waitid(P_ALL, 0, &info, WEXITED) == -1);
+}
+
+static const char *mode;
+
+static void give_up(int number) {
+    printf("last words");
+    if (!strcmp(mode, "interrupt-abort")) MPI_Abort(WORLD, number);
+    if (!strcmp(mode, "interrupt-call")) MPI_Barrier(WORLD);
+    MPI_Finalize();
+    exit(!strcmp(mode, "interrupt-exit") ? 3 : 0);
+}
+
+static void interrupt(void) {
+    start(MPI_THREAD_SINGLE);
+    signal(SIGALRM, give_up);
+    if (rank == 1) ualarm(200000, 0);
+    MPI_Recv(&size, 1, MPI_INT, next, 0, WORLD, IGNORE);
+}
+
+static void failing_session(void) {
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Group_rank(group, &rank);
+    if (rank == 0) pause();
+    MPI_Group_free(&group), MPI_Session_finalize(&session);
+    printf("last words");
+    exit(3);
+}
+
 // Sessions come and go without MPI_Init.
 static void sessions(void) {
     for (int round = 0; round < 2; round++) {
@@ -155,9 +229,12 @@ int main(int argc, char **argv) {
         void (*run)(void);
     } modes[] = {{"fork-first", fork_first}, {"children", children}, {"call-in-child", call_in_child}, {"handlers", handlers},
                  {"masks", masks}, {"threads", threads}, {"sessions", sessions}, {"ignore-children", ignore_children},
-                 {"reap-children", reap_children}, {"limits", limits}, {"setenv", set_variable}};
+                 {"reap-children", reap_children}, {"limits", limits}, {"setenv", set_variable}, {"thread-handler", thread_handler},
+                 {"main-exits", main_exits}, {"wait-for-all", wait_for_all}, {"failing-session", failing_session},
+                 {"interrupt-exit", interrupt}, {"interrupt-success", interrupt}, {"interrupt-abort", interrupt}, {"interrupt-call", interrupt}};
+    mode = argv[argc - 1];
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
-        if (!strcmp(modes[i].name, argv[argc - 1])) modes[i].run();
+        if (!strcmp(modes[i].name, mode)) modes[i].run();
     exchange(99, 10);
     return finish();
 }

@@ -4,6 +4,7 @@
 #include <mpp/shmemx.h>
 #include <pshmem.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -274,6 +275,14 @@ static void with_mpi(int mpi_first) {
 
 #define SCENE(name) if (strcmp(scene, name) == 0)
 
+static void finalize_and_exit(int status) { shmem_finalize(), exit(status); }
+
+static void interrupt(void (*handler)(int)) {
+    signal(SIGALRM, handler);
+    alarm(1);
+    shmem_long_wait_until(&word, SHMEM_CMP_EQ, -1);
+}
+
 // Each of these is PE 1's alone.
 static void err(const char *scene, long *block, long *freed) {
     long local = 0;
@@ -281,6 +290,11 @@ static void err(const char *scene, long *block, long *freed) {
     SCENE("stack") shmem_long_p(&local, 1, 0);
     SCENE("freed") shmem_long_p(freed, 1, 0);
     SCENE("overrun") shmem_long_put(block + 1, seeded, 2, 0);
+    SCENE("broadcast") shmem_long_broadcast(SHMEM_TEAM_WORLD, block + 1, seeded, 2, 0);
+    SCENE("collect") shmem_collect64(block + 1, seeded, 2, 1, 0, 1, NULL);
+    SCENE("alltoalls") shmem_long_alltoalls(SHMEM_TEAM_WORLD, block, block, 1, 1, 1L << 40);
+    SCENE("interrupt_exit") interrupt(finalize_and_exit);
+    SCENE("interrupt_global_exit") interrupt(shmem_global_exit);
     SCENE("pe") shmem_long_atomic_inc(&word, -1);
     SCENE("null") shmem_getmem(NULL, &word, 8, 0);
     SCENE("count") shmem_long_get(&local, &word, -1, 0);

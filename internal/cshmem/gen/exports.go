@@ -37,15 +37,16 @@ func crossings() (exports, calls string) {
 			goParameters, goArguments = append(goParameters, name+" "+words[t.Kind()].exported), append(goArguments, argument)
 			cParameters, cArguments = append(cParameters, words[t.Kind()].c+" "+name), append(cArguments, name)
 		}
-		goResult, cResult, give := "", "void", ""
+		goResult, cResult, give, keep, giveKept := "", "void", "", "", ""
 		if method.Type.NumOut() > 0 {
 			w := words[method.Type.Out(0).Kind()]
 			goResult, cResult, give = w.exported+" ", strings.Replace(w.c, "const ", "", 1), "return "
+			keep, giveKept = cResult+" result = ", " return result;"
 		}
 		exports += fmt.Sprintf("\n//export gomcaShmem%s\nfunc gomcaShmem%[1]s(%s) %s{\n\tdefer cshmem.Survive(%s)\n\t%s%[4]s.%[1]s(%[6]s)\n}\n",
 			method.Name, strings.Join(goParameters, ", "), goResult, goArguments[0], give, strings.Join(goArguments[1:], ", "))
-		calls += fmt.Sprintf("\n%s gomcaShmem%s(%s);\nstatic __attribute__((noinline, unused)) %[1]s osh_%[2]s(%[3]s) { gomca_ready(); %[4]sgomcaShmem%[2]s(%[5]s); }\n",
-			cResult, method.Name, strings.Join(cParameters, ", "), give, strings.Join(cArguments, ", "))
+		calls += fmt.Sprintf("\n%s gomcaShmem%s(%s);\nstatic __attribute__((noinline, unused)) %[1]s osh_%[2]s(%[3]s) { gomca_enter(); %[4]sgomcaShmem%[2]s(%[5]s); gomca_leave();%[6]s }\n",
+			cResult, method.Name, strings.Join(cParameters, ", "), keep, strings.Join(cArguments, ", "), giveKept)
 	}
 	return exports, calls
 }

@@ -118,7 +118,7 @@ var table = []section{
 		one("void init(void)", "osh_init(R);"),
 		one("int init_thread(int requested, int *provided)", "osh_init(R); OUT(provided, SHMEM_THREAD_MULTIPLE); return 0;"),
 		one("void query_thread(int *provided)", "OUT(provided, SHMEM_THREAD_MULTIPLE);"),
-		one("void finalize(void)", "osh_Finalize(R);"),
+		one("void finalize(void)", "if (!gomca_interrupted()) osh_Finalize(R);"),
 		one("SHMEM_NORETURN_ void global_exit(int status)", "osh_global_exit(R, status);"),
 		one("int my_pe(void)", "return osh_my_pe(R);"),
 		one("int n_pes(void)", "return osh_n_pes(R);"),

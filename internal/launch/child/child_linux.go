@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -61,12 +62,17 @@ func Start(cmd *exec.Cmd, options Options) (*Group, error) {
 	return g, nil
 }
 
+// SpawnerThread gets the id of the thread that is the parent of every group. It
+// may be pointed elsewhere before the first Start.
+var SpawnerThread = new(atomic.Int32)
+
 // spawner runs functions on one thread that never ends, because the
 // parent-death signal is sent when the thread that forked does.
 var spawner = sync.OnceValue(func() chan<- func() {
 	work := make(chan func())
 	go func() {
 		runtime.LockOSThread()
+		SpawnerThread.Store(int32(unix.Gettid()))
 		for f := range work {
 			f()
 		}

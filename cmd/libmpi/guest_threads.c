@@ -1,0 +1,79 @@
+//go:build libmpi
+
+// Keeps Go's threads from holding up a process whose main ends by pthread_exit.
+#define _GNU_SOURCE
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "guest.h"
+
+static atomic_int begun, ended; // of the library's threads
+
+struct task {
+    void *(*run)(void *), *argument;
+};
+
+static void *run_counted(void *given) {
+    struct task task = *(struct task *)given;
+    free(given);
+    gomca_thread = GOMCA_INSIDE;
+    begun++;
+    void *result = task.run(task.argument);
+    ended++;
+    return result;
+}
+
+// The linker sends the library's own calls of pthread_create here.
+extern __typeof__(pthread_create) __real_pthread_create __attribute__((weak));
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
+    struct task *task = malloc(sizeof *task);
+    if (!task) return EAGAIN;
+    *task = (struct task){run, argument};
+    int error = __real_pthread_create(thread, attributes, run_counted, task);
+    if (error) free(task);
+    return error;
+}
+
+// The kernel still counts a main thread that has ended, and shows it as a zombie.
+static int program_has_ended(void) {
+    char text[4096] = "";
+    int own = begun; // read before the kernel's count, and ended after, so that it is never too high
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status) return 0;
+    size_t length = fread(text, 1, sizeof text - 1, status);
+    fclose(status);
+    const char *threads = length ? strstr(text, "\nThreads:") : NULL;
+    return threads && strstr(text, "\nState:\tZ") && atoi(threads + strlen("\nThreads:")) == own - ended + 1;
+}
+
+static void *exit_after_program(void *unused) {
+    while (!program_has_ended()) usleep(20000);
+    gomca_thread = GOMCA_NEW; // exit handlers may call the library
+    exit(0);
+}
+
+static void main_ends(void *unused) {
+    pthread_t watcher;
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    __wrap_pthread_create(&watcher, NULL, exit_after_program, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+static void enter_child(void) { begun = ended = 0; }
+
+__attribute__((constructor)) static void watch_main(void) {
+    pthread_key_t key;
+    if (syscall(SYS_gettid) != getpid() || pthread_key_create(&key, main_ends)) return;
+    pthread_setspecific(key, "main");
+    pthread_atfork(NULL, NULL, enter_child);
+}
