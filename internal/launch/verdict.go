@@ -101,9 +101,13 @@ func (v *verdict) hear(m message) (delay time.Duration, changed bool) {
 }
 
 func (v *verdict) aborted(m message) (time.Duration, bool) {
-	why := fmt.Sprintf("%s aborted the job with code %d.", v.name(m.Rank), m.Code)
+	verb := "aborted"
+	if m.Code == 0 {
+		verb = "ended"
+	}
+	why := fmt.Sprintf("%s %s the job with code %d.", v.name(m.Rank), verb, m.Code)
 	if text := strings.TrimSpace(m.Text); text != "" {
-		why = fmt.Sprintf("%s aborted the job: %s", v.name(m.Rank), text)
+		why = fmt.Sprintf("%s %s the job: %s", v.name(m.Rank), verb, text)
 	}
 	if why += v.limits(m.Rank); !lostPeer.MatchString(m.Text) || deadPlugin.MatchString(m.Text) {
 		return 0, v.fail(pmi.ExitStatus(m.Code), why)
@@ -130,7 +134,7 @@ func (v *verdict) exited(m message, r rankState) (time.Duration, bool) {
 			"Look for the reason in its output, which --tag-output marks.", name, m.Code)+v.limits(m.Rank))
 	case r.joined:
 		return 0, v.fail(StatusFailed, name+" exited without calling finalize, so the job was ended. "+
-			"Return from mpi.Main, or call finalize, before exiting.")
+			"Call MPI_Finalize before exiting, or in Go return from mpi.Main.")
 	case v.leaver < 0:
 		v.leaver = m.Rank
 	}
