@@ -31,7 +31,7 @@ var (
 
 // Component is btl/sm.
 var Component = btl.Component{
-	Name: "sm", Aliases: []string{"vader"}, Priority: 80, Scope: btl.ScopeHost,
+	Name: "sm", Aliases: []string{"vader"}, Priority: 80, Scope: btl.ScopeHost, EagerLimit: 32 << 10,
 	Params: []params.Decl{ringSize, fragment, depth},
 	Open:   open,
 }
