@@ -85,7 +85,7 @@ func NewQueue[T any](d Device, options Options) (*Queue[T], error) {
 		device: d, options: options, stages: options.AlwaysStage || d.Registers(),
 		batch: &valuesIn[Batch](memory)[0], maps: [][]byte{memory}, staging: staging{device: d},
 	}
-	if q.polls = [...]int{0, 1, 1}; d.PollsCheaply() {
+	if q.polls = [...]int{0, 1, 4}; d.PollsCheaply() {
 		q.polls[Spin] = 24
 	}
 	q.sends.first, q.recvs.first = &q.batch.sends, &q.batch.receives

@@ -25,6 +25,8 @@ int ucx_load(const char *path, char *why, size_t room) {
 		"UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "UCX_LOG_FILE", "stderr",
 		// The memory hooks patch libc under running threads, and miss Go's own system calls.
 		"UCX_MEM_EVENTS", "no", "UCX_MEM_MMAP_HOOK_MODE", "none", "UCX_MEM_MALLOC_HOOKS", "no", "UCX_MEM_MALLOC_RELOC", "no",
+		// Without them UCX takes registration to be free, and over TCP would spend a microsecond on it for the shortest message.
+		"UCX_ZCOPY_THRESH", "2k",
 		// This makes a rendezvous of each send that asks for fast completion, as only SEND_ON_MATCH does.
 		// It also caps the messages that are sent inline.
 		"UCX_RNDV_SEND_NBR_THRESH", "512", NULL};
