@@ -6,16 +6,17 @@ import (
 	"github.com/gomca/gomca/internal/coll"
 )
 
+// The methods of operands take a pointer, since a copy of five fresh words stalls the processor.
 type operands struct {
 	send, recv   address
 	count        int
 	datatype, op handle
 }
 
-func (o operands) input() data  { return data{o.send, o.count, o.datatype} }
-func (o operands) output() data { return data{o.recv, o.count, o.datatype} }
+func (o *operands) input() data  { return data{o.send, o.count, o.datatype} }
+func (o *operands) output() data { return data{o.recv, o.count, o.datatype} }
 
-func (o operands) useOp(call *coll.Call) {
+func (o *operands) useOp(call *coll.Call) {
 	var err error
 	call.Op, err = kernelFor(o.op, o.datatype)
 	note(call, err)
