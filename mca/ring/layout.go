@@ -49,7 +49,8 @@ var DefaultGeometry = Geometry{RingSize: 16 << 10, Chunks: 32, Depth: 8, Fragmen
 //	128       controls  one for each member:
 //	            0         its state
 //	            128       the count, then the bitmap, of the writers it should poll
-//	            768       for each writer, 128 bytes apart, how far it has read
+//	            768       for each writer, 128 bytes apart, how far it has read,
+//	                      and 64 bytes on, unless its slot is lower, their hatch
 //	a page    rings     by reader, then by writer
 //	          pools     by writer
 type layout struct {
@@ -79,6 +80,8 @@ func (l layout) control(slot int) int {
 func (l layout) tail(reader, writer int) int {
 	return l.control(reader) + tailsOffset + writer*shm.CacheLine
 }
+
+func (l layout) hatch(a, b int) int { return l.tail(min(a, b), max(a, b)) + line }
 
 func (l layout) ring(reader, writer int) int {
 	return shm.AlignUp(l.control(l.members), pageSize) + (reader*l.members+writer)*l.RingSize

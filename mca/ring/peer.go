@@ -27,6 +27,7 @@ type Peer struct {
 	// Receiver must be set before the peer's first frame is polled.
 	Receiver Receiver
 
+	hatch
 	writer
 	reader
 	state  *uint64
@@ -43,6 +44,7 @@ func (g *Group) newPeer(slot int) *Peer {
 	return &Peer{
 		group: g, slot: slot, bell: int(g.handle.Files[2+slot].Fd()),
 		state: shm.Word(g.mem, l.control(slot)+stateOffset),
+		hatch: newHatch(g.mem[l.hatch(me, slot):], me, slot),
 		writer: writer{
 			out:       g.mem[l.ring(slot, me):][:l.RingSize],
 			theirTail: shm.Word(g.mem, l.tail(slot, me)),

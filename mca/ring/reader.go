@@ -20,8 +20,8 @@ type reader struct {
 // maxBurst bounds one peer's share of a poll, in ring records.
 const maxBurst = 256
 
-func (r *reader) ready() bool {
-	return uint32(atomic.LoadUint64(shm.Word(r.in, int(r.tail)&(len(r.in)-1)))>>32) == stampAt(r.tail)
+func (p *Peer) ready() bool {
+	return uint32(atomic.LoadUint64(shm.Word(p.in, int(p.tail)&(len(p.in)-1)))>>32) == stampAt(p.tail) || markOf(p.take) != 0
 }
 
 // Drained reports that no frame from the peer is waiting.
@@ -50,6 +50,16 @@ func (p *Peer) read() (records int) {
 	for records < maxBurst {
 		record := p.in[int(p.tail)&(len(p.in)-1):]
 		mark := atomic.LoadUint64(shm.Word(record, 0))
+		// The hatch is looked at second, so that the ring cannot overtake it.
+		if first := markOf(p.take); first != 0 && uint32(first>>32) == stampAt(p.tail) {
+			if !p.readHatch(first) {
+				break
+			}
+			if records++; engine.Satisfied() {
+				break
+			}
+			continue
+		}
 		if uint32(mark>>32) != stampAt(p.tail) {
 			break
 		}
@@ -78,6 +88,7 @@ func (p *Peer) read() (records int) {
 			break
 		}
 	}
+	p.expectAnswer()
 	// A blocked writer has filled over half of the ring, so this always frees it.
 	if p.tail-p.published >= uint64(len(p.in)/4) {
 		p.publishTail()

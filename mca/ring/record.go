@@ -20,6 +20,7 @@ const (
 	formPooled = 1 << 8 // in a chunk of the writer's pool
 	formLent   = 2 << 8 // in the writer's arena
 	formPad    = 3 << 8 // no frame: go on at the start of the ring
+	formHatch  = 3 << 8 // in a hatch, where there are no pads: the body is inline
 	formMask   = 3 << 8
 )
 

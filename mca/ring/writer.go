@@ -25,6 +25,9 @@ func (p *Peer) Send(kind uint8, word uint64, body []byte) bool {
 	if len(body) > recordAlign-recordHead || p.head+recordAlign > p.limit {
 		return p.sendLong(kind, word, body)
 	}
+	if p.answering {
+		return p.answer(kind, word, body)
+	}
 	// Most of a short message's time goes on calls, so this path makes none.
 	record := (*[recordAlign]byte)(p.out[p.head&uint64(len(p.out)-1):])
 	shm.CopyShort(record[recordHead:], body)

@@ -1,0 +1,81 @@
+package ring
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+	"time"
+
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// hatch is a cache line that two members share, with room for one short record
+// from each. It is a way round the ring for an answer: a writer must first fetch
+// a line of its ring, but has this one already, from reading the question.
+// Between distant processors that halves the time of a message.
+//
+// A record in the hatch takes no place in the ring. It comes just before the
+// ring's record that has the same stamp. Its reader clears its mark.
+type hatch struct {
+	give, take *[recordAlign]byte
+	answering  bool // nothing short has been sent since the last read
+	brisk      bool // reads follow each other too closely for the hatch to gain
+	reads      uint8
+	timed      time.Duration
+}
+
+// briskTrip is the time there and back below which the processors are so near that
+// the asker, who polls the hatch, takes it back before the answer is in it.
+const briskTrip = 280 * time.Nanosecond
+
+var epoch = time.Now()
+
+// expectAnswer follows each read.
+func (h *hatch) expectAnswer() {
+	if h.reads++; h.reads == 0 {
+		h.clock()
+	}
+	h.answering = !h.brisk
+}
+
+// clock is called once in 256 reads.
+func (h *hatch) clock() {
+	now := time.Since(epoch)
+	h.brisk, h.timed = now-h.timed < 256*briskTrip, now
+}
+
+func newHatch(mem []byte, me, other int) hatch {
+	half := func(writer, reader int) *[recordAlign]byte {
+		if writer > reader {
+			return (*[recordAlign]byte)(mem[recordAlign:])
+		}
+		return (*[recordAlign]byte)(mem)
+	}
+	return hatch{give: half(me, other), take: half(other, me)}
+}
+
+// markOf is 0 if that half of a hatch is empty.
+func markOf(half *[recordAlign]byte) uint64 { return atomic.LoadUint64(shm.Word(half[:], 0)) }
+
+// answer is Send, for a short frame that has room in the ring.
+func (p *Peer) answer(kind uint8, word uint64, body []byte) bool {
+	if p.answering = false; markOf(p.give) != 0 {
+		return p.Send(kind, word, body)
+	}
+	shm.CopyShort(p.give[recordHead:], body)
+	p.seal(p.give, newMark(kind, formHatch, len(body)), word)
+	p.Wake()
+	return true
+}
+
+func (p *Peer) readHatch(mark uint64) (taken bool) {
+	length := markLength(mark)
+	if length > recordAlign-recordHead {
+		p.violate("a record of %d bytes runs past the end of the hatch", length)
+		return false
+	}
+	if taken = p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(p.take[8:]), p.take[recordHead:][:length]); taken {
+		shm.Publish(shm.Word(p.take[:], 0), 0)
+		p.expected = 0
+	}
+	return taken
+}
