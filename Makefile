@@ -15,7 +15,7 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all arm64 huge packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
+.PHONY: all arm64 huge modules packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
 
 all: commands fabrics lib ## build everything that this machine can
 
@@ -53,14 +53,18 @@ demo: commands ## solve the heat equation on 4 ranks, and show what carried the 
 	CGO_ENABLED=0 $(GO) build -o bin/examples/ ./examples/heat
 	bin/mcarun -n 4 --timeout 120 --mca mca_base_report 1 bin/examples/heat
 
-test: ## run the tests
+# The tests fetch nothing, and some need more modules than a build does.
+modules:
+	$(GO) mod download
+
+test: modules ## run the tests
 	$(GO) test $(TAGS) -timeout 30m ./...
 
 SOAK ?= 10m
 soak: ## kill and stop processes of random jobs for SOAK, over every transport
 	GOMCA_TEST_FABRICS=all $(GO) test $(TAGS) -count 1 -timeout 0 -v ./tests/chaos -seed 0 -time $(SOAK)
 
-race: ## run the tests under the race detector (needs a C compiler)
+race: modules ## run the tests under the race detector (needs a C compiler)
 	$(GO) test $(TAGS) -race -timeout 60m ./...
 
 # Ranks start other arm64 programs, so the emulator is registered, in a namespace that ends with the tests.
@@ -72,7 +76,7 @@ arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 
 huge: ## test messages of over 4 GiB (needs 9 GiB of memory)
 	$(GO) test -p 1 -timeout 30m ./tests ./mpi -run '64Bits|4GiB|Gigabytes' -huge
 
-packaging: ## test each way to install
+packaging: modules ## test each way to install
 	$(GO) test -timeout 30m ./tests -run 'Install|Tarball' -packaging
 
 lint: ## run go vet and golangci-lint
@@ -127,4 +131,4 @@ clean: ## remove what was built
 	rm -rf bin lib include dist heat.png
 
 help: ## list the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
+	@sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' Makefile | expand -t 10

@@ -111,6 +111,9 @@ func TestScaffoldFindsGomca(t *testing.T) {
 		jobtest.Skip(t, "%v", err)
 	}
 	a := newAuthor(t)
+	if a.run(`cd "$GOMCA"; go mod download`).Status != 0 {
+		jobtest.Skip(t, "it needs every module in the cache: run go mod download, as make test does")
+	}
 	prefix := filepath.Dir(a.bin)
 	a.env = append(a.env, "PREFIX="+prefix)
 	a.prints(`make -C "$GOMCA" install-source PREFIX="$PREFIX"`)
