@@ -80,11 +80,11 @@ func (cat *Catalog) of(f *framework) []*Component {
 
 // Specs returns every parameter, fully named.
 func (cat *Catalog) Specs() []params.Spec {
-	specs := slices.Clone(cat.Params)
+	lists := [][]params.Spec{cat.Params}
 	for _, c := range cat.Components {
-		specs = append(specs, c.Specs...)
+		lists = append(lists, c.Specs)
 	}
-	return specs
+	return slices.Concat(lists...)
 }
 
 // listText shows a framework's selection list as the user set it.

@@ -41,7 +41,7 @@ var (
 var Params = []params.Decl{libraryPath, include, exclude, RetryTimeout, device.Staging}
 
 // Needs is the hardware on which libfabric is worth opening.
-var Needs = mca.Needs{Devices: []string{"/sys/class/cxi/*", "/sys/class/infiniband/*", "/dev/kgni*"}}
+var Needs = mca.Needs{Devices: []string{"/sys/class/cxi/*", "/sys/class/infiniband/*", "/dev/kgni0"}}
 
 var library = clib.Library{Key: errkey.OFILoad, Open: func(path string, why []byte) bool {
 	name := C.CString(path)

@@ -34,7 +34,7 @@ var libraryPath = params.String("library", "libucp.so.0", "The name or path of U
 var Params = []params.Decl{libraryPath, device.Staging}
 
 // Needs is the hardware on which UCX is worth opening.
-var Needs = mca.Needs{Devices: []string{"/sys/class/infiniband/*", "/dev/kgni*"}}
+var Needs = mca.Needs{Devices: []string{"/sys/class/infiniband/*", "/dev/kgni0"}}
 
 var library = clib.Library{Key: errkey.UCXLoad, Open: func(path string, why []byte) bool {
 	name := C.CString(path)
