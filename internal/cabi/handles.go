@@ -141,7 +141,11 @@ func (t *table[T]) occupy() *slot[T] {
 func (t *table[T]) vacate(h handle) *slot[T] {
 	s := (*t.slots.Load())[h&indexMask]
 	s.handle = 0
-	t.spare = append(t.spare, h&^reuseMask|(h+1<<indexBits)&reuseMask)
+	// Programs that run on MPICH, its own tests among them, count on a new datatype's having the handle of the last one freed.
+	if t.kind != typeKind {
+		h = h&^reuseMask | (h+1<<indexBits)&reuseMask
+	}
+	t.spare = append(t.spare, h)
 	return s
 }
 

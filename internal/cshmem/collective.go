@@ -2,6 +2,8 @@ package cshmem
 
 import (
 	"fmt"
+	"os"
+	"sync"
 	"unsafe"
 
 	"github.com/gomca/gomca/internal/cabi"
@@ -32,10 +34,19 @@ func (r *Routine) team(g *Group) *oshmem.Team {
 	return t
 }
 
-// buffer is local memory that must stay within its object, if it is symmetric.
+// warnOfOverrun speaks once.
+var warnOfOverrun sync.Once
+
+// buffer is local memory that should stay within its object, if it is symmetric.
+// Programs that run elsewhere, tests-sos among them, overrun one block of the heap
+// into the next, so only leaving the heap ends the job.
 func (r *Routine) buffer(name string, address unsafe.Pointer, length int) []byte {
 	if b, offset := r.running().Locate(uintptr(address)); b != nil && length > len(b.Local())-offset {
-		r.must(fmt.Errorf("%w: %s needs %d bytes at offset %d, in an object of %d", oshmem.ErrRange, name, length, offset, len(b.Local())))
+		err := fmt.Errorf("%w: %s needs %d bytes at offset %d, in an object of %d", oshmem.ErrRange, name, length, offset, len(b.Local()))
+		if length > b.Reach()-offset {
+			r.must(err)
+		}
+		warnOfOverrun.Do(func() { fmt.Fprintln(os.Stderr, "gomca: warning:", r.describe(err)+"; it runs on into the next") })
 	}
 	return r.local(name, address, length)
 }
@@ -62,12 +73,13 @@ func (r *Routine) Broadcast(g *Group, dest, source unsafe.Pointer, count uint, r
 func (r *Routine) Collect(g *Group, dest, source unsafe.Pointer, count uint) {
 	var room []byte // C does not say how much there is
 	if b, offset := r.running().Locate(uintptr(dest)); b != nil {
-		room = b.Local()[offset:]
+		room = r.local("dest", dest, b.Reach()-offset)
 	} else if dest != nil {
 		room = r.local("dest", dest, maxLength)
 	}
-	_, err := r.team(g).Collect(room, r.buffer("source", source, r.length(count)), nil)
+	length, err := r.team(g).Collect(room, r.buffer("source", source, r.length(count)), nil)
 	r.must(err)
+	r.buffer("dest", dest, length) // for its warning
 }
 
 // total is the number of elements in a block of count for each PE.

@@ -290,7 +290,6 @@ static void err(const char *scene, long *block, long *freed) {
     SCENE("stack") shmem_long_p(&local, 1, 0);
     SCENE("freed") shmem_long_p(freed, 1, 0);
     SCENE("overrun") shmem_long_put(block + 1, seeded, 2, 0);
-    SCENE("broadcast") shmem_long_broadcast(SHMEM_TEAM_WORLD, block + 1, seeded, 2, 0);
     SCENE("collect") shmem_collect64(block + 1, seeded, 2, 1, 0, 1, NULL);
     SCENE("alltoalls") shmem_long_alltoalls(SHMEM_TEAM_WORLD, block, block, 1, 1, 1L << 40);
     SCENE("interrupt_exit") interrupt(finalize_and_exit);
@@ -323,6 +322,7 @@ int main(int argc, char **argv) {
     shmem_long_p(freed, 1, 0);
     printf("PE %d got here\n", _my_pe());
     shfree(freed);
+    SCENE("broadcast") shmem_long_broadcast(SHMEM_TEAM_WORLD, block + 1, seeded, 2, 0);
     if (_my_pe() == 1) err(scene, block, freed);
     shmalloc(8);
     return 0;
