@@ -126,6 +126,10 @@ func (ep *Endpoint) postpone(f waitingFrame) {
 	ep.waiting.Push(f)
 	ep.unblocked = unlinked{}
 	ep.net.markBusy(ep)
+	ep.dial()
+}
+
+func (ep *Endpoint) dial() {
 	if !ep.dialled {
 		ep.dialled = true
 		ep.net.config.Dial(ep.rank)

@@ -260,7 +260,7 @@ func (t *transfer) sendFrames() (frames int) {
 			t.ticket = ticket
 		} else {
 			length = min(t.split-t.framed, ep.link.Fragment(t.length))
-			if !ep.writePiece(kindData, t.theirID, &t.buffer, t.framed, length) {
+			if !ep.writePiece(kindData, after(t.theirID, t.framed), &t.buffer, t.framed, length) {
 				break
 			}
 		}

@@ -15,15 +15,12 @@ func (n *Net) Expose(window []byte) { n.window = window }
 
 // Push writes data at an offset of the peer's window, without the round trip of an
 // offer. When it completes done, frames that are sent later arrive after the data.
-// It does nothing, and returns false, if an offer suits the link better.
-func (ep *Endpoint) Push(offset int, data []byte, done *progress.Completion) bool {
-	if !ep.link.CanLend(data) {
-		return false
-	}
+// An offer could not promise that: a [btl.Mover] may be done before its data has arrived.
+func (ep *Endpoint) Push(offset int, data []byte, done *progress.Completion) {
 	t := ep.newTransfer(sending, &mca.Buffer{Bytes: data}, len(data), done)
-	t.theirID, t.split, t.lends = windowed|uint64(offset), len(data), true
+	t.theirID, t.split, t.lends = windowed|uint64(offset), len(data), ep.link.CanLend(data)
 	ep.enqueue(t)
-	return true
+	ep.dial()
 }
 
 // after is the word for the data that follows n bytes of a frame with this word.

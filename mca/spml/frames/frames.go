@@ -18,12 +18,11 @@ import (
 // an answer's is the id in its request. Numbers in a body are little-endian, and
 // have 8 bytes unless noted.
 const (
-	kindPut      = iota // the data
-	kindPutLarge        // an offer of the data, and its length
-	kindGet             // id, length
-	kindApply           // operand, compare, operation (1 byte), width (1 byte)
-	kindFetch           // the same, then id
-	kindFlush           // nothing
+	kindPut   = iota // the data
+	kindGet          // id, length
+	kindApply        // operand, compare, operation (1 byte), width (1 byte)
+	kindFetch        // the same, then id
+	kindFlush        // nothing
 
 	kindAnswer      // the data, the old value, or nothing
 	kindAnswerLarge // an offer of the data

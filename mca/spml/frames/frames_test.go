@@ -47,8 +47,6 @@ func TestMalformedFramesTouchNothing(t *testing.T) {
 	}{
 		"a put past the end":            {1, kindPut, testSize - 1, []byte{1, 1}},
 		"a put whose end wraps":         {1, kindPut, math.MaxUint64, []byte{1, 1}},
-		"a large put past the end":      {1, kindPutLarge, 8, numbers(0, testSize)},
-		"a large put whose end wraps":   {1, kindPutLarge, 8, numbers(0, math.MaxUint64-3)},
 		"a get past the end":            {1, kindGet, testSize + 1, numbers(0, 0)},
 		"a short get":                   {1, kindGet, 0, numbers(0)},
 		"an atomic past the end":        {1, kindApply, testSize, atomic(spml.Add, 8)},

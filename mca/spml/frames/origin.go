@@ -83,9 +83,7 @@ func (x *context) put(ep *bml.Endpoint, r *spml.Request) {
 	}
 	p := x.large.Get()
 	*p = largePut{context: x, request: r, sent: progress.Completion{Then: p}}
-	if !ep.Push(r.Offset, r.Data, &p.sent) {
-		ep.SendControl(kindPutLarge, uint64(r.Offset), x.numbers(ep.Offer(&data, &p.sent), uint64(len(r.Data))))
-	}
+	ep.Push(r.Offset, r.Data, &p.sent)
 }
 
 // largePut goes straight into its target's segment. A flush covers it only once

@@ -15,10 +15,6 @@ func (c *Carrier) serve(from *bml.Endpoint, kind uint8, offset uint64, body []by
 		if part, ok = c.part(offset, uint64(len(body))); ok {
 			copy(part.Bytes, body)
 		}
-	case kind == kindPutLarge && len(body) == 16:
-		if part, ok = c.part(offset, number(body, 1)); ok {
-			from.Fetch(number(body, 0), len(part.Bytes), &part, &c.unheeded)
-		}
 	case kind == kindGet && len(body) == 16:
 		if part, ok = c.part(offset, number(body, 1)); ok {
 			c.answerGet(from, number(body, 0), &part)
