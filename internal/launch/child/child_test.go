@@ -58,3 +58,18 @@ func TestZeroMarkIsOnNobody(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAMarkIsSeenDuringAnExec(t *testing.T) {
+	mark := NewMark("TEST_MARK")
+	cmd := exec.Command("/bin/sh", "-c", `eval "$AGAIN"`)
+	cmd.Env = []string{mark.Entry(), `AGAIN=exec /bin/sh -c 'eval "$AGAIN"'`}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	for look := range 5000 {
+		if !mark.isOn(cmd.Process.Pid) {
+			t.Fatalf("look %d missed it", look)
+		}
+	}
+}

@@ -9,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
+	"time"
 )
 
 // Mark is an environment variable by which descendants are known, even after
@@ -44,8 +46,28 @@ func (m Mark) isOn(pid int) bool {
 	if m.entry == "" || !procIsOurs() {
 		return false
 	}
-	env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
-	return bytes.Contains(append([]byte{0}, env...), []byte("\x00"+m.entry+"\x00"))
+	return bytes.Contains(append([]byte{0}, environOf(pid)...), []byte("\x00"+m.entry+"\x00"))
+}
+
+// environOf waits for a process that is in the middle of an exec, when its
+// environment reads as empty.
+func environOf(pid int) []byte {
+	dir := "/proc/" + strconv.Itoa(pid)
+	for deadline := time.Now().Add(time.Second); ; time.Sleep(100 * time.Microsecond) {
+		env, err := os.ReadFile(dir + "/environ")
+		if len(env) > 0 || err != nil || hasNoEnviron(dir) || time.Now().After(deadline) {
+			return env
+		}
+	}
+}
+
+func hasNoEnviron(dir string) bool {
+	const first, size, codeStart, envStart, envEnd = 3, 23, 26, 50, 51 // as proc_pid_stat(5) numbers them
+	stat, _ := os.ReadFile(dir + "/stat")
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	field := func(n int) string { return fields[n-first] }
+	// An exec sets the start of the code last.
+	return len(fields) <= envEnd-first || field(size) == "0" || field(codeStart) != "0" && field(envStart) == field(envEnd)
 }
 
 // procIsOurs is false in a process namespace that has kept its parent's /proc,
@@ -66,18 +88,27 @@ func (m Mark) Signal(pid int, signal syscall.Signal) bool {
 	return m.isOn(pid) && process.Signal(signal) == nil
 }
 
-// Kill kills every process that has the mark.
+// Kill kills every process that has the mark, and those that they start meanwhile.
 func (m Mark) Kill() {
-	for _, pid := range m.Processes() {
-		m.Signal(pid, syscall.SIGKILL)
+	for killed, before := map[int]bool{}, -1; len(killed) > before; {
+		before = len(killed)
+		for _, pid := range m.Processes() {
+			killed[pid] = true
+			m.Signal(pid, syscall.SIGKILL)
+		}
 	}
 }
 
 // sweep waits for its input to end, and then does what Kill does. A shell has
-// no handles, so it looks again just before each kill.
-const sweep = `read line; for file in $(grep -lsxzF -e "$1" /proc/[0-9]*/environ); do
-	dir=${file%/environ}; grep -qsxzF -e "$1" "$file" && kill -9 "${dir#/proc/}"
-done; rm -rf "$2"*`
+// no handles, so it looks again just before each kill. It cannot tell that a
+// process is in the middle of an exec, so it goes on until three passes are vain.
+const sweep = `read line; vain=0; for pass in 1 2 3 4 5 6 7 8 9; do
+	vain=$((vain + 1))
+	for file in $(grep -lsxzF -e "$1" /proc/[0-9]*/environ); do
+		dir=${file%/environ}; grep -qsxzF -e "$1" "$file" && kill -9 "${dir#/proc/}" && vain=0
+	done
+	rm -rf "$2"*; [ $vain = 3 ] && break; sleep 0.1
+done`
 
 // Guard sees to it that marked processes are killed if this process dies before
 // it calls release, and that their scratch files go either way. That takes a
