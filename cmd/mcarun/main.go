@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -28,11 +30,20 @@ func main() {
 	}
 	failure := &launch.Failure{Status: launch.StatusFailed}
 	errors.As(err, &failure)
-	say(os.Stderr, err.Error())
+	say(os.Stderr, withLimit(err.Error()))
 	os.Exit(failure.Status)
 }
 
 func say(w io.Writer, message string) { fmt.Fprintf(w, "mcarun: %s\n", message) }
+
+// withLimit names the limit behind the kernel's words for it. They may come from
+// any step, and from another process as text.
+func withLimit(message string) string {
+	if strings.Contains(message, syscall.EMFILE.Error()) && !strings.Contains(message, "ulimit -n") {
+		return message + "\nRaise ulimit -n."
+	}
+	return message
+}
 
 func run(args []string) error {
 	if slices.Equal(args, []string{agentFlag}) {
