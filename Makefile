@@ -64,8 +64,9 @@ SOAK ?= 10m
 soak: ## kill and stop processes of random jobs for SOAK, over every transport
 	GOMCA_TEST_FABRICS=all $(GO) test $(TAGS) -count 1 -timeout 0 -v ./tests/chaos -seed 0 -time $(SOAK)
 
+# One package at a time, since the detector makes each of them fill the CPUs.
 race: modules ## run the tests under the race detector (needs a C compiler)
-	$(GO) test $(TAGS) -race -timeout 60m ./...
+	$(GO) test $(TAGS) -race -p 1 -timeout 60m ./...
 
 # Ranks start other arm64 programs, so the emulator is registered, in a namespace that ends with the tests.
 arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 6.7)

@@ -16,7 +16,6 @@ func TestMessagesAndWaiting(t *testing.T) {
 	}{
 		"more ranks than CPUs":         {8, []string{"barriers"}},
 		"a waiting rank uses no CPU":   {3, []string{"idle"}},
-		"a flood takes little memory":  {2, []string{"flood"}},
 		"freed requests finish":        {2, []string{"freed"}},
 		"a freed receive is unmatched": {2, []string{"freed", "unmatched"}},
 		"deep queues":                  {2, []string{"deep"}},
@@ -30,8 +29,12 @@ func TestMessagesAndWaiting(t *testing.T) {
 	}
 }
 
-func TestAFloodTakesLittleOfAPluginsMemory(t *testing.T) {
-	scenario(t, 2, "--mca", "mca_base_placement", "plugin", "--", "flood").Run(t).Succeeded(t)
+func TestAFloodTakesLittleMemory(t *testing.T) {
+	for _, placement := range []string{"auto", "plugin"} {
+		job := scenario(t, 2, "--mca", "mca_base_placement", placement, "--", "flood")
+		job.Timeout = 5 * time.Minute // beside other work, each of its many turns can take a time slice
+		job.Run(t).Succeeded(t)
+	}
 }
 
 func TestGoroutinesOnManyThreads(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/gomca/gomca/internal/jobtest"
 	"github.com/gomca/gomca/internal/jobtest/cluster"
@@ -169,7 +170,9 @@ func TestWaitingAndFloods(t *testing.T) {
 				if strings.HasSuffix(flags, "idle") {
 					t.Parallel()
 				}
-				job(t, run, flags).Run(t).Succeeded(t)
+				j := job(t, run, flags)
+				j.Timeout = 5 * time.Minute // beside other work, each turn can take a time slice
+				j.Run(t).Succeeded(t)
 			})
 		}
 	}

@@ -66,7 +66,7 @@ func hang(w *mpi.Comm) error {
 // traffic has rank 0 be late, and then send rank 1 a thousand small messages and a large one.
 func traffic(w *mpi.Comm) (err error) {
 	if w.Rank() == 0 {
-		time.Sleep(300 * time.Millisecond)
+		time.Sleep(1500 * time.Millisecond)
 	}
 	for i := 0; i <= 1000 && err == nil; i++ {
 		if buf := make([]byte, 8+i/1000*(1e6-8)); w.Rank() == 0 {
