@@ -45,9 +45,8 @@ const arrivalTime = 2 * time.Second
 func (p *Process) finishFreed() error {
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
-	deadline := time.Now().Add(arrivalTime)
-	defer time.AfterFunc(arrivalTime, p.Engine.Kick).Stop()
-	if err := p.Engine.WaitUntil(progress.When(func() bool { return len(p.freed) == 0 || time.Now().After(deadline) })); err != nil {
+	finished := progress.When(func() bool { return len(p.freed) == 0 })
+	if err := p.Engine.WaitAtMost(arrivalTime, finished); err != nil {
 		return err
 	}
 	// Only a receive can be told from one that will never end. A send that has been
@@ -56,5 +55,5 @@ func (p *Process) finishFreed() error {
 	for op := range p.freed {
 		op.cancel()
 	}
-	return p.Engine.WaitUntil(progress.When(func() bool { return len(p.freed) == 0 }))
+	return p.Engine.WaitUntil(finished)
 }

@@ -63,6 +63,13 @@ func (e *Engine) WaitUntil(c Condition) error {
 	return e.wait(&never, c)
 }
 
+// WaitAtMost is a WaitUntil that also ends, without an error, after limit.
+func (e *Engine) WaitAtMost(limit time.Duration, met When) error {
+	deadline := time.Now().Add(limit)
+	defer time.AfterFunc(limit, e.Kick).Stop()
+	return e.WaitUntil(When(func() bool { return met() || time.Now().After(deadline) }))
+}
+
 func (e *Engine) wait(goal *Completion, cond Condition) error {
 	e.calls++
 	if !e.polling && e.spin(goal, cond) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/progress"
 )
 
 // A note is its sender's rank and its kind, of 32 bits each, and a value of 64.
@@ -94,10 +93,8 @@ func (m *module) fence() {
 			m.tell(int32(rank), noteEnd, 0)
 		}
 	}
-	deadline := time.Now().Add(fenceTime)
-	defer time.AfterFunc(fenceTime, m.engine.Kick).Stop()
-	_ = m.engine.WaitUntil(progress.When(func() bool { // a job that has failed needs no fence
+	_ = m.engine.WaitAtMost(fenceTime, func() bool { // a job that has failed needs no fence
 		awaited := slices.ContainsFunc(m.peers, func(p peer) bool { return p.talked && !p.ended })
-		return !awaited && m.notes == 0 || time.Now().After(deadline)
-	}))
+		return !awaited && m.notes == 0
+	})
 }
