@@ -31,21 +31,21 @@ fabrics: ## build the plugins for UCX and libfabric into bin/
 # The C library needs cgo. OUT is where lib/ and include/ go.
 OUT     ?= .
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' mca/*.go)
-LINK_LIB = -Wl,-soname,libmpi_abi.so.1,--wrap,pthread_create,-T,$(CURDIR)/cmd/libmpi/start.ld,--version-script,$(CURDIR)/cmd/libmpi/exports.map
+LINK_LIB = -Wl,-soname,libmpi_abi.so.1,--wrap,pthread_create,-T,$(CURDIR)/abi/libmpi/start.ld,--version-script,$(CURDIR)/abi/libmpi/exports.map
 # pkgconfig writes the files for pkg-config into $(1), for the headers in $(2) and the library in $(3).
 pkgconfig = install -d "$(1)" && for name in gomca gomca-shmem; do \
-	sed 's|@INCLUDE@|$(2)|; s|@LIB@|$(3)|; s|@VERSION@|$(VERSION)|' cmd/libmpi/gomca.pc.in >"$(1)/$$name.pc"; done
+	sed 's|@INCLUDE@|$(2)|; s|@LIB@|$(3)|; s|@VERSION@|$(VERSION)|' abi/libmpi/gomca.pc.in >"$(1)/$$name.pc"; done
 
 lib: ## build the C library into lib/ and include/
 ifeq ($(HAS_CGO),)
 	@echo "left out the C library (lib/libmpi_abi.so.1, include/): it needs a C compiler"
 else
-	$(GO) build -tags=libmpi -buildmode=c-shared -buildvcs=false -ldflags="-w '-extldflags=\"$(LINK_LIB)\"'" -o "$(OUT)/lib/libmpi_abi.so.1" ./cmd/libmpi
+	$(GO) build -tags=libmpi -buildmode=c-shared -buildvcs=false -ldflags="-w '-extldflags=\"$(LINK_LIB)\"'" -o "$(OUT)/lib/libmpi_abi.so.1" ./abi/libmpi
 	rm -f "$(OUT)/lib/libmpi_abi.so.h"
 	ln -sf libmpi_abi.so.1 "$(OUT)/lib/libmpi_abi.so"
 	install -d "$(OUT)/include"
-	install -C -m 644 cmd/libmpi/include/*.h "$(OUT)/include"
-	install -C -D -m 644 -t "$(OUT)/include/mpp" cmd/libmpi/include/mpp/*.h
+	install -C -m 644 abi/libmpi/include/*.h "$(OUT)/include"
+	install -C -D -m 644 -t "$(OUT)/include/mpp" abi/libmpi/include/mpp/*.h
 	$(call pkgconfig,$(OUT)/lib/pkgconfig,$${pcfiledir}/../../include,$${pcfiledir}/..)
 endif
 
@@ -72,7 +72,7 @@ race: modules ## run the tests under the race detector (needs a C compiler)
 arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 6.7)
 	unshare -Urm sh -ec 'cd /proc/sys/fs; mount -t binfmt_misc none binfmt_misc; \
 		cat /usr/lib/binfmt.d/qemu-aarch64.conf >binfmt_misc/register; cd "$$0"; \
-		GOARCH=arm64 CGO_ENABLED=0 OMPI_MCA_mca_base_plugin_timeout=1m $(GO) test -timeout 30m ./mca/shm ./mca/ring ./mca/progress ./internal/reduce ./mpi' "$(CURDIR)"
+		GOARCH=arm64 CGO_ENABLED=0 OMPI_MCA_mca_base_plugin_timeout=1m $(GO) test -timeout 30m ./mca/shm ./mca/ring ./mca/progress ./internal/objects/reduce ./mpi' "$(CURDIR)"
 
 huge: ## test messages of over 4 GiB (needs 9 GiB of memory)
 	$(GO) test -p 1 -timeout 30m ./tests ./mpi -run '64Bits|4GiB|Gigabytes' -huge

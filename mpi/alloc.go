@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // Alloc returns n zeroed elements in shared memory. A large message from or to

@@ -1,13 +1,13 @@
 package mpi
 
-//go:generate go run ../internal/coll/gen
+//go:generate go run ../internal/objects/coll/gen
 
 import (
 	"fmt"
 	"sync"
 
-	"github.com/gomca/gomca/internal/coll"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/objects/coll"
 	"github.com/gomca/gomca/mca"
 )
 

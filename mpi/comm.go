@@ -3,8 +3,8 @@ package mpi
 import (
 	"fmt"
 
-	"github.com/gomca/gomca/internal/comm"
-	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // Undefined is the rank of a process in a group that lacks it, and the color

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/gomca/gomca/internal/comm"
-	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // The classes of error, for [errors.Is].

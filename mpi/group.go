@@ -3,7 +3,7 @@ package mpi
 import (
 	"sync/atomic"
 
-	"github.com/gomca/gomca/internal/comm"
+	"github.com/gomca/gomca/internal/objects/comm"
 )
 
 // Group is an ordered set of processes. Its methods send no message. A nil or

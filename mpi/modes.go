@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/gomca/gomca/internal/core"
+import "github.com/gomca/gomca/internal/runtime/core"
 
 // Ssend is a [Send] that returns only after a receive has matched the message.
 func Ssend[T any](c *Comm, buf []T, dest, tag int) error { return ViewOf(buf).Ssend(c, dest, tag) }

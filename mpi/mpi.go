@@ -21,8 +21,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/gomca/gomca/internal/comm"
-	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca"
 )
 

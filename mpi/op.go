@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/internal/reduce"
+	"github.com/gomca/gomca/internal/objects/reduce"
 )
 
 // Number is the element types of the predefined operations.

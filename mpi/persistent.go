@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/gomca/gomca/internal/core"
+import "github.com/gomca/gomca/internal/runtime/core"
 
 // Persistent is an operation whose arguments are fixed, and which can be started
 // many times.

@@ -3,8 +3,8 @@ package mpi
 import (
 	"context"
 
-	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca/pml"
 )
 

@@ -3,7 +3,7 @@ package mpi
 import (
 	"context"
 
-	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // Request stands for an operation that has begun. Waiting for it uses it up: a

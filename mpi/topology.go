@@ -3,7 +3,7 @@ package mpi
 import (
 	"slices"
 
-	"github.com/gomca/gomca/internal/comm"
+	"github.com/gomca/gomca/internal/objects/comm"
 )
 
 // Topology is a kind of topology. Ranks keep their order in a new one.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gomca/gomca/internal/datatype"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/objects/datatype"
 	"github.com/gomca/gomca/mca"
 )
 

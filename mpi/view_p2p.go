@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca/pml"
 )
 

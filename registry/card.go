@@ -10,9 +10,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // cardFormat changes whenever ranks of two releases could not work together.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/wire"
 	"github.com/gomca/gomca/params"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/shm"
-	"github.com/gomca/gomca/mca/wire"
 	"github.com/gomca/gomca/params"
 )
 

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/mca/shm"
-	"github.com/gomca/gomca/mca/wire"
 	"github.com/gomca/gomca/params"
 )
 

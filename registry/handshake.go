@@ -7,8 +7,8 @@ import (
 
 	goplugin "github.com/hashicorp/go-plugin"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // greeting is go-plugin's handshake.

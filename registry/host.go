@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
-	"github.com/gomca/gomca/mca/wire"
 	"github.com/gomca/gomca/params"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/gomca/gomca/mca/wire"
+	"github.com/gomca/gomca/internal/plugin/wire"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // module is what the open components of every framework have in common.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 func TestEveryDataPathCarriesTraffic(t *testing.T) {

@@ -19,11 +19,11 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/gomca/gomca/internal/launch/child"
+	"github.com/gomca/gomca/internal/child"
+	"github.com/gomca/gomca/internal/plugin"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/plugin"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // process is a running plugin.

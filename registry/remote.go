@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/ring"
-	"github.com/gomca/gomca/mca/wire"
 	"github.com/gomca/gomca/params"
 )
 

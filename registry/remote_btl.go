@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 func remoteBTL(e executable) mca.Component {

@@ -1,9 +1,9 @@
 package registry
 
 import (
+	"github.com/gomca/gomca/internal/plugin/relay"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/mca/relay"
 )
 
 // pmlModule is a pml in a plugin.

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/relay"
 	"github.com/gomca/gomca/mca/ring"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // relayed is a module that [relay.Serve] runs. A failure of it fails the engine.

@@ -7,11 +7,11 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/fdpass"
-	"github.com/gomca/gomca/mca/relay"
 	"github.com/gomca/gomca/mca/spml"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 func remoteSPML(e executable) mca.Component {

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // selection is one rank's way from a catalog to a stack.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 // ours are the plugins that gomca installs.

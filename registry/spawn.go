@@ -13,10 +13,10 @@ import (
 	goplugin "github.com/hashicorp/go-plugin"
 	"golang.org/x/sys/unix"
 
-	"github.com/gomca/gomca/internal/launch/child"
+	"github.com/gomca/gomca/internal/child"
+	"github.com/gomca/gomca/internal/plugin"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca/fdpass"
-	"github.com/gomca/gomca/mca/plugin"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // socketDir is offered to plugins whose sockets have files, which ours do not.

@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/internal/reduce"
+	"github.com/gomca/gomca/internal/objects/reduce"
 )
 
 // Broadcast fills dst on every PE of the team from the root's src, which has the

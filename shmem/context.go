@@ -1,6 +1,6 @@
 package shmem
 
-import "github.com/gomca/gomca/internal/oshmem"
+import "github.com/gomca/gomca/internal/objects/oshmem"
 
 // Context is a stream of operations that is fenced and quieted by itself, so that
 // goroutines need not wait for each other's. [Symmetric.On] puts an array on one.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/internal/oshmem"
+	"github.com/gomca/gomca/internal/objects/oshmem"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // The classes of error, for [errors.Is].

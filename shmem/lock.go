@@ -1,6 +1,6 @@
 package shmem
 
-import "github.com/gomca/gomca/internal/oshmem"
+import "github.com/gomca/gomca/internal/objects/oshmem"
 
 // Lock is held by one goroutine of one PE at a time. PEs get it in the order of
 // their asking.

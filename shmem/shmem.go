@@ -24,8 +24,8 @@
 package shmem
 
 import (
-	"github.com/gomca/gomca/internal/core"
-	"github.com/gomca/gomca/internal/oshmem"
+	"github.com/gomca/gomca/internal/objects/oshmem"
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca"
 )
 

@@ -1,9 +1,9 @@
 package shmem
 
 import (
-	"github.com/gomca/gomca/internal/core"
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/internal/oshmem"
+	"github.com/gomca/gomca/internal/objects/oshmem"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // Symmetric is an array of which every PE has a copy. It is a small handle, to be

@@ -1,6 +1,6 @@
 package shmem
 
-import "github.com/gomca/gomca/internal/oshmem"
+import "github.com/gomca/gomca/internal/objects/oshmem"
 
 // Team is an ordered set of PEs, of which this is one. A nil one stands for a team
 // that this PE is not in.

@@ -2,7 +2,7 @@ package shmem
 
 import (
 	"github.com/gomca/gomca/internal/elem"
-	"github.com/gomca/gomca/internal/oshmem"
+	"github.com/gomca/gomca/internal/objects/oshmem"
 )
 
 // Comparison is how an element, on the left, is compared with a value.

@@ -10,31 +10,50 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 const module = "github.com/gomca/gomca/"
 
+// The layers, from the lowest. Each pattern includes those before it.
+const (
+	// helpers know nothing of MPI or of components.
+	helpers = `internal/(textfile|ranges|queue|elem|cpus|child)`
+	// authors is all that the author of a component can import.
+	authors = `params|mca.*`
+	// model is the component model, with the protocol that it hides from authors.
+	model   = helpers + `|` + authors + `|internal/plugin.*`
+	ranks   = model + `|registry.*|components.*|internal/runtime.*`
+	objects = ranks + `|internal/objects.*`
+	// programs adds what Go programs import, and the launcher.
+	programs = objects + `|mpi|shmem|internal/launch.*`
+	tools    = programs + `|internal/(tools|testing).*`
+)
+
 // layers says what each package may import from the module. The first line that
 // matches a package holds for it.
 var layers = []struct{ importer, mayImport string }{
-	{`internal/(textfile|ranges)`, ``},
-	{`params`, `internal/textfile`},
-	{`mca/\w+/\w+test`, `params|mca.*|internal/conform.*`}, // the kits run whole stacks
-	{`mca.*`, `params|mca.*`},
-	{`components.*`, `params|mca.*|components/internal.*|components/\w+/\w+`},
-	{`plugins.*`, `mca.*|components.*`},
-	{`registry`, `params|mca.*|internal/(ranges|launch/child)`},
-	{`examples.*`, `params|mca.*|components/(btl|pml|spml).*|mpi|shmem`},
-	{`internal/bench.*`, `params|mca.*|components.*|internal.*|mpi|shmem`},
-	{`internal.*`, `params|mca.*|components.*|registry|internal.*`},
-	{`mpi|shmem`, `params|mca.*|internal.*`},
-	{`(mpi|shmem)/\w+test`, `params|internal.*|mpi.*|shmem`},
-	{`cmd.*`, `params|mca.*|components.*|registry|internal.*|mpi|shmem|cmd/libmpi/.*`},
+	{helpers, helpers},
+	{`params`, helpers},
+	{`mca/\w+/\w+test`, authors + `|internal/testing/conform.*`}, // the kits run whole stacks
+	{`mca.*|internal/plugin.*`, model},
+	{`components.*`, authors + `|components.*|internal/queue`}, // plain containers give ours no advantage
+	{`plugins.*`, authors + `|components.*`},
+	{`examples.*`, authors + `|components/\w+/\w+|mpi|shmem`},
+	{`registry.*`, model + `|registry.*`},
+	{`internal/runtime.*`, ranks},
+	{`internal/objects.*`, objects},
+	{`internal/launch.*`, ranks + `|internal/launch.*`},
+	{`mpi|shmem`, objects},
+	{`abi.*`, objects + `|abi.*`},
+	{`(mpi|shmem)/\w+test`, programs + `|mpi/mpitest`},
+	{`internal/testing.*`, programs + `|internal/testing.*`},
+	{`internal/tools.*`, programs + `|internal/tools.*`},
+	{`cmd.*`, tools},
 }
 
 // mayBeUnsafe lists the packages that may import unsafe.
-const mayBeUnsafe = `mca/shm|mca/wire|internal/elem|internal/datatype|internal/cabi|internal/cshmem|components/internal/.*|cmd/libmpi.*`
+const mayBeUnsafe = `mca/shm|internal/plugin/wire|internal/elem|internal/objects/datatype|abi/.*|components/internal/.*`
 
 func matches(pattern, text string) bool {
 	return regexp.MustCompile(`^(` + pattern + `)$`).MatchString(text)

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
-	"github.com/gomca/gomca/internal/jobtest/cluster"
+	"github.com/gomca/gomca/internal/testing/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest/cluster"
 )
 
 // public returns a directory that every user can read, with mcarun, the plugins

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gomca/gomca/internal/bench"
-	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/tools/bench"
+	"github.com/gomca/gomca/internal/tools/cli"
 )
 
 // options is the command line.

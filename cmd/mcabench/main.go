@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gomca/gomca/internal/bench"
-	"github.com/gomca/gomca/internal/bench/kernel"
-	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/tools/bench"
+	"github.com/gomca/gomca/internal/tools/bench/kernel"
+	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/mpi"
 )
 

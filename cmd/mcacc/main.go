@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/tools/cli"
 )
 
 const usage = `Usage: mcacc [compiler arguments]

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/params"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gomca/gomca/internal/builtin"
-	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/runtime/builtin"
+	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomca/gomca/internal/builtin"
-	"github.com/gomca/gomca/internal/jobtest"
-	_ "github.com/gomca/gomca/internal/jobtest/fabrics" // links them
+	"github.com/gomca/gomca/internal/runtime/builtin"
+	"github.com/gomca/gomca/internal/testing/jobtest"
+	_ "github.com/gomca/gomca/internal/testing/jobtest/fabrics" // links them
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 // site is an installation with one plugin, btl/probe, and a user.

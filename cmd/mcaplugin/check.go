@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gomca/gomca/internal/cli"
-	"github.com/gomca/gomca/internal/conform"
+	"github.com/gomca/gomca/internal/testing/conform"
+	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
 )

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gomca/gomca/internal/cli"
-	"github.com/gomca/gomca/internal/conform"
-	"github.com/gomca/gomca/internal/conform/btlrules"
-	"github.com/gomca/gomca/internal/conform/pmlrules"
-	"github.com/gomca/gomca/internal/conform/spmlrules"
+	"github.com/gomca/gomca/internal/testing/conform"
+	"github.com/gomca/gomca/internal/testing/conform/btlrules"
+	"github.com/gomca/gomca/internal/testing/conform/pmlrules"
+	"github.com/gomca/gomca/internal/testing/conform/spmlrules"
+	"github.com/gomca/gomca/internal/tools/cli"
 )
 
 // suites holds the contract of each framework. Each has a scaffold too, in

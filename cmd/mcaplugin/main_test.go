@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 	"github.com/gomca/gomca/mca"
 )
 

@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"text/template"
 
-	"github.com/gomca/gomca/internal/cli"
+	"github.com/gomca/gomca/internal/tools/cli"
 )
 
 //go:embed templates

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 // prompt is far above the second that a fault should take, for loaded machines,

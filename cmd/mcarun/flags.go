@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gomca/gomca/internal/cli"
 	"github.com/gomca/gomca/internal/launch/hosts"
-	"github.com/gomca/gomca/internal/launch/plm"
+	"github.com/gomca/gomca/internal/runtime/builtin/plm"
+	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/params"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gomca/gomca/internal/launch/hosts"
-	"github.com/gomca/gomca/internal/launch/plm"
+	"github.com/gomca/gomca/internal/runtime/builtin/plm"
 	"github.com/gomca/gomca/params"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/gomca/gomca/internal/launch"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/launch/hosts"
-	"github.com/gomca/gomca/internal/launch/plm"
+	"github.com/gomca/gomca/internal/runtime/builtin/plm"
 	"github.com/gomca/gomca/params"
 )
 

@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/gomca/gomca/internal/jobtest"
-	"github.com/gomca/gomca/internal/jobtest/cluster"
+	"github.com/gomca/gomca/internal/testing/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest/cluster"
 )
 
 // under returns a job of probes under another launcher.

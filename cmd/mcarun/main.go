@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gomca/gomca/internal/cli"
 	"github.com/gomca/gomca/internal/launch"
+	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/mca"
 )
 

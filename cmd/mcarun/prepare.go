@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gomca/gomca/internal/builtin"
 	"github.com/gomca/gomca/internal/launch"
+	"github.com/gomca/gomca/internal/runtime/builtin"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"github.com/gomca/gomca/internal/launch"
-	"github.com/gomca/gomca/internal/launch/plm"
+	"github.com/gomca/gomca/internal/runtime/builtin/plm"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/params"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
-	"github.com/gomca/gomca/internal/jobtest/cluster"
+	"github.com/gomca/gomca/internal/testing/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest/cluster"
 )
 
 var scale = flag.Bool("scale", false, "measure start-up time and memory at 2 to 256 ranks")

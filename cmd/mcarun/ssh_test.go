@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/cpus"
-	"github.com/gomca/gomca/internal/jobtest"
-	"github.com/gomca/gomca/internal/jobtest/cluster"
+	"github.com/gomca/gomca/internal/testing/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest/cluster"
 )
 
 // on moves a job to a cluster's first host, and puts words before its command.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/gomca/gomca/internal/cpus"
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 func places(n int) (lines []string) {

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 func TestRanksGreetInOrder(t *testing.T) {

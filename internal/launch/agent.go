@@ -6,10 +6,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gomca/gomca/internal/child"
 	"github.com/gomca/gomca/internal/cpus"
-	"github.com/gomca/gomca/internal/launch/child"
 	"github.com/gomca/gomca/internal/launch/console"
-	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 const (

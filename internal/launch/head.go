@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gomca/gomca/internal/inquiry"
 	"github.com/gomca/gomca/internal/launch/console"
-	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/internal/runtime/inquiry"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 // node is the head's link to one agent.

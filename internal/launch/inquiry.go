@@ -5,8 +5,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gomca/gomca/internal/inquiry"
 	"github.com/gomca/gomca/internal/launch/console"
+	"github.com/gomca/gomca/internal/runtime/inquiry"
 )
 
 // answerPatience is how long ranks have to say what they wait for.

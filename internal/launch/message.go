@@ -7,7 +7,7 @@ import (
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/console"
-	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 // protocol is the version of the messages between head and agent. Raise it with

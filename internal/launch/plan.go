@@ -11,8 +11,8 @@ import (
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/hosts"
-	"github.com/gomca/gomca/internal/pmi"
 	"github.com/gomca/gomca/internal/ranges"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 // site is a host as the head knows it. All names of the head's own host share one.

@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gomca/gomca/internal/child"
 	"github.com/gomca/gomca/internal/cpus"
-	"github.com/gomca/gomca/internal/launch/child"
 	"github.com/gomca/gomca/internal/launch/console"
 )
 

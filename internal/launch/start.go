@@ -13,7 +13,7 @@ import (
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/console"
-	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/mca"
 )
 

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gomca/gomca/internal/launch/child"
+	"github.com/gomca/gomca/internal/child"
 )
 
 // tunnel is a running ssh or srun, with an agent at its far end.

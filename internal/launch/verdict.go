@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gomca/gomca/internal/inquiry"
-	"github.com/gomca/gomca/internal/pmi"
 	"github.com/gomca/gomca/internal/ranges"
+	"github.com/gomca/gomca/internal/runtime/inquiry"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 const (

@@ -3,10 +3,10 @@ package bml
 import (
 	"encoding/binary"
 
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/queue"
 	"github.com/gomca/gomca/mca/ring"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gomca/gomca/internal/plugin"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // Relays passes links to another process. A port cannot move, so it stays here

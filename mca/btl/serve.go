@@ -8,10 +8,10 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/gomca/gomca/internal/plugin"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/plugin"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // Serve runs a component as a plugin, and does not return. It is the whole of

@@ -3,10 +3,10 @@ package pml
 import (
 	"fmt"
 
+	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/queue"
-	"github.com/gomca/gomca/mca/relay"
 	"github.com/gomca/gomca/mca/shm"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gomca/gomca/internal/plugin/relay"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/relay"
 	"github.com/gomca/gomca/mca/shm"
 )
 

@@ -1,11 +1,11 @@
 package pml
 
 import (
+	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/wire"
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/queue"
-	"github.com/gomca/gomca/mca/relay"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // Serve runs a component as a plugin, and does not return. It is the whole of

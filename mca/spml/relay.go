@@ -3,9 +3,9 @@ package spml
 import (
 	"fmt"
 
+	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/queue"
-	"github.com/gomca/gomca/mca/relay"
 	"github.com/gomca/gomca/mca/shm"
 )
 

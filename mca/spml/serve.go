@@ -8,13 +8,13 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/gomca/gomca/internal/plugin"
+	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/fdpass"
-	"github.com/gomca/gomca/mca/plugin"
-	"github.com/gomca/gomca/mca/relay"
 	"github.com/gomca/gomca/mca/shm"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // Serve runs a component as a plugin, and does not return. It is the whole of

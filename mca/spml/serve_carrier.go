@@ -6,13 +6,13 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/plugin"
+	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/wire"
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/plugin"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/queue"
-	"github.com/gomca/gomca/mca/relay"
-	"github.com/gomca/gomca/mca/wire"
 )
 
 // carrierServer carries out a rank's commands.

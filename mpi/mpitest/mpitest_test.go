@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 	"github.com/gomca/gomca/mpi"
 	"github.com/gomca/gomca/mpi/mpitest"
 )

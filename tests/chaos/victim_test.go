@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 // role is what a process does in a job.

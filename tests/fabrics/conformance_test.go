@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomca/gomca/internal/jobtest/fabrics"
+	"github.com/gomca/gomca/internal/testing/jobtest/fabrics"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/btl/btltest"
 	"github.com/gomca/gomca/mca/pml"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/gomca/gomca/internal/jobtest/fabrics"
+	"github.com/gomca/gomca/internal/testing/jobtest/fabrics"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/pml"

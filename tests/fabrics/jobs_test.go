@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gomca/gomca/internal/jobtest"
-	"github.com/gomca/gomca/internal/jobtest/cluster"
-	"github.com/gomca/gomca/internal/jobtest/fabrics"
+	"github.com/gomca/gomca/internal/testing/jobtest"
+	"github.com/gomca/gomca/internal/testing/jobtest/cluster"
+	"github.com/gomca/gomca/internal/testing/jobtest/fabrics"
 )
 
 // command is mcarun with flags, in which "--" stands for a program that has every fabric linked.

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gomca/gomca/components/internal/watch"
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/handout"
-	"github.com/gomca/gomca/mca/queue"
 	"github.com/gomca/gomca/mca/shm"
 )
 

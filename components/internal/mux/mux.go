@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/components/internal/watch"
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
-	"github.com/gomca/gomca/mca/queue"
 )
 
 // MaxMessage is the longest message that a wire is given.

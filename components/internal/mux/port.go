@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
-	"github.com/gomca/gomca/mca/queue"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 
 	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/components/internal/mux"
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/queue"
 )
 
 // The match bits of what is not an MPI message.

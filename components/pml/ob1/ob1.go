@@ -8,11 +8,11 @@ package ob1
 import (
 	"context"
 
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/queue"
 	"github.com/gomca/gomca/params"
 )
 

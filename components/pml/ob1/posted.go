@@ -1,8 +1,8 @@
 package ob1
 
 import (
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/mca/queue"
 )
 
 // posted holds the receives that wait for messages.

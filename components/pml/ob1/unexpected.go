@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math/bits"
 
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/mca/queue"
 )
 
 // message is one that has arrived before its receive.

@@ -9,7 +9,7 @@ package btltest
 import (
 	"testing"
 
-	"github.com/gomca/gomca/internal/conform/btlrules"
+	"github.com/gomca/gomca/internal/testing/conform/btlrules"
 	"github.com/gomca/gomca/mca/btl"
 )
 

@@ -9,7 +9,7 @@ package pmltest
 import (
 	"testing"
 
-	"github.com/gomca/gomca/internal/conform/pmlrules"
+	"github.com/gomca/gomca/internal/testing/conform/pmlrules"
 	"github.com/gomca/gomca/mca/pml"
 )
 

@@ -9,7 +9,7 @@ package spmltest
 import (
 	"testing"
 
-	"github.com/gomca/gomca/internal/conform/spmlrules"
+	"github.com/gomca/gomca/internal/testing/conform/spmlrules"
 	"github.com/gomca/gomca/mca/spml"
 )
 

@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"syscall"
 
-	_ "github.com/gomca/gomca/internal/jobtest/fabrics" // links them
+	_ "github.com/gomca/gomca/internal/testing/jobtest/fabrics" // links them
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mpi"

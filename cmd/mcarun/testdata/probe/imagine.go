@@ -9,10 +9,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/gomca/gomca/internal/builtin"
-	"github.com/gomca/gomca/internal/core"
+	"github.com/gomca/gomca/internal/plugin/wire"
+	"github.com/gomca/gomca/internal/runtime/builtin"
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/wire"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
 )

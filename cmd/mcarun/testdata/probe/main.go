@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gomca/gomca/internal/pmi"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/gomca/gomca/mca/wire"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mpi"
 )
 

@@ -1,0 +1,251 @@
+package cabi
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/runtime/core"
+)
+
+type communicator struct {
+	*comm.Comm // nil until MPI_Comm_idup has ended
+	p2p        *core.Comm
+	peers      int // the number of ranks that messages can address
+	object
+	session *session // that it derives from, if any
+	hints   info
+	room    room
+}
+
+var comms = table[communicator]{kind: commKind}
+
+// commOf is comms.get for a communicator that must be ready.
+func commOf(h handle) (*communicator, error) {
+	c := comms.find(h)
+	switch {
+	case c == nil:
+		return nil, commKind.invalid(h)
+	case c.Comm == nil:
+		return nil, errUnready
+	}
+	return c, nil
+}
+
+var errUnready = failf(mpiErrComm, "%v: its MPI_Comm_idup has not completed", core.ErrComm)
+
+func (c *communicator) place() *place { return &facts.places[int(c.handle)%len(facts.places)] }
+
+func (c *communicator) become(inner *comm.Comm) {
+	c.p2p, c.peers, c.Comm = inner.P2P(), cmp.Or(inner.Remote(), inner.Group()).Size(), inner
+	if c.session != nil {
+		c.p2p.ShareSendBuffer(c.session.room.limit)
+	}
+	*c.place() = place{c.handle, int32(inner.Rank()), int32(inner.Group().Size())}
+}
+
+func definePredefined(h handle, name string, inner *comm.Comm) {
+	c := &communicator{object: object{kind: commKind, handle: h, name: name}}
+	c.become(inner)
+	comms.define(h, c)
+}
+
+// origin is what a new communicator inherits.
+type origin struct {
+	handler *errhandler
+	session *session
+	hints   *info
+}
+
+func (c *communicator) origin(hints *info) origin { return origin{c.ownHandler(), c.session, hints} }
+
+func (o origin) reserve(out *handle) *communicator {
+	c := &communicator{object: object{kind: commKind, handler: o.handler}, session: o.session}
+	_ = commSetInfo(c, o.hints)
+	c.handle = comms.add(c)
+	*out = c.handle
+	return c
+}
+
+// yields completes a constructor.
+func (o origin) yields(out *handle) func(*comm.Comm, error) error {
+	return func(inner *comm.Comm, err error) error {
+		if *out = mpiCommNull; inner != nil {
+			o.reserve(out).become(inner)
+		}
+		return err
+	}
+}
+
+func (c *communicator) yields(out *handle) func(*comm.Comm, error) error {
+	return c.origin(nil).yields(out)
+}
+
+func commDup(c *communicator, hints *info, out *handle) error {
+	if err := c.origin(hints).yields(out)(c.Dup()); err != nil {
+		return err
+	}
+	err := c.copyAttributes(&comms.find(*out).object)
+	if err != nil {
+		_ = commFree(out) // the first error stands
+	}
+	return err
+}
+
+func commIdup(c *communicator, hints *info, out, request *handle) error {
+	dup := c.origin(hints).reserve(out)
+	begun := c.Idup(dup.become)
+	if err := c.copyAttributes(&dup.object); err != nil {
+		_, _ = begun.Wait() // the first error stands
+		_ = commFree(out)
+		return err
+	}
+	return c.hand(begun, request)
+}
+
+// commCreate takes part even with a bad group, so that the other ranks fail too.
+func commCreate(c *communicator, part handle, out *handle) error {
+	g, err := groups.get(part)
+	if err != nil {
+		return c.refuse(err, out)
+	}
+	return c.yields(out)(c.Create(g.Group))
+}
+
+func (c *communicator) refuse(reason error, out *handle) error {
+	if *out = mpiCommNull; c.errorsAreFatal() {
+		return reason
+	}
+	return c.RefuseSplit(reason)
+}
+
+func commCreateGroup(c *communicator, g *group, tag int, out *handle) error {
+	return c.yields(out)(c.CreateGroup(g.Group, tag))
+}
+
+func commSplit(c *communicator, color, key int, out *handle) error {
+	return c.yields(out)(c.Split(color, key))
+}
+
+// commSplitType knows one kind of hardware, the host.
+func commSplitType(c *communicator, kind, key int, hints *info, out *handle) error {
+	resource, _ := hints.lookUp("mpi_hw_resource_type")
+	set, _ := hints.lookUp("mpi_pset_name")
+	byHost := false
+	switch kind {
+	case mpiUndefined:
+	case mpiCommTypeShared:
+		byHost = true
+	case mpiCommTypeHwUnguided:
+		hosts, peers := c.Process().Stack.Hosts, c.Group().Peers()
+		if byHost = slices.ContainsFunc(peers, func(p int32) bool { return hosts[p] != hosts[peers[0]] }); byHost && hints != nil {
+			hints.set("mpi_hw_resource_type", "mpi_shared_memory")
+		}
+	case mpiCommTypeHwGuided, mpiCommTypeResourceGuided:
+		if i := slices.Index(processSets, set); i >= 0 && kind == mpiCommTypeResourceGuided {
+			return commSplit(c, int(comm.Predefined(i).Of(c.Process()).Group().Peers()[0]), key, out)
+		}
+		byHost = resource == "mpi_shared_memory"
+	default:
+		return c.refuse(badArgument("%d is no split type", kind), out)
+	}
+	return c.yields(out)(c.SplitByHost(byHost, key))
+}
+
+func intercommCreate(c *communicator, leader int, peer handle, remoteLeader, tag int, out *handle) error {
+	var bridge *comm.Comm
+	if given := comms.find(peer); given != nil {
+		bridge = given.Comm
+	}
+	return c.yields(out)(c.CreateInter(leader, bridge, remoteLeader, tag))
+}
+
+func intercommMerge(c *communicator, high bool, out *handle) error {
+	return c.yields(out)(c.Merge(high))
+}
+
+func commFree(ref *handle) error {
+	c, err := comms.freeable(*ref)
+	if err == nil {
+		err = c.deleteAttributes()
+	}
+	if err == nil {
+		err = c.Free()
+	}
+	if err != nil {
+		if c = comms.find(*ref); c != nil {
+			return c.blame(err)
+		}
+		return err
+	}
+	*c.place() = place{}
+	return comms.free(ref)
+}
+
+func commDisconnect(ref *handle) error {
+	c, err := comms.freeable(*ref)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(c.blame(c.Collective().Barrier()), commFree(ref))
+}
+
+func commGetParent(out *handle) error {
+	*out = mpiCommNull
+	return nil
+}
+
+func commRank(c *communicator, rank *int32) error  { return groupRank(&group{Group: c.Group()}, rank) }
+func commSize(c *communicator, size *int32) error  { return groupSize(&group{Group: c.Group()}, size) }
+func commGroup(c *communicator, out *handle) error { return newGroup(c.Group(), c.session, out) }
+
+func commCompare(a, b *communicator, result *int32) error {
+	likeness, err := a.Compare(b.Comm)
+	*result = mpiIdent + int32(likeness)
+	return err
+}
+
+func commTestInter(c *communicator, flag *int32) error {
+	*flag = truth(c.Remote() != nil)
+	return nil
+}
+
+var errNotInter = failf(mpiErrComm, "%v: the call needs an intercommunicator", core.ErrComm)
+
+func commRemoteSize(c *communicator, size *int32) error {
+	if c.Remote() == nil {
+		return errNotInter
+	}
+	*size = int32(c.peers)
+	return nil
+}
+
+func commRemoteGroup(c *communicator, out *handle) error {
+	if c.Remote() == nil {
+		return errNotInter
+	}
+	return newGroup(c.Remote(), c.session, out)
+}
+
+// assertions are the hints that a communicator keeps. They change nothing.
+var assertions = []string{"mpi_assert_no_any_tag", "mpi_assert_no_any_source", "mpi_assert_exact_length", "mpi_assert_allow_overtaking", "mpi_assert_strict_persistent_collective_ordering"}
+
+var memoryKinds = entry{"mpi_memory_alloc_kinds", "mpi,system"}
+
+func commSetInfo(c *communicator, hints *info) error {
+	for _, e := range hints.all() {
+		if slices.Contains(assertions, e.key) && (e.value == "true" || e.value == "false") {
+			c.hints.set(e.key, e.value)
+		}
+	}
+	return nil
+}
+
+func commGetInfo(c *communicator, out *handle) error {
+	entries := []entry{memoryKinds}
+	for _, key := range assertions {
+		value, _ := c.hints.lookUp(key)
+		entries = append(entries, entry{key, cmp.Or(value, "false")})
+	}
+	return newInfo(out, entries...)
+}

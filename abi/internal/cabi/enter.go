@@ -1,0 +1,123 @@
+// Package cabi is MPI for C programs: it decodes the arguments of the standard
+// ABI, keeps the objects behind its handles, and calls the packages that Go's mpi
+// calls. It needs no cgo; abi/libmpi joins it to C.
+package cabi
+
+//go:generate go run ./gen
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/gomca/gomca/internal/runtime/core"
+)
+
+// Host is the C side of the process.
+type Host interface {
+	Facts() *Facts
+	// Call runs a callback of the program.
+	Call(function uintptr, arguments [6]uintptr) int
+	// HandleLater has C run an error handler of the program once this call has left Go.
+	HandleLater(function, object uintptr, code int)
+	// ReduceLongDouble is a reduce.Kernel for a predefined operation and type.
+	ReduceLongDouble(op, datatype uintptr, dst, a, b []byte)
+	Environ() []string
+	FlushOutput()
+}
+
+// Facts lets C answer the cheapest calls itself. It is struct gomca_facts.
+type Facts struct {
+	initialized, finalized atomic.Int32
+	sentRequest            handle
+	plainSizes             [256]uint8
+	places                 [1 << 15]place // by a communicator's handle, modulo their number
+}
+
+type place struct {
+	comm       handle
+	rank, size int32
+}
+
+var (
+	host  Host
+	facts *Facts
+	// running is the job's process, once it has been joined.
+	running atomic.Pointer[core.Process]
+)
+
+// Start comes before any other call.
+func Start(h Host) {
+	host, facts = h, h.Facts()
+	facts.sentRequest, facts.plainSizes = sentRequest, plainSizes
+}
+
+// Join is core.Join, with the environment that the C program has now. Go took
+// its copy at the first call of the library.
+func Join() (*core.Process, error) {
+	now := map[string]string{}
+	for _, entry := range host.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		now[name] = value
+	}
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if _, kept := now[name]; !kept {
+			os.Unsetenv(name)
+		}
+	}
+	for name, value := range now {
+		if old, set := os.LookupEnv(name); !set || old != value {
+			os.Setenv(name, value)
+		}
+	}
+	p, err := core.Join(nil)
+	if err == nil {
+		running.Store(p)
+	}
+	return p, err
+}
+
+// Abort ends the job, after what the program has printed. It does not return.
+func Abort(status int, message string) {
+	host.FlushOutput()
+	if p := running.Load(); p != nil {
+		p.Abort(status, message)
+	}
+	core.Exit(status, message)
+}
+
+// Arguments are those of a C call, each widened to a word. A call has only its own number of them.
+type Arguments [16]uintptr
+
+type call struct {
+	name string
+	run  func(a *Arguments, wide bool) error
+	// The argument at that position, if subject is set, has the error handler.
+	subject  kind
+	position int
+}
+
+// Enter runs a function of the table, and returns its error code. The id is
+// twice the function's place there, plus one for the large-count form.
+func Enter(id int, arguments uintptr) int {
+	c, a := &calls[id>>1], at[Arguments](arguments)
+	returned := false
+	defer func() {
+		if !returned { // spares the user of a C program the stack trace of a panic
+			Abort(mpiErrIntern, fmt.Sprintf("%s: MPI_ERR_INTERN: %v", c.name, recover()))
+		}
+	}()
+	err := c.run(a, id&1 != 0)
+	if returned = true; err != nil {
+		return c.raise(a, id&1 != 0, err)
+	}
+	return mpiSuccess
+}
+
+func unsupported(area string) func(*Arguments, bool) error {
+	return func(*Arguments, bool) error {
+		return failf(mpiErrUnsupportedOperation, "not supported: gomca lacks this part of MPI (%s)", area)
+	}
+}

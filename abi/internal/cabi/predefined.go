@@ -1,0 +1,182 @@
+package cabi
+
+import (
+	"slices"
+
+	"github.com/gomca/gomca/internal/objects/datatype"
+	"github.com/gomca/gomca/internal/objects/reduce"
+)
+
+// kernels are the predefined operations on a type, with nil for those that do not fit it.
+type kernels [reduce.MaxLoc + 1]*reduce.Op
+
+var (
+	complexOps = []reduce.Kind{reduce.Sum, reduce.Prod}
+	realOps    = []reduce.Kind{reduce.Sum, reduce.Prod, reduce.Min, reduce.Max}
+	logicalOps = []reduce.Kind{reduce.LAnd, reduce.LOr, reduce.LXor}
+	bitOps     = []reduce.Kind{reduce.BAnd, reduce.BOr, reduce.BXor}
+	integerOps = slices.Concat(realOps, logicalOps, bitOps)
+	pairOps    = []reduce.Kind{reduce.MinLoc, reduce.MaxLoc}
+)
+
+// longDouble stands for a type whose kernels are in C.
+const longDouble = reduce.Complex128 + 1
+
+// basic describes predefined types of one element. Fortran's have gfortran's default sizes.
+type basic struct {
+	size, parts int // a complex number has two parts
+	as          reduce.Type
+	ops         []reduce.Kind
+	handles     []handle
+}
+
+var basics = []basic{
+	{1, 1, reduce.Int8, integerOps, []handle{mpiInt8T, mpiSignedChar, mpiChar, mpiInteger1}},
+	{2, 1, reduce.Int16, integerOps, []handle{mpiInt16T, mpiShort, mpiInteger2}},
+	{4, 1, reduce.Int32, integerOps, []handle{mpiInt32T, mpiInt, mpiInteger, mpiInteger4}},
+	{8, 1, reduce.Int64, integerOps, []handle{mpiInt64T, mpiLong, mpiLongLong, mpiAint, mpiCount, mpiOffset, mpiInteger8}},
+	{1, 1, reduce.Uint8, integerOps, []handle{mpiUint8T, mpiUnsignedChar}},
+	{2, 1, reduce.Uint16, integerOps, []handle{mpiUint16T, mpiUnsignedShort}},
+	{4, 1, reduce.Uint32, integerOps, []handle{mpiUint32T, mpiUnsigned}},
+	{8, 1, reduce.Uint64, integerOps, []handle{mpiUint64T, mpiUnsignedLong, mpiUnsignedLongLong}},
+	{4, 1, reduce.Float32, realOps, []handle{mpiFloat, mpiReal, mpiReal4}},
+	{8, 1, reduce.Float64, realOps, []handle{mpiDouble, mpiDoublePrecision, mpiReal8}},
+	{16, 1, longDouble, realOps, []handle{mpiLongDouble}},
+	{8, 2, reduce.Complex64, complexOps, []handle{mpiCFloatComplex, mpiCxxFloatComplex, mpiComplex, mpiComplex8}},
+	{16, 2, reduce.Complex128, complexOps, []handle{mpiCDoubleComplex, mpiCxxDoubleComplex, mpiDoubleComplex, mpiComplex16}},
+	{32, 2, longDouble, complexOps, []handle{mpiCLongDoubleComplex, mpiCxxLongDoubleComplex}},
+	{1, 1, reduce.Uint8, logicalOps, []handle{mpiCBool, mpiCxxBool, mpiLogical1}},
+	{2, 1, reduce.Uint16, logicalOps, []handle{mpiLogical2}},
+	{4, 1, reduce.Uint32, logicalOps, []handle{mpiLogical, mpiLogical4}},
+	{8, 1, reduce.Uint64, logicalOps, []handle{mpiLogical8}},
+	{1, 1, reduce.Uint8, bitOps, []handle{mpiByte}},
+	{1, 1, 0, nil, []handle{mpiPacked, mpiCharacter}},
+	{2, 1, 0, nil, []handle{mpiReal2}},
+	{4, 1, 0, nil, []handle{mpiWchar}},
+	{4, 2, 0, nil, []handle{mpiComplex4}},
+	{16, 1, 0, nil, []handle{mpiInteger16, mpiLogical16, mpiReal16}},
+	{32, 2, 0, nil, []handle{mpiComplex32}},
+}
+
+var pairs = []struct {
+	handle, value, index handle
+	located              func(largest bool) *reduce.Op // nil for long double
+}{
+	{mpiFloatInt, mpiFloat, mpiInt, reduce.Located[float32, int32]},
+	{mpiDoubleInt, mpiDouble, mpiInt, reduce.Located[float64, int32]},
+	{mpiLongInt, mpiLong, mpiInt, reduce.Located[int64, int32]},
+	{mpi2int, mpiInt, mpiInt, reduce.Located[int32, int32]},
+	{mpiShortInt, mpiShort, mpiInt, reduce.Located[int16, int32]},
+	{mpiLongDoubleInt, mpiLongDouble, mpiInt, nil},
+	{mpi2real, mpiReal, mpiReal, reduce.Located[float32, float32]},
+	{mpi2doublePrecision, mpiDoublePrecision, mpiDoublePrecision, reduce.Located[float64, float64]},
+	{mpi2integer, mpiInteger, mpiInteger, reduce.Located[int32, int32]},
+}
+
+const firstType = mpiDatatypeNull
+
+var (
+	// plainSizes is the shortest way to the commonest buffers. It is 0 for a type with padding.
+	plainSizes [256]uint8
+	basicOf    = map[handle]*basic{}
+)
+
+func init() {
+	for i := range basics {
+		b := &basics[i]
+		for _, h := range b.handles {
+			basicOf[h] = b
+			defineType(h, datatype.Basic(int(h), b.size, b.size/b.parts), b.ops, func(k reduce.Kind) *reduce.Op { return reduce.For(k, b.as) })
+		}
+	}
+	for _, p := range pairs {
+		defineType(p.handle, datatype.Pair(int(p.handle), types.find(p.value).Type, types.find(p.index).Type), pairOps, func(k reduce.Kind) *reduce.Op {
+			if p.located == nil {
+				return nil
+			}
+			return p.located(k == reduce.MaxLoc)
+		})
+	}
+}
+
+// defineType takes from C the kernels that inGo does not give.
+func defineType(h handle, inner *datatype.Type, fitting []reduce.Kind, inGo func(reduce.Kind) *reduce.Op) {
+	t := &dataType{Type: inner, object: object{kind: typeKind, handle: h, name: typeNames[h]}, committed: true, dense: isDense(inner), kernels: new(kernels)}
+	for op, kind := range predefinedOps {
+		if !slices.Contains(fitting, kind) {
+			continue
+		}
+		if t.kernels[kind] = inGo(kind); t.kernels[kind] == nil {
+			t.kernels[kind] = reduce.New(t.Size(), true, func(dst, a, b []byte) { host.ReduceLongDouble(uintptr(op), uintptr(h), dst, a, b) })
+		}
+	}
+	if types.define(h, t); t.dense {
+		plainSizes[h-firstType] = uint8(t.Size())
+	}
+}
+
+func typeGetValueIndex(value, index *dataType, out *handle) error {
+	*out = mpiDatatypeNull
+	for _, p := range pairs {
+		if p.value == value.handle && p.index == index.handle {
+			*out = p.handle
+		}
+	}
+	return nil
+}
+
+var sizedTypes = map[int][]handle{
+	mpiTypeclassInteger: {mpiInteger1, mpiInteger2, mpiInteger4, mpiInteger8, mpiInteger16},
+	mpiTypeclassReal:    {mpiReal4, mpiReal8, mpiReal16},
+	mpiTypeclassComplex: {mpiComplex8, mpiComplex16, mpiComplex32},
+}
+
+func typeMatchSize(class, size int, out *handle) error {
+	for _, h := range sizedTypes[class] {
+		if basicOf[h].size == size {
+			*out = h
+			return nil
+		}
+	}
+	return badArgument("the class %d has no type of %d bytes", class, size)
+}
+
+// fortranKind is the call that made one of Fortran's parameterised types.
+type fortranKind struct{ combiner, precision, exponent int }
+
+// fortranTypes needs the lock of details.
+var fortranTypes = map[fortranKind]handle{}
+
+func (k fortranKind) as(base handle, out *handle) error {
+	details.Lock()
+	defer details.Unlock()
+	if fortranTypes[k] == 0 {
+		t := wrap(types.find(base).Type)
+		t.fortran, t.committed = k, true
+		fortranTypes[k] = t.publish()
+	}
+	*out = fortranTypes[k]
+	return nil
+}
+
+func typeCreateF90Integer(digits int, out *handle) error {
+	for i, most := range []int{2, 4, 9, 18} {
+		if digits <= most {
+			return fortranKind{mpiCombinerF90Integer, 0, digits}.as(sizedTypes[mpiTypeclassInteger][i], out)
+		}
+	}
+	return badArgument("no integer has %d digits", digits)
+}
+
+func typeCreateF90Real(combiner, precision, exponent int, out *handle) error {
+	class := mpiTypeclassReal
+	if combiner == mpiCombinerF90Complex {
+		class = mpiTypeclassComplex
+	}
+	for i, most := range [][2]int{{6, 37}, {15, 307}} {
+		if precision <= most[0] && exponent <= most[1] {
+			return fortranKind{combiner, precision, exponent}.as(sizedTypes[class][i], out)
+		}
+	}
+	return badArgument("no real number has %d digits and exponents up to %d", precision, exponent)
+}

@@ -1,0 +1,252 @@
+// Package coll runs collectives on untyped bytes, for every interface above the
+// core.
+//
+// An algorithm plans a schedule of steps, which the engine advances, so one
+// implementation serves the blocking, non-blocking and persistent forms. A
+// communicator runs its collectives one after another, in the order of their calls.
+package coll
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+
+	"github.com/gomca/gomca/internal/queue"
+	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
+	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/mca/progress"
+)
+
+// Comm is the collective side of a communicator. A nil one is safe to use, and
+// gives errors. Its methods take the engine's lock themselves.
+type Comm struct {
+	engine     *progress.Engine
+	active     bool // the schedule has steps left
+	lingering  bool // a blocking collective has let go of the lock, and is not active
+	freed      bool
+	met        bool   // the meeting has been called
+	quickBoard *board // that of all, if it runs every collective that it can
+	all        team
+	scope
+
+	schedule schedule
+	task     core.Task // of the active schedule
+	waiting  queue.FIFO[pending]
+	calls    int32
+
+	parent   *Comm // of a persistent collective's own Comm
+	children int   // persistent collectives that still need the context
+	prepared int32 // persistent collectives so far
+}
+
+// scope is what a communicator's persistent collectives inherit.
+type scope struct {
+	process   *core.Process
+	tuning    *collparams.Tuning
+	hostOf    []int // by rank of the job
+	context   uint32
+	remote    []int32 // nil unless it is an intercommunicator
+	neighbors *neighbors
+}
+
+type pending struct {
+	call Call
+	task core.Task
+}
+
+// New returns a communicator whose rank i is rank peers[i] of the job, and in
+// which this process has that rank. All of them must use the same context, and
+// for nothing else. New does not communicate.
+func New(p *core.Process, context uint32, rank int, peers []int32) *Comm {
+	tuning.once.Do(func() { tuning.Tuning = collparams.Read(p.Settings) })
+	return newComm(scope{process: p, tuning: &tuning.Tuning, hostOf: p.Stack.Hosts, context: context}, rank, peers)
+}
+
+// tuning is read once, as a program has one process.
+var tuning struct {
+	once sync.Once
+	collparams.Tuning
+}
+
+// SetRemote makes it an intercommunicator, before its first use. Both groups use
+// the one context.
+func (c *Comm) SetRemote(peers []int32) { c.remote = peers }
+
+func newComm(s scope, rank int, peers []int32) *Comm {
+	c := &Comm{engine: s.process.Engine, scope: s, all: team{me: rank, peers: peers}}
+	c.schedule.comm = c
+	return c
+}
+
+// Run is a blocking collective.
+func (c *Comm) Run(call *Call) error {
+	if c == nil {
+		return errNil
+	}
+	c.lock()
+	var err error
+	if !c.idleOnBoard() || !c.quick(call, true) {
+		err = c.runPlanned(call)
+	}
+	c.engine.Unlock()
+	return err
+}
+
+func (c *Comm) runPlanned(call *Call) error {
+	task, ended, err := c.submit(call, true)
+	if ended {
+		return err
+	}
+	return task.Await()
+}
+
+// linger polls once for a blocking collective that has no task, and reports
+// whether it is worth doing so again. A short wait is cheaper that way.
+func (c *Comm) linger(polls int) bool {
+	limit := lingerPolls
+	if c.engine.Options().Crowded {
+		limit = lingerYields
+	}
+	c.lingering = true
+	c.engine.Poll()
+	c.lingering = false
+	return polls < limit && c.engine.Err() == nil
+}
+
+const lingerPolls, lingerYields = 256, 8
+
+// lock takes the engine's lock, at a moment when no collective lingers.
+func (c *Comm) lock() {
+	for c.engine.Lock(); c.lingering; c.engine.Lock() {
+		c.engine.Unlock()
+		runtime.Gosched()
+	}
+}
+
+// Begin is the non-blocking form of Run.
+func (c *Comm) Begin(call *Call) core.Request {
+	if c == nil {
+		return core.Failed(errNil)
+	}
+	c.lock()
+	defer c.engine.Unlock()
+	var task core.Task
+	var err error
+	ended := c.idleOnBoard() && c.quick(call, false)
+	if !ended {
+		task, ended, err = c.submit(call, false)
+	}
+	if ended {
+		task = c.process.NewTask()
+		task.End(err)
+	}
+	return task.Request()
+}
+
+var (
+	errNil   = fmt.Errorf("%w: it is nil", core.ErrComm)
+	errFreed = fmt.Errorf("%w: it has been freed", core.ErrComm)
+)
+
+func (c *Comm) usable() error {
+	if err := c.process.Err(); err != nil || !c.freed {
+		return err
+	}
+	return errFreed
+}
+
+// submit takes a call as far as it goes at once, or soon if it is patient. If that
+// is not to its end, it returns the task that will end with it.
+func (c *Comm) submit(call *Call, patient bool) (task core.Task, ended bool, err error) {
+	if err := c.usable(); err != nil {
+		return task, true, err
+	}
+	if !c.met && !call.Kind.direct() {
+		c.met = true
+		_, _, _ = c.submit(&Call{Kind: meeting}, false) // it fails only with the engine
+	}
+	if c.active {
+		task = c.process.NewTask()
+		c.waiting.Push(pending{call.kept(), task})
+		return task, false, nil
+	}
+	c.schedule.plan(call, c.nextTag())
+	c.schedule.advance()
+	for polls := 0; patient && !c.schedule.ended() && c.linger(polls); polls++ {
+		c.schedule.advance()
+	}
+	if c.schedule.ended() {
+		return task, true, c.schedule.close()
+	}
+	c.active, c.task = true, c.process.NewTask()
+	c.engine.Add((*source)(c))
+	return c.task, false, nil
+}
+
+// tags is how many tags the collectives take in turn, so that what a failed one
+// leaves behind matches no other. As many more are for persistent collectives.
+const tags = 1 << 30
+
+func (c *Comm) nextTag() int32 {
+	if c.parent == nil {
+		c.calls = (c.calls + 1) & (tags - 1)
+	}
+	return c.calls
+}
+
+// source is an active communicator, as the engine sees it.
+type source Comm
+
+func (s *source) Poll() (work int) {
+	c := (*Comm)(s)
+	for {
+		if work += c.schedule.advance(); !c.schedule.ended() {
+			return work
+		}
+		c.task.End(c.schedule.close())
+		if c.waiting.Len() == 0 {
+			break
+		}
+		next := c.waiting.Pop()
+		c.task = next.task
+		c.schedule.plan(&next.call, c.nextTag())
+	}
+	c.active = false
+	c.engine.Remove(s)
+	if c.freed {
+		c.release()
+	}
+	return work + 1
+}
+
+// Arm has nothing to do: messages wake the engine, and so do writers to a board.
+func (*source) Arm() bool { return true }
+
+func (*source) Disarm() {}
+
+// Free makes later calls fail, and waits for nobody. Collectives that have begun
+// go on, and persistent ones stay usable.
+func (c *Comm) Free() {
+	c.lock()
+	defer c.engine.Unlock()
+	if !c.freed && !c.active {
+		c.release()
+	}
+	c.freed = true
+}
+
+func (c *Comm) release() {
+	if c.parent != nil {
+		c.parent.children--
+	}
+	if b := c.all.onHost().board; b != nil && c.engine.Err() == nil {
+		b.leave()
+	}
+}
+
+// Busy reports whether a collective still needs the context.
+func (c *Comm) Busy() bool {
+	c.lock()
+	defer c.engine.Unlock()
+	return c.active || c.children > 0
+}

@@ -1,0 +1,102 @@
+package coll_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/gomca/gomca/internal/objects/coll"
+	"github.com/gomca/gomca/internal/runtime/core"
+)
+
+var errPlanted = errors.New("planted fault")
+
+// A rank's fault leaves no rank waiting and no wrong result, and the next
+// collective works.
+func TestFaultsSpreadAndEnd(t *testing.T) {
+	const ranks = 5
+	runJob(t, ranks, func(j *job) {
+		for _, s := range settings {
+			for _, group := range [][]int32{ranksFrom(0, ranks), ranksFrom(0, 2)} {
+				c, trials := j.comm(s, group), j.trials(group, group, group)
+				for _, tr := range trials {
+					if c != nil && tr.kind != coll.Barrier {
+						j.spoil(s, c, tr)
+					}
+				}
+				if c != nil {
+					j.hold(s, c, trials[:20])
+				}
+			}
+		}
+	})
+}
+
+func (j *job) spoil(s setting, c *coll.Comm, tr *trial) {
+	call, verify := tr.prepare()
+	if tr.me == tr.group[tr.seed>>8%uint64(len(tr.group))] {
+		call.Fault = errPlanted
+	}
+	switch err := c.Run(call); {
+	case call.Fault != nil && !errors.Is(err, errPlanted):
+		j.Fatalf("%s: %v: the faulty rank got %v", s.name, tr, err)
+	case err == nil && verify() != nil:
+		j.Fatalf("%s: %v: no error, but %v", s.name, tr, verify())
+	}
+}
+
+// On a board, ranks can disagree on anything but the number of their calls.
+func TestDisagreementsOnABoardEnd(t *testing.T) {
+	const ranks = 3
+	runJob(t, ranks, func(j *job) {
+		for _, group := range [][]int32{ranksFrom(0, ranks), ranksFrom(0, 2)} {
+			c, trials := j.comm(settings[0], group), j.trials(group, group, group)
+			if c == nil {
+				continue
+			}
+			trials = slices.DeleteFunc(trials, func(tr *trial) bool { return tr.kind == coll.Alltoallv || tr.op == wide })
+			for i, tr := range trials {
+				for _, other := range trials[i+1 : min(i+4, len(trials))] {
+					longer, rerooted := *tr, *tr
+					longer.count, rerooted.root = other.count*other.op.Size/tr.op.Size, other.root
+					j.disagree(c, tr, other)
+					j.disagree(c, tr, &longer)
+					j.disagree(c, tr, &rerooted)
+				}
+			}
+			j.hold(settings[0], c, trials)
+		}
+	})
+}
+
+func (j *job) disagree(c *coll.Comm, tr, odd *trial) {
+	mine := tr
+	if tr.me == tr.group[odd.seed>>8%uint64(len(tr.group))] {
+		mine = odd
+	}
+	call, _ := mine.prepare()
+	err := c.Run(call)
+	if mine.kind == coll.Allreduce && (tr.kind != odd.kind || tr.count*tr.op.Size != odd.count*odd.op.Size) &&
+		!errors.Is(err, core.ErrArg) && !errors.Is(err, core.ErrOp) && !errors.Is(err, core.ErrCount) && !errors.Is(err, core.ErrTruncate) {
+		j.Fatalf("%v beside %v: got %v", tr, odd, err)
+	}
+}
+
+func TestFreedBoardsAreReused(t *testing.T) {
+	const ranks = 3
+	runJob(t, ranks, func(j *job) {
+		for range 200 {
+			c := j.comm(settings[0], ranksFrom(0, ranks))
+			request := c.Begin(&coll.Call{Kind: coll.Barrier})
+			c.Free()
+			if _, err := request.Wait(); err != nil || !c.HasBoard() {
+				j.Fatalf("a barrier that began before Free gave %v, and had a board: %v", err, c.HasBoard())
+			}
+		}
+		if j.process.Rank() == 0 {
+			if info, err := core.Arena.File().Stat(); err != nil || info.Size() > 16<<20 {
+				j.Errorf("the arena has grown to %d bytes: %v", info.Size(), err)
+			}
+		}
+	})
+}

@@ -1,0 +1,57 @@
+package coll
+
+import (
+	"iter"
+
+	"github.com/gomca/gomca/internal/runtime/inquiry"
+)
+
+// Unfinished names the active collective once for each rank that it lacks.
+func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
+	c := (*Comm)(s)
+	kind, task := c.schedule.kind, c.task
+	if kind == meeting && c.waiting.Len() > 0 { // which stands before the user's first call
+		kind, task = c.waiting.Front().call.Kind, c.waiting.Front().task
+	}
+	item := inquiry.Item{
+		Kind: inquiry.Collective, Awaited: task.Awaited(), Name: kind.String(),
+		Comm: c.process.ContextName(c.context), First: int(c.all.peers[0]),
+	}
+	return func(yield func(inquiry.Item, uint64) bool) {
+		for _, peer := range c.schedule.lacking() {
+			if item.Peer = int(peer); !yield(item, uint64(c.calls)) {
+				return
+			}
+		}
+	}
+}
+
+// lacking returns the ranks of the job that the next step needs, or inquiry.Any.
+func (s *schedule) lacking() (peers []int32) {
+	if st := s.steps[s.next]; st.action == runExchange {
+		x := &s.exchanges[st.target]
+		if peers = x.absent(x.from, x.to); peers == nil {
+			peers = x.absent(0, x.team.size()) // a writer waits for its readers
+		}
+	} else {
+		for _, r := range s.requests[s.settled:s.posted] {
+			if !r.Completion.Done() {
+				peers = append(peers, r.Envelope.Peer)
+			}
+		}
+	}
+	if peers == nil {
+		return []int32{inquiry.Any}
+	}
+	return peers
+}
+
+// absent returns those of a range of ranks that have posted no note.
+func (x *exchange) absent(from, to int) (peers []int32) {
+	for rank := from; rank < to; rank++ {
+		if b := x.board; rank != b.me && !b.note(rank).has(b.now) {
+			peers = append(peers, x.team.peers[rank])
+		}
+	}
+	return peers
+}

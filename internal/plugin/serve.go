@@ -1,0 +1,109 @@
+// Package plugin is the inside of a plugin process, whatever its framework: the
+// handshake, the lifeline, and the life cycle of its one module. Frameworks
+// build their Serve on it, and components have no need of it.
+package plugin
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+
+	goplugin "github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/gomca/gomca/internal/plugin/wire"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/fdpass"
+)
+
+// Framework is what a framework makes of a component in order to serve it.
+type Framework interface {
+	// Register adds the framework's own services.
+	Register(grpc.ServiceRegistrar)
+	// Open is called at most once. If it fails, nothing else is called.
+	Open(ctx context.Context, s *Session, request *wire.OpenRequest) (Module, error)
+	Start(ctx context.Context, job mca.Job) (*wire.Started, error)
+	Close() error
+}
+
+// Module is what the open components of every framework have in common. One
+// that is also a [fmt.Stringer] says more of itself in the report.
+type Module interface{ Addr() string }
+
+// Serve is the whole life of a plugin process. It does not return.
+func Serve(d *wire.Description, f Framework) {
+	if os.Getenv(wire.CookieKey) != wire.CookieValue {
+		fmt.Fprintf(os.Stderr, "This is the gomca plugin %s/%s, which jobs start by themselves. Put it in a directory of mca_base_component_path as mca_%[1]s_%[2]s; mcainfo then lists it.\n",
+			d.Framework, d.Name)
+		os.Exit(2)
+	}
+	if err := serve(d, f); !errors.Is(err, mca.ErrClosed) {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	// The module is not closed: if its rank has died, peers must not see an orderly end.
+	os.Exit(0)
+}
+
+// serve does what go-plugin's Serve does, on a socket that has no file: that one
+// needs a short, writable TMPDIR, and leaves its file behind when it is killed.
+func serve(d *wire.Description, f Framework) error {
+	signal.Ignore(os.Interrupt) // what an interrupt means is for the rank to say
+	files, err := NewDescriptors(os.NewFile(wire.Lifeline, "lifeline"))
+	if err != nil {
+		return fmt.Errorf("descriptor %d: %w", wire.Lifeline, err)
+	}
+	ln, err := net.ListenUnix("unix", &net.UnixAddr{Name: "@gomca-plugin-" + rand.Text()})
+	if err != nil {
+		return err
+	}
+	silence, _ := io.Pipe() // the rank reads the real output, which C libraries write too
+	server := &goplugin.GRPCServer{
+		Plugins: goplugin.PluginSet{d.Framework: services{component: newComponent(d, f, files)}},
+		Server: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options, grpc.UnaryInterceptor(encodeErrors), grpc.MaxRecvMsgSize(1<<30))...)
+		},
+		Stdout: silence, Stderr: silence, DoneCh: make(chan struct{}),
+	}
+	if err := server.Init(); err != nil {
+		return err
+	}
+	go server.Serve(ownUser{ln})
+	fmt.Printf("%d|%d|unix|%s|%s\n", goplugin.CoreProtocolVersion, wire.Version, ln.Addr(), goplugin.ProtocolGRPC)
+	return files.Err()
+}
+
+// ownUser refuses other users, whom nothing else keeps from a socket without a file.
+type ownUser struct{ *net.UnixListener }
+
+func (ln ownUser) Accept() (net.Conn, error) { return fdpass.Accept(ln.UnixListener) }
+
+type services struct {
+	goplugin.NetRPCUnsupportedPlugin
+	component *component
+}
+
+func (s services) GRPCServer(_ *goplugin.GRPCBroker, server *grpc.Server) error {
+	wire.RegisterComponentServer(server, s.component)
+	s.component.framework.Register(server)
+	return nil
+}
+
+func (services) GRPCClient(context.Context, *goplugin.GRPCBroker, *grpc.ClientConn) (any, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func encodeErrors(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	reply, err := handle(ctx, request)
+	if err != nil {
+		return nil, status.Error(codes.Unknown, string(mca.EncodeError(err)))
+	}
+	return reply, nil
+}

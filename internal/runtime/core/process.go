@@ -1,0 +1,206 @@
+// Package core is a rank: its one launcher connection, component stack and
+// progress engine, and point-to-point messages on top of them. It moves untyped
+// bytes, for every interface above it.
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"time"
+	"weak"
+
+	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/runtime/builtin"
+	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
+	"github.com/gomca/gomca/internal/runtime/inquiry"
+	"github.com/gomca/gomca/internal/runtime/pmi"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/shm"
+	"github.com/gomca/gomca/params"
+	"github.com/gomca/gomca/registry"
+)
+
+// Arena holds this process's memory that the other ranks of the host can map.
+// It is usable before Init and after Finalize.
+var Arena shm.Arena
+
+// Process is this rank's part of a running job.
+type Process struct {
+	Engine   *progress.Engine
+	Stack    *registry.Stack
+	Settings params.Settings
+
+	pml        pml.Module
+	spare      *operation // a list of those free for reuse
+	spareSent  *operation // the same, for sends that ended at once
+	sendBuffer SendBuffer
+	spareWatch *watch
+	freed      map[*operation]bool // unfinished, and nobody will wait for them
+	launcher   *pmi.Client
+	finalized  chan struct{}
+
+	// For the launcher's inquiries.
+	running            atomic.Bool // Init has succeeded
+	began              time.Time
+	finalizing         atomic.Pointer[time.Time]
+	newest             *operation                // the reusable operations: a list of those lately made,
+	loose              []weak.Pointer[operation] // and the rest
+	persistent         map[*operation]bool
+	vainProbes         uint64 // that found nothing, and did not wait
+	lastVainProbe      pml.Envelope
+	nameContext        func(context uint32) (words string, own bool)
+	messages, oneSided tally // nil unless the launcher wants statistics
+}
+
+// Init joins the job, with the parameters of the program's own command line. If
+// the job cannot start it is aborted, since the other ranks would wait for this
+// one; an error is returned only when there is nobody to tell.
+func Init(commandLine []params.Setting) (*Process, error) {
+	launcher, err := pmi.Connect()
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{
+		launcher: launcher, finalized: make(chan struct{}), nameContext: numberContext,
+		freed: map[*operation]bool{}, persistent: map[*operation]bool{},
+	}
+	launcher.Attend(p.answer)
+	if err := p.start(commandLine); err != nil {
+		if launcher.Size() > 1 {
+			p.Abort(1, mca.Stack(err))
+		}
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Process) start(commandLine []params.Setting) (err error) {
+	if p.Settings, err = params.Load(params.Sources{CommandLine: commandLine}); err != nil {
+		return err
+	}
+	// Until the hosts are known, assume that all ranks share this one.
+	if p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), cpus.OnHost())); err != nil {
+		return err
+	}
+	p.Engine.Lock()
+	p.Engine.OnFail(p.announce)
+	p.Engine.Unlock()
+	go p.endWithJob()
+	p.Stack, err = registry.Start(context.Background(), registry.Config{
+		Settings: p.Settings, Linked: builtin.Linked(), Rank: p.Rank(), Size: p.Size(),
+		Engine: p.Engine, Arena: &Arena, Allgather: p.launcher.Allgather,
+	})
+	if err != nil {
+		close(p.finalized)
+		return errors.Join(err, p.Engine.Close())
+	}
+	p.pml = p.Stack.PML
+	if p.began = time.Now(); os.Getenv(inquiry.StatsVar) != "" {
+		p.keepStats()
+	}
+	p.AllowForRelays(p.Stack.Relays)
+	p.running.Store(true)
+	return nil
+}
+
+// AllowForRelays sets how to wait, when each rank has that many plugins that poll.
+func (p *Process) AllowForRelays(relays int) {
+	processes, available := p.ranksOnHost()*(1+relays), cpus.OnHost()
+	if own := len(cpus.Allowed()); relays > 0 && 1+relays > own {
+		processes, available = 1+relays, own // a bound rank shares its CPUs with its plugins
+	}
+	options := mpiparams.Waiting(p.Settings, processes, available)
+	if relays > 0 {
+		options.Share = min(float64(available)/float64(processes), 1)
+	}
+	p.Stack.Pace(options)
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	p.Engine.SetOptions(options)
+}
+
+func (p *Process) ranksOnHost() (n int) {
+	for _, host := range p.Stack.Hosts {
+		if host == p.Stack.Hosts[p.Rank()] {
+			n++
+		}
+	}
+	return n
+}
+
+// endWithJob ends the process, whatever the program is doing, once the job
+// cannot go on.
+func (p *Process) endWithJob() {
+	select {
+	case <-p.finalized:
+	case <-p.launcher.Lost():
+		if !p.isFinalized() {
+			fmt.Fprintf(os.Stderr, "gomca: rank %d is stopping because its launcher is gone\n", p.Rank())
+			os.Exit(1)
+		}
+	case <-p.Engine.Failed():
+		p.Engine.Lock()
+		err := p.Engine.Err()
+		p.Engine.Unlock()
+		if p.isFatal(err) {
+			p.Abort(1, mca.Stack(err))
+		}
+	}
+}
+
+// announce tells the launcher of a failure before the program sees it. A program
+// that exited on the error would otherwise be blamed for a peer's death.
+func (p *Process) announce(err error) {
+	if p.isFatal(err) {
+		p.launcher.BeginAbort(1, mca.Stack(err))
+	}
+}
+
+func (p *Process) isFatal(err error) bool { return !p.isFinalized() && !errors.Is(err, mca.ErrClosed) }
+
+func (p *Process) isFinalized() bool {
+	select {
+	case <-p.finalized:
+		return true
+	default:
+		return false
+	}
+}
+
+// Rank is this process's rank in the job.
+func (p *Process) Rank() int { return p.launcher.Rank() }
+
+// Size is the number of ranks in the job.
+func (p *Process) Size() int { return p.launcher.Size() }
+
+// PML is the selected pml, for callers that hold the engine's lock and keep
+// their own requests.
+func (p *Process) PML() pml.Module { return p.pml }
+
+// Abort ends the whole job with that status and message. It does not return.
+func (p *Process) Abort(status int, message string) { p.launcher.Abort(status, message) }
+
+// Finalize waits until every rank has called it, and releases everything.
+// Meanwhile the engine's helper finishes what this rank has begun.
+func (p *Process) Finalize() error {
+	if p.isFinalized() {
+		return ErrFinalized
+	}
+	p.finalizing.Store(new(time.Now()))
+	if err := p.launcher.Barrier(); err != nil {
+		return err
+	}
+	if err := p.finishFreed(); err != nil {
+		return err
+	}
+	p.tellStats()
+	close(p.finalized)
+	// A link that is still being made breaks when its other end closes, so none
+	// closes until every rank has stopped taking that for a death.
+	return errors.Join(p.launcher.Barrier(), p.Stack.Close(), p.Engine.Close(), p.launcher.Finalize())
+}

@@ -1,0 +1,95 @@
+package inquiry
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const module = `^github\.com/gomca/gomca/`
+
+// Few jobs need these, and every rank would pay for them in memory.
+var (
+	// entry matches the functions that Go programs call.
+	entry = lazily(module + `((?:mpi|shmem)\.(?:\(\*?\w+\)\.|\w+\.)?[A-Z]\w*)$`)
+	// cEntry matches those that the C library calls, for MPI and for OpenSHMEM.
+	cEntry    = lazily(module + `abi/internal/cabi\.call([A-Z]\w*)$|^main\.gomcaShmem(\w+)$`)
+	wordStart = lazily(`\B[A-Z]`)
+	// inner matches all that may lie between an entry and the top of a stack.
+	inner = lazily(module + `(mpi|shmem|registry|(internal|mca|components|abi)/[\w/]+)\.`)
+)
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// maxCalls bounds the places that a rank lists.
+const maxCalls = 8
+
+// Calls returns where this process's goroutines have called the library from.
+// If none has, it returns where the main goroutine is.
+func Calls() (calls []Counted[string]) {
+	counts, elsewhere := map[string]int{}, "in no call"
+	for _, record := range stacks() {
+		switch call, site, isMain := place(record.Stack()); {
+		case call != "":
+			counts["in "+call+site]++
+		case isMain:
+			elsewhere = "in no call," + site
+		}
+	}
+	for _, call := range slices.Sorted(maps.Keys(counts)) {
+		calls = append(calls, Counted[string]{call, counts[call]})
+	}
+	if calls == nil {
+		return []Counted[string]{{elsewhere, 1}}
+	}
+	return calls[:min(len(calls), maxCalls)]
+}
+
+func stacks() []runtime.StackRecord {
+	for {
+		records := make([]runtime.StackRecord, 2*runtime.NumGoroutine())
+		if n, ok := runtime.GoroutineProfile(records); ok {
+			return records[:n]
+		}
+	}
+}
+
+// place finds the innermost call from the program into the library, or else
+// the innermost line of package main.
+func place(stack []uintptr) (call, site string, isMain bool) {
+	frames := runtime.CallersFrames(stack)
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		name := strings.ReplaceAll(frame.Function, "[...]", "")
+		here := fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
+		if match := cEntry().FindStringSubmatch(name); match != nil {
+			return cName(match[1], match[2]), "", false // Go sees none of C's frames
+		}
+		switch match := entry().FindStringSubmatch(name); {
+		case site != "":
+			isMain = isMain || name == "runtime.main"
+		case match != nil && (call == "" || !strings.HasSuffix(name, ".Main")):
+			call = strings.NewReplacer("(*", "", ")", "").Replace(match[1])
+		case call != "" && !inner().MatchString(name):
+			return call, here, false
+		case strings.HasPrefix(name, "main."):
+			site = here
+		}
+	}
+	return call, site, isMain
+}
+
+func cName(mpi, shmem string) string {
+	if mpi == "" {
+		return "OpenSHMEM's " + shmem // which serves a family of C's functions
+	}
+	return "MPI_" + wordStart().ReplaceAllStringFunc(mpi, func(letter string) string { return "_" + strings.ToLower(letter) })
+}
