@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/gomca/gomca/internal/textfile"
 )
 
 // The parameters that steer this package.
@@ -92,7 +94,7 @@ func (l *loader) loadOverride() {
 	if l.launched {
 		l.inherit(SourceOverride)
 	} else if l.BinDir != "" {
-		l.read(l.siteFile(overrideFileName), SourceOverride)
+		l.readUnnamed(l.siteFile(overrideFileName), SourceOverride)
 	}
 }
 
@@ -123,12 +125,21 @@ func (l *loader) loadFiles() {
 		l.inherit(SourceFile)
 	default:
 		if dir := l.env.configDir(); dir != "" {
-			l.read(filepath.Join(dir, "gomca", fileName), SourceFile)
+			l.readUnnamed(filepath.Join(dir, "gomca", fileName), SourceFile)
 		}
 		if l.BinDir != "" {
-			l.read(l.siteFile(fileName), SourceFile)
+			l.readUnnamed(l.siteFile(fileName), SourceFile)
 		}
 	}
+}
+
+// readUnnamed reads a file that the user has not named, and so would not think to feed.
+func (l *loader) readUnnamed(path string, source Source) {
+	if err := textfile.CheckOrdinary(path); err != nil {
+		l.faults = append(l.faults, err)
+		return
+	}
+	l.read(path, source)
 }
 
 func (l *loader) finish() {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gomca/gomca/internal/plugin/wire"
+	"github.com/gomca/gomca/internal/textfile"
 )
 
 const (
@@ -21,6 +22,8 @@ const (
 	// maxKnown keeps that variable under Linux's limit of 128 KiB.
 	maxKnown  = 90 << 10
 	maxCached = 48
+	// maxCacheSize is far more than that many descriptions take.
+	maxCacheSize = 16 << 20
 )
 
 func encodeKnown(known *wire.Known) string {
@@ -61,7 +64,12 @@ func cachePath() string {
 }
 
 func readCache() []*wire.KnownPlugin {
-	content, _ := os.ReadFile(cachePath())
+	file, err := textfile.OpenOrdinary(cachePath())
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.LimitReader(file, maxCacheSize))
 	if len(content) < sha256.Size {
 		return nil
 	}
@@ -86,12 +94,23 @@ func remember(fresh []*wire.KnownPlugin) {
 	}
 	encoded, err := proto.Marshal(&wire.Known{Plugins: plugins})
 	if path, sum := cachePath(), sha256.Sum256(encoded); err == nil && path != "" && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = os.WriteFile(path, append(sum[:], encoded...), 0o600)
+		writeCache(path, append(sum[:], encoded...))
 	}
 }
 
+// writeCache makes a new file, since opening a FIFO that is in its place would wait for ever.
+func writeCache(path string, content []byte) {
+	os.Remove(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	_, _ = file.Write(content)
+}
+
 func isCacheable(k *wire.KnownPlugin) bool {
-	file, err := os.Open(string(k.Path))
+	file, err := textfile.OpenOrdinary(string(k.Path))
 	if err != nil {
 		return false
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch"
@@ -49,7 +48,7 @@ func (o *options) job() (job launch.Job, err error) {
 	if job.Remote, err = remote(values, self, o.prefix); err != nil {
 		return job, err
 	}
-	return job, errors.Join(o.setPlacement(&job, values), o.setStdin(&job), o.setTimeout(&job))
+	return job, errors.Join(o.setPlacement(&job, values), o.setStdin(&job))
 }
 
 // isParameter reports whether a variable is one that the settings stand for.
@@ -127,19 +126,6 @@ func (o *options) setStdin(job *launch.Job) error {
 		return fmt.Errorf("--stdin %s: want a rank's number, or none", o.stdin)
 	}
 	job.Stdin, job.StdinRank = os.Stdin, rank
-	return nil
-}
-
-func (o *options) setTimeout(job *launch.Job) error {
-	origin, text := "--timeout ", o.timeout
-	if text == "" {
-		origin, text = "MPIEXEC_TIMEOUT=", os.Getenv("MPIEXEC_TIMEOUT")
-	}
-	limit := params.Duration("timeout", 0, "", params.Range(0, 10000*24*time.Hour))
-	if err := limit.Spec().Check(cmp.Or(text, "0")); err != nil {
-		return fmt.Errorf("%s%s: %w", origin, text, err)
-	}
-	job.Timeout = limit.Get(params.Of("timeout", text).Scope(""))
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -63,13 +64,27 @@ func run(args []string) error {
 		_, err = fmt.Println(cli.VersionLine("mcarun"))
 		return err
 	}
+	return o.launch()
+}
+
+// launch prepares the job and runs it, both within the time limit.
+func (o *options) launch() error {
+	limit, err := o.timeLimit()
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	enforce(limit, launch.EndingTime, "while mcarun waited for a name server, a file system or the reader of its output")
+	prepared := enforce(limit, time.Second, "before the job started: a hostfile, a parameter file or a plugin gave no answer")
 	job, err := o.job()
+	prepared()
 	if err != nil {
 		return err
 	}
 	if o.dryRun {
 		return launch.DryRun(os.Stdout, job)
 	}
+	job.Timeout, job.Began = limit, began
 	job.Signals = launch.NotifySignals()
 	return launch.Run(context.Background(), job)
 }

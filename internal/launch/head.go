@@ -57,6 +57,9 @@ func newHead(job Job) *head {
 	if job.Env == nil {
 		job.Env = os.Environ()
 	}
+	if job.Began.IsZero() {
+		job.Began = time.Now()
+	}
 	h := &head{
 		job: job, inbox: newMailbox(), nodes: map[*site]*node{}, puts: map[string]string{},
 		dialing: make(chan struct{}, max(job.Remote.AtOnce, 1)), inputTaken: make(chan struct{}, 1), over: make(chan struct{}),
@@ -75,7 +78,7 @@ func (h *head) run(ctx context.Context) *Failure {
 	defer h.hangUp()
 	var timeout <-chan time.Time
 	if h.job.Timeout > 0 {
-		timeout = time.After(h.job.Timeout)
+		timeout = time.After(time.Until(h.job.Began.Add(h.job.Timeout)))
 	}
 	cancelled := ctx.Done()
 	for _, s := range h.plan.unsized() {

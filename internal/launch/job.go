@@ -26,6 +26,9 @@ const (
 	StatusNotFound  = 127
 )
 
+// EndingTime is how long after its Timeout a job may take to end in good order.
+const EndingTime = answerPatience + 2*signalGrace + drainPatience + time.Second
+
 // App is one program of a job.
 type App struct {
 	Argv  []string
@@ -60,6 +63,7 @@ type Job struct {
 	Output    console.Options
 
 	Timeout time.Duration    // 0 for none
+	Began   time.Time        // from when Timeout counts; zero for the call of Run
 	Signals <-chan os.Signal // from [NotifySignals], or nil
 	Remote  Remote
 }
