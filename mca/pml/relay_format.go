@@ -3,8 +3,7 @@ package pml
 import (
 	"encoding/binary"
 
-	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/internal/plugin/relay"
 )
 
 // The frames between a rank and a pml in a plugin, as specified in
@@ -32,6 +31,11 @@ const (
 	eagerCost   = 256
 	eagerCredit = 4 << 20
 )
+
+var format = relay.Format{
+	Framework: "pml", Post: kindPost, Eager: kindEager, Done: kindDone, Credit: kindCredit,
+	InitialCredit: eagerCredit, FrameCost: eagerCost, ByteCost: 1,
+}
 
 var le = binary.LittleEndian
 
@@ -92,8 +96,4 @@ func decodeOutcome(b []byte, ranks int) (s Status, message uint64, ok bool) {
 	}
 	s = Status{Peer: int32(le.Uint32(b)), Tag: int32(le.Uint32(b[4:])), Size: int(le.Uint64(b[8:])), Matched: b[24] != 0, Cancelled: b[25] != 0}
 	return s, le.Uint64(b[16:]), !s.Matched || s.Size >= 0 && Envelope{Peer: s.Peer, Tag: s.Tag}.valid(ranks, false)
-}
-
-func badFrame(kind uint8, word uint64, body []byte) error {
-	return errkey.BadFrame.Errorf("%w: a frame of kind %d, with word %d and %d bytes, makes no sense to a pml's relay", mca.ErrProtocol, kind, word, len(body))
 }

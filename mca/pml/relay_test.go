@@ -83,8 +83,10 @@ func FuzzOutcomes(f *testing.F) {
 			t.Errorf("refused with %v, and done is %v", err, request.Completion.Done())
 		case s.Matched && (s.Size < 0 || s.Peer < 0 || s.Peer >= ranks || s.Tag < 0):
 			t.Errorf("took the status %+v", s)
-		case bytes.Count(memory[16:], []byte{0xaa}) != 16 || r.credit > eagerCredit:
-			t.Errorf("the memory is %x, and the credit %d", memory, r.credit)
+		case bytes.Count(memory[16:], []byte{0xaa}) != 16:
+			t.Errorf("the memory is %x", memory)
+		case kind == kindCredit && word > 0 && err == nil:
+			t.Errorf("took back %d of credit that it had not spent", word)
 		case request.Completion.Done() && r.Receive(kind, word, body) == nil:
 			t.Error("a request completed twice")
 		}
@@ -131,7 +133,7 @@ func FuzzCommands(f *testing.F) {
 	mirror := shm.NewMirror(os.NewFile(uintptr(fd), "arena"))
 	f.Fuzz(func(t *testing.T, kind uint8, word uint64, body []byte) {
 		engine := lockedEngine(t)
-		s := &server{module: checked{t: t}, env: relay.Env{Env: mca.Env{Size: ranks}, Arena: mirror, Channel: relay.NewChannel(engine, "a rank")}}
+		s := newServer(relay.Env{Env: mca.Env{Size: ranks}, Arena: mirror, Channel: relay.NewChannel(engine, "a rank")}, checked{t: t})
 		if s.Receive(kind, word, body) == nil && kind == kindPost && s.Receive(kind, word, body) == nil {
 			t.Error("a number in use was posted again")
 		}

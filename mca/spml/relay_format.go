@@ -3,8 +3,7 @@ package spml
 import (
 	"encoding/binary"
 
-	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/internal/plugin/relay"
 )
 
 // The frames between a rank and a carrier in a plugin, as specified in
@@ -28,6 +27,11 @@ const (
 	eagerCredit = 1024
 )
 
+var format = relay.Format{
+	Framework: "spml", Post: kindPost, Eager: kindEager, Done: kindDone, Credit: kindCredit,
+	InitialCredit: eagerCredit, FrameCost: 1,
+}
+
 // Where a command's data lies.
 const (
 	nowhere = iota // or in the frame
@@ -48,6 +52,11 @@ type command struct {
 const commandSize = 48
 
 var le = binary.LittleEndian
+
+// mayBeEager reports whether the request's caller needs no answer.
+func (c *command) mayBeEager() bool {
+	return c.op == Put && c.dataLen <= maxEager || c.op == Update && c.dataLen == 0 || c.op == Fence
+}
 
 // encode gives the length a slot that an update has no use for: its data, if it
 // has any, is as wide as its word.
@@ -72,7 +81,8 @@ func decodeCommand(b *[commandSize]byte, ranks, segmentSize int) (c command, ok 
 	}
 	if c.op == Update {
 		c.atomic = Atomic{Op: AtomicOp(b[2]), Width: b[3], Operand: c.dataLen, Compare: le.Uint64(b[40:])}
-		if c.dataLen = 0; c.place != nowhere {
+		c.dataLen = 0
+		if c.place != nowhere {
 			c.dataLen = uint64(c.atomic.Width)
 		}
 	}
@@ -85,8 +95,4 @@ func decodeCommand(b *[commandSize]byte, ranks, segmentSize int) (c command, ok 
 		ok = c.dataLen == 0
 	}
 	return c, ok && rank < uint64(ranks)
-}
-
-func badFrame(kind uint8, word uint64, body []byte) error {
-	return errkey.BadFrame.Errorf("%w: a frame of kind %d, with word %d and %d bytes, makes no sense to an spml's relay", mca.ErrProtocol, kind, word, len(body))
 }

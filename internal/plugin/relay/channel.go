@@ -1,7 +1,7 @@
 // Package relay keeps a component that sees every operation, such as a pml, in a
 // plugin. The rank sends it commands and gets completions over a [Channel], and
-// buffers lie in the rank's arena, which the plugin maps. Frameworks build their
-// Serve on it, and components have no need of it.
+// buffers lie in the rank's arena, which the plugin maps. A framework supplies a
+// [Format] and the encoding of its commands, and [Client] and [Server] do the rest.
 package relay
 
 import (
@@ -56,7 +56,8 @@ func NewChannel(engine *progress.Engine, other string) *Channel {
 func (c *Channel) Join(h *ring.Handle, handler Handler) (err error) {
 	c.engine.Lock()
 	defer c.engine.Unlock()
-	if c.group, err = ring.Join(c.engine, h, new(shm.Arena)); err != nil {
+	c.group, err = ring.Join(c.engine, h, new(shm.Arena))
+	if err != nil {
 		return err
 	}
 	c.handler, c.peer = handler, c.group.Peer(1-h.Slot)

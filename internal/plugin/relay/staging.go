@@ -43,7 +43,8 @@ func (s *Staging) Get(n int) ([]byte, error) {
 	}
 	last := len(s.free[class]) - 1
 	block := s.free[class][last]
-	if s.free[class] = s.free[class][:last]; cap(block) >= slabSize {
+	s.free[class] = s.free[class][:last]
+	if cap(block) >= slabSize {
 		s.idle -= cap(block)
 	}
 	return block[:n], nil
