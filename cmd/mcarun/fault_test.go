@@ -22,21 +22,21 @@ func TestFirstCauseEndsTheJob(t *testing.T) {
 		status int
 		text   string
 	}{
-		"exit":              {[]string{"init", "1:exit=3", "barrier"}, 3, "exited with status 3"},
-		"exit before init":  {[]string{"1:exit=3", forever}, 3, "exited with status 3"},
-		"panic":             {[]string{"init", "1:panic=oh", "barrier"}, 2, "panic: oh"},
-		"signal":            {[]string{"init", "1:raise=9", "barrier"}, 137, "SIGKILL"},
-		"0 before init":     {[]string{"1:exit=0", "init", "barrier"}, 1, "before calling init"},
-		"0 before late":     {[]string{"1:exit=0", "sleep=100", "init", "barrier"}, 1, "before calling init"},
-		"0 while waiting":   {[]string{"1:sleep=100", "1:exit=0", "init", "barrier"}, 1, "before calling init"},
-		"no finalize":       {[]string{"init", "1:exit=0", "barrier"}, 1, "without calling finalize"},
-		"early finalize":    {[]string{"init", "1:finalize", "1:exit=0", "barrier"}, 1, "after finalize"},
-		"abort":             {[]string{"init", "1:abort=bad mesh; 100% \\ é", "barrier"}, 7, "aborted the job: bad mesh; 100% \\ é"},
-		"death is reported": {[]string{"init", "barrier", "0:abort=lost rank 1", "2:abort=lost rank 1", "sleep=20", "raise=9"}, 137, "SIGKILL"},
-		"abort is reported": {[]string{"init", "barrier", "0:abort=lost rank 1", "sleep=20", "1:abort=plugin died", forever}, 7, "plugin died"},
-		"refused dial":      {[]string{"init", "barrier", "0:abort=cannot connect to rank 1", "sleep=20", "1:raise=9", forever}, 137, "SIGKILL"},
-		"plugin in a dial":  {[]string{"init", "barrier", "0:abort=lost rank 1", "sleep=20", "1:abort=cannot connect to rank 2: plugin p exited", forever}, 7, "plugin p"},
-		"only a report":     {[]string{"init", "1:abort=lost rank 2", forever}, 7, "lost rank 2"},
+		"exit":               {[]string{"init", "1:exit=3", "barrier"}, 3, "exited with status 3"},
+		"exit before init":   {[]string{"1:exit=3", forever}, 3, "exited with status 3"},
+		"panic":              {[]string{"init", "1:panic=oh", "barrier"}, 2, "panic: oh"},
+		"signal":             {[]string{"init", "1:raise=9", "barrier"}, 137, "SIGKILL"},
+		"0 before init":      {[]string{"1:exit=0", "init", "barrier"}, 1, "before calling init"},
+		"0 before late":      {[]string{"1:exit=0", "sleep=100", "init", "barrier"}, 1, "before calling init"},
+		"0 while waiting":    {[]string{"1:sleep=100", "1:exit=0", "init", "barrier"}, 1, "before calling init"},
+		"no finalize":        {[]string{"init", "1:exit=0", "barrier"}, 1, "without calling finalize"},
+		"early finalize":     {[]string{"init", "1:finalize", "1:exit=0", "barrier"}, 1, "after finalize"},
+		"abort":              {[]string{"init", "1:abort=bad mesh; 100% \\ é", "barrier"}, 7, "aborted the job: bad mesh; 100% \\ é"},
+		"death is reported":  {[]string{"init", "barrier", "0:lost=1", "2:lost=1", "sleep=20", "raise=9"}, 137, "SIGKILL"},
+		"abort is reported":  {[]string{"init", "barrier", "0:lost=1", "sleep=20", "1:abort=plugin died", forever}, 7, "plugin died"},
+		"words do not count": {[]string{"init", "barrier", "1:abort=could not connect to rank 0's database", "sleep=150", "0:exit=3", forever}, 7, "0's database"},
+		"plugin in a dial":   {[]string{"init", "barrier", "0:lost=1", "sleep=20", "1:abort=cannot connect to rank 2: plugin p exited", forever}, 7, "plugin p"},
+		"only a report":      {[]string{"init", "1:lost=2", forever}, 7, "lost rank 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := probes(t, "-n 3", c.steps...).Run(t)

@@ -184,8 +184,8 @@ func (report pmiEvents) Arrived(puts map[string]string) {
 	report(message{Kind: kindArrived, Puts: puts})
 }
 
-func (report pmiEvents) Aborted(rank, code int, text string) {
-	report(message{Kind: kindAborted, Rank: rank, Code: code, Text: text})
+func (report pmiEvents) Aborted(rank, code int, text string, peerLost bool) {
+	report(message{Kind: kindAborted, Rank: rank, Code: code, Text: text, PeerLost: peerLost})
 }
 
 func (report pmiEvents) Attends(rank int) { report(message{Kind: kindAttends, Rank: rank}) }

@@ -38,7 +38,7 @@ const (
 	kindFinalized                  // Rank
 	kindWaiting                    // Rank: the host's first in a barrier
 	kindArrived                    // Puts: all of the host's ranks are in the barrier
-	kindAborted                    // Rank, Code, Text
+	kindAborted                    // Rank, Code, Text, PeerLost
 	kindExited                     // Rank, and Code or Signal
 	kindOutput                     // Rank, Stream, Data, Last
 	kindTaken                      // one kindInput has been written
@@ -66,6 +66,8 @@ type message struct {
 	Last   bool
 	Puts   map[string]string
 	Work   *work
+
+	PeerLost bool // the abort may be only the effect of another rank's end
 
 	from *node // set by the head on arrival
 }

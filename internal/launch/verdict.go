@@ -2,7 +2,6 @@ package launch
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -15,21 +14,14 @@ import (
 )
 
 const (
-	// causePatience is how long a report of a lost peer waits for news of what
+	// causeTimeout is how long a report of a lost peer waits for news of what
 	// happened to that peer, which is slower through a wrapper or another host.
-	causePatience = 400 * time.Millisecond
+	causeTimeout = 400 * time.Millisecond
 
 	// courtesy is how long the others may go on after a rank fails outside
 	// init and finalize. All may be about to exit too, while one says why.
 	courtesy = 200 * time.Millisecond
 )
-
-// lostPeer marks an abort that may be only the effect of another rank's end: a
-// link was lost, or could not be made.
-var lostPeer = regexp.MustCompile(`(lost|connect to|descriptors (to|from)) rank \d|lost a rank`)
-
-// deadPlugin marks one that is a cause, even if it came to light in making a link.
-var deadPlugin = regexp.MustCompile(`plugin .+ (was killed|exited)`)
 
 type rankState struct {
 	pid                                int
@@ -109,14 +101,15 @@ func (v *verdict) aborted(m message) (time.Duration, bool) {
 	if text := strings.TrimSpace(m.Text); text != "" {
 		why = fmt.Sprintf("%s %s the job: %s", v.name(m.Rank), verb, text)
 	}
-	if why += v.limits(m.Rank); !lostPeer.MatchString(m.Text) || deadPlugin.MatchString(m.Text) {
+	why += v.limits(m.Rank)
+	if !m.PeerLost {
 		return 0, v.fail(pmi.ExitStatus(m.Code), why)
 	}
 	if v.failure != nil {
 		return 0, false
 	}
 	v.failure = &Failure{Status: pmi.ExitStatus(m.Code), Message: why}
-	return causePatience, true
+	return causeTimeout, true
 }
 
 func (v *verdict) exited(m message, r rankState) (time.Duration, bool) {

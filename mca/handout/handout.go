@@ -13,6 +13,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -73,7 +74,7 @@ func (d *Desk) Serve(ctx context.Context, job mca.Job, give func(index int, pass
 		select {
 		case c := <-callers:
 			if err := give(c.index, c.pass); err != nil {
-				return fmt.Errorf("pass descriptors to rank %d: %w", job.Peers[c.index].Rank, err)
+				return blame(job.Peers[c.index], fmt.Errorf("pass descriptors to rank %d: %w", job.Peers[c.index].Rank, err))
 			}
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -129,9 +130,19 @@ func (d *Desk) Ask(ctx context.Context, job mca.Job, from mca.Peer, n int) (file
 		files, err = fdpass.Recv(conn, n)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("get descriptors from rank %d: %w", from.Rank, errors.Join(ctx.Err(), err))
+		return nil, blame(from, fmt.Errorf("get descriptors from rank %d: %w", from.Rank, errors.Join(ctx.Err(), err)))
 	}
 	return files, nil
+}
+
+// blame makes err the loss of a peer, if it is that peer's end of a socket that has gone.
+func blame(peer mca.Peer, err error) error {
+	for _, gone := range []error{io.EOF, io.ErrUnexpectedEOF, syscall.EPIPE, syscall.ECONNRESET, syscall.ECONNREFUSED} {
+		if errors.Is(err, gone) {
+			return &mca.PeerLost{Rank: peer.Rank, Cause: err}
+		}
+	}
+	return err
 }
 
 // Exchange gives every other peer of the job a copy of mine, and closes the desk.

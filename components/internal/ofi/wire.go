@@ -138,7 +138,7 @@ func (w *wire) Poll() (int, error) {
 		work++
 		if o.Outcome != device.Done && o.Peer == device.AnyPeer {
 			// The provider does not say whose message broke off.
-			return work, fmt.Errorf("may have lost a rank that was sending: %w", o.Failure())
+			return work, fmt.Errorf("%w, perhaps one that was sending: %w", mca.ErrPeerLost, o.Failure())
 		}
 		w.ended(o)
 	}

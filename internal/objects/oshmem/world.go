@@ -96,7 +96,7 @@ func join(options Options) (*World, error) {
 	w := &World{process: p, engine: p.Engine}
 	if err := w.start(options); err != nil {
 		if p.Size() > 1 {
-			p.Abort(1, err.Error()) // the others may be waiting for this PE
+			p.Fail(err) // the others may be waiting for this PE
 		}
 		return nil, errors.Join(err, p.Leave())
 	}

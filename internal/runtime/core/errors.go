@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/errkey"
 )
 
 // The classes of error that a call can return. Package mpi documents them.
@@ -31,4 +32,11 @@ func failure(err error) error {
 		return ErrFinalized
 	}
 	return err
+}
+
+// blamesPeer reports whether err may be only the effect of another rank's end: a
+// link was lost, or could not be made. A plugin's failure is a cause, even if it
+// came to light in making a link.
+func blamesPeer(err error) bool {
+	return (errors.Is(err, mca.ErrPeerLost) || errors.Is(err, errkey.Connect)) && !errors.Is(err, mca.ErrPlugin)
 }

@@ -72,7 +72,7 @@ func Init(commandLine []params.Setting) (*Process, error) {
 	launcher.Attend(p.answer)
 	if err := p.start(commandLine); err != nil {
 		if launcher.Size() > 1 {
-			p.Abort(1, mca.Stack(err))
+			p.Fail(err)
 		}
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (p *Process) endWithJob() {
 		err := p.Engine.Err()
 		p.Engine.Unlock()
 		if p.isFatal(err) {
-			p.Abort(1, mca.Stack(err))
+			p.Fail(err)
 		}
 	}
 }
@@ -157,7 +157,7 @@ func (p *Process) endWithJob() {
 // that exited on the error would otherwise be blamed for a peer's death.
 func (p *Process) announce(err error) {
 	if p.isFatal(err) {
-		p.launcher.BeginAbort(1, mca.Stack(err))
+		p.launcher.BeginAbort(1, mca.Stack(err), blamesPeer(err))
 	}
 }
 
@@ -184,6 +184,13 @@ func (p *Process) PML() pml.Module { return p.pml }
 
 // Abort ends the whole job with that status and message. It does not return.
 func (p *Process) Abort(status int, message string) { p.launcher.Abort(status, message) }
+
+// Fail is Abort for an error of the library's, whose type tells the launcher
+// whether to look for the cause on another rank.
+func (p *Process) Fail(err error) {
+	p.launcher.BeginAbort(1, mca.Stack(err), blamesPeer(err))
+	p.Abort(1, mca.Stack(err))
+}
 
 // Finalize waits until every rank has called it, and releases everything.
 // Meanwhile the engine's helper finishes what this rank has begun.

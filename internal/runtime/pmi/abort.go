@@ -19,11 +19,9 @@ const (
 // Abort ends the whole job with the exit status code, and does not return.
 // mcarun prints the message of the job's first cause, with the rank that sent
 // it; elsewhere the message goes to this process's standard error.
-//
-// A rank that aborts because a peer vanished must say "lost rank N": mcarun
-// then reports what happened to that peer instead.
 func (c *Client) Abort(code int, message string) {
-	if c.BeginAbort(code, message); c.abortSent {
+	c.BeginAbort(code, message, false)
+	if c.abortSent {
 		// Exiting now would make the peers report this rank as lost.
 		select {
 		case <-c.lost:
@@ -34,14 +32,17 @@ func (c *Client) Abort(code int, message string) {
 }
 
 // BeginAbort is the part of Abort that tells the launcher. Only the first call counts.
-func (c *Client) BeginAbort(code int, message string) {
-	c.aborting.Do(func() { c.abortSent = c.sendAbort(code, message) })
+// PeerLost says that the failure may be only the effect of another rank's end, so
+// that mcarun reports what happened to that rank instead.
+func (c *Client) BeginAbort(code int, message string, peerLost bool) {
+	c.aborting.Do(func() { c.abortSent = c.sendAbort(code, message, peerLost) })
 }
 
-func (c *Client) sendAbort(code int, message string) (delivered bool) {
+func (c *Client) sendAbort(code int, message string, peerLost bool) (delivered bool) {
 	request := fmt.Sprintf("cmd=abort exitcode=%d", code)
 	if c.underMcarun() {
-		_, err := fmt.Fprintf(c.conn, "%s reason=%s\n", request, encoding.EncodeToString([]byte(message[:min(len(message), c.chunk)])))
+		reason := encoding.EncodeToString([]byte(message[:min(len(message), c.chunk)]))
+		_, err := fmt.Fprintf(c.conn, "%s peer_lost=%t reason=%s\n", request, peerLost, reason)
 		delivered = err == nil
 	}
 	if !delivered {

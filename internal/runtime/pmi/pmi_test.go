@@ -21,7 +21,7 @@ func (*oneHost) Joined(int, bool)                 {}
 func (*oneHost) Waiting(int)                      {}
 func (*oneHost) Attends(int)                      {}
 func (*oneHost) Told(int, []byte)                 {}
-func (*oneHost) Aborted(int, int, string)         {}
+func (*oneHost) Aborted(int, int, string, bool)   {}
 func (h *oneHost) Arrived(puts map[string]string) { go h.server.Release(puts) }
 
 func newOneHost(size int) *Server {

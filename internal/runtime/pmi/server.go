@@ -20,8 +20,9 @@ type Events interface {
 	// Arrived reports that all of them have entered it, and what they put
 	// since the last. They stay there until Release.
 	Arrived(puts map[string]string)
-	// Aborted reports a rank's request to end the job.
-	Aborted(rank, code int, message string)
+	// Aborted reports a rank's request to end the job, and whether it is
+	// because the rank has lost a peer.
+	Aborted(rank, code int, message string, peerLost bool)
 	// Attends reports that a rank can be asked, until it finalizes.
 	Attends(rank int)
 	// Told reports what a rank has to say, asked or not.
@@ -131,7 +132,7 @@ func (s *Server) answer(request message, conn io.Writer, rank, app int) (string,
 			code = 1
 		}
 		reason, _ := encoding.DecodeString(request["reason"]) // the abort counts, with or without it
-		s.events.Aborted(rank, code, string(reason))
+		s.events.Aborted(rank, code, string(reason), request["peer_lost"] == "true")
 		return "", nil
 	case cmdAttend:
 		s.attend(rank, conn)

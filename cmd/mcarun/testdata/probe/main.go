@@ -57,6 +57,9 @@ func do(action, operand string) {
 		}
 	case "say":
 		fmt.Println(operand)
+	case "lost":
+		client.BeginAbort(7, "lost rank "+operand, true)
+		client.Abort(7, "")
 	case "abort":
 		client.Abort(7, operand)
 	case "exit":
