@@ -78,6 +78,26 @@ type Env struct {
 	Log        hclog.Logger  // never for use per message
 }
 
+// Module is what the open components of every framework have in common.
+type Module interface{ Close() error }
+
+// AddrOf returns what peers need to reach a module, if it has a method Addr.
+func AddrOf(m Module) string {
+	if addressed, ok := m.(interface{ Addr() string }); ok {
+		return addressed.Addr()
+	}
+	return ""
+}
+
+// DetailOf returns what a module says of itself in the report, such as its device,
+// if it is a [fmt.Stringer].
+func DetailOf(m Module) string {
+	if described, ok := m.(fmt.Stringer); ok {
+		return described.String()
+	}
+	return ""
+}
+
 // Peer is a rank of the job, possibly this one, as a component sees it.
 type Peer struct {
 	Rank     int

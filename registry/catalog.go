@@ -6,8 +6,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/plugin/supervisor"
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/params"
 )
 
@@ -20,50 +22,67 @@ type Linked struct {
 // Catalog is every component that a program could use on this host.
 type Catalog struct {
 	Components []*Component  // by framework, then by falling priority
+	Unknown    []*Component  // executables of frameworks that there are not, each with its Err
 	Params     []params.Spec // those of no component, fully named
 	Path       []string      // where plugins were looked for
 
 	settings params.Settings
 	values   params.Values
-	host     *host
+	plugins  *supervisor.Supervisor
 
-	described      []*framework // those of which every plugin that could run is known
+	described      []*Framework // those of which every plugin that could run is known
 	known          []*wire.KnownPlugin
 	cached         func() []*wire.KnownPlugin
 	readOnly       bool // another rank writes the cache
-	programUnknown bool // it may have linked components that this process lacks
+	programUnknown bool // the program may have linked components that this process lacks
 }
 
-func newCatalog(settings params.Settings, linked Linked, h *host, path []string) *Catalog {
+func newSupervisor(settings params.Settings, environ []string, arena *shm.Arena) *supervisor.Supervisor {
+	return supervisor.New(pluginTimeout.Get(settings.Scope("")), environ, arena)
+}
+
+func newCatalog(settings params.Settings, linked Linked, plugins *supervisor.Supervisor, path []string) *Catalog {
 	cat := &Catalog{
-		Params: slices.Concat(baseSpecs(), linked.Params), Path: path,
-		settings: settings, values: settings.Scope(""), host: h, cached: sync.OnceValue(readCache),
+		Params:   slices.Concat(baseSpecs(), linked.Params),
+		Path:     path,
+		settings: settings,
+		values:   settings.Scope(""),
+		plugins:  plugins,
+		cached:   sync.OnceValue(readCache),
 	}
 	for _, impl := range linked.Components {
-		if c := cat.entry(impl.Info().Framework, impl.Info().Name); c != nil && !c.Linked {
-			c.Linked, c.linked = true, impl
-			c.use(impl, PathLinked, settings)
-			c.settle(settings)
-		}
+		cat.link(impl)
 	}
 	cat.discover()
 	cat.sort()
 	return cat
 }
 
-// entry finds or adds a component. It is nil for an unknown framework.
-func (cat *Catalog) entry(frameworkName, name string) *Component {
-	i := slices.IndexFunc(frameworks, func(f *framework) bool { return f.name == frameworkName })
-	if i < 0 {
-		return nil
+func (cat *Catalog) link(impl mca.Component) {
+	info := impl.Info()
+	f, err := Lookup(info.Framework)
+	if err != nil {
+		return // nothing in this program can use it
 	}
-	for _, c := range cat.of(frameworks[i]) {
+	c := cat.entry(f, info.Name)
+	if c.Linked {
+		return
+	}
+	c.Linked = true
+	c.linked = impl
+	c.use(impl, PathLinked, cat.settings) // placement is read under the component's aliases too
+	c.place(cat.settings)
+}
+
+// entry finds or adds a component.
+func (cat *Catalog) entry(f *Framework, name string) *Component {
+	for _, c := range cat.of(f) {
 		if c.Name == name {
 			return c
 		}
 	}
-	c := &Component{Info: mca.Info{Framework: frameworkName, Name: name}, framework: frameworks[i]}
-	c.declare(nil, cat.settings)
+	c := &Component{Info: mca.Info{Framework: f.Name, Name: name}, framework: f}
+	c.declare(cat.settings)
 	cat.Components = append(cat.Components, c)
 	return c
 }
@@ -74,7 +93,7 @@ func (cat *Catalog) sort() {
 	})
 }
 
-func (cat *Catalog) of(f *framework) []*Component {
+func (cat *Catalog) of(f *Framework) []*Component {
 	return slices.DeleteFunc(slices.Clone(cat.Components), func(c *Component) bool { return c.framework != f })
 }
 
@@ -88,23 +107,40 @@ func (cat *Catalog) Specs() []params.Spec {
 }
 
 // listText shows a framework's selection list as the user set it.
-func (cat *Catalog) listText(f *framework) string {
-	list, origin := f.selection.Get(cat.values), f.selection.Origin(cat.values)
+func (cat *Catalog) listText(f *Framework) string {
+	list := f.list.Get(cat.values)
+	origin := f.list.Origin(cat.values)
 	if origin.Source == params.SourceCommandLine {
-		return fmt.Sprintf("--mca %s %s", f.name, list)
+		return fmt.Sprintf("--mca %s %s", f.Name, list)
 	}
-	return fmt.Sprintf("%s = %s (%s)", f.name, list, origin)
+	return fmt.Sprintf("%s = %s (%s)", f.Name, list, origin)
 }
 
 // requested reports whether the user asked for c by name.
 func (cat *Catalog) requested(c *Component) bool {
-	list := c.framework.selection.Get(cat.values)
+	list := c.framework.list.Get(cat.values)
 	return !list.Exclude && len(list.Names) > 0 && list.Allows(c.names()...)
 }
 
-// Allowed reports whether the selection list admits c. A rank must reach
-// itself, so btl/self is left out only by name.
+// Allowed reports whether the selection list admits c. An essential component is
+// left out only by name.
 func (cat *Catalog) Allowed(c *Component) bool {
-	list := c.framework.selection.Get(cat.values)
-	return list.Allows(c.names()...) || !list.Exclude && c.String() == "btl/self"
+	if c.framework == nil {
+		return true
+	}
+	list := c.framework.list.Get(cat.values)
+	return list.Allows(c.names()...) || !list.Exclude && slices.Contains(c.framework.Essential, c.Name)
+}
+
+// screen returns why c is not worth opening, or nil.
+func (cat *Catalog) screen(c *Component) error {
+	switch {
+	case !cat.Allowed(c):
+		return fmt.Errorf("excluded by %s", cat.listText(c.framework))
+	case c.active == nil:
+		return cat.whyAbsent(c)
+	case cat.requested(c):
+		return nil
+	}
+	return c.Needs.Unmet()
 }

@@ -22,7 +22,8 @@ func (cat *Catalog) Check() (warnings []string, err error) {
 	}
 	for _, f := range cat.described {
 		for _, name := range cat.unknownNames(f) {
-			if prefix := f.name + "_" + name; cat.programUnknown && placementOf(cat.settings.Scope(prefix)) == placeLinked {
+			prefix := f.Name + "_" + name
+			if cat.programUnknown && placementOf(cat.settings.Scope(prefix)) == placeLinked {
 				undescribed = append(undescribed, prefix)
 			} else {
 				faults = append(faults, cat.unknownComponent(f, name))
@@ -34,8 +35,8 @@ func (cat *Catalog) Check() (warnings []string, err error) {
 }
 
 // unknownNames returns what a framework's list asks for, and no component is called.
-func (cat *Catalog) unknownNames(f *framework) []string {
-	list := f.selection.Get(cat.values)
+func (cat *Catalog) unknownNames(f *Framework) []string {
+	list := f.list.Get(cat.values)
 	if list.Exclude {
 		return nil
 	}
@@ -44,15 +45,15 @@ func (cat *Catalog) unknownNames(f *framework) []string {
 	})
 }
 
-func (cat *Catalog) unknownComponent(f *framework, name string) error {
+func (cat *Catalog) unknownComponent(f *Framework, name string) error {
 	var offered []string
 	for _, c := range cat.of(f) {
 		offered = append(offered, c.Name)
 	}
 	text := fmt.Sprintf("%s: there is no %s component %q; there are: %s. Install the plugin mca_%[2]s_%[3]s in a directory of mca_base_component_path (%[5]s), or change the list",
-		cat.listText(f), f.name, name, strings.Join(offered, ", "), strings.Join(cat.Path, ":"))
+		cat.listText(f), f.Name, name, strings.Join(offered, ", "), strings.Join(cat.Path, ":"))
 	if cat.programUnknown {
-		text += fmt.Sprintf(". If the program has it linked, add --mca %s_%s_placement linked", f.name, name)
+		text += fmt.Sprintf(". If the program has it linked, add --mca %s_%s_placement linked", f.Name, name)
 	}
 	return errors.New(text)
 }

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/params"
 )
 
@@ -12,7 +11,7 @@ type DataPath string
 // The data paths.
 const (
 	PathLinked   DataPath = "linked"   // the component runs in the rank
-	PathHandover DataPath = "handover" // a plugin sets up links, and steps aside
+	PathHandover DataPath = "handover" // a plugin sets things up, and steps aside
 	PathRelay    DataPath = "relay"    // a plugin sees each message
 )
 
@@ -31,7 +30,7 @@ type Component struct {
 	Shadowed  []string      // executables of the same name, later on the path
 	Err       error         // why the plugin cannot be used
 
-	framework *framework
+	framework *Framework // nil if there is none of its name
 	linked    mca.Component
 	plugin    mca.Component // nil until it has been described
 	active    mca.Component // the copy that would run, or nil
@@ -45,24 +44,31 @@ func (c *Component) prefix() string { return c.Framework + "_" + c.Name }
 
 func (c *Component) names() []string { return append([]string{c.Name}, c.Aliases...) }
 
+// Active returns the copy that would run, as its framework's own type, or nil.
+func (c *Component) Active() mca.Component { return c.active }
+
 // use makes impl the copy that runs.
 func (c *Component) use(impl mca.Component, path DataPath, settings params.Settings) {
-	c.active, c.Info, c.DataPath = impl, impl.Info(), path
-	c.declare(impl, settings)
+	c.active = impl
+	c.Info = impl.Info()
+	c.DataPath = path
+	c.declare(settings)
 }
 
-// declare works out the component's parameters, and reads the framework's.
-func (c *Component) declare(impl mca.Component, settings params.Settings) {
+// declare works out the component's parameters, and reads those of selection.
+func (c *Component) declare(settings params.Settings) {
 	aliases := c.AliasPrefixes()
+	priority := c.framework.priority(c.Info.Priority)
 	c.values = settings.Scope(c.prefix(), aliases...)
-	c.Priority = priority(c.Info).Get(c.values)
+	c.Priority = priority.Get(c.values)
 	c.Placement = placementOf(c.values)
-	specs := params.Specs(priority(c.Info), placement)
-	if b, ok := impl.(btl.Component); ok {
-		specs = append(specs, eagerLimit(b).Spec())
+	specs := params.Specs(priority, placement)
+	if c.active != nil && c.framework.ComponentParams != nil {
+		specs = append(specs, c.framework.ComponentParams(c.active)...)
 	}
-	c.Specs = make([]params.Spec, 0, len(specs)+len(c.Params))
-	for _, spec := range append(specs, c.Params...) {
-		c.Specs = append(c.Specs, spec.Qualify(c.prefix(), aliases...))
+	specs = append(specs, c.Params...)
+	for i, spec := range specs {
+		specs[i] = spec.Qualify(c.prefix(), aliases...)
 	}
+	c.Specs = specs
 }

@@ -1,12 +1,12 @@
 package registry
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/plugin/supervisor"
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/shm"
@@ -17,9 +17,9 @@ import (
 // every plugin about itself. A plugin that cannot be used is not an error here:
 // its Component says why.
 func Describe(settings params.Settings, linked Linked) *Catalog {
-	cat := newCatalog(settings, linked, newHost(settings, os.Environ(), new(shm.Arena)), searchPath(settings))
+	cat := newCatalog(settings, linked, newSupervisor(settings, os.Environ(), new(shm.Arena)), searchPath(settings))
 	cat.cached = func() []*wire.KnownPlugin { return nil }
-	cat.described = frameworks
+	cat.described = Frameworks()
 	cat.learn(cat.Components)
 	return cat
 }
@@ -28,20 +28,27 @@ func Describe(settings params.Settings, linked Linked) *Catalog {
 // environ. It describes the plugins that they may need, and returns a variable
 // that spares them doing so, and printing the warnings.
 func Prepare(settings params.Settings, linked Linked, environ []string) (variable string, warnings []string, err error) {
-	cat := newCatalog(settings, linked, newHost(settings, environ, nil), searchPath(settings))
+	cat := newCatalog(settings, linked, newSupervisor(settings, environ, nil), searchPath(settings))
 	cat.programUnknown = true
 	cat.describe(frameworks...)
 	warnings, err = cat.Check()
-	return encodeKnown(&wire.Known{
-		Plugins: cat.known, Directories: toBytes(cat.Path), GivenPath: givenPath(settings), Warnings: toBytes(warnings),
-	}), warnings, err
+	variable = encodeKnown(&wire.Known{
+		Plugins:     cat.known,
+		Directories: toBytes(cat.Path),
+		GivenPath:   givenPath(settings),
+		Warnings:    toBytes(warnings),
+	})
+	return variable, warnings, err
 }
 
+// givenPath is mca_base_component_path as it was set. An added entry tells an
+// empty value from none.
 func givenPath(settings params.Settings) [][]byte {
-	if !componentPath.IsSet(settings.Scope("")) {
+	values := settings.Scope("")
+	if !componentPath.IsSet(values) {
 		return nil
 	}
-	return toBytes(append(componentPath.Get(settings.Scope("")), ""))
+	return toBytes(append(componentPath.Get(values), ""))
 }
 
 func toBytes(texts []string) (all [][]byte) {
@@ -51,31 +58,20 @@ func toBytes(texts []string) (all [][]byte) {
 	return all
 }
 
-// load makes a rank's catalog, with the help of what its launcher has found.
-func (s *selection) load() error {
-	inherited, path := inheritedKnown(), searchPath(s.Settings)
-	if inherited.Directories != nil && slices.EqualFunc(inherited.GivenPath, givenPath(s.Settings), bytes.Equal) {
-		path = nil // the launcher's working directory and installation are the ones that count
-		for _, dir := range inherited.Directories {
-			path = append(path, string(dir))
-		}
+func toStrings(all [][]byte) (texts []string) {
+	for _, text := range all {
+		texts = append(texts, string(text))
 	}
-	s.catalog = newCatalog(s.Settings, s.Linked, newHost(s.Settings, os.Environ(), s.Arena), path)
-	s.catalog.known, s.catalog.readOnly = inherited.Plugins, s.Rank != 0
-	s.catalog.describe(pmlFramework, btlFramework)
-	warnings, err := s.catalog.Check()
-	for _, warning := range warnings {
-		if s.Rank == 0 && !slices.ContainsFunc(inherited.Warnings, func(seen []byte) bool { return string(seen) == warning }) {
-			fmt.Fprintln(os.Stderr, "gomca: warning:", warning)
-		}
-	}
-	return err
+	return texts
 }
 
-// describe learns of those plugins of the frameworks that could run.
-func (cat *Catalog) describe(fs ...*framework) {
+// describe learns of those plugins of the frameworks that could run, once.
+func (cat *Catalog) describe(fs ...*Framework) {
 	var wanted []*Component
 	for _, f := range fs {
+		if slices.Contains(cat.described, f) {
+			continue
+		}
 		cat.described = append(cat.described, f)
 		// A name that nothing has may be the alias of any plugin.
 		aliased := len(cat.unknownNames(f)) > 0
@@ -88,7 +84,7 @@ func (cat *Catalog) describe(fs ...*framework) {
 	cat.learn(wanted)
 }
 
-// learn describes the plugins of components, all at once.
+// learn describes the plugins of components, all at once, and places the components.
 func (cat *Catalog) learn(components []*Component) {
 	var asking sync.WaitGroup
 	var fresh []*wire.KnownPlugin
@@ -99,47 +95,63 @@ func (cat *Catalog) learn(components []*Component) {
 		}
 		identity, err := vet(c.Path)
 		if err != nil {
-			c.Err = fmt.Errorf("plugin %s is refused: %w", c.Path, err)
+			c.Err = refusal(c.Path, err)
 			continue
 		}
-		if answers[c] = findKnown(cat.known, c.Path, identity); answers[c] != nil {
-			continue
+		known := cat.recall(c.Path, identity)
+		if known == nil {
+			known = &wire.KnownPlugin{Path: []byte(c.Path), Identity: identity}
+			cat.known = append(cat.known, known)
+			fresh = append(fresh, known)
+			asking.Go(func() { cat.ask(known) })
 		}
-		k := findKnown(cat.cached(), c.Path, identity)
-		if k == nil {
-			k = &wire.KnownPlugin{Path: []byte(c.Path), Identity: identity}
-			fresh = append(fresh, k)
-			asking.Go(func() {
-				d, err := cat.host.describe(c.Path)
-				k.Description, k.Failure = d, mca.EncodeError(err)
-			})
-		}
-		answers[c], cat.known = k, append(cat.known, k)
+		answers[c] = known
 	}
 	asking.Wait()
 	if !cat.readOnly {
 		remember(fresh)
 	}
-	for c, k := range answers {
-		c.Err = c.adopt(k, cat.host)
+	for c, known := range answers {
+		c.Err = cat.adopt(c, known)
 	}
 	for _, c := range components {
-		c.settle(cat.settings)
+		c.place(cat.settings)
 	}
 	cat.sort()
 }
 
+// recall returns what the launcher or the cache knows of a file, or nil.
+func (cat *Catalog) recall(path, identity string) *wire.KnownPlugin {
+	if known := findKnown(cat.known, path, identity); known != nil {
+		return known
+	}
+	known := findKnown(cat.cached(), path, identity)
+	if known != nil {
+		cat.known = append(cat.known, known)
+	}
+	return known
+}
+
+func (cat *Catalog) ask(known *wire.KnownPlugin) {
+	description, err := cat.plugins.Describe(string(known.Path))
+	known.Description = description
+	known.Failure = mca.EncodeError(err)
+}
+
 // adopt makes the described plugin one of the component's copies.
-func (c *Component) adopt(k *wire.KnownPlugin, h *host) (err error) {
-	d := k.Description
+func (cat *Catalog) adopt(c *Component, known *wire.KnownPlugin) error {
+	d := known.Description
 	if d == nil {
-		return mca.DecodeError(k.Failure)
+		return mca.DecodeError(known.Failure)
 	}
 	if d.Framework != c.Framework || d.Name != c.Name {
-		return fmt.Errorf("plugin %s is refused: it holds %s/%s, so its file must be called mca_%[2]s_%[3]s", c.Path, d.Framework, d.Name)
+		return refusal(c.Path, fmt.Errorf("it holds %s/%s, so its file must be called mca_%[1]s_%[2]s", d.Framework, d.Name))
 	}
-	if c.plugin, err = (executable{d, h, c.Path}).component(); err == nil {
-		c.Protocol = wire.Version
+	proxy, err := proxyFor(supervisor.Executable{Description: d, Path: c.Path, Supervisor: cat.plugins})
+	if err != nil {
+		return err
 	}
-	return err
+	c.plugin = proxy
+	c.Protocol = wire.Version
+	return nil
 }

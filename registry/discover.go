@@ -10,11 +10,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/params"
 )
 
 // pluginName has no dot, which passes over Open MPI's mca_*.so.
-var pluginName = regexp.MustCompile(`^mca_([a-z]+)_([A-Za-z0-9_-]+)$`)
+var pluginName = regexp.MustCompile(`^mca_([A-Za-z0-9]+)_([A-Za-z0-9_-]+)$`)
 
 // searchPath returns the directories to search, as absolute paths.
 func searchPath(settings params.Settings) (dirs []string) {
@@ -29,7 +30,8 @@ func searchPath(settings params.Settings) (dirs []string) {
 		case systemDefault:
 			dir = settings.BinDir
 		}
-		if absolute, err := filepath.Abs(dir); dir != "" && err == nil && !slices.Contains(dirs, absolute) {
+		absolute, err := filepath.Abs(dir)
+		if dir != "" && err == nil && !slices.Contains(dirs, absolute) {
 			dirs = append(dirs, absolute)
 		}
 	}
@@ -52,17 +54,27 @@ func (cat *Catalog) discover() {
 		entries, _ := os.ReadDir(dir) // a directory that is not there holds no plugin
 		for _, entry := range entries {
 			name := pluginName.FindStringSubmatch(entry.Name())
-			if name == nil || entry.IsDir() {
-				continue
-			}
-			switch c, path := cat.entry(name[1], name[2]), filepath.Join(dir, entry.Name()); {
-			case c == nil:
-			case c.Path == "":
-				c.Path = path
-			default:
-				c.Shadowed = append(c.Shadowed, path)
+			if name != nil && !entry.IsDir() {
+				cat.addPlugin(name[1], name[2], filepath.Join(dir, entry.Name()))
 			}
 		}
+	}
+}
+
+func (cat *Catalog) addPlugin(framework, name, path string) {
+	f, err := Lookup(framework)
+	if err != nil {
+		if unix.Access(path, unix.X_OK) == nil { // any other file may have such a name by chance
+			info := mca.Info{Framework: framework, Name: name}
+			cat.Unknown = append(cat.Unknown, &Component{Info: info, Path: path, Placement: placeAuto, Err: refusal(path, err)})
+		}
+		return
+	}
+	c := cat.entry(f, name)
+	if c.Path == "" {
+		c.Path = path
+	} else {
+		c.Shadowed = append(c.Shadowed, path)
 	}
 }
 

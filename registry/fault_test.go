@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	_ "github.com/gomca/gomca/internal/runtime/frameworks" // for Load
 	"github.com/gomca/gomca/internal/testing/jobtest"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"

@@ -1,76 +1,134 @@
+// Package registry finds components, decides where each runs, and selects among
+// them, with a reason for every loser. It knows no framework but those that are
+// given to [Register].
 package registry
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"os"
-	"time"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/gomca/gomca/internal/plugin/supervisor"
 	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/params"
 )
 
-// The placements.
+// Scope is what a component is selected for.
+type Scope string
+
+// The scopes. Under the first two the best component alone is opened. Under the
+// others all usable ones are, and the framework's user chooses among their modules.
 const (
-	placeAuto   = "auto"
-	placePlugin = "plugin"
-	placeLinked = "linked"
+	PerProcess      Scope = "process"
+	PerJob          Scope = "job"
+	PerPeer         Scope = "peer"
+	PerCommunicator Scope = "communicator"
+	PerWindow       Scope = "window"
 )
 
-// The words of mca_base_component_path that stand for its default directories.
-const (
-	userDefault   = "USER_DEFAULT"
-	systemDefault = "SYSTEM_DEFAULT"
-)
+// Uniform reports whether all ranks of a job must open the same components.
+func (s Scope) Uniform() bool { return s != PerProcess && s != PerPeer }
 
-var (
-	placements = []string{placeAuto, placePlugin, placeLinked}
+func (s Scope) single() bool { return s == PerProcess || s == PerJob }
 
-	componentPath = params.PathList("mca_base_component_path", nil,
-		"Directories that are searched for plugins; the first of a name wins. If unset: the user's plugin directory (USER_DEFAULT), then the directory of gomca's commands (SYSTEM_DEFAULT).",
-		params.Level(2), params.Synonym("mca_component_path"))
-	basePlacement = params.Enum("mca_base_placement", placeAuto, placements,
-		"Where components run. Under auto an installed plugin is used, unless it would add a step to each message and a linked copy exists.",
-		params.Level(2))
-	pluginTimeout = params.Duration("mca_base_plugin_timeout", 1500*time.Millisecond,
-		"How long a plugin may take to start or to answer, not counting its wait for a CPU.",
-		params.Range(10*time.Millisecond, time.Hour))
-	mtl = params.Enum("mtl", "ofi", []string{"ofi"},
-		"The transport of pml/cm, which is another name for pml/ofi.", params.Level(9))
-	report = params.Bool("mca_base_report", false,
-		"Print which components were selected, and why the others were not.", params.Level(1))
-)
+// Framework describes a kind of component. Name, Title, Scope and Proxy are required.
+type Framework struct {
+	// Name begins the names of its parameters, and follows mca_ in those of its plugins.
+	Name string
+	// Title completes "Components of the ...".
+	Title string
+	Scope Scope
+	// Proxy returns the component that stands in the rank for a plugin.
+	Proxy func(supervisor.Executable) mca.Component
+	// Open opens a component for [Selector.Select]; see [Opener]. It is nil if a
+	// component needs more than an [mca.Env], and then the user of the framework
+	// calls [OpenBest] or [OpenAll].
+	Open func(mca.Component, mca.Env) (mca.Module, error)
+	// AtStart says that every rank selects it while it joins the job. Otherwise a
+	// rank neither describes nor opens a component of it before the first use.
+	AtStart bool
+	// PreferPlugin reports whether, under placement auto, an installed plugin replaces
+	// this linked component. If it is nil none does, so no process is started for one.
+	PreferPlugin func(mca.Component) bool
+	// Essential names components that a list such as "a,b" need not name.
+	Essential []string
+	// Params belong to the whole framework, and have their full names.
+	Params []params.Spec
+	// ComponentParams returns what the framework declares for a component besides
+	// its priority and placement, under local names.
+	ComponentParams func(mca.Component) []params.Spec
 
-// framework is a kind of component, with the parameters that every kind has.
-type framework struct {
-	name      string
-	selection *params.Param[params.Selection]
-	verbose   *params.Param[int]
+	list    *params.Param[params.Selection]
+	verbose *params.Param[int]
 }
 
-var (
-	pmlFramework  = newFramework("pml", "point-to-point messaging layer")
-	btlFramework  = newFramework("btl", "byte transfer layer")
-	spmlFramework = newFramework("spml", "one-sided layer of OpenSHMEM")
+// Opener adapts a function on a framework's own types to [Framework.Open].
+func Opener[C mca.Component, M mca.Module](open func(C, mca.Env) (M, error)) func(mca.Component, mca.Env) (mca.Module, error) {
+	return func(c mca.Component, env mca.Env) (mca.Module, error) { return open(c.(C), env) }
+}
 
-	frameworks = []*framework{pmlFramework, btlFramework, spmlFramework}
-)
+var frameworks []*Framework
 
-func newFramework(name, title string) *framework {
-	return &framework{
-		name: name,
-		selection: params.Select(name, "",
-			"Components of the "+title+" to use (a,b), or to leave out (^a,b).", params.Level(1)),
-		verbose: params.Verbosity(name+"_base_verbose", "How much the "+name+" components log.", params.Level(8)),
+// Register adds frameworks to this program. Call it from init, and register a
+// framework after those whose modules it uses. Reports keep this order.
+func Register(added ...*Framework) {
+	for _, f := range added {
+		if _, err := Lookup(f.Name); err == nil {
+			panic("registry: the framework " + f.Name + " is registered twice")
+		}
+		f.list = params.Select(f.Name, "", "Components of the "+f.Title+" to use (a,b), or to leave out (^a,b).", params.Level(1))
+		f.verbose = params.Verbosity(f.Name+"_base_verbose", "How much the "+f.Name+" components log.", params.Level(8))
+		frameworks = append(frameworks, f)
 	}
 }
 
-func (f *framework) logger(name string, v params.Values) hclog.Logger {
+// Frameworks returns those that are registered, in that order.
+func Frameworks() []*Framework { return slices.Clone(frameworks) }
+
+// Lookup finds a framework by name. Its error lists the others.
+func Lookup(name string) (*Framework, error) {
+	var names []string
+	for _, f := range frameworks {
+		if f.Name == name {
+			return f, nil
+		}
+		names = append(names, f.Name)
+	}
+	slices.Sort(names)
+	return nil, fmt.Errorf("gomca %s has no framework %q; there are: %s", mca.Version, name, strings.Join(names, ", "))
+}
+
+func (f *Framework) specs() []params.Spec {
+	return append(params.Specs(f.list, f.verbose), f.Params...)
+}
+
+// priority declares the parameter that ranks a component whose own figure is def.
+func (f *Framework) priority(def int) *params.Param[int] {
+	def = min(max(def, 0), 100)
+	switch {
+	case f.Scope.single():
+		return params.Int("priority", def, "The available component with the highest priority is selected.", params.Range(0, 100))
+	case f.Scope == PerPeer:
+		// Open MPI's exclusivities run to 65536, and scripts set them higher still.
+		help := "Each peer is served by the " + f.Name + " of highest priority that reaches it. Defaults run from 0 to 100."
+		return params.Int("priority", def, help, params.Range(0, math.MaxInt32), params.Synonym("exclusivity"))
+	}
+	help := "Each " + string(f.Scope) + " is served by the component of highest priority that can serve it."
+	return params.Int("priority", def, help, params.Range(0, 100))
+}
+
+func (f *Framework) prefersPlugin(impl mca.Component) bool {
+	return f.PreferPlugin != nil && f.PreferPlugin(impl)
+}
+
+func (f *Framework) logger(component string, values params.Values) hclog.Logger {
+	verbosity := f.verbose.Get(values)
 	level := hclog.Error
-	switch verbosity := f.verbose.Get(v); {
+	switch {
 	case verbosity < 0:
 		level = hclog.Off
 	case verbosity >= 80:
@@ -80,33 +138,5 @@ func (f *framework) logger(name string, v params.Values) hclog.Logger {
 	case verbosity > 0:
 		level = hclog.Info
 	}
-	return hclog.New(&hclog.LoggerOptions{Name: f.name + "/" + name, Level: level, Output: os.Stderr})
-}
-
-func baseSpecs() []params.Spec {
-	specs := params.Specs(componentPath, basePlacement, pluginTimeout, mtl, report)
-	for _, f := range frameworks {
-		specs = append(specs, f.selection.Spec(), f.verbose.Spec())
-	}
-	return specs
-}
-
-// The parameters that the framework declares for each component.
-
-var placement = params.Enum("placement", placeAuto, placements,
-	"Where this component runs. If unset, mca_base_placement decides.", params.Level(5))
-
-func priority(info mca.Info) *params.Param[int] {
-	def := min(max(info.Priority, 0), 100)
-	if info.Framework != btlFramework.name {
-		return params.Int("priority", def, "The available component with the highest priority is selected.", params.Range(0, 100))
-	}
-	// Open MPI's exclusivities run to 65536, and scripts set them higher still.
-	return params.Int("priority", def, "Each peer is served by the btl of highest priority that reaches it. Defaults run from 0 to 100.",
-		params.Range(0, math.MaxInt32), params.Synonym("exclusivity"))
-}
-
-func eagerLimit(c btl.Component) *params.Param[int] {
-	return params.Size("eager_limit", min(cmp.Or(max(c.EagerLimit, 0), btl.DefaultEagerLimit), btl.MaxBody),
-		"Largest message that is sent before its receive is posted.", params.Range(0, btl.MaxBody))
+	return hclog.New(&hclog.LoggerOptions{Name: f.Name + "/" + component, Level: level, Output: os.Stderr})
 }

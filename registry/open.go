@@ -4,113 +4,213 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
 )
 
-// module is what the open components of every framework have in common.
-type module interface {
-	Addr() string
-	Close() error
+// module is an open component, as its selector keeps it.
+type module struct {
+	component *Component
+	module    mca.Module
+	addr      string
+	closing   sync.Once
 }
 
-// opener opens the copy of a component that runs.
-type opener[M module] func(impl mca.Component, env mca.Env) (M, error)
+// close closes the module the first time, and later does nothing.
+func (m *module) close() (err error) {
+	m.closing.Do(func() { err = m.module.Close() })
+	return err
+}
 
-// opened is a component with its module.
-type opened[M module] struct {
+// Opened is a component with its module.
+type Opened[M mca.Module] struct {
 	*Component
-	module M
+	Module M
+	Addr   string // what the module published as it opened
+
+	kept *module
 }
 
-func (o opened[M]) offer() *wire.Offer {
-	return &wire.Offer{Framework: o.Framework, Name: o.Name, Priority: int32(o.Priority), Addr: []byte(o.module.Addr())}
+// Close closes the module now, so that its selector will not.
+func (o Opened[M]) Close() error { return o.kept.close() }
+
+func typed[M mca.Module](m *module) Opened[M] {
+	return Opened[M]{Component: m.component, Module: m.module.(M), Addr: m.addr, kept: m}
 }
 
-// screen returns why c is not worth opening, or nil.
-func (cat *Catalog) screen(c *Component) error {
-	if !cat.Allowed(c) {
-		return fmt.Errorf("excluded by %s", cat.listText(c.framework))
+type opener = func(mca.Component, mca.Env) (mca.Module, error)
+
+// Select opens the components of f with f.Open, as [OpenBest] or [OpenAll] does,
+// according to its scope. Later calls only repeat its outcome.
+func (s *Selector) Select(f *Framework) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err, done := s.selected[f]
+	if done {
+		return err
 	}
-	if c.active == nil {
-		return cat.whyAbsent(c)
+	if f.Scope.single() {
+		_, err = s.openBest(f, f.Open)
+	} else {
+		_, err = s.openAll(f, f.Open)
 	}
-	if !cat.requested(c) {
-		return c.Needs.Unmet()
-	}
-	return nil
+	s.selected[f] = err
+	return err
 }
 
-// tryOpen opens c. If c declines, it notes the reason and returns false.
-func tryOpen[M module](s *selection, c *Component, open opener[M]) (o opened[M], ok bool, err error) {
+// Modules returns the components of f that have been opened, by falling priority.
+func Modules[M mca.Module](s *Selector, f *Framework) []Opened[M] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var opened []Opened[M]
+	for _, m := range s.modules {
+		if m.component.framework == f {
+			opened = append(opened, typed[M](m))
+		}
+	}
+	return opened
+}
+
+// OpenBest opens the component of highest priority that does not decline. Here and
+// below, open must not call the selector.
+func OpenBest[C mca.Component, M mca.Module](s *Selector, f *Framework, open func(C, mca.Env) (M, error)) (Opened[M], error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	best, err := s.openBest(f, Opener(open))
+	if err != nil {
+		return Opened[M]{}, err
+	}
+	return typed[M](best), nil
+}
+
+// OpenAll opens every eligible component, and returns them by falling priority. It
+// fails if none opens, or if one declines that the user has asked for.
+func OpenAll[C mca.Component, M mca.Module](s *Selector, f *Framework, open func(C, mca.Env) (M, error)) ([]Opened[M], error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	modules, err := s.openAll(f, Opener(open))
+	var opened []Opened[M]
+	for _, m := range modules {
+		opened = append(opened, typed[M](m))
+	}
+	return opened, err
+}
+
+// OpenOne is one step of [OpenAll], for a user that may stop early. It returns
+// false if c is not eligible or declines. The verdict on an open one is the caller's.
+func OpenOne[C mca.Component, M mca.Module](s *Selector, c *Component, open func(C, mca.Env) (M, error)) (Opened[M], bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	m, err := s.openOne(c, Opener(open))
+	if m == nil {
+		return Opened[M]{}, false, err
+	}
+	return typed[M](m), true, nil
+}
+
+func (s *Selector) openBest(f *Framework, open opener) (*module, error) {
+	candidates, err := s.candidates(f)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range candidates {
+		best, err := s.tryOpen(c, open)
+		if err != nil {
+			return nil, err
+		}
+		if best == nil {
+			continue
+		}
+		s.win(c, best.module, f.Scope.served())
+		for _, lower := range candidates[i+1:] {
+			s.passOver(lower, fmt.Sprintf("its priority, %d, does not beat the %d of %s", lower.Priority, c.Priority, c.Name))
+		}
+		return best, nil
+	}
+	return nil, s.noneUsable(f)
+}
+
+func (s *Selector) openAll(f *Framework, open opener) ([]*module, error) {
+	candidates, err := s.candidates(f)
+	if err != nil {
+		return nil, err
+	}
+	s.prestart(candidates, func(*Component) bool { return false })
+	var modules []*module
+	for _, c := range candidates {
+		m, err := s.openOne(c, open)
+		if err != nil {
+			return nil, err
+		}
+		if m != nil {
+			s.win(c, m.module, f.Scope.served())
+			modules = append(modules, m)
+		}
+	}
+	if modules == nil {
+		return nil, s.noneUsable(f)
+	}
+	return modules, nil
+}
+
+func (s *Selector) noneUsable(f *Framework) error {
+	return errkey.NoComponent.Errorf("rank %d has no usable %s: %s. Choose another with --mca %[2]s; mcainfo --explain shows what this host offers",
+		s.rank, f.Name, s.reasons(f))
+}
+
+// openOne is tryOpen where a list asks for each of its names, and not for the best.
+func (s *Selector) openOne(c *Component, open opener) (*module, error) {
+	m, err := s.tryOpen(c, open)
+	if m == nil && err == nil && s.catalog.requested(c) {
+		return nil, errkey.NoComponent.Errorf("rank %d cannot use %s, which %s asks for: %s",
+			s.rank, c, s.catalog.listText(c.framework), s.verdicts[c].Reason)
+	}
+	return m, err
+}
+
+// tryOpen opens c. If c is not eligible or declines, it notes why and returns nil.
+func (s *Selector) tryOpen(c *Component, open opener) (*module, error) {
 	if reason := s.catalog.screen(c); reason != nil {
 		s.lose(c, reason.Error())
-		return o, false, nil
+		return nil, nil
 	}
-	m, err := open(c.active, s.env(c))
-	if errors.Is(err, mca.ErrPlugin) && c.DataPath != PathLinked {
+	opened, err := open(c.active, s.env(c))
+	switch {
+	case errors.Is(err, mca.ErrPlugin) && c.DataPath != PathLinked:
 		c.Err = err
 		if err := s.catalog.checkPlugin(c); err != nil {
-			return o, false, err
+			return nil, err
 		}
-		c.settle(s.Settings)
-		return tryOpen(s, c, open)
-	}
-	if errors.Is(err, mca.ErrUnavailable) {
+		c.place(s.catalog.settings) // a linked copy may stand in
+		return s.tryOpen(c, open)
+	case errors.Is(err, mca.ErrUnavailable):
 		s.lose(c, err.Error())
-		return o, false, nil
+		return nil, nil
+	case err != nil:
+		return nil, errkey.ComponentOpen.Errorf("rank %d cannot open %s: %w", s.rank, c, err)
 	}
-	if err != nil {
-		return o, false, errkey.ComponentOpen.Errorf("rank %d cannot open %s: %w", s.Rank, c, err)
-	}
-	return opened[M]{c, m}, true, nil
+	m := &module{component: c, module: opened, addr: mca.AddrOf(opened)}
+	s.modules = append(s.modules, m)
+	return m, nil
 }
 
-func (s *selection) env(c *Component) mca.Env {
-	log := c.framework.logger(c.Name, s.catalog.values).With("rank", s.Rank)
-	return mca.Env{Rank: s.Rank, Size: s.Size, Requested: s.catalog.requested(c), Params: c.values, Log: log}
+func (s *Selector) env(c *Component) mca.Env {
+	return mca.Env{
+		Rank:      s.rank,
+		Size:      s.size,
+		Requested: s.catalog.requested(c),
+		Params:    c.values,
+		Log:       c.framework.logger(c.Name, s.catalog.values).With("rank", s.rank),
+	}
 }
 
-// openBest selects for a framework of which a job uses one component.
-func openBest[M module](s *selection, f *framework, open opener[M]) (best opened[M], err error) {
-	if !slices.Contains(s.catalog.described, f) {
-		s.catalog.describe(f)
-		if _, err := s.catalog.Check(); err != nil {
-			return best, err
-		}
+// Close closes the modules of f that are still open, the latest first.
+func (s *Selector) Close(f *Framework) error {
+	var err error
+	for _, o := range slices.Backward(Modules[mca.Module](s, f)) {
+		err = errors.Join(err, o.Close())
 	}
-	found := false
-	for _, c := range s.catalog.of(f) {
-		if found {
-			s.passOver(c, fmt.Sprintf("its priority, %d, does not beat the %d of %s", c.Priority, best.Priority, best.Name))
-		} else if best, found, err = tryOpen(s, c, open); err != nil {
-			return best, err
-		}
-	}
-	if !found {
-		return best, errkey.NoComponent.Errorf("rank %d has no usable %s: %s. Choose another with --mca %[2]s; mcainfo --explain shows what this host offers",
-			s.Rank, f.name, s.reasons(f))
-	}
-	s.win(best.Component, best.module, "every rank")
-	return best, nil
-}
-
-// passOver notes that c was not opened, because it could not have won.
-func (s *selection) passOver(c *Component, reason string) {
-	if prior := s.catalog.screen(c); prior != nil {
-		reason = prior.Error()
-	}
-	s.lose(c, reason)
-}
-
-// reasons lists why each component of a framework lost.
-func (s *selection) reasons(f *framework) string {
-	var reasons []string
-	for _, c := range s.catalog.of(f) {
-		reasons = append(reasons, c.Name+": "+s.verdicts[c].Reason)
-	}
-	return strings.Join(reasons, "; ")
+	return err
 }

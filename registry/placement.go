@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/params"
 )
 
@@ -18,31 +16,27 @@ func placementOf(values params.Values) string {
 	return basePlacement.Get(values.Settings().Scope(""))
 }
 
-// bestLinked reports that a process of its own would only slow a component down.
-func bestLinked(impl mca.Component) bool {
-	b, _ := impl.(btl.Component)
-	return impl.Info().Relays || b.Scope == btl.ScopeSelf
-}
-
 // prefersPlugin reports whether the plugin runs if it can, as far as is known.
 func (c *Component) prefersPlugin() bool {
-	if c.Placement == placeAuto && c.Linked {
-		return !bestLinked(c.linked) && (c.plugin == nil || !bestLinked(c.plugin))
+	if c.Placement != placeAuto || !c.Linked {
+		return c.Placement != placeLinked
 	}
-	return c.Placement != placeLinked
+	return c.framework.prefersPlugin(c.linked) && (c.plugin == nil || c.framework.prefersPlugin(c.plugin))
 }
 
-// settle chooses the copy that runs.
-func (c *Component) settle(settings params.Settings) {
-	switch usable := c.plugin != nil && c.Err == nil; {
-	case usable && c.prefersPlugin() && c.plugin.Info().Relays:
+// place chooses the copy that runs.
+func (c *Component) place(settings params.Settings) {
+	usePlugin := c.plugin != nil && c.Err == nil && c.prefersPlugin()
+	switch {
+	case usePlugin && c.plugin.Info().Relays:
 		c.use(c.plugin, PathRelay, settings)
-	case usable && c.prefersPlugin():
+	case usePlugin:
 		c.use(c.plugin, PathHandover, settings)
 	case c.Linked && c.Placement != placePlugin:
 		c.use(c.linked, PathLinked, settings)
 	default:
-		c.active, c.DataPath = nil, ""
+		c.active = nil
+		c.DataPath = ""
 	}
 }
 
@@ -75,20 +69,4 @@ func (cat *Catalog) checkPlugin(c *Component) error {
 		return nil
 	}
 	return fmt.Errorf("%s asks for %s, but %w", asker, c, cat.whyAbsent(c))
-}
-
-// warmUp starts, all at once, the plugins of the components that are opened if
-// none declines: those up to the first that is enough.
-func (cat *Catalog) warmUp(components []*Component, enough func(*Component) bool) {
-	for _, c := range components {
-		if cat.screen(c) != nil {
-			continue
-		}
-		if c.DataPath != PathLinked {
-			cat.host.warmUp(c.Path)
-		}
-		if enough(c) {
-			return
-		}
-	}
 }

@@ -65,7 +65,7 @@ func TestOnlyNeededPluginsRun(t *testing.T) {
 func TestPluginsThatCannotWinAreNeverStarted(t *testing.T) {
 	s := install(t)
 	started := filepath.Join(t.TempDir(), "started")
-	for _, name := range []string{"mca_btl_excluded", "mca_btl_self", "mca_pml_ob1", "mca_coll_tuned", "mca_btl_openib.so", "mca_btl_x.la"} {
+	for _, name := range []string{"mca_btl_excluded", "mca_btl_self", "mca_pml_ob1", "mca_vprotocol_pessimist", "mca_btl_openib.so", "mca_btl_x.la"} {
 		s.script(name, "echo $0 >> "+started)
 	}
 	s.run("btl=^excluded btl_excluded_knob=1", "barrier").Succeeded(t)

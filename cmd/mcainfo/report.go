@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
@@ -98,7 +99,7 @@ func (r *report) addComponents(o *options, catalog *registry.Catalog) {
 	if o.failed {
 		r.Failed = []component{}
 	}
-	for _, c := range catalog.Components {
+	for _, c := range slices.Concat(catalog.Components, catalog.Unknown) {
 		entry := component{
 			Framework: c.Framework, Name: c.Name, Aliases: c.Aliases, Version: c.Version,
 			Priority: c.Priority, Placement: c.Placement, DataPath: c.DataPath, Linked: c.Linked,
@@ -118,7 +119,7 @@ func (r *report) addComponents(o *options, catalog *registry.Catalog) {
 }
 
 func explain(catalog *registry.Catalog) ([]verdict, error) {
-	outcome, err := catalog.Explain()
+	outcome, err := stack.Explain(catalog)
 	verdicts := []verdict{}
 	for _, v := range outcome {
 		c := v.Component
@@ -127,7 +128,7 @@ func explain(catalog *registry.Catalog) ([]verdict, error) {
 			entry.Executable = c.Path
 		}
 		if v.Won {
-			entry.Reason = "serves " + v.Peers
+			entry.Reason = "serves " + v.Serves
 		}
 		if v.Detail != "" {
 			entry.Reason += ", over " + v.Detail

@@ -3,7 +3,6 @@ package plugin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -33,6 +32,11 @@ func newComponent(d *wire.Description, f Framework, files *Descriptors) *compone
 	return &component{description: d, framework: f, session: &Session{Files: files, events: make(chan *wire.Event)}}
 }
 
+func (c *component) register(server grpc.ServiceRegistrar) {
+	wire.RegisterComponentServer(server, c)
+	c.framework.Register(server)
+}
+
 // ErrNotOpen answers a call that comes before Open or after Close.
 var ErrNotOpen = errkey.BadFrame.Errorf("%w: the component is not open", mca.ErrProtocol)
 
@@ -40,14 +44,15 @@ func (c *component) Describe(context.Context, *wire.Empty) (*wire.Description, e
 	return c.description, nil
 }
 
-func (c *component) Open(ctx context.Context, request *wire.OpenRequest) (opened *wire.Opened, err error) {
+func (c *component) Open(ctx context.Context, request *wire.OpenRequest) (_ *wire.Opened, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s, d := c.session, c.description
 	if s.Engine != nil {
 		return nil, errkey.BadFrame.Errorf("%w: a plugin is opened once", mca.ErrProtocol)
 	}
-	if s.Engine, err = progress.New(progress.Options{Crowded: true}); err != nil {
+	s.Engine, err = progress.New(progress.Options{Crowded: true})
+	if err != nil {
 		return nil, err
 	}
 	log := hclog.New(&hclog.LoggerOptions{Name: d.Framework + "/" + d.Name, Level: hclog.LevelFromString(request.LogLevel), Output: os.Stderr})
@@ -64,11 +69,7 @@ func (c *component) Open(ctx context.Context, request *wire.OpenRequest) (opened
 	if d.Relays {
 		go s.watchForHang(time.Duration(request.PatienceNs))
 	}
-	opened = &wire.Opened{Addr: []byte(m.Addr())}
-	if described, ok := m.(fmt.Stringer); ok {
-		opened.Detail = strings.ToValidUTF8(described.String(), "?")
-	}
-	return opened, nil
+	return &wire.Opened{Addr: []byte(mca.AddrOf(m)), Detail: strings.ToValidUTF8(mca.DetailOf(m), "?")}, nil
 }
 
 func (c *component) isOpen() bool {

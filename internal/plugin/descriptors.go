@@ -19,9 +19,9 @@ import (
 	"github.com/gomca/gomca/mca/ring"
 )
 
-// A parcel is a header, with its token (8 bytes) and its count (4), and then
+// A batch is a header, with its token (8 bytes) and its count (4), and then
 // that many descriptors.
-const parcelHeader = 12
+const headerSize = 12
 
 // Descriptors is either end of the socket by which open files pass between a
 // rank and its plugin, since gRPC carries none. Any goroutine may use it.
@@ -32,7 +32,7 @@ type Descriptors struct {
 	sent    uint64
 
 	mu      sync.Mutex
-	parcels map[uint64]chan []*os.File
+	batches map[uint64]chan []*os.File
 	ended   chan struct{}
 	err     error
 }
@@ -48,7 +48,7 @@ func NewDescriptors(socket *os.File) (*Descriptors, error) {
 	if !ok {
 		return nil, errors.Join(errors.New("it is not a Unix socket"), conn.Close())
 	}
-	d := &Descriptors{conn: unixConn, parcels: map[uint64]chan []*os.File{}, ended: make(chan struct{})}
+	d := &Descriptors{conn: unixConn, batches: map[uint64]chan []*os.File{}, ended: make(chan struct{})}
 	go func() {
 		defer close(d.ended)
 		for d.err == nil {
@@ -59,33 +59,33 @@ func NewDescriptors(socket *os.File) (*Descriptors, error) {
 }
 
 func (d *Descriptors) receive() error {
-	var header [parcelHeader + 1]byte
+	var header [headerSize + 1]byte
 	n, err := d.conn.Read(header[:])
 	if err != nil {
 		return err
 	}
-	if n != parcelHeader {
-		return errkey.BadFrame.Errorf("%w: descriptors must follow a header of %d bytes", mca.ErrProtocol, parcelHeader)
+	if n != headerSize {
+		return errkey.BadFrame.Errorf("%w: descriptors must follow a header of %d bytes", mca.ErrProtocol, headerSize)
 	}
 	files, err := fdpass.Recv(d.conn, int(binary.LittleEndian.Uint32(header[8:])))
 	if err != nil {
 		return err
 	}
 	select {
-	case d.parcel(binary.LittleEndian.Uint64(header[:])) <- files:
+	case d.batch(binary.LittleEndian.Uint64(header[:])) <- files:
 		return nil
 	default:
 		return errors.Join(errkey.BadFrame.Errorf("%w: a token for descriptors was used twice", mca.ErrProtocol), fdpass.Close(files...))
 	}
 }
 
-func (d *Descriptors) parcel(token uint64) chan []*os.File {
+func (d *Descriptors) batch(token uint64) chan []*os.File {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.parcels[token] == nil {
-		d.parcels[token] = make(chan []*os.File, 1)
+	if d.batches[token] == nil {
+		d.batches[token] = make(chan []*os.File, 1)
 	}
-	return d.parcels[token]
+	return d.batches[token]
 }
 
 // Send passes copies of files, and returns the name by which to Take them.
@@ -102,14 +102,14 @@ func (d *Descriptors) Send(files ...*os.File) (*wire.Files, error) {
 
 // Take returns the files of one Send, which then are the caller's.
 func (d *Descriptors) Take(ctx context.Context, name *wire.Files) ([]*os.File, error) {
-	parcel := d.parcel(name.GetToken())
+	batch := d.batch(name.GetToken())
 	defer func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		delete(d.parcels, name.GetToken())
+		delete(d.batches, name.GetToken())
 	}()
 	select {
-	case files := <-parcel:
+	case files := <-batch:
 		return files, nil
 	case <-d.ended:
 		return nil, fmt.Errorf("receive descriptors: %w", d.Err())
@@ -157,7 +157,8 @@ func (d *Descriptors) Ended() <-chan struct{} { return d.ended }
 // Err waits for the end, and gives its cause: [mca.ErrClosed] if the other side
 // has gone. It is never io.EOF, which to a link means an orderly end.
 func (d *Descriptors) Err() error {
-	if <-d.ended; errors.Is(d.err, io.EOF) || errors.Is(d.err, unix.ECONNRESET) {
+	<-d.ended
+	if errors.Is(d.err, io.EOF) || errors.Is(d.err, unix.ECONNRESET) {
 		return mca.ErrClosed
 	}
 	return d.err
@@ -169,9 +170,9 @@ func (d *Descriptors) Close() error {
 	<-d.ended
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, parcel := range d.parcels {
+	for _, batch := range d.batches {
 		select {
-		case files := <-parcel:
+		case files := <-batch:
 			err = errors.Join(err, fdpass.Close(files...))
 		default:
 		}

@@ -33,13 +33,12 @@ type Framework interface {
 	Close() error
 }
 
-// Module is what the open components of every framework have in common. One
-// that is also a [fmt.Stringer] says more of itself in the report.
-type Module interface{ Addr() string }
+// Module is an open component of any framework.
+type Module = mca.Module
 
 // Serve is the whole life of a plugin process. It does not return.
 func Serve(d *wire.Description, f Framework) {
-	if os.Getenv(wire.CookieKey) != wire.CookieValue {
+	if os.Getenv(Handshake.MagicCookieKey) != Handshake.MagicCookieValue {
 		fmt.Fprintf(os.Stderr, "This is the gomca plugin %s/%s, which jobs start by themselves. Put it in a directory of mca_base_component_path as mca_%[1]s_%[2]s; mcainfo then lists it.\n",
 			d.Framework, d.Name)
 		os.Exit(2)
@@ -66,17 +65,17 @@ func serve(d *wire.Description, f Framework) error {
 	}
 	silence, _ := io.Pipe() // the rank reads the real output, which C libraries write too
 	server := &goplugin.GRPCServer{
-		Plugins: goplugin.PluginSet{d.Framework: services{component: newComponent(d, f, files)}},
-		Server: func(options []grpc.ServerOption) *grpc.Server {
-			return grpc.NewServer(append(options, grpc.UnaryInterceptor(encodeErrors), grpc.MaxRecvMsgSize(1<<30))...)
-		},
-		Stdout: silence, Stderr: silence, DoneCh: make(chan struct{}),
+		Plugins: Set(newComponent(d, f, files).register),
+		Server:  newServer,
+		Stdout:  silence,
+		Stderr:  silence,
+		DoneCh:  make(chan struct{}),
 	}
 	if err := server.Init(); err != nil {
 		return err
 	}
 	go server.Serve(ownUser{ln})
-	fmt.Printf("%d|%d|unix|%s|%s\n", goplugin.CoreProtocolVersion, wire.Version, ln.Addr(), goplugin.ProtocolGRPC)
+	fmt.Printf("%d|%d|unix|%s|%s\n", goplugin.CoreProtocolVersion, Handshake.ProtocolVersion, ln.Addr(), goplugin.ProtocolGRPC)
 	return files.Err()
 }
 
@@ -85,19 +84,8 @@ type ownUser struct{ *net.UnixListener }
 
 func (ln ownUser) Accept() (net.Conn, error) { return fdpass.Accept(ln.UnixListener) }
 
-type services struct {
-	goplugin.NetRPCUnsupportedPlugin
-	component *component
-}
-
-func (s services) GRPCServer(_ *goplugin.GRPCBroker, server *grpc.Server) error {
-	wire.RegisterComponentServer(server, s.component)
-	s.component.framework.Register(server)
-	return nil
-}
-
-func (services) GRPCClient(context.Context, *goplugin.GRPCBroker, *grpc.ClientConn) (any, error) {
-	return nil, errors.ErrUnsupported
+func newServer(options []grpc.ServerOption) *grpc.Server {
+	return grpc.NewServer(append(options, grpc.UnaryInterceptor(encodeErrors), grpc.MaxRecvMsgSize(1<<30))...)
 }
 
 func encodeErrors(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {

@@ -41,12 +41,12 @@ func (s *Session) drive() {
 
 // watchForHang reports a component that blocks with the engine locked. It counts
 // ticks and not the clock, so that a stop and a continue are no hang.
-func (s *Session) watchForHang(patience time.Duration) {
+func (s *Session) watchForHang(timeout time.Duration) {
 	const ticks = 10
-	if patience < ticks {
+	if timeout < ticks {
 		return
 	}
-	ticker := time.NewTicker(patience / ticks)
+	ticker := time.NewTicker(timeout / ticks)
 	defer ticker.Stop()
 	unlocked := make(chan struct{}, 1)
 	for range ticker.C {
@@ -57,7 +57,7 @@ func (s *Session) watchForHang(patience time.Duration) {
 		}()
 		for waited := 0; len(unlocked) == 0; waited++ {
 			if waited == ticks {
-				s.Fail(errkey.PluginHung.Errorf("it hangs: a call that must not block has not returned for %v (see mca_base_plugin_timeout)", patience))
+				s.Fail(errkey.PluginHung.Errorf("it hangs: a call that must not block has not returned for %v (see mca_base_plugin_timeout)", timeout))
 				return
 			}
 			<-ticker.C

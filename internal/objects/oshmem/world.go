@@ -22,11 +22,11 @@ import (
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
 	"github.com/gomca/gomca/params"
-	"github.com/gomca/gomca/registry"
 )
 
 // pageSize is a multiple of every host's, so that all lay segments out alike.
@@ -38,7 +38,7 @@ type World struct {
 	process    *core.Process
 	engine     *progress.Engine
 	own        spml.Segment
-	segments   *registry.Segments
+	segments   *stack.Segments
 	heap       heap
 	whole      *Block // all of the segment
 	variables  *Block

@@ -3,7 +3,7 @@
 // have no need of it.
 package wire
 
-//go:generate protoc --go_out=. --go_opt=paths=source_relative --go-grpc_out=. --go-grpc_opt=paths=source_relative card.proto known.proto plugin.proto
+//go:generate sh -c "protoc --go_out=. --go_opt=paths=source_relative --go-grpc_out=. --go-grpc_opt=paths=source_relative *.proto"
 
 import (
 	"github.com/gomca/gomca/mca"

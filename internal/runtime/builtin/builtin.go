@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/builtin/plm"
+	_ "github.com/gomca/gomca/internal/runtime/frameworks" // registers them
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/registry"
 )

@@ -17,6 +17,7 @@ import (
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/inquiry"
 	"github.com/gomca/gomca/internal/runtime/pmi"
+	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/progress"
@@ -32,7 +33,7 @@ var Arena shm.Arena
 // Process is this rank's part of a running job.
 type Process struct {
 	Engine   *progress.Engine
-	Stack    *registry.Stack
+	Stack    *stack.Stack
 	Settings params.Settings
 
 	pml        pml.Module
@@ -91,9 +92,9 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 	p.Engine.OnFail(p.announce)
 	p.Engine.Unlock()
 	go p.endWithJob()
-	p.Stack, err = registry.Start(context.Background(), registry.Config{
-		Settings: p.Settings, Linked: builtin.Linked(), Rank: p.Rank(), Size: p.Size(),
-		Engine: p.Engine, Arena: &Arena, Allgather: p.launcher.Allgather,
+	p.Stack, err = stack.Start(context.Background(), stack.Config{
+		Selector: registry.NewSelector(p.Settings, builtin.Linked(), &Arena), Rank: p.Rank(), Size: p.Size(),
+		Engine: p.Engine, Allgather: p.launcher.Allgather,
 	})
 	if err != nil {
 		close(p.finalized)

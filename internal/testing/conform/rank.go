@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
@@ -167,18 +168,18 @@ func (r *Rank) Allgather(mine []byte) [][]byte {
 func (r *Rank) Barrier() { r.Allgather(nil) }
 
 // Start selects and starts components, the subject among them, as Init does.
-func (r *Rank) Start() *registry.Stack {
+func (r *Rank) Start() *stack.Stack {
 	linked := linkedWith()
 	if r.Linked != nil {
 		linked = linkedWith(r.Linked)
 	}
 	r.Step("opening and starting the component")
-	stack, err := registry.Start(context.Background(), registry.Config{
-		Settings: r.Settings, Linked: linked, Rank: r.ID, Size: r.Size, Engine: r.Engine, Arena: &r.Arena,
+	started, err := stack.Start(context.Background(), stack.Config{
+		Selector: registry.NewSelector(r.Settings, linked, &r.Arena), Rank: r.ID, Size: r.Size, Engine: r.Engine,
 		Allgather: func(mine []byte) ([][]byte, error) { return r.Allgather(mine), nil },
 	})
 	r.Must(err)
-	return stack
+	return started
 }
 
 // Locked runs f with the engine locked.

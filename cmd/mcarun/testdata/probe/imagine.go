@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/internal/runtime/builtin"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
@@ -26,8 +27,8 @@ func imagine(size int) error {
 	}
 	var forging time.Duration
 	began := time.Now()
-	stack, err := registry.Start(context.Background(), registry.Config{
-		Settings: params.Of(), Linked: builtin.Linked(), Size: size, Engine: engine, Arena: &core.Arena,
+	started, err := stack.Start(context.Background(), stack.Config{
+		Selector: registry.NewSelector(params.Of(), builtin.Linked(), &core.Arena), Size: size, Engine: engine,
 		Allgather: func(mine []byte) ([][]byte, error) {
 			defer func(began time.Time) { forging += time.Since(began) }(time.Now())
 			return forge(mine, size)
@@ -41,7 +42,7 @@ func imagine(size int) error {
 	runtime.GC()
 	runtime.ReadMemStats(&memory)
 	fmt.Printf("selection takes %v, and keeps %d KiB\n", took.Round(100*time.Microsecond), memory.HeapAlloc>>10)
-	return stack.Close()
+	return started.Close()
 }
 
 // forge returns a card for each rank, on hosts of 100 ranks.

@@ -4,16 +4,16 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/internal/testing/conform"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/registry"
 )
 
 // node is a rank with the subject selected and started.
 type node struct {
 	*conform.Rank
-	stack *registry.Stack
+	stack *stack.Stack
 	other int // the other rank of a pair
 }
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/internal/testing/conform"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
-	"github.com/gomca/gomca/registry"
 )
 
 const segmentSize = 4 << 20
@@ -17,8 +17,8 @@ const segmentSize = 4 << 20
 // node is a rank with the subject selected and started.
 type node struct {
 	*conform.Rank
-	stack    *registry.Stack
-	segments *registry.Segments
+	stack    *stack.Stack
+	segments *stack.Segments
 	own      []byte
 	other    int // the other rank of a pair
 	lane         // a first context

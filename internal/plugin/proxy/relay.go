@@ -1,10 +1,11 @@
-package registry
+package proxy
 
 import (
 	"context"
 	"errors"
 
 	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/supervisor"
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
@@ -15,7 +16,7 @@ import (
 
 // relayed is a module that [relay.Serve] runs. A failure of it fails the engine.
 type relayed struct {
-	*remote
+	*supervisor.Module
 	engine  *progress.Engine
 	channel *relay.Channel
 	staging *relay.Staging
@@ -25,17 +26,17 @@ type relayed struct {
 }
 
 // openRelay opens a component whose frames go to the handler that is made for it.
-func (e executable) openRelay(env mca.Env, engine *progress.Engine, handler func(*relayed) relay.Handler, additions ...func(*process, *wire.OpenRequest) error) (*relayed, error) {
+func openRelay(e supervisor.Executable, env mca.Env, engine *progress.Engine, handler func(*relayed) relay.Handler, additions ...func(*supervisor.Process, *wire.OpenRequest) error) (*relayed, error) {
 	r := &relayed{
-		engine: engine, channel: relay.NewChannel(engine, "plugin "+e.path),
-		staging: relay.NewStaging(e.host.arena), ports: btl.NewRelays(engine),
+		engine: engine, channel: relay.NewChannel(engine, "plugin "+e.Path),
+		staging: relay.NewStaging(e.Arena()), ports: btl.NewRelays(engine),
 	}
 	ours, theirs, err := ring.Pair(relay.Geometry)
 	if err != nil {
 		return nil, err
 	}
 	defer theirs.Close()
-	r.remote, err = e.open(env, func(p *process, request *wire.OpenRequest) error {
+	r.Module, err = e.Open(env, func(p *supervisor.Process, request *wire.OpenRequest) error {
 		for _, add := range additions {
 			if err := add(p, request); err != nil {
 				return err
@@ -45,19 +46,19 @@ func (e executable) openRelay(env mca.Env, engine *progress.Engine, handler func
 		if err != nil {
 			return err
 		}
-		if request.Arena, err = p.files.Send(e.host.arena.File()); err == nil {
-			request.Channel, err = p.files.SendRing(theirs)
+		if request.Arena, err = p.Files.Send(e.Arena().File()); err == nil {
+			request.Channel, err = p.Files.SendRing(theirs)
 		}
-		return errors.Join(p.blame(context.Background(), err), r.staging.Put(block))
+		return errors.Join(p.Blame(context.Background(), err), r.staging.Put(block))
 	})
 	if err != nil {
 		return nil, errors.Join(err, ours.Close(), r.staging.Close())
 	}
-	r.links = wire.NewLinkUserClient(r.conn)
+	r.links = wire.NewLinkUserClient(r.Conn)
 	if err := r.channel.Join(ours, handler(r)); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	context.AfterFunc(r.life, func() { r.fail(context.Cause(r.life)) }) // Start may be long in coming
+	context.AfterFunc(r.Life, func() { r.fail(context.Cause(r.Life)) }) // Start may be long in coming
 	return r, nil
 }
 
@@ -72,7 +73,7 @@ func (r *relayed) fail(err error) {
 // Start starts the module, and from then on watches it.
 func (r *relayed) Start(ctx context.Context, job mca.Job) error {
 	go func() {
-		err := r.watch(func(event *wire.Event) error {
+		err := r.Watch(func(event *wire.Event) error {
 			dial, ok := event.What.(*wire.Event_Dial)
 			if ok && (r.dial == nil || dial.Dial < 0 || int(dial.Dial) >= len(job.Peers)) {
 				return errors.New("it asked for a link that it cannot have")
@@ -83,20 +84,15 @@ func (r *relayed) Start(ctx context.Context, job mca.Job) error {
 		})
 		r.fail(err)
 	}()
-	h, err := r.start(ctx, job)
+	h, err := r.StartRing(ctx, job)
 	if h != nil {
-		return errors.Join(r.broke(errors.New("only a btl's Start gives a ring")), h.Close())
+		return errors.Join(r.Broke(errors.New("only a btl's Start gives a ring")), h.Close())
 	}
 	return err
 }
 
-// forwarder is a module that takes its links in another process.
-type forwarder interface {
-	linkUser
-	dialWith(dial func(rank int))
-}
-
-func (r *relayed) dialWith(dial func(rank int)) { r.dial = dial }
+// DialWith sets how the plugin gets a link that it asks for.
+func (r *relayed) DialWith(dial func(rank int)) { r.dial = dial }
 
 // AttachGroup passes a ring on to the plugin.
 func (r *relayed) AttachGroup(h *btl.Ring, ranks []int, route bml.Route) error {
@@ -109,22 +105,22 @@ func (r *relayed) Attach(rank int, l btl.Link, route bml.Route) error {
 }
 
 func (r *relayed) forward(l btl.Link, ranks []int, group bool, route bml.Route) error {
-	passed, err := r.ports.Pass(r.files, route.Name, ranks[0], l)
+	passed, err := r.ports.Pass(r.Files, route.Name, ranks[0], l)
 	if err != nil {
-		return r.blame(r.life, err)
+		return r.Blame(r.Life, err)
 	}
 	request := &wire.AttachRequest{Btl: route.Name, EagerLimit: uint32(route.EagerLimit), Link: passed, Group: group}
 	for _, rank := range ranks {
 		request.Ranks = append(request.Ranks, int32(rank))
 	}
-	defer r.limit("Attach", patienceInUse)()
-	_, err = r.links.Attach(r.life, request)
+	defer r.Limit("Attach", supervisor.TimeoutCall)()
+	_, err = r.links.Attach(r.Life, request)
 	return err
 }
 
 // Close ends the plugin, and then frees what it shared.
 func (r *relayed) Close() error {
-	err := errors.Join(r.remote.Close(), r.ports.Close(), r.channel.Close())
+	err := errors.Join(r.Module.Close(), r.ports.Close(), r.channel.Close())
 	r.engine.Lock()
 	defer r.engine.Unlock()
 	return errors.Join(err, r.staging.Close())

@@ -1,4 +1,4 @@
-package registry
+package supervisor
 
 import (
 	"errors"
@@ -27,7 +27,7 @@ var socketDir = sync.OnceValue(func() string {
 })
 
 // launcherVariable matches what would let a plugin pass for its rank.
-var launcherVariable = regexp.MustCompile(`^(PMI_|PMIX_|GOMCA_SETTINGS=|` + envKnown + `=)`)
+var launcherVariable = regexp.MustCompile(`^(PMI_|PMIX_|GOMCA_SETTINGS=|GOMCA_PLUGINS=)`)
 
 // pluginEnviron returns the environment of the plugins of a rank that has environ.
 func pluginEnviron(environ []string) []string {
@@ -35,7 +35,7 @@ func pluginEnviron(environ []string) []string {
 	defaults := []string{"UCX_ERROR_SIGNALS=", "IPATH_NO_BACKTRACE=1", "HFI_NO_BACKTRACE=1"}
 	return slices.Concat(defaults, slices.DeleteFunc(slices.Clone(environ), launcherVariable.MatchString), []string{
 		"GOMAXPROCS=2", // one thread polls, and the other answers calls
-		wire.CookieKey + "=" + wire.CookieValue,
+		plugin.Handshake.MagicCookieKey + "=" + plugin.Handshake.MagicCookieValue,
 		"PLUGIN_PROTOCOL_VERSIONS=" + strconv.Itoa(wire.Version),
 		goplugin.EnvUnixSocketDir + "=" + socketDir(),
 	})
@@ -43,24 +43,29 @@ func pluginEnviron(environ []string) []string {
 
 // spawn starts the process. Left to go-plugin, it would get the rank's input and
 // outlive the rank; and a custom runner costs a directory that a kill leaves behind.
-func (p *process) spawn(environ []string) error {
+func (p *Process) spawn(environ []string) error {
 	ours, theirs, err := fdpass.Pair()
 	if err != nil {
 		return err
 	}
 	defer theirs.Close()
-	if p.files, err = plugin.NewDescriptors(ours); err != nil {
+	p.Files, err = plugin.NewDescriptors(ours)
+	if err != nil {
 		return err
 	}
 	out, in, err := os.Pipe()
 	if err != nil {
-		return errors.Join(err, p.files.Close())
+		return errors.Join(err, p.Files.Close())
 	}
 	defer in.Close()
-	cmd := exec.Command(p.path)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = environ, in, in, []*os.File{theirs}
-	if p.group, err = child.Start(cmd, child.Options{}); err != nil {
-		return errors.Join(err, p.files.Close(), out.Close())
+	cmd := exec.Command(p.Path)
+	cmd.Env = environ
+	cmd.Stdout = in
+	cmd.Stderr = in
+	cmd.ExtraFiles = []*os.File{theirs}
+	p.group, err = child.Start(cmd, child.Options{})
+	if err != nil {
+		return errors.Join(err, p.Files.Close(), out.Close())
 	}
 	go p.output.read(out)
 	go p.await(out)

@@ -1,4 +1,4 @@
-package registry
+package proxy
 
 import (
 	"context"
@@ -8,28 +8,30 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/supervisor"
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/spml"
 )
 
-func remoteSPML(e executable) mca.Component {
+// SPML is the spml in a plugin.
+func SPML(e supervisor.Executable) mca.Component {
 	return spml.Component{
 		Name: e.Name, Version: e.Version, Aliases: e.Aliases, Priority: int(e.Priority), Needs: e.Needs(), Params: e.Decls(),
 		Relays: e.Relays,
 		Open: func(env spml.Env) (_ spml.Module, err error) {
-			passSegment := func(p *process, request *wire.OpenRequest) (err error) {
-				request.Segment, err = p.files.Send(env.Segment.File)
-				return p.blame(context.Background(), err)
+			passSegment := func(p *supervisor.Process, request *wire.OpenRequest) (err error) {
+				request.Segment, err = p.Files.Send(env.Segment.File)
+				return p.Blame(context.Background(), err)
 			}
 			if !e.Relays {
-				r, err := e.open(env.Env, passSegment)
+				r, err := e.Open(env.Env, passSegment)
 				return handoverModule{r, env.Rank}, err
 			}
 			m := new(carrierModule)
-			m.relayed, err = e.openRelay(env.Env, env.Engine, func(r *relayed) relay.Handler {
-				m.relay, m.contexts = spml.NewRelay(env, r.channel, e.host.arena, r.staging), wire.NewCarrierClient(r.conn)
+			m.relayed, err = openRelay(e, env.Env, env.Engine, func(r *relayed) relay.Handler {
+				m.relay, m.contexts = spml.NewRelay(env, r.channel, e.Arena(), r.staging), wire.NewCarrierClient(r.Conn)
 				return m.relay
 			}, passSegment)
 			return m, err
@@ -39,23 +41,23 @@ func remoteSPML(e executable) mca.Component {
 
 // handoverModule is an spml in a plugin that hands over segments.
 type handoverModule struct {
-	*remote
+	*supervisor.Module
 	rank int
 }
 
 func (m handoverModule) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
-	started, err := m.startCall(ctx, job)
+	started, err := m.Module.Start(ctx, job)
 	if err != nil {
 		return spml.Access{}, err
 	}
 	var files []*os.File
 	if started.Segments != nil {
-		if files, err = take(ctx, m.process, started.Segments, m.files.Take); err != nil {
+		if files, err = supervisor.Take(ctx, m.Process, started.Segments, m.Files.Take); err != nil {
 			return spml.Access{}, err
 		}
 	}
 	if len(files) != len(job.Peers)-1 {
-		return spml.Access{}, errors.Join(m.broke(fmt.Errorf("it gave %d segments for %d other ranks", len(files), len(job.Peers)-1)), fdpass.Close(files...))
+		return spml.Access{}, errors.Join(m.Broke(fmt.Errorf("it gave %d segments for %d other ranks", len(files), len(job.Peers)-1)), fdpass.Close(files...))
 	}
 	own := slices.IndexFunc(job.Peers, func(p mca.Peer) bool { return p.Rank == m.rank })
 	return spml.Access{Segments: slices.Insert(files, own, nil)}, nil
@@ -73,8 +75,8 @@ func (m *carrierModule) Start(ctx context.Context, job mca.Job) (spml.Access, er
 }
 
 func (m *carrierModule) NewContext() (spml.Context, error) {
-	defer m.limit("OpenContext", patienceInUse)()
-	opened, err := m.contexts.OpenContext(m.life, &wire.Empty{})
+	defer m.Limit("OpenContext", supervisor.TimeoutCall)()
+	opened, err := m.contexts.OpenContext(m.Life, &wire.Empty{})
 	return &carrierContext{m, opened}, err
 }
 
@@ -86,7 +88,7 @@ type carrierContext struct {
 func (c *carrierContext) Post(r *spml.Request) { c.module.relay.Post(c.opened.Number, r) }
 
 func (c *carrierContext) Close() error {
-	defer c.module.limit("CloseContext", patienceInUse)()
-	_, err := c.module.contexts.CloseContext(c.module.life, c.opened)
+	defer c.module.Limit("CloseContext", supervisor.TimeoutCall)()
+	_, err := c.module.contexts.CloseContext(c.module.Life, c.opened)
 	return err
 }

@@ -1,32 +1,36 @@
-package registry
+// Package proxy has, for each framework, the component that stands in the rank for
+// a plugin. Its Open starts a process, and its module's methods call that process.
+package proxy
 
 import (
 	"context"
 	"errors"
 	"fmt"
 
+	"github.com/gomca/gomca/internal/plugin/supervisor"
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 )
 
-func remoteBTL(e executable) mca.Component {
+// BTL is the btl in a plugin.
+func BTL(e supervisor.Executable) mca.Component {
 	return btl.Component{
 		Name: e.Name, Version: e.Version, Aliases: e.Aliases, Priority: int(e.Priority), Needs: e.Needs(), Params: e.Decls(),
 		Relays: e.Relays, Scope: btl.Scope(e.Scope), EagerLimit: int(e.EagerLimit),
 		Open: func(env btl.Env) (btl.Module, error) {
-			r, err := e.open(env, func(*process, *wire.OpenRequest) error { return nil })
+			r, err := e.Open(env)
 			if err != nil {
 				return nil, err
 			}
-			return &btlModule{remote: r, btl: wire.NewBtlClient(r.conn), accepted: make(chan *wire.Accepted)}, nil
+			return &btlModule{Module: r, btl: wire.NewBtlClient(r.Conn), accepted: make(chan *wire.Accepted)}, nil
 		},
 	}
 }
 
 // btlModule is a btl in a plugin. Accept reports the plugin's failure.
 type btlModule struct {
-	*remote
+	*supervisor.Module
 	btl      wire.BtlClient
 	peers    map[int]btl.Peer
 	accepted chan *wire.Accepted
@@ -34,10 +38,9 @@ type btlModule struct {
 
 // Survey answers Reaches for all peers in one call.
 func (m *btlModule) Survey(peers []btl.Peer) ([]string, error) {
-	defer m.limit("Survey", patienceInUse)()
-	refusals, err := m.btl.Survey(m.life, &wire.Peers{Peers: wire.EncodePeers(peers...)})
+	refusals, err := supervisor.Call(m.Process, "Survey", m.btl.Survey, &wire.Peers{Peers: wire.EncodePeers(peers...)})
 	if err == nil && len(refusals.Reasons) != len(peers) {
-		err = m.broke(fmt.Errorf("it gave %d answers for %d peers", len(refusals.Reasons), len(peers)))
+		err = m.Broke(fmt.Errorf("it gave %d answers for %d peers", len(refusals.Reasons), len(peers)))
 	}
 	return refusals.GetReasons(), err
 }
@@ -51,7 +54,7 @@ func (m *btlModule) Reaches(p btl.Peer) error {
 }
 
 func (m *btlModule) Start(ctx context.Context, job mca.Job) (*btl.Ring, error) {
-	h, err := m.start(ctx, job)
+	h, err := m.StartRing(ctx, job)
 	if h != nil || err != nil {
 		return h, err
 	}
@@ -59,7 +62,7 @@ func (m *btlModule) Start(ctx context.Context, job mca.Job) (*btl.Ring, error) {
 	for _, p := range job.Peers {
 		m.peers[p.Rank] = p
 	}
-	go m.watch(m.arrive) //nolint:errcheck // Accept gives the cause
+	go m.Watch(m.arrive) //nolint:errcheck // Accept gives the cause
 	return nil, nil
 }
 
@@ -73,13 +76,13 @@ func (m *btlModule) arrive(event *wire.Event) error {
 	}
 	select {
 	case m.accepted <- a:
-	case <-m.life.Done():
+	case <-m.Life.Done():
 	}
 	return nil
 }
 
 func (m *btlModule) Dial(ctx context.Context, p btl.Peer, lane btl.Lane) (btl.Link, error) {
-	defer m.limit("Dial", patienceDial)()
+	defer m.Limit("Dial", supervisor.TimeoutDial)()
 	passed, err := m.btl.Dial(ctx, &wire.DialRequest{Peer: wire.EncodePeers(p)[0], Lane: uint32(lane)})
 	if err != nil {
 		return btl.Link{}, err
@@ -88,8 +91,8 @@ func (m *btlModule) Dial(ctx context.Context, p btl.Peer, lane btl.Lane) (btl.Li
 }
 
 func (m *btlModule) takeLink(ctx context.Context, passed *wire.Link) (btl.Link, error) {
-	return take(ctx, m.process, passed, func(ctx context.Context, passed *wire.Link) (btl.Link, error) {
-		return btl.TakeLink(ctx, m.files, passed)
+	return supervisor.Take(ctx, m.Process, passed, func(ctx context.Context, passed *wire.Link) (btl.Link, error) {
+		return btl.TakeLink(ctx, m.Files, passed)
 	})
 }
 
@@ -98,8 +101,8 @@ func (m *btlModule) Accept(ctx context.Context) (btl.Peer, btl.Lane, btl.Link, e
 	case a := <-m.accepted:
 		link, err := m.takeLink(ctx, a.Link)
 		return m.peers[int(a.Rank)], btl.Lane(a.Lane), link, err
-	case <-m.life.Done():
-		return btl.Peer{}, 0, btl.Link{}, context.Cause(m.life)
+	case <-m.Life.Done():
+		return btl.Peer{}, 0, btl.Link{}, context.Cause(m.Life)
 	case <-ctx.Done():
 		return btl.Peer{}, 0, btl.Link{}, context.Cause(ctx)
 	}

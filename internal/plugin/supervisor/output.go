@@ -1,4 +1,4 @@
-package registry
+package supervisor
 
 import (
 	"bufio"
@@ -21,8 +21,8 @@ var crashLine = regexp.MustCompile(`^(panic|fatal error|SIG[A-Z]+): `)
 // output takes all that a plugin prints. It finds the handshake, keeps the last
 // lines for an error, and passes on what comes once the plugin is in use.
 type output struct {
-	greeted chan greeting
-	ended   chan struct{}
+	handshake chan handshake
+	ended     chan struct{}
 
 	mu      sync.Mutex
 	lines   []string
@@ -30,17 +30,22 @@ type output struct {
 	echo    bool
 }
 
-func newOutput() *output { return &output{greeted: make(chan greeting, 1), ended: make(chan struct{})} }
+func newOutput() *output {
+	return &output{handshake: make(chan handshake, 1), ended: make(chan struct{})}
+}
 
 func (o *output) read(from *os.File) {
 	defer close(o.ended)
 	defer from.Close()
-	for lines, found := bufio.NewReader(from), false; ; {
+	lines := bufio.NewReader(from)
+	found := false
+	for {
 		line, err := lines.ReadSlice('\n')
 		if !found {
-			var g greeting
-			if g, line, found = cutGreeting(line); found {
-				o.greeted <- g
+			var h handshake
+			h, line, found = cutHandshake(line)
+			if found {
+				o.handshake <- h
 			}
 		}
 		_, _ = o.Write(line)
@@ -54,18 +59,30 @@ func (o *output) Write(text []byte) (int, error) {
 	o.mu.Lock()
 	echo := o.echo
 	for line := range strings.Lines(string(text)) {
-		if !o.crashed && crashLine.MatchString(line) {
-			o.crashed, o.lines = true, nil
-		}
-		if line = strings.TrimSpace(line); line != "" && (!o.crashed || len(o.lines) < lastLines) {
-			o.lines = append(o.lines[max(len(o.lines)+1-lastLines, 0):], fmt.Sprintf("%.*s", longestLine, line))
-		}
+		o.keep(line)
 	}
 	o.mu.Unlock()
 	if echo {
 		_, _ = os.Stderr.Write(text) // there is nobody to tell
 	}
 	return len(text), nil
+}
+
+// keep holds the last lines, or after a crash its first ones. It needs the lock.
+func (o *output) keep(line string) {
+	if !o.crashed && crashLine.MatchString(line) {
+		o.crashed = true
+		o.lines = nil
+	}
+	line = strings.TrimSpace(line)
+	full := len(o.lines) == lastLines
+	if line == "" || full && o.crashed {
+		return
+	}
+	if full {
+		o.lines = o.lines[1:]
+	}
+	o.lines = append(o.lines, fmt.Sprintf("%.*s", longestLine, line))
 }
 
 // passOn makes later output that of the rank.

@@ -1,0 +1,6 @@
+// Package frameworks describes gomca's frameworks to the registry.
+package frameworks
+
+import "github.com/gomca/gomca/registry"
+
+func init() { registry.Register(PML, BTL, SPML) }

@@ -1,0 +1,248 @@
+// Package stack joins the components that a rank selects to each other and to the
+// other ranks: it exchanges cards, routes each peer to a btl, makes links, and
+// closes everything in order.
+package stack
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gomca/gomca/internal/runtime/frameworks"
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bml"
+	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/registry"
+)
+
+// Config is what a rank starts its components with.
+type Config struct {
+	Selector   *registry.Selector
+	Rank, Size int
+	// Engine drives the components. A failure after Start is given to its Fail.
+	Engine *progress.Engine
+	// Allgather gives every rank's bytes to every rank. Start calls it once or
+	// twice, equally often on all ranks.
+	Allgather func(mine []byte) ([][]byte, error)
+}
+
+// Stack is the selected components of one rank, started. Call its methods with the
+// engine unlocked.
+type Stack struct {
+	Config
+	PML    pml.Module
+	Net    *bml.Net // nil unless the pml is linked and uses btls
+	Hosts  []int    // for each rank, the number of its host, from 0
+	Secret []byte   // random, and the same on every rank
+	Relays int      // this rank's plugin processes that stay on the data path
+
+	pml     registry.Opened[pml.Module]
+	spml    *registry.Component // nil until one is selected
+	spmlNet *bml.Net            // nil unless the spml needs btls
+	router  *router
+
+	identity identity
+	cards    cards // of the last exchange; dropped once start-up is over
+}
+
+// Start selects and starts this rank's components, together with every other
+// rank of the job.
+func Start(ctx context.Context, config Config) (*Stack, error) {
+	st := newStack(config)
+	if err := st.join(ctx); err != nil {
+		_ = st.Close() // what went wrong first is what the user needs
+		return nil, err
+	}
+	st.Selector.Report()
+	st.PML = st.pml.Module
+	st.Hosts = st.cards.hosts()
+	st.Relays = st.Selector.Relays()
+	st.cards = nil // most of a rank's memory in a large job; a later selection exchanges them anew
+	return st, nil
+}
+
+func newStack(config Config) *Stack { return &Stack{Config: config, router: newRouter(config)} }
+
+func (st *Stack) join(ctx context.Context) error {
+	if err := st.Selector.Join(st.Rank, st.Size); err != nil {
+		return err
+	}
+	if err := st.choose(); err != nil {
+		return err
+	}
+	return st.whileHealthy(ctx, st.start)
+}
+
+// choose opens components, compares notes with the other ranks, and routes.
+func (st *Stack) choose() error {
+	defer st.Selector.Plugins().StopUnused()
+	if err := st.prestart(); err != nil {
+		return err
+	}
+	var err error
+	st.identity, err = newIdentity(st.Rank)
+	if err != nil {
+		return err
+	}
+	if err := st.choosePML(); err != nil {
+		return err
+	}
+	for _, f := range registry.Frameworks() {
+		if !f.AtStart || f.Open == nil {
+			continue
+		}
+		if err := st.Selector.Select(f); err != nil {
+			return err
+		}
+	}
+	if st.router.user(btl.LanePML) != nil {
+		return st.chooseTransports()
+	}
+	for _, c := range st.router.waiting {
+		st.Selector.PassOver(c, "nothing that was selected uses a btl")
+	}
+	return st.exchange(atStart)
+}
+
+func atStart(f *registry.Framework) bool { return f.AtStart }
+
+// prestart has the plugins that are likely to win start side by side.
+func (st *Stack) prestart() error {
+	pmls, err := st.Selector.Candidates(frameworks.PML)
+	if err != nil {
+		return err
+	}
+	st.router.waiting, err = st.Selector.Candidates(frameworks.BTL)
+	if err != nil {
+		return err
+	}
+	likely := st.Selector.Prestart(pmls, func(*registry.Component) bool { return true })
+	if likely != nil && likely.Active().(pml.Component).UsesBTL {
+		st.Selector.Prestart(st.router.waiting, st.router.coversHost)
+	}
+	return nil
+}
+
+func (st *Stack) choosePML() error {
+	var net *bml.Net // of the component that was opened last
+	chosen, err := registry.OpenBest(st.Selector, frameworks.PML, func(c pml.Component, env mca.Env) (pml.Module, error) {
+		net = nil
+		if c.UsesBTL {
+			net = st.router.newNet(btl.LanePML, nil)
+		}
+		return c.Open(pml.Env{Env: env, Engine: st.Engine, Net: net})
+	})
+	if err != nil {
+		return err
+	}
+	st.pml = chosen
+	if net == nil {
+		return nil
+	}
+	if plugin, ok := chosen.Module.(forwarder); ok {
+		plugin.DialWith(st.router.dialer(btl.LanePML))
+		st.router.setUser(btl.LanePML, plugin)
+		return nil
+	}
+	st.Net = net
+	st.router.setUser(btl.LanePML, net)
+	return nil
+}
+
+// chooseTransports opens the btls that a job on one host needs, and the rest only
+// if the cards show that those may not do.
+func (st *Stack) chooseTransports() error {
+	if err := st.offerTransports(false); err != nil {
+		return err
+	}
+	if st.cards.needRest() {
+		if err := st.offerTransports(true); err != nil {
+			return err
+		}
+	}
+	return st.router.route(st.cards)
+}
+
+func (st *Stack) offerTransports(all bool) error {
+	if err := st.router.open(all); err != nil {
+		return err
+	}
+	return st.exchange(atStart)
+}
+
+func (st *Stack) start(ctx context.Context) error {
+	if err := st.router.start(ctx, st.Secret); err != nil {
+		return err
+	}
+	st.router.allowDials()
+	if err := st.pml.Module.Start(ctx, st.Job(st.pml.Component)); err != nil {
+		return startError(st.Rank, st.pml.Component, err)
+	}
+	return nil
+}
+
+func startError(rank int, c *registry.Component, err error) error {
+	return errkey.ComponentStart.Errorf("rank %d cannot start %s: %w", rank, c, err)
+}
+
+// whileHealthy runs a step of start-up, and ends it if the engine fails.
+func (st *Stack) whileHealthy(ctx context.Context, step func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-st.Engine.Failed():
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	err := step(ctx)
+	st.Engine.Lock()
+	defer st.Engine.Unlock()
+	if cause := st.Engine.Err(); cause != nil {
+		return cause
+	}
+	return err
+}
+
+// Pace tells the plugins that stay on the data path to wait as the rank does.
+func (st *Stack) Pace(options progress.Options) { st.Selector.Plugins().Pace(options) }
+
+// StoppedPlugins names the plugins on the data path that a signal or a debugger has stopped.
+func (st *Stack) StoppedPlugins() []string { return st.Selector.Plugins().Stopped() }
+
+// Close closes every component, once no rank will send again or the job has failed.
+// The users of links close before the links, and those before the btls. A framework
+// that is selected for the process is left to its user, which outlasts the stack.
+// Close the engine afterwards.
+func (st *Stack) Close() error {
+	st.router.stop()
+	var err error
+	for _, f := range slices.Backward(registry.Frameworks()) {
+		if f != frameworks.BTL && f.Scope != registry.PerProcess {
+			err = errors.Join(err, st.Selector.Close(f))
+		}
+	}
+	for _, net := range []*bml.Net{st.Net, st.spmlNet} {
+		if net != nil {
+			err = errors.Join(err, net.Close())
+		}
+	}
+	err = errors.Join(err, st.Selector.Close(frameworks.BTL))
+	st.Selector.Plugins().StopUnused()
+	return err
+}
+
+// MessageTransport names the component that carries messages to a rank. The engine
+// may be locked.
+func (st *Stack) MessageTransport(rank int) string {
+	return st.router.carrier(btl.LanePML, rank, st.pml.Component)
+}
+
+// OneSidedTransport is the same for one-sided operations on a rank that is not mapped.
+func (st *Stack) OneSidedTransport(rank int) string {
+	return st.router.carrier(btl.LaneSPML, rank, st.spml)
+}
