@@ -120,13 +120,26 @@ type Values struct {
 	settings Settings
 	prefix   string
 	aliases  []string
+	inherits *Values // answers for what is not set under the prefix
+}
+
+// Inherit returns values that fall back on another prefix, with its aliases. A component
+// that others may wrap calls it with its own prefix, so that what is set for it holds under
+// a wrapper too. A setting under the wrapper's name wins, except over the site's override file.
+func (v Values) Inherit(prefix string, aliases ...string) Values {
+	inherited := v.settings.Scope(prefix, aliases...)
+	if v.inherits != nil {
+		inherited = v.inherits.Inherit(prefix, aliases...)
+	}
+	v.inherits = &inherited
+	return v
 }
 
 // Settings returns all the settings, whatever their prefix.
 func (v Values) Settings() Settings { return v.settings }
 
 // Name returns the full name of a parameter, for a message that tells the user what to set.
-func (v Values) Name(d Decl) string { return d.Spec().Qualify(v.prefix).Name }
+func (v Values) Name(d Decl) string { return d.Spec().Qualify(v.inForce(d.Spec()).prefix).Name }
 
 // Text returns the value in force, plainly spelt, for a caller that lacks its type.
 func (v Values) Text(d Decl) string {
@@ -140,7 +153,24 @@ func (v Values) Text(d Decl) string {
 	return text
 }
 
-func (v Values) lookup(local Spec) (Setting, bool) {
+func (v Values) lookup(local Spec) (Setting, bool) { return v.inForce(local).lookupOwn(local) }
+
+// inForce returns the values, v or those that it inherits, that decide a parameter.
+func (v Values) inForce(local Spec) Values {
+	if v.inherits == nil {
+		return v
+	}
+	own, isSet := v.lookupOwn(local)
+	other := v.inherits.inForce(local)
+	inherited, isInherited := other.lookupOwn(local)
+	overrides := inherited.Origin.Source == SourceOverride && own.Origin.Source != SourceOverride
+	if isInherited && (!isSet || overrides) {
+		return other
+	}
+	return v
+}
+
+func (v Values) lookupOwn(local Spec) (Setting, bool) {
 	found := v.settings.Lookup(local.Qualify(v.prefix, v.aliases...))
 	if len(found) == 0 {
 		return Setting{}, false

@@ -44,6 +44,7 @@ type module struct {
 }
 
 func open(env btl.Env) (btl.Module, error) {
+	env.Params = env.Params.Inherit("btl_sm", "btl_vader") // under a wrapper, the prefix is the wrapper's
 	desk, err := handout.Open(env.Rank)
 	if err != nil {
 		return nil, mca.Unavailable(err)

@@ -58,6 +58,7 @@ type module struct {
 }
 
 func open(env btl.Env) (btl.Module, error) {
+	env.Params = env.Params.Inherit("btl_tcp") // under a wrapper, the prefix is the wrapper's
 	found, err := hostAddresses()
 	if err != nil {
 		return nil, mca.Unavailable(err)

@@ -69,7 +69,7 @@ type peer struct {
 
 func open(env pml.Env) (pml.Module, error) {
 	m := &module{engine: env.Engine, net: env.Net, peers: make([]peer, env.Size)}
-	share := max(unexpectedLimit.Get(env.Params)/env.Size, minCredit)
+	share := max(unexpectedLimit.Get(env.Params.Inherit("pml_ob1"))/env.Size, minCredit)
 	for i := range m.peers {
 		m.peers[i].credit = share
 	}

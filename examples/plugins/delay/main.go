@@ -20,7 +20,7 @@ var latency = params.Duration("latency", time.Millisecond, "Time added to each f
 func main() {
 	btl.Serve(btl.Component{
 		Name: "delay", Priority: 0, Relays: true, Open: open,
-		Params: append([]params.Decl{latency}, tcp.Component.Params...), // as btl_delay_if_include, and so on
+		Params: append([]params.Decl{latency}, tcp.Component.Params...), // btl_delay_if_include overrides btl_tcp_if_include, and so on
 	})
 }
 
