@@ -104,7 +104,7 @@ func (p *streamPort) front() (length uint32, ready bool) {
 		return 0, false
 	}
 	length = binary.LittleEndian.Uint32(rest)
-	return length, length > MaxBody || len(rest) >= framePrefix+int(length)
+	return length, length > maxWrappedBody || len(rest) >= framePrefix+int(length)
 }
 
 func (p *streamPort) Poll(deliver func(Frame) bool) (n int, ended error) {
@@ -125,7 +125,7 @@ func (p *streamPort) Poll(deliver func(Frame) bool) (n int, ended error) {
 			return n, ended
 		case length == goodbye:
 			return n, io.EOF
-		case length > MaxBody:
+		case length > maxWrappedBody:
 			return n, errkey.BadFrame.Errorf("%w: a frame of %d bytes", mca.ErrProtocol, length)
 		}
 		frame := p.taken[p.offset:][:framePrefix+int(length)]
