@@ -53,7 +53,7 @@ func (r *Relay) Post(request *Request) {
 	r.client.Post(pending, body[:])
 }
 
-func (o Op) hasBuffer() bool { return o <= Recv || o == RecvClaimed }
+func (o Op) hasBuffer() bool { return o.Sends() || o.Receives() }
 
 // Cancel is that of [Module].
 func (r *Relay) Cancel(request *Request) {

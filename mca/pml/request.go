@@ -60,6 +60,9 @@ const (
 // Sends reports whether the operation is a send, of any mode.
 func (o Op) Sends() bool { return o <= SendBuffered }
 
+// Receives reports whether the operation puts a message in its buffer.
+func (o Op) Receives() bool { return o == Recv || o == RecvClaimed }
+
 // Request is one operation. A completed request may be reset and posted again.
 type Request struct {
 	Completion progress.Completion

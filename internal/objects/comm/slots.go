@@ -3,18 +3,20 @@ package comm
 import (
 	"fmt"
 	"sync"
+
+	"github.com/gomca/gomca/mca/pml"
 )
 
 // A communicator has a slot, the same on all its ranks, which gives it one
 // context for each of these lanes.
 const (
-	messageLane = iota
-	collectiveLane
-	creationLane
+	messageLane    = int(pml.PointToPoint)
+	collectiveLane = int(pml.Collective)
+	creationLane   = int(pml.Management)
 	// localLane serves a part of the ranks: CreateGroup in an intracommunicator,
 	// and each side's own collectives in an intercommunicator.
-	localLane
-	lanes
+	localLane = int(pml.Subgroup)
+	lanes     = pml.ContextsPerCommunicator
 )
 
 // slotCount keeps contexts to 16 bits, which a pml can fit in a match word.
@@ -30,7 +32,7 @@ func (c *Comm) context(lane int) uint32 { return contextOf(c.slot, lane) }
 
 // nameContext numbers the communicators that a program makes from 1.
 func nameContext(context uint32) (words string, own bool) {
-	slot, lane := int(context/lanes), context%lanes
+	slot, lane := int(context/lanes), int(context%lanes)
 	words = fmt.Sprint("communicator ", slot-int(predefinedCount)+1)
 	if slot < int(predefinedCount) {
 		words = [...]string{World: "world", Self: "self", ShmemWorld: "the team of all PEs"}[slot]
