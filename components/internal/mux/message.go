@@ -1,7 +1,10 @@
 package mux
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"github.com/gomca/gomca/mca/btl"
@@ -16,7 +19,7 @@ const headSize = 4
 
 const (
 	kindFrame  = iota // a frame's header and body follow
-	kindOpen          // the first message of a link
+	kindOpen          // the first message of a link; a proof follows
 	kindCredit        // 32 bits of credit follow
 	kindEnd           // the sender has closed its port
 	kindEndSeen
@@ -50,7 +53,18 @@ func (m *module) trySend(n note) bool {
 	if m.err != nil || p.peer.gone() || p.peer.endedAll() {
 		return true
 	}
+	if n.kind == kindOpen {
+		p.opening = !p.send(kindOpen, p.head[:headSize], m.proof(m.rank, p.peer.Rank, p.head[:]))
+		return !p.opening
+	}
 	return p.send(n.kind, binary.LittleEndian.AppendUint32(p.head[:headSize], n.value), nil)
+}
+
+// proof shows that the dialler of the link that head names knows the job's secret.
+func (m *module) proof(from, to int, head []byte) []byte {
+	mac := hmac.New(sha256.New, m.secret)
+	fmt.Fprintf(mac, "link %x from rank %d to rank %d", head[1:headSize], from, to)
+	return mac.Sum(nil)
 }
 
 func (p *peer) gone() bool { return p.left || p.err != nil }
@@ -87,7 +101,13 @@ func (m *module) Receive(rank int, message []byte) {
 		m.Lost(rank, errkey.BadFrame.Errorf("a message of %d bytes belongs to no link", len(message)))
 		return
 	}
-	p := m.port(rank, int(message[1]&1^1), int(binary.LittleEndian.Uint16(message[2:])), btl.Lane(message[1]/2))
+	side, number := int(message[1]&1^1), int(binary.LittleEndian.Uint16(message[2:]))
+	links := m.peers[rank].links[side]
+	known := number < len(links) && links[number] != nil
+	if !known && (message[0] != kindOpen || !hmac.Equal(message[headSize:], m.proof(rank, m.rank, message))) {
+		return // from outside the job
+	}
+	p := m.port(rank, side, number, btl.Lane(message[1]/2))
 	switch rest := message[headSize:]; message[0] {
 	case kindFrame:
 		if !p.closed {

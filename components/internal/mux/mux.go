@@ -62,6 +62,8 @@ const (
 type module struct {
 	mu       sync.Mutex
 	wire     Wire
+	rank     int
+	secret   []byte
 	lifeline *watch.Lifeline
 	peers    []peer // by rank
 	ports    []*port
@@ -92,7 +94,7 @@ func New(env btl.Env, wire Wire) (btl.Module, error) {
 		return nil, errors.Join(err, wire.Close())
 	}
 	m := &module{
-		wire: wire, lifeline: lifeline, peers: make([]peer, env.Size),
+		wire: wire, rank: env.Rank, lifeline: lifeline, peers: make([]peer, env.Size),
 		nudge: make(chan struct{}, 1), woken: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	go m.passOnWakes()
@@ -108,6 +110,7 @@ func (m *module) Reaches(p btl.Peer) error { return m.wire.Reaches(watch.Unwrap(
 func (m *module) Start(ctx context.Context, job mca.Job) (*btl.Ring, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.secret = job.Secret
 	for _, p := range job.Peers {
 		m.peers[p.Rank].Peer = p
 	}
@@ -124,6 +127,7 @@ func (m *module) Dial(_ context.Context, to btl.Peer, lane btl.Lane) (btl.Link, 
 		return btl.Link{}, err
 	}
 	p := m.port(to.Rank, ours, len(m.peers[to.Rank].links[ours]), lane)
+	p.opening = true
 	m.tell(p, kindOpen, 0)
 	return btl.Link{Port: p.handle()}, m.err
 }

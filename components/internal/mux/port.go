@@ -31,6 +31,7 @@ type port struct {
 	moved   queue.FIFO[btl.Transfer]
 	polls   uint // the module's, when this port last looked
 	wake    func()
+	opening bool // the wire has yet to take the message that must come first
 	closed  bool // by us
 	ended   bool // by the peer
 	endSeen bool
@@ -69,7 +70,7 @@ func (p *port) Send(frames []btl.Frame) (n int, err error) {
 	for _, f := range frames {
 		cost := len(f.Body) + frameCost
 		*(*btl.Header)(p.head[headSize:]) = f.Header
-		if p.closed || p.ended || p.m.err != nil || p.peer.gone() || cost > p.credit || !p.send(kindFrame, p.head[:], f.Body) {
+		if p.opening || p.closed || p.ended || p.m.err != nil || p.peer.gone() || cost > p.credit || !p.send(kindFrame, p.head[:], f.Body) {
 			return n, p.end()
 		}
 		p.credit -= cost

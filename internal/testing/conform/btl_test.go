@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gomca/gomca/components/btl/sm"
 	"github.com/gomca/gomca/components/btl/tcp"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
@@ -97,6 +98,14 @@ func (m oneWay) Reaches(p btl.Peer) error {
 	return nil
 }
 
+// trusting lets in any rank that runs the same component.
+type trusting struct{ btl.Module }
+
+func (m trusting) Start(ctx context.Context, job mca.Job) (*btl.Ring, error) {
+	job.Secret = []byte("known to all")
+	return m.Module.Start(ctx, job)
+}
+
 var btlFaults = []fault{
 	{caughtBy: "delivery", evidence: "waiting for frame 700 of the 2000",
 		component: withSend("drops", 64, func(number int, f btl.Frame, queue []btl.Frame) []btl.Frame {
@@ -132,12 +141,12 @@ var btlFaults = []fault{
 		component: withPorts("careless", func(p btl.Port) btl.Port { return carelessPort{p} })},
 	{caughtBy: "lanes", alone: true, evidence: "arrived on lane",
 		component: withModule("onelane", func(_ btl.Env, m btl.Module) btl.Module { return oneLane{m} })},
+	{caughtBy: "secret", alone: true, evidence: "started with another secret",
+		component: withModule("trusting", func(_ btl.Env, m btl.Module) btl.Module { return trusting{m} })},
+	{caughtBy: "life cycle", evidence: "it would see no frame",
+		component: btl.Component{Name: "bypassed", Relays: true, Open: sm.Component.Open}},
 	{caughtBy: "life cycle", evidence: "Reaches accepts rank 1, where it refuses",
 		component: withModule("oneway", func(env btl.Env, m btl.Module) btl.Module { return oneWay{m, env.Rank} })},
-}
-
-func TestInterceptedStreamsConform(t *testing.T) {
-	btltest.Run(t, withPorts("plain", func(p btl.Port) btl.Port { return p }))
 }
 
 func TestUnavailableComponentIsSkipped(t *testing.T) {

@@ -136,6 +136,9 @@ func (r *Rank) Step(format string, args ...any) {
 	r.watchdog.Reset(r.patience)
 }
 
+// StepLimit is how long a step may take.
+func (r *Rank) StepLimit() time.Duration { return r.patience }
+
 func (r *Rank) stalled() {
 	r.hung(Breach{Evidence: fmt.Sprintf("no progress in %v while %s", r.patience, *r.step.Load())})
 }

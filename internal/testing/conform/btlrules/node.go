@@ -36,23 +36,38 @@ type node struct {
 }
 
 func start(r *conform.Rank) *node {
+	n := surveyed(r)
+	secret := r.Allgather([]byte(rand.Text()))[0]
+	r.Must(n.startModule(secret))
+	r.Barrier()
+	return n
+}
+
+// surveyed returns a node whose module is open, and has yet to be started.
+func surveyed(r *conform.Rank) *node {
 	n := &node{Rank: r}
 	n.life, n.stop = context.WithCancel(context.Background())
 	n.lane, n.spare = newLane(n, btl.LanePML), newLane(n, btl.LaneSPML)
 	n.open()
 	n.survey()
-	secret := r.Allgather([]byte(rand.Text()))[0]
-	r.Step("starting the module")
+	return n
+}
+
+func (n *node) startModule(secret []byte) error {
+	n.Step("starting the module")
 	ring, err := n.module.Start(n.life, mca.Job{Peers: n.peers, Secret: secret})
-	r.Must(err)
-	if ring != nil {
-		n.join(ring)
-	} else {
+	switch {
+	case err != nil:
+		return err
+	case ring == nil:
 		n.accepting = make(chan struct{})
 		go n.accept()
+	case !n.handsOver:
+		n.Failf("the component sets Relays, but Start returned a ring, so it would see no frame")
+	default:
+		n.join(ring)
 	}
-	r.Barrier()
-	return n
+	return nil
 }
 
 func (n *node) open() {

@@ -30,6 +30,8 @@ var Suite = conform.Suite{Framework: "btl", Rules: []conform.Rule{
 		Demand: "each link joins the two ranks that it was made for, also when both dial at once"},
 	{Name: "lanes", Check: whole(lanes),
 		Demand: "a link is accepted on the lane on which it was dialled"},
+	{Name: "secret", Check: secret,
+		Demand: "nothing arrives from a caller that lacks the job's secret"},
 	{Name: "large transfers", Check: whole(largeTransfers),
 		Demand: "a link carries the framework's transfers, from and to any memory"},
 	{Name: "handover", Check: whole(handover),
