@@ -18,7 +18,7 @@ const module = "github.com/gomca/gomca/"
 // The layers, from the lowest. Each pattern includes those before it.
 const (
 	// helpers know nothing of MPI or of components.
-	helpers = `internal/(textfile|ranges|queue|elem|cpus|child)`
+	helpers = `internal/(textfile|ranges|intervals|queue|elem|cpus|child)`
 	// authors is all that the author of a component can import.
 	authors = `params|mca.*`
 	// model is the component model, with the protocol that it hides from authors.

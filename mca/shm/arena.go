@@ -107,6 +107,16 @@ func (a *Arena) Locate(buf []byte) (offset uint64, ok bool) {
 	return uint64(s.offset + start), true
 }
 
+// Mapping returns the whole mapping that holds buf, or nil, and its offset in
+// the file. A mapping lasts as long as the process.
+func (a *Arena) Mapping(buf []byte) (mem []byte, offset int) {
+	s, _ := a.find(buf)
+	if s == nil {
+		return nil, 0
+	}
+	return s.mem, s.offset
+}
+
 // File is what another process needs for a [Remote]. It is nil until the first
 // Alloc, and remains the arena's.
 func (a *Arena) File() *os.File {

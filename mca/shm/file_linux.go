@@ -1,9 +1,11 @@
 package shm
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -66,13 +68,36 @@ func MapAligned(f *os.File, size, align int) ([]byte, error) {
 func Unmap(mem []byte) error { return unix.Munmap(mem) }
 
 // Discard zeroes mem, which maps f from offset on, and gives its whole pages
-// back to the system.
+// back to the system if that can take them.
 func Discard(f *os.File, offset int, mem []byte) error {
 	if len(mem) < os.Getpagesize() {
 		clear(mem)
 		return nil
 	}
-	return unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(offset), int64(len(mem)))
+	if unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(offset), int64(len(mem))) == nil {
+		return nil
+	}
+	return clearWritten(f, offset, mem) // sandboxes such as gVisor punch no holes
+}
+
+// clearWritten zeroes the pages that are not zero yet. It looks at them through
+// the file, since even a load from the mapping would commit an untouched page.
+func clearWritten(f *os.File, offset int, mem []byte) error {
+	page := os.Getpagesize()
+	buf, zeros := make([]byte, min(len(mem), 64*page)), make([]byte, page)
+	for done := 0; done < len(mem); {
+		batch := buf[:min(len(buf), len(mem)-done)]
+		if _, err := f.ReadAt(batch, int64(offset+done)); err != nil {
+			return fmt.Errorf("read shared memory to zero it: %w", err)
+		}
+		for part := range slices.Chunk(batch, page) {
+			if !bytes.Equal(part, zeros[:len(part)]) {
+				clear(mem[done:][:len(part)])
+			}
+			done += len(part)
+		}
+	}
+	return nil
 }
 
 // CheckSize refuses more bytes than could ever be committed.

@@ -68,6 +68,3 @@ func (b *Block) locate(index, length, width int) (offset int, err error) {
 	}
 	return 0, fmt.Errorf("%w: %d elements at offset %d, in an object of %d", ErrRange, length/b.unit, index, len(b.local)/b.unit)
 }
-
-// Reach is the number of bytes from the block's start to the end of the heap, or of the variables.
-func (b *Block) Reach() int { return max(b.world.heap.size-b.start, len(b.local)) }

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
-	"slices"
-	"sort"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/intervals"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -28,7 +27,7 @@ type heap struct {
 
 	sync.RWMutex
 	free   shm.Spans
-	blocks []*Block // in order
+	blocks intervals.Tree[*Block]
 	used   int
 }
 
@@ -41,7 +40,11 @@ func (h *heap) start(size int) {
 func (h *heap) close(others ...*Block) {
 	h.Lock()
 	defer h.Unlock()
-	for _, b := range append(others, h.blocks...) {
+	h.blocks.AtLeast(0, func(i intervals.Interval[*Block]) bool {
+		i.Value.limit.Store(0)
+		return true
+	})
+	for _, b := range others {
 		if b != nil {
 			b.limit.Store(0)
 		}
@@ -96,19 +99,15 @@ func (w *World) agreeOnHeap(fault error, c call, terms ...term) error {
 
 func (w *World) addBlock(start, size, unit int) *Block {
 	h, b := &w.heap, w.newBlock(start, unit, w.own.Bytes[start:][:size])
-	h.blocks, h.used = slices.Insert(h.blocks, h.after(start), b), h.used+footprint(size)
+	h.blocks.Insert(intervals.Interval[*Block]{Start: start, Size: size, Value: b})
+	h.used += footprint(size)
 	return b
 }
 
 func (h *heap) removeBlock(b *Block) {
 	b.limit.Store(0)
-	i := h.after(b.start) - 1
-	h.blocks, h.used = slices.Delete(h.blocks, i, i+1), h.used-footprint(len(b.local))
-}
-
-// after is the index of the first block that begins beyond offset.
-func (h *heap) after(offset int) int {
-	return sort.Search(len(h.blocks), func(i int) bool { return h.blocks[i].start > offset })
+	h.blocks.Delete(b.start)
+	h.used -= footprint(len(b.local))
 }
 
 // which names a block for an agreement.
@@ -176,13 +175,10 @@ func (w *World) move(b *Block, size int) (*Block, error) {
 	h := &w.heap
 	h.Lock()
 	defer h.Unlock()
-	free := h.free.Clone()
-	free.Give(b.start, footprint(len(b.local)))
-	start, ok := free.Take(footprint(size), minAlign)
+	start, ok := h.free.Exchange(b.start, footprint(len(b.local)), footprint(size), minAlign)
 	if !ok {
 		return nil, h.errFull(size)
 	}
-	h.free = free
 	h.removeBlock(b)
 	moved, kept, end := w.addBlock(start, size, b.unit), min(size, len(b.local)), b.start+len(b.local)
 	if start != b.start {
@@ -201,16 +197,21 @@ func (w *World) Locate(address uintptr) (b *Block, offset int) {
 			return b, int(offset)
 		}
 	}
-	inHeap := address - elem.Address(w.own.Bytes)
-	if inHeap >= uintptr(h.size) {
+	if !w.InHeap(address) {
 		return nil, 0
 	}
+	place := int(address - elem.Address(w.own.Bytes))
 	h.RLock()
 	defer h.RUnlock()
-	i := h.after(int(inHeap)) - 1
-	if i < 0 || int(inHeap) > h.blocks[i].start+len(h.blocks[i].local) {
+	holder, found := h.blocks.Floor(place)
+	if !found || place > holder.End() {
 		return nil, 0
 	}
-	h.recent.Store(h.blocks[i])
-	return h.blocks[i], int(inHeap) - h.blocks[i].start
+	h.recent.Store(holder.Value)
+	return holder.Value, place - holder.Start
+}
+
+// InHeap reports whether an address lies in this PE's heap, in a block or not.
+func (w *World) InHeap(address uintptr) bool {
+	return address-elem.Address(w.own.Bytes) < uintptr(w.heap.size)
 }

@@ -64,6 +64,9 @@ type Options struct {
 	// file, and map that part of the file in their place.
 	Variables []byte
 	Remap     func(file *os.File, offset int) error
+	// Mapped, if not nil, is told of the heap, which maps the start of that file
+	// for as long as the process lasts.
+	Mapped func(file *os.File, heap []byte) error
 }
 
 var session struct {
@@ -142,10 +145,19 @@ func (w *World) makeSegment(heapSize int, options Options) (err error) {
 	w.heap.start(heapSize)
 	w.sleepers.start(w.engine, w.own.Bytes[heapSize:])
 	w.whole = w.newBlock(0, 1, w.own.Bytes)
+	if options.Mapped != nil && heapSize > 0 {
+		if err := options.Mapped(w.own.File, w.own.Bytes[:heapSize]); err != nil {
+			return err
+		}
+	}
 	if len(options.Variables) == 0 {
 		return nil
 	}
 	w.variables = w.newBlock(variables, 1, options.Variables)
+	// A pending MPI operation may be writing to a variable, and what it wrote
+	// between the copy and the new mapping would be lost.
+	w.engine.Lock()
+	defer w.engine.Unlock()
 	return options.Remap(w.own.File, variables)
 }
 
