@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
@@ -29,5 +30,5 @@ var (
 )
 
 func pointerError[T any]() error {
-	return fmt.Errorf("%w %v: it holds a pointer, which means nothing on another rank", ErrType, reflect.TypeFor[T]())
+	return fmt.Errorf("%w %v: %s, which means nothing on another rank", ErrType, reflect.TypeFor[T](), elem.DescribePointer[T]())
 }

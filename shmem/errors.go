@@ -29,5 +29,5 @@ func checkType[T any]() error {
 	if elem.Plain[T]() {
 		return nil
 	}
-	return fmt.Errorf("%w %v: it holds a pointer, which means nothing on another PE", ErrType, reflect.TypeFor[T]())
+	return fmt.Errorf("%w %v: %s, which means nothing on another PE", ErrType, reflect.TypeFor[T](), elem.DescribePointer[T]())
 }

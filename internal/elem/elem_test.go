@@ -50,3 +50,21 @@ func TestViewsShareMemory(t *testing.T) {
 		t.Error("a nil slice has bytes")
 	}
 }
+
+func TestThePointerIsNamed(t *testing.T) {
+	type cell struct {
+		Mass float64
+		None [0]*int
+		Name string
+	}
+	type grid struct {
+		Size  int
+		Cells [4]cell
+	}
+	if got := DescribePointer[grid](); got != "it holds a pointer, in the field Cells[0].Name (string)" {
+		t.Error(got)
+	}
+	if got := DescribePointer[[2]string](); got != "it holds a pointer" {
+		t.Error(got)
+	}
+}
