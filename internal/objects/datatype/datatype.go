@@ -32,7 +32,7 @@ type member struct {
 
 // Basic returns a predefined type of one element. The id is the caller's own.
 func Basic(id, size, align int) *Type {
-	t := &Type{typemap: typemap{body: body{size: size}, high: size, align: align}, extent: size, elements: 1}
+	t := &Type{typemap: typemap{body: body{size: size}, high: size, end: size, align: align}, extent: size, elements: 1}
 	return t.name(id)
 }
 
@@ -52,7 +52,8 @@ func derive(m typemap, r recipe, members ...member) (*Type, error) {
 	if m.overflow {
 		return nil, fmt.Errorf("%w: the type's size or extent does not fit in 62 bits", core.ErrCount)
 	}
-	t := &Type{typemap: m, recipe: r, lower: m.low, extent: roundUp(m.high-m.low, m.align)}
+	t := &Type{typemap: m, recipe: r, lower: m.low, extent: roundUp(m.end-m.low, m.align)}
+	t.end = t.lower + t.extent
 	if m.marked {
 		t.lower, t.extent = m.lowMark, m.highMark-m.lowMark
 	}

@@ -29,6 +29,7 @@ func must[T any](value T, err error) T {
 type naive struct {
 	elements      []element
 	lower, higher []int
+	ends          []int // of the items that it was made of, with their padding
 }
 
 type element struct {
@@ -51,6 +52,7 @@ func (n naive) bounds() (lower, extent int) {
 		return slices.Min(n.lower), slices.Max(n.higher) - slices.Min(n.lower)
 	}
 	low, high, align := n.trueBounds()
+	high = slices.Max(append([]int{high}, n.ends...))
 	for extent = high - low; extent > 0 && extent%align != 0; extent++ {
 	}
 	return low, extent
@@ -60,7 +62,10 @@ func (n naive) extent() int { _, extent := n.bounds(); return extent }
 
 // place adds count items of old.
 func (n *naive) place(old naive, at, count int) {
-	for extent := old.extent(); count > 0; count, at = count-1, at+extent {
+	for lower, extent := old.bounds(); count > 0; count, at = count-1, at+extent {
+		if len(old.elements) > 0 {
+			n.ends = append(n.ends, at+lower+extent)
+		}
 		for _, e := range old.elements {
 			n.elements = append(n.elements, element{at + e.at, e.of})
 		}
@@ -156,7 +161,7 @@ func (g generator) anyType(depth int) (*Type, naive) {
 		return must(Struct(lengths[:len(types)], places[:len(types)], types)), n
 	case 5:
 		lower, extent := g.between(-8, 8), g.between(-16, 48)
-		return must(Resized(old, lower, extent)), naive{oldMap.elements, []int{lower}, []int{lower + extent}}
+		return must(Resized(old, lower, extent)), naive{elements: oldMap.elements, lower: []int{lower}, higher: []int{lower + extent}}
 	case 6:
 		return g.subarray(old, oldMap)
 	case 7:
@@ -368,5 +373,19 @@ func BenchmarkPack(b *testing.B) {
 				buffer.Read(packed, 0)
 			}
 		})
+	}
+}
+
+// Open MPI gives these extents too.
+func TestAnExtentCoversThePaddingOfItsLastItem(t *testing.T) {
+	padded := must(Hvector(2, 1, 5, single)) // 9 bytes, and 3 of padding
+	for want, typ := range map[int]*Type{
+		12: padded,
+		16: must(Hvector(2, 1, 3, padded)),
+		20: must(Struct([]int{1, 1}, []int{0, 7}, []*Type{char, padded})),
+	} {
+		if _, extent := typ.Extent(); extent != want {
+			t.Errorf("the extent is %d, want %d", extent, want)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 type typemap struct {
 	body
 	low, high int // the body's place; both are 0 if it is empty
+	end       int // high, or beyond it the end of a part's padding, which counts towards the extent
 	align     int
 	// marked means that the bounds were set by Resized, here or in a part. They
 	// then no longer follow from the data.
@@ -61,7 +62,7 @@ func (m typemap) isEmpty() bool { return m.size == 0 && !m.marked }
 // stretch moves the lower bounds and the upper bounds.
 func (m typemap) stretch(down, up int) typemap {
 	if m.size > 0 {
-		m.low, m.high = m.add(m.low, down), m.add(m.high, up)
+		m.low, m.high, m.end = m.add(m.low, down), m.add(m.high, up), m.add(m.end, up)
 	}
 	if m.marked {
 		m.lowMark, m.highMark = m.add(m.lowMark, down), m.add(m.highMark, up)
@@ -121,10 +122,11 @@ func (s *sequence) append(m typemap) {
 		return
 	}
 	if s.size == 0 {
-		s.low, s.high = m.low, m.high
+		s.low, s.high, s.end = m.low, m.high, m.end
 	}
 	s.parts = append(s.parts, part{m.body, m.low, s.size})
 	s.low, s.high, s.align = min(s.low, m.low), max(s.high, m.high), max(s.align, m.align)
+	s.end = max(s.end, m.end)
 	s.size = s.add(s.size, m.size)
 }
 
