@@ -93,7 +93,8 @@ func (c *Comm) GraphGet() (nodes [][]int, err error) {
 }
 
 // DistGraphCreateAdjacent makes a directed graph from each rank's own
-// neighbours. Both ends must list an edge. The weights may both be nil.
+// neighbours. Both ends must list an edge, or the neighbour collectives fail. The
+// weights may both be nil.
 func (c *Comm) DistGraphCreateAdjacent(sources, sourceWeights, dests, destWeights []int) (*Comm, error) {
 	return made(c.inner().CreateAdjacent(sources, sourceWeights, dests, destWeights))
 }

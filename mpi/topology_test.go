@@ -79,7 +79,9 @@ func checkDistGraphs(t *testing.T, w *mpi.Comm) {
 	ok(t, mpi.NeighborAllgather(graph, []int{me}, got))
 	equal(t, got, sources)
 
-	refused(t, errorOf(w.DistGraphCreateAdjacent(sources, nil, dests[:1], nil)), mpi.ErrTopology, "only one of its ends")
+	unpaired := must(w.DistGraphCreateAdjacent(sources, nil, dests[:1], nil))
+	equal(t, neighborsOf(unpaired), [2][]int{sources, dests[:1]})
+	refused(t, mpi.NeighborAllgather(unpaired, []int{me}, got), mpi.ErrTopology, "only one of its ends")
 	refused(t, errorOf(w.DistGraphCreateAdjacent(sources, []int{1}, dests, []int{1, 1})), mpi.ErrCount, "1 weights")
 	refusedOn(t, me == 6, errorOf(w.DistGraphCreate([]mpi.Edge{{From: me, To: me + 1}})), mpi.ErrRank, "rank 7")
 }

@@ -53,6 +53,8 @@ func (c *Comm) CheckRole(call *Call) error {
 	switch {
 	case kind.amongNeighbors() && c.neighbors == nil:
 		return fmt.Errorf("%w: the communicator has none, and so no neighbours", core.ErrTopology)
+	case kind.amongNeighbors() && c.neighbors.fault != nil:
+		return c.neighbors.fault
 	case c.remote == nil && kind.rooted() && uint(root) >= uint(c.all.size()):
 		return fmt.Errorf("%w %d: the communicator has ranks 0 to %d", core.ErrRoot, root, c.all.size()-1)
 	case c.remote == nil:

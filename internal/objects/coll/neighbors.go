@@ -5,6 +5,7 @@ import "github.com/gomca/gomca/internal/runtime/core"
 type neighbors struct {
 	sources, destinations []int
 	cartesian             bool
+	fault                 error
 }
 
 // SetNeighbors gives the communicator the topology of its neighbour collectives,
@@ -12,8 +13,12 @@ type neighbors struct {
 // Cartesian topology has the same two, with the lower and then the upper
 // neighbour in each dimension.
 func (c *Comm) SetNeighbors(sources, destinations []int, cartesian bool) {
-	c.neighbors = &neighbors{sources, destinations, cartesian}
+	c.neighbors = &neighbors{sources: sources, destinations: destinations, cartesian: cartesian}
 }
+
+// RefuseNeighbors takes the place of SetNeighbors on every rank, and makes the
+// neighbour collectives fail for that reason.
+func (c *Comm) RefuseNeighbors(reason error) { c.neighbors = &neighbors{fault: reason} }
 
 func (s *schedule) amongNeighbors(a *arguments) {
 	nb, peers := s.comm.neighbors, s.comm.all.peers

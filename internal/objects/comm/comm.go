@@ -41,6 +41,7 @@ type Comm struct {
 	creations atomic.Uint32 // begun from this one, and so the tag of the next
 	creating  atomic.Int32  // of those, how many have not ended
 	freed     atomic.Bool
+	idups     idupQueue
 }
 
 // shape is what a duplicate has in common with its original.
@@ -65,7 +66,10 @@ func newComm(p *core.Process, slot int, s shape) *Comm {
 	if s.remote != nil {
 		c.coll.SetRemote(s.remote.peers)
 	}
-	if t := &s.topology; t.Kind != NoTopology {
+	switch t := &s.topology; {
+	case t.fault != nil:
+		c.coll.RefuseNeighbors(t.fault)
+	case t.Kind != NoTopology:
 		c.coll.SetNeighbors(t.Sources, t.Destinations, t.Kind == Cartesian)
 	}
 	return c

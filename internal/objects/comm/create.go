@@ -17,22 +17,6 @@ func (c *Comm) Dup() (*Comm, error) {
 	return c.agree().create(c.planned)
 }
 
-// Idup begins a Dup. If that succeeds, another goroutine calls deliver before
-// the request completes.
-func (c *Comm) Idup(deliver func(*Comm)) core.Request {
-	if err := c.Check(); err != nil {
-		return core.Failed(err)
-	}
-	a := c.agree()
-	return c.process.Go(func() error {
-		dup, err := a.create(c.planned)
-		if err == nil {
-			deliver(dup)
-		}
-		return err
-	})
-}
-
 // Split returns a communicator of the ranks that gave the same colour, in the
 // order of their keys and then of their ranks.
 func (c *Comm) Split(color, key int) (*Comm, error) {

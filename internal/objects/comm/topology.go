@@ -36,7 +36,13 @@ type Topology struct {
 
 	Weighted                          bool // of a DistGraph
 	SourceWeights, DestinationWeights []int
+
+	// fault fails the neighbour collectives, on every rank. Programs make such
+	// graphs only to query them, so their creation succeeds.
+	fault error
 }
+
+var errUnpairedEdge = fmt.Errorf("%w: an edge of the graph is listed at only one of its ends", core.ErrTopology)
 
 // Kind is the kind of c's topology.
 func (c *Comm) Kind() Kind { return c.topology.Kind }
@@ -161,10 +167,11 @@ func (c *Comm) CreateAdjacent(sources, sourceWeights, destinations, destinationW
 	in, out := edges(sources, sourceWeights, -1), edges(destinations, destinationWeights, 1)
 	a.fault = cmp.Or(a.fault, c.checkEdges(in), c.checkEdges(out))
 	return a.create(func() (shape, error) {
+		t := distGraph(in, out, weighted)
 		if a.tally[0] != 0 {
-			return shape{}, fmt.Errorf("%w: an edge is listed at only one of its ends", core.ErrTopology)
+			t.fault = errUnpairedEdge
 		}
-		return shape{group: c.group, topology: distGraph(in, out, weighted)}, nil
+		return shape{group: c.group, topology: t}, nil
 	})
 }
 
