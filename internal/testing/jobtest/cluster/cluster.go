@@ -1,6 +1,6 @@
 // Package cluster gives a test several hosts on one machine. Each has its own
-// network namespace, host name and /run; all share the other files, and a bridge
-// that leads nowhere else. Nothing of a cluster outlives the test's process.
+// network namespace, host name, /run and /dev/shm; all share the other files, and a
+// bridge that leads nowhere else. Nothing of a cluster outlives the test's process.
 //
 //	c := cluster.New(t, 3)
 //	c.StartSSH()
@@ -82,7 +82,7 @@ func (h *Host) boot(hostsFile string) {
 		return string(name) == "sleep\n" // so the namespaces are its own, and its mounts private
 	})
 	h.Shell(fmt.Sprintf(`mount -n --bind '%s' /etc/hosts; mount -n --bind /dev/null /etc/resolv.conf; mount -n -t tmpfs -o mode=755 run /run
-		hostname %s; ip link set lo up`, hostsFile, h.Name))
+		mount -n -t tmpfs shm /dev/shm; hostname %s; ip link set lo up`, hostsFile, h.Name))
 }
 
 // List returns the hosts' names as --host takes them.
