@@ -1,6 +1,9 @@
 // What lets Go's runtime live in a C process.
 #pragma once
 
+#include <stddef.h>
+#include <stdint.h>
+
 #define GOMCA_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 extern int gomca_running; // Go has started, in this very process
@@ -13,6 +16,10 @@ extern GOMCA_THREAD_LOCAL volatile int gomca_thread;
 void gomca_admit(void);
 void gomca_give_signal_stack(void);
 _Noreturn void gomca_quit(int status, const char *why);
+
+// gomca_unshare_at_fork gives forked children their own copy of a shared mapping of
+// a file. Both must last as long as the process. It returns an errno.
+int gomca_unshare_at_fork(uintptr_t begin, size_t length, int file, size_t offset);
 
 static inline int gomca_interrupted(void) { return gomca_thread == GOMCA_INSIDE; }
 

@@ -16,7 +16,9 @@ static void reduce(uintptr_t op, uintptr_t type, uintptr_t to, uintptr_t a, uint
 import "C"
 
 import (
+	"os"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
 
 	"github.com/gomca/gomca/abi/internal/cabi"
@@ -43,6 +45,13 @@ func (host) HandleLater(function, object uintptr, code int) {
 func (host) ReduceLongDouble(op, datatype uintptr, dst, a, b []byte) {
 	at := func(b []byte) C.uintptr_t { return C.uintptr_t(elem.Address(b)) }
 	C.reduce(C.uintptr_t(op), C.uintptr_t(datatype), at(dst), at(a), at(b), C.size_t(len(dst)))
+}
+
+func (host) UnshareAtFork(mem []byte, file *os.File, offset int) error {
+	if errno := C.gomca_unshare_at_fork(C.uintptr_t(elem.Address(mem)), C.size_t(len(mem)), C.int(file.Fd()), C.size_t(offset)); errno != 0 {
+		return syscall.Errno(errno)
+	}
+	return nil
 }
 
 func (host) Environ() (all []string) {

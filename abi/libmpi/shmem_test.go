@@ -33,7 +33,7 @@ func TestShmem(t *testing.T) {
 		}
 		expect(t, in.run(t, 2, in.compile(t, "testdata/shmem.c", flags...), "suite"), "")
 	})
-	for _, scene := range []string{"mpi_first", "shmem_first", "implicit"} {
+	for _, scene := range []string{"mpi_first", "shmem_first", "implicit", "pending_receives"} {
 		t.Run(scene, func(t *testing.T) { expect(t, in.run(t, 2, program, scene), "") })
 	}
 	t.Run("full heap", func(t *testing.T) {
@@ -48,14 +48,7 @@ func TestShmem(t *testing.T) {
 			}
 		})
 	}
-	for _, scene := range []string{"broadcast", "collect"} {
-		t.Run(scene, func(t *testing.T) {
-			result := in.run(t, 2, program, scene)
-			if result.Status != 0 || !regexp.MustCompile(`warning: shmem_\w+ on PE 1: .* dest needs 16 bytes at offset 8, in an object of 16`).MatchString(result.Stderr) {
-				t.Fatal(result)
-			}
-		})
-	}
+	t.Run("busy_thread", func(t *testing.T) { expect(t, in.run(t, 1, program, "busy_thread"), "") })
 	t.Run("hang", func(t *testing.T) {
 		job := jobtest.Job{Argv: []string{in.path("bin/mcarun"), "-n", "2", program, "hang"}}.Start(t)
 		job.Await("waiting", 1)
@@ -68,6 +61,11 @@ func TestShmem(t *testing.T) {
 		"stack":      {"shmem_long_p on PE 1: dest", "not symmetric"},
 		"freed":      {"shmem_long_p on PE 1: dest", "not symmetric"},
 		"overrun":    {"shmem_long_put on PE 1", "16 bytes at offset 8, in an object of 16"},
+		"broadcast":  {"shmem_long_broadcast on PE", "dest needs 16 bytes, and its object has 8"},
+		"collect":    {"shmem_collect64 on PE 1", "the destination has 8 bytes, and needs 16"},
+		"freed_dest": {"shmem_fcollect64 on PE 1", "it has been freed"},
+		"wild":       {"rank 1", "SIGSEGV"},
+		"read_only":  {"rank 1", "SIGSEGV"},
 		"alltoalls":  {"shmem_long_alltoalls on PE 1: outside the allocation"},
 		"pe":         {"shmem_long_atomic_inc on PE 1: invalid PE -1"},
 		"null":       {"shmem_getmem on PE 1", "dest is NULL"},

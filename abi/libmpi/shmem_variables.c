@@ -8,15 +8,16 @@
 
 #define _GNU_SOURCE
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "guest.h"
 #include "shmem_glue.h"
 
 // The pages of each loaded segment, from the first that stays writable. Most
@@ -24,7 +25,7 @@
 enum { MAX_PIECES = 8 };
 static struct piece {
     char *begin, *end;
-    bool writable, shared;
+    bool writable;
 } pieces[MAX_PIECES];
 static int piece_count, segment_file;
 static size_t segment_offset, page;
@@ -65,64 +66,59 @@ static bool is_zero(const char *at) {
     return !any;
 }
 
-// Zero pages stay holes in the file, so a large array takes no memory until it is used.
-static bool share(struct piece *p) {
-    for (char *at = p->begin; at < p->end; at += page)
-        if (!is_zero(at) && syscall(SYS_pwrite64, segment_file, at, page, offset_of(at)) != page) return false;
-    if (p->writable) p->shared = mmap(p->begin, length_of(p), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, segment_file, offset_of(p->begin)) != MAP_FAILED;
-    return p->shared == p->writable;
+// Another thread's store between the copy and the new mapping would be lost. So
+// pages are read-only while they move, and a store waits in this handler.
+static struct sigaction earlier_action;
+static atomic_bool moving;
+static GOMCA_THREAD_LOCAL bool retried; // the handler cannot tell at once whether a fault came from the move
+
+static void hold_store(int number, siginfo_t *info, void *context) {
+    char *address = info->si_addr;
+    bool ours = info->si_code == SEGV_ACCERR && address >= pieces[0].begin && address < pieces[piece_count - 1].end;
+    if (ours && !retried) {
+        while (moving) sched_yield();
+        retried = true;
+        return;
+    }
+    sigaction(SIGSEGV, &earlier_action, NULL);
+    if (info->si_code <= 0) raise(SIGSEGV); // a real fault comes again by itself
 }
 
-// osh_share_variables returns an errno.
+// Zero pages stay holes in the file, so a large array takes no memory until it is used.
+static bool move(char *begin, char *end, bool writable) {
+    if (writable && mprotect(begin, end - begin, PROT_READ)) return false;
+    for (char *at = begin; at < end; at += page)
+        if (!is_zero(at) && syscall(SYS_pwrite64, segment_file, at, page, offset_of(at)) != page) return false;
+    return !writable || mmap(begin, end - begin, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, segment_file, offset_of(begin)) != MAP_FAILED;
+}
+
+// share returns an errno. Small steps keep each page read-only only briefly.
+static int share(const struct piece *p) {
+    enum { STEP = 1 << 20 };
+    for (char *at = p->begin; at < p->end; at += STEP) {
+        char *end = p->end - at > STEP ? at + STEP : p->end;
+        if (move(at, end, p->writable)) continue;
+        int error = errno ? errno : EIO;
+        if (p->writable) mprotect(at, end - at, PROT_READ | PROT_WRITE);
+        return error;
+    }
+    return 0;
+}
+
+// osh_share_variables returns an errno. The file must stay open.
 int osh_share_variables(int file, size_t offset) {
-    segment_file = fcntl(file, F_DUPFD_CLOEXEC, 3), segment_offset = offset;
-    if (segment_file < 0) return errno;
-    sigset_t all, mask; // what a handler stored meanwhile would be lost
+    segment_file = file, segment_offset = offset;
+    sigset_t all, mask; // a handler on this thread would wait for itself
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
+    moving = true;
+    // The handler stays, since a thread may take its fault some time after the move.
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = hold_store, .sa_flags = SA_SIGINFO | SA_RESTART}, &earlier_action);
     int error = 0;
-    for (int i = 0; i < piece_count && !error; i++) error = share(&pieces[i]) ? 0 : errno ? errno : EIO;
+    for (int i = 0; i < piece_count && !error; i++) error = share(&pieces[i]);
+    moving = false;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    for (const struct piece *p = pieces; p < pieces + piece_count && !error; p++)
+        if (p->writable) error = gomca_unshare_at_fork((uintptr_t)p->begin, length_of(p), file, offset_of(p->begin));
     return error;
 }
-
-// A child must have variables of its own, as they were at the fork. So the parent
-// copies them first, and the child puts the copy in their place.
-static __thread char *snapshots[MAX_PIECES];
-
-static char *snapshot(const struct piece *p) {
-    char *copy = mmap(NULL, length_of(p), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    off_t begin = offset_of(p->begin), end = offset_of(p->end);
-    for (off_t at = begin; copy != MAP_FAILED && at < end;) {
-        off_t data = lseek(segment_file, at, SEEK_DATA);
-        if (data >= end || (data < 0 && errno == ENXIO)) break;
-        off_t hole = lseek(segment_file, data, SEEK_HOLE);
-        ssize_t n = syscall(SYS_pread64, segment_file, copy + (data - begin), (hole < end ? hole : end) - data, data);
-        if (n <= 0) return munmap(copy, length_of(p)), MAP_FAILED;
-        at = data + n;
-    }
-    return copy;
-}
-
-static void before_fork(void) {
-    for (int i = 0; i < piece_count; i++)
-        if (pieces[i].shared) snapshots[i] = snapshot(&pieces[i]);
-}
-
-static void in_parent(void) {
-    for (int i = 0; i < piece_count; i++)
-        if (pieces[i].shared && snapshots[i] != MAP_FAILED) munmap(snapshots[i], length_of(&pieces[i]));
-}
-
-static void in_child(void) {
-    for (struct piece *p = pieces; p < pieces + piece_count; p++) {
-        if (p->shared && mremap(snapshots[p - pieces], length_of(p), length_of(p), MREMAP_MAYMOVE | MREMAP_FIXED, p->begin) == MAP_FAILED) {
-            dprintf(STDERR_FILENO, "gomca: a forked child cannot have its own copy of the program's variables: is memory short?\n");
-            _exit(1);
-        }
-        p->shared = false;
-    }
-}
-
-// Being first, these run closest to the fork, inside the program's own handlers.
-__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(before_fork, in_parent, in_child); }

@@ -1,29 +1,41 @@
 package cabi
 
 import (
-	"slices"
+	"sync"
 
+	"github.com/gomca/gomca/internal/objects/attr"
 	"github.com/gomca/gomca/mca/pml"
 )
 
 // keyval has a handle until it has been freed and no attribute uses it.
 type keyval struct {
-	kind                kind
-	copy, delete, state address
-	handle              handle
-	uses                int
-	freed               bool
-}
-
-type attribute struct {
-	key   *keyval
-	value address
+	attr.Key[*object, address]
+	kind   kind
+	handle handle
 }
 
 var keyvals = table[keyval]{kind: keyvalKind}
 
-func createKeyval(k kind, copy, delete address, out *int32, state address) error {
-	key := &keyval{kind: k, copy: copy, delete: delete, state: state}
+func createKeyval(k kind, copyFunction, deleteFunction address, out *int32, state address) error {
+	key := &keyval{kind: k}
+	key.Released = func() { keyvals.remove(key.handle) }
+	switch {
+	case copyFunction == mpiCommDupFn:
+		key.Copy = func(_ *object, value address) (address, bool, error) { return value, true, nil }
+	case !copyFunction.null():
+		key.Copy = func(o *object, value address) (address, bool, error) {
+			var l lent
+			defer l.Unpin()
+			copied, keep := value, int32(0)
+			err := callback("copy", copyFunction, uintptr(o.handle), uintptr(key.handle), uintptr(state), uintptr(value), lend(&l, &copied), lend(&l, &keep))
+			return copied, keep != 0, err
+		}
+	}
+	if !deleteFunction.null() {
+		key.Delete = func(o *object, value address) error {
+			return callback("delete", deleteFunction, uintptr(o.handle), uintptr(key.handle), uintptr(value), uintptr(state))
+		}
+	}
 	key.handle = keyvals.add(key)
 	*out = int32(key.handle)
 	return nil
@@ -40,134 +52,83 @@ func keyOf(k kind, number int) (*keyval, error) {
 	return key, err
 }
 
-// count needs the lock of details.
-func (key *keyval) count(uses int) {
-	if key.uses += uses; key.uses == 0 && key.freed {
-		keyvals.remove(key.handle)
-	}
-}
-
 func freeKeyval(k kind, ref *int32) error {
 	key, err := keyOf(k, int(*ref))
 	if err != nil {
 		return err
 	}
-	details.Lock()
-	defer details.Unlock()
-	key.freed, *ref = true, mpiKeyvalInvalid
-	key.count(0)
-	return nil
-}
-
-func (o *object) allAttributes() []attribute {
-	details.Lock()
-	defer details.Unlock()
-	return slices.Clone(o.attributes)
-}
-
-func (o *object) attribute(key *keyval) (value address, found bool) {
-	details.Lock()
-	defer details.Unlock()
-	for _, a := range o.attributes {
-		if a.key == key {
-			return a.value, true
-		}
-	}
-	return 0, false
-}
-
-// change replaces the attribute of a key by none, or by one.
-func (o *object) change(key *keyval, with ...attribute) {
-	details.Lock()
-	defer details.Unlock()
-	before := len(o.attributes)
-	o.attributes = append(slices.DeleteFunc(o.attributes, func(a attribute) bool { return a.key == key }), with...)
-	key.count(len(o.attributes) - before)
-}
-
-// replace is change after the key's delete function has agreed.
-func (o *object) replace(key *keyval, with ...attribute) error {
-	if value, found := o.attribute(key); found && !key.delete.null() {
-		if err := callback("delete", key.delete, uintptr(o.handle), uintptr(key.handle), uintptr(value), uintptr(key.state)); err != nil {
-			return err
-		}
-	}
-	o.change(key, with...)
+	key.Free()
+	*ref = mpiKeyvalInvalid
 	return nil
 }
 
 func setAttr(of owner, number int, value address) error {
-	key, err := keyOf(of.common().kind, number)
+	o := of.common()
+	key, err := keyOf(o.kind, number)
 	if err != nil {
 		return err
 	}
-	return of.common().replace(key, attribute{key, value})
+	return o.attributes.Put(o, &key.Key, value)
 }
 
 func deleteAttr(of owner, number int) error {
-	key, err := keyOf(of.common().kind, number)
+	o := of.common()
+	key, err := keyOf(o.kind, number)
 	if err != nil {
 		return err
 	}
-	return of.common().replace(key)
+	return o.attributes.Delete(o, &key.Key)
 }
 
 func getAttr(of owner, number int, out *address, flag *int32) error {
-	key, err := keyOf(of.common().kind, number)
+	o := of.common()
+	key, err := keyOf(o.kind, number)
 	if err != nil {
 		return err
 	}
-	value, found := of.common().attribute(key)
-	if *flag = truth(found); found {
+	value, found := o.attributes.Get(&key.Key)
+	*flag = truth(found)
+	if found {
 		*out = value
 	}
 	return nil
 }
 
-// environment has the values of the predefined attributes. MPI lets those that are nil be unset.
+func (o *object) deleteAttributes() error { return o.attributes.Clear(o) }
+
+func (o *object) copyAttributes(to *object) error { return o.attributes.CopyTo(o, &to.attributes) }
+
+// environment has the values of the predefined attributes that need no launcher.
 var environment = map[int]*int32{
 	mpiTagUb: new(int32(pml.MaxTag)), mpiIo: new(int32(mpiAnySource)), mpiHost: new(int32(mpiProcNull)),
-	mpiWtimeIsGlobal: new(int32(0)), mpiLastusedcode: &codes.last, mpiAppnum: nil, mpiUniverseSize: nil,
+	mpiWtimeIsGlobal: new(int32(0)), mpiLastusedcode: &codes.last,
 }
+
+// launched has the others. Few programs want them, so the launcher is asked at the first use.
+var launched = sync.OnceValues(func() (map[int]*int32, error) {
+	number, universe, err := running.Load().Application()
+	values := map[int]*int32{mpiUniverseSize: new(int32(universe))}
+	if number >= 0 {
+		values[mpiAppnum] = new(int32(number))
+	}
+	return values, err
+})
 
 func commGetAttr(c *communicator, number int, out *address, flag *int32) error {
-	value, predefined := environment[number]
-	if !predefined {
+	value := environment[number]
+	switch {
+	case number == mpiAppnum || number == mpiUniverseSize:
+		values, err := launched()
+		if err != nil {
+			return err
+		}
+		value = values[number]
+	case value == nil:
 		return getAttr(c, number, out, flag)
 	}
-	if *flag = truth(value != nil); value != nil {
+	*flag = truth(value != nil)
+	if value != nil {
 		*out = addressOf(value)
-	}
-	return nil
-}
-
-// deleteAttributes takes the newest first.
-func (o *object) deleteAttributes() error {
-	for left := o.allAttributes(); len(left) > 0; left = o.allAttributes() {
-		for _, a := range slices.Backward(left) {
-			if err := o.replace(a.key); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (o *object) copyAttributes(to *object) error {
-	var l lent
-	defer l.Unpin()
-	for _, a := range o.allAttributes() {
-		wanted := truth(a.key.copy == mpiCommDupFn)
-		if !a.key.copy.null() {
-			original := a.value
-			if err := callback("copy", a.key.copy, uintptr(o.handle), uintptr(a.key.handle), uintptr(a.key.state), uintptr(original),
-				lend(&l, &a.value), lend(&l, &wanted)); err != nil {
-				return err
-			}
-		}
-		if wanted != 0 {
-			to.change(a.key, a)
-		}
 	}
 	return nil
 }

@@ -2513,7 +2513,7 @@ func callCommGetParent(a *Arguments, wide bool) error {
 }
 
 func callCommSetInfo(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -2525,7 +2525,7 @@ func callCommSetInfo(a *Arguments, wide bool) error {
 }
 
 func callCommGetInfo(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -2536,7 +2536,7 @@ func callCommGetInfo(a *Arguments, wide bool) error {
 }
 
 func callCommSetName(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3253,7 +3253,7 @@ func callCommFreeKeyval(a *Arguments, wide bool) error {
 }
 
 func callCommSetAttr(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3261,7 +3261,7 @@ func callCommSetAttr(a *Arguments, wide bool) error {
 }
 
 func callCommGetAttr(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3275,7 +3275,7 @@ func callCommGetAttr(a *Arguments, wide bool) error {
 }
 
 func callCommDeleteAttr(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3297,7 +3297,7 @@ func callKeyvalFree(a *Arguments, wide bool) error {
 }
 
 func callAttrPut(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3305,7 +3305,7 @@ func callAttrPut(a *Arguments, wide bool) error {
 }
 
 func callAttrGet(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3319,7 +3319,7 @@ func callAttrGet(a *Arguments, wide bool) error {
 }
 
 func callAttrDelete(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3508,7 +3508,7 @@ func callCommCreateErrhandler(a *Arguments, wide bool) error {
 }
 
 func callCommSetErrhandler(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3520,7 +3520,7 @@ func callCommSetErrhandler(a *Arguments, wide bool) error {
 }
 
 func callCommGetErrhandler(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3531,7 +3531,7 @@ func callCommGetErrhandler(a *Arguments, wide bool) error {
 }
 
 func callCommCallErrhandler(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3648,7 +3648,7 @@ func callErrhandlerCreate(a *Arguments, wide bool) error {
 }
 
 func callErrhandlerSet(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}
@@ -3660,7 +3660,7 @@ func callErrhandlerSet(a *Arguments, wide bool) error {
 }
 
 func callErrhandlerGet(a *Arguments, wide bool) error {
-	commArg, err := commOf(handle(a[0]))
+	commArg, err := comms.get(handle(a[0]))
 	if err != nil {
 		return err
 	}

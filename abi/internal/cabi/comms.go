@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/objects/info"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -14,7 +15,7 @@ type communicator struct {
 	peers      int // the number of ranks that messages can address
 	object
 	session *session // that it derives from, if any
-	hints   info
+	hints   info.Info
 	room    room
 }
 
@@ -54,10 +55,12 @@ func definePredefined(h handle, name string, inner *comm.Comm) {
 type origin struct {
 	handler *errhandler
 	session *session
-	hints   *info
+	hints   *info.Info
 }
 
-func (c *communicator) origin(hints *info) origin { return origin{c.ownHandler(), c.session, hints} }
+func (c *communicator) origin(hints *info.Info) origin {
+	return origin{c.ownHandler(), c.session, hints}
+}
 
 func (o origin) reserve(out *handle) *communicator {
 	c := &communicator{object: object{kind: commKind, handler: o.handler}, session: o.session}
@@ -81,7 +84,7 @@ func (c *communicator) yields(out *handle) func(*comm.Comm, error) error {
 	return c.origin(nil).yields(out)
 }
 
-func commDup(c *communicator, hints *info, out *handle) error {
+func commDup(c *communicator, hints *info.Info, out *handle) error {
 	if err := c.origin(hints).yields(out)(c.Dup()); err != nil {
 		return err
 	}
@@ -92,7 +95,7 @@ func commDup(c *communicator, hints *info, out *handle) error {
 	return err
 }
 
-func commIdup(c *communicator, hints *info, out, request *handle) error {
+func commIdup(c *communicator, hints *info.Info, out, request *handle) error {
 	dup := c.origin(hints).reserve(out)
 	begun := c.Idup(dup.become)
 	if err := c.copyAttributes(&dup.object); err != nil {
@@ -128,9 +131,9 @@ func commSplit(c *communicator, color, key int, out *handle) error {
 }
 
 // commSplitType knows one kind of hardware, the host.
-func commSplitType(c *communicator, kind, key int, hints *info, out *handle) error {
-	resource, _ := hints.lookUp("mpi_hw_resource_type")
-	set, _ := hints.lookUp("mpi_pset_name")
+func commSplitType(c *communicator, kind, key int, hints *info.Info, out *handle) error {
+	resource, _ := hints.Get("mpi_hw_resource_type")
+	set, _ := hints.Get("mpi_pset_name")
 	byHost := false
 	switch kind {
 	case mpiUndefined:
@@ -139,7 +142,7 @@ func commSplitType(c *communicator, kind, key int, hints *info, out *handle) err
 	case mpiCommTypeHwUnguided:
 		hosts, peers := c.Process().Stack.Hosts, c.Group().Peers()
 		if byHost = slices.ContainsFunc(peers, func(p int32) bool { return hosts[p] != hosts[peers[0]] }); byHost && hints != nil {
-			hints.set("mpi_hw_resource_type", "mpi_shared_memory")
+			hints.Set("mpi_hw_resource_type", "mpi_shared_memory")
 		}
 	case mpiCommTypeHwGuided, mpiCommTypeResourceGuided:
 		if i := slices.Index(processSets, set); i >= 0 && kind == mpiCommTypeResourceGuided {
@@ -230,22 +233,22 @@ func commRemoteGroup(c *communicator, out *handle) error {
 // assertions are the hints that a communicator keeps. They change nothing.
 var assertions = []string{"mpi_assert_no_any_tag", "mpi_assert_no_any_source", "mpi_assert_exact_length", "mpi_assert_allow_overtaking", "mpi_assert_strict_persistent_collective_ordering"}
 
-var memoryKinds = entry{"mpi_memory_alloc_kinds", "mpi,system"}
+var memoryKinds = entry("mpi_memory_alloc_kinds", "mpi,system")
 
-func commSetInfo(c *communicator, hints *info) error {
-	for _, e := range hints.all() {
-		if slices.Contains(assertions, e.key) && (e.value == "true" || e.value == "false") {
-			c.hints.set(e.key, e.value)
+func commSetInfo(c *communicator, hints *info.Info) error {
+	for _, e := range hints.All() {
+		if slices.Contains(assertions, e.Key) && (e.Value == "true" || e.Value == "false") {
+			c.hints.Set(e.Key, e.Value)
 		}
 	}
 	return nil
 }
 
 func commGetInfo(c *communicator, out *handle) error {
-	entries := []entry{memoryKinds}
+	entries := []info.Entry{memoryKinds}
 	for _, key := range assertions {
-		value, _ := c.hints.lookUp(key)
-		entries = append(entries, entry{key, cmp.Or(value, "false")})
+		value, _ := c.hints.Get(key)
+		entries = append(entries, entry(key, cmp.Or(value, "false")))
 	}
 	return newInfo(out, entries...)
 }

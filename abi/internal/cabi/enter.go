@@ -23,6 +23,8 @@ type Host interface {
 	HandleLater(function, object uintptr, code int)
 	// ReduceLongDouble is a reduce.Kernel for a predefined operation and type.
 	ReduceLongDouble(op, datatype uintptr, dst, a, b []byte)
+	// UnshareAtFork gives forked children their own copy of mem, which maps the file from offset on.
+	UnshareAtFork(mem []byte, file *os.File, offset int) error
 	Environ() []string
 	FlushOutput()
 }

@@ -2,21 +2,22 @@ package cabi
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/gomca/gomca/internal/objects/attr"
 )
 
-// handle names an object. A predefined one is its own index in its table. Any
-// other fits a C int, and has above its index a count of that slot's reuses,
-// which catches most stale handles, and above that its kind.
+// handle names an object. A predefined one is a small number. Any other fits a C
+// int, and is its kind above a serial number, whose low bits are its index in its table.
 type handle uintptr
 
 const (
 	predefinedHandles = 0x400
-	indexBits         = 24
-	reuseBits         = 3
-	indexMask         = 1<<indexBits - 1
-	reuseMask         = (1<<reuseBits - 1) << indexBits
+	serialBits        = 27
+	serialMask        = 1<<serialBits - 1
+	maxSlots          = 1 << 24
 )
 
 type kind uint8
@@ -66,11 +67,16 @@ func (k kind) invalid(h handle) error {
 }
 
 // table holds the objects of one kind. Finding one takes no lock.
+//
+// The number of slots is a power of two, and each new use of a slot adds that to
+// its serial number. A slot whose numbers have run out rests until no other is
+// vacant. So a freed handle stays invalid for tens of millions of creations.
 type table[T any] struct {
 	kind  kind
-	slots atomic.Pointer[[]*slot[T]]
+	slots atomic.Pointer[[]slot[T]]
 	mu    sync.Mutex
-	spare []handle // the next handle of each vacant slot
+	// These have the next handle of each vacant slot.
+	spare, resting []handle
 }
 
 type slot[T any] struct {
@@ -80,13 +86,15 @@ type slot[T any] struct {
 
 // find returns nil if h names nothing.
 func (t *table[T]) find(h handle) *T {
-	if slots := t.slots.Load(); slots != nil && int(h&indexMask) < len(*slots) {
-		if s := (*slots)[h&indexMask]; s != nil && s.handle == h && h != 0 {
+	if slots := t.slots.Load(); slots != nil {
+		if s := slotOf(*slots, h); s.handle == h {
 			return s.object
 		}
 	}
 	return nil
 }
+
+func slotOf[T any](slots []slot[T], h handle) *slot[T] { return &slots[int(h)&(len(slots)-1)] }
 
 func (t *table[T]) get(h handle) (*T, error) {
 	if object := t.find(h); object != nil {
@@ -95,10 +103,9 @@ func (t *table[T]) get(h handle) (*T, error) {
 	return nil, t.kind.invalid(h)
 }
 
-func (t *table[T]) all() []*slot[T] {
+func (t *table[T]) all() []slot[T] {
 	if t.slots.Load() == nil {
-		slots := make([]*slot[T], predefinedHandles)
-		t.slots.Store(&slots)
+		t.slots.Store(new(make([]slot[T], predefinedHandles)))
 	}
 	return *t.slots.Load()
 }
@@ -107,7 +114,7 @@ func (t *table[T]) all() []*slot[T] {
 func (t *table[T]) define(h handle, object *T) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.all()[h] = &slot[T]{h, object}
+	t.all()[h] = slot[T]{h, object}
 }
 
 func (t *table[T]) add(object *T) handle {
@@ -129,33 +136,52 @@ func (t *table[T]) remove(h handle) {
 // occupy and vacate leave the locking, and the slot's object, to their caller.
 func (t *table[T]) occupy() *slot[T] {
 	if len(t.spare) == 0 {
-		t.grow()
+		t.refill()
 	}
 	h := t.spare[len(t.spare)-1]
 	t.spare = t.spare[:len(t.spare)-1]
-	s := (*t.slots.Load())[h&indexMask]
+	s := slotOf(*t.slots.Load(), h)
 	s.handle = h
 	return s
 }
 
 func (t *table[T]) vacate(h handle) *slot[T] {
-	s := (*t.slots.Load())[h&indexMask]
+	slots := *t.slots.Load()
+	s := slotOf(slots, h)
 	s.handle = 0
-	// Programs that run on MPICH, its own tests among them, count on a new datatype's having the handle of the last one freed.
-	if t.kind != typeKind {
-		h = h&^reuseMask | (h+1<<indexBits)&reuseMask
+	if next := h + handle(len(slots)); next>>serialBits == h>>serialBits {
+		t.spare = append(t.spare, next)
+	} else {
+		t.resting = append(t.resting, t.handleOf(next))
 	}
-	t.spare = append(t.spare, h)
 	return s
 }
 
-func (t *table[T]) grow() {
-	slots := append(t.all(), new(slot[T]))
-	if len(slots) > indexMask {
-		Abort(mpiErrNoMem, fmt.Sprintf("MPI_ERR_NO_MEM: the program holds %d handles of the kind %q: free some", len(slots)-predefinedHandles, kinds[t.kind].name))
+func (t *table[T]) handleOf(serial handle) handle {
+	return handle(t.kind)<<serialBits | serial&serialMask
+}
+
+// refill finds vacant slots, if need be by doubling the table. Each slot then
+// becomes two: one keeps its handle, and the other goes on from its serial number.
+func (t *table[T]) refill() {
+	if len(t.resting) > 0 {
+		t.spare, t.resting = t.resting, t.spare
+		return
+	}
+	old := t.all()
+	if len(old) == maxSlots {
+		Abort(mpiErrNoMem, fmt.Sprintf("MPI_ERR_NO_MEM: the program holds %d handles of the kind %q: free some", len(old)-predefinedHandles, kinds[t.kind].name))
+	}
+	slots := make([]slot[T], 2*len(old))
+	for i, s := range slices.Backward(old) {
+		serial := s.handle
+		if i < predefinedHandles {
+			serial = handle(i)
+		}
+		*slotOf(slots, serial) = s
+		t.spare = append(t.spare, t.handleOf(serial+handle(len(old))))
 	}
 	t.slots.Store(&slots)
-	t.spare = append(t.spare, handle(t.kind)<<(indexBits+reuseBits)|handle(len(slots)-1))
 }
 
 // freeable returns the object that a call is to free.
@@ -179,16 +205,16 @@ func (t *table[T]) free(h *handle) error {
 
 // object is what communicators, datatypes and sessions have in common, as far as MPI gives it to each.
 type object struct {
-	kind   kind
-	handle handle
+	kind       kind
+	handle     handle
+	attributes attr.Set[*object, address]
 	// These need the lock of details.
-	name       string
-	attributes []attribute
-	handler    *errhandler
+	name    string
+	handler *errhandler
 }
 
-// details guards what is seldom used: names, attributes, info, handlers and
-// error codes. It is never held during a callback.
+// details guards what is seldom used: names, handlers and error codes.
+// It is never held during a callback.
 var details sync.Mutex
 
 // owner is any struct that embeds an object.

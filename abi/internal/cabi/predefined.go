@@ -127,8 +127,8 @@ func typeGetValueIndex(value, index *dataType, out *handle) error {
 
 var sizedTypes = map[int][]handle{
 	mpiTypeclassInteger: {mpiInteger1, mpiInteger2, mpiInteger4, mpiInteger8, mpiInteger16},
-	mpiTypeclassReal:    {mpiReal4, mpiReal8, mpiReal16},
-	mpiTypeclassComplex: {mpiComplex8, mpiComplex16, mpiComplex32},
+	mpiTypeclassReal:    {mpiReal2, mpiReal4, mpiReal8, mpiReal16},
+	mpiTypeclassComplex: {mpiComplex4, mpiComplex8, mpiComplex16, mpiComplex32},
 }
 
 func typeMatchSize(class, size int, out *handle) error {
@@ -160,7 +160,7 @@ func (k fortranKind) as(base handle, out *handle) error {
 }
 
 func typeCreateF90Integer(digits int, out *handle) error {
-	for i, most := range []int{2, 4, 9, 18} {
+	for i, most := range []int{2, 4, 9, 18, 38} {
 		if digits <= most {
 			return fortranKind{mpiCombinerF90Integer, 0, digits}.as(sizedTypes[mpiTypeclassInteger][i], out)
 		}
@@ -168,15 +168,27 @@ func typeCreateF90Integer(digits int, out *handle) error {
 	return badArgument("no integer has %d digits", digits)
 }
 
+// fortranReals are gfortran's kinds of real number.
+var fortranReals = []struct {
+	precision, exponent int
+	real, complex       handle
+}{
+	{6, 37, mpiReal4, mpiComplex8},
+	{15, 307, mpiReal8, mpiComplex16},
+	{18, 4931, mpiLongDouble, mpiCLongDoubleComplex},
+	{33, 4931, mpiReal16, mpiComplex32},
+}
+
 func typeCreateF90Real(combiner, precision, exponent int, out *handle) error {
-	class := mpiTypeclassReal
-	if combiner == mpiCombinerF90Complex {
-		class = mpiTypeclassComplex
-	}
-	for i, most := range [][2]int{{6, 37}, {15, 307}} {
-		if precision <= most[0] && exponent <= most[1] {
-			return fortranKind{combiner, precision, exponent}.as(sizedTypes[class][i], out)
+	for _, k := range fortranReals {
+		if precision > k.precision || exponent > k.exponent {
+			continue
 		}
+		base := k.real
+		if combiner == mpiCombinerF90Complex {
+			base = k.complex
+		}
+		return fortranKind{combiner, precision, exponent}.as(base, out)
 	}
 	return badArgument("no real number has %d digits and exponents up to %d", precision, exponent)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/objects/info"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca/pml"
 )
@@ -74,7 +75,7 @@ func Exiting() {
 }
 
 func sessionGetInfo(out *handle) error {
-	return newInfo(out, entry{"thread_level", "MPI_THREAD_MULTIPLE"}, memoryKinds)
+	return newInfo(out, entry("thread_level", "MPI_THREAD_MULTIPLE"), memoryKinds)
 }
 
 func sessionGetNumPsets(n *int32) error {
@@ -102,7 +103,7 @@ func sessionGetPsetInfo(name string, out *handle) error {
 	if err != nil {
 		return err
 	}
-	return newInfo(out, entry{"mpi_size", strconv.Itoa(g.Size())})
+	return newInfo(out, entry("mpi_size", strconv.Itoa(g.Size())))
 }
 
 func groupFromSessionPset(s *session, name string, out *handle) error {
@@ -124,11 +125,11 @@ func agreeOn(g *group, tag string, h *errhandler) (*comm.Comm, error) {
 	return comm.World.Of(p).CreateGroup(g.Group, tagOf(tag))
 }
 
-func commCreateFromGroup(g *group, tag string, hints *info, h *errhandler, out *handle) error {
+func commCreateFromGroup(g *group, tag string, hints *info.Info, h *errhandler, out *handle) error {
 	return origin{h, g.session, hints}.yields(out)(agreeOn(g, tag, h))
 }
 
-func intercommCreateFromGroups(g *group, leader int, remote handle, remoteLeader int, tag string, hints *info, h *errhandler, out *handle) error {
+func intercommCreateFromGroups(g *group, leader int, remote handle, remoteLeader int, tag string, hints *info.Info, h *errhandler, out *handle) error {
 	local, err := agreeOn(g, tag, h)
 	if *out = mpiCommNull; local == nil {
 		return err

@@ -2,14 +2,12 @@ package cabi
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
 
-	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca"
@@ -69,8 +67,8 @@ func initThread(required int, provided *int32) error {
 	if required == mpiThreadMultiple {
 		allowThreads()
 	}
-	environmentInfo.set("maxprocs", strconv.Itoa(p.Size()))
-	environmentInfo.set("thread_level", levelNames[required])
+	environmentInfo.Set("maxprocs", strconv.Itoa(p.Size()))
+	environmentInfo.Set("thread_level", levelNames[required])
 	world.level, world.mainThread, *provided = required, syscall.Gettid(), int32(required)
 	definePredefined(mpiCommWorld, "MPI_COMM_WORLD", comm.World.Of(p))
 	definePredefined(mpiCommSelf, "MPI_COMM_SELF", comm.Self.Of(p))
@@ -146,30 +144,4 @@ func getProcessorName(out address, length *int32) error {
 	name, err := os.Hostname()
 	*length = out.put(name, mpiMaxProcessorName)
 	return err
-}
-
-// allocated holds the blocks of MPI_Alloc_mem, by their addresses.
-var allocated sync.Map
-
-func allocMem(size int, out *address) error {
-	if size < 0 {
-		return badArgument("the size is %d", size)
-	}
-	block, err := core.Arena.Alloc(min(max(size, 1), math.MaxInt/2))
-	if err != nil {
-		return failf(mpiErrNoMem, "out of memory: %v", err)
-	}
-	*out = address(elem.Address(block))
-	allocated.Store(*out, block)
-	return nil
-}
-
-func freeMem(base address) error {
-	if block, found := allocated.LoadAndDelete(base); found {
-		return core.Arena.Free(block.([]byte))
-	}
-	if base == 0 {
-		return nil
-	}
-	return failf(mpiErrBase, "invalid base: %#x did not come from MPI_Alloc_mem, or has been freed", uintptr(base))
 }

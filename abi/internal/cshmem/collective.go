@@ -2,8 +2,6 @@ package cshmem
 
 import (
 	"fmt"
-	"os"
-	"sync"
 	"unsafe"
 
 	"github.com/gomca/gomca/abi/internal/cabi"
@@ -34,19 +32,26 @@ func (r *Routine) team(g *Group) *oshmem.Team {
 	return t
 }
 
-// warnOfOverrun speaks once.
-var warnOfOverrun sync.Once
+// room is how many bytes a collective may use from an address on: the rest of
+// its object if it is symmetric, and otherwise whatever the program says.
+func (r *Routine) room(name string, address unsafe.Pointer) int {
+	w := r.running()
+	if b, offset := w.Locate(uintptr(address)); b != nil {
+		return len(b.Local()) - offset
+	}
+	if w.InHeap(uintptr(address)) {
+		r.must(fmt.Errorf("%w: %s (%p) is in the symmetric heap, but in no block: it has been freed, or lies past the end of one", oshmem.ErrRange, name, address))
+	}
+	return maxLength
+}
 
-// buffer is local memory that should stay within its object, if it is symmetric.
-// Programs that run elsewhere, tests-sos among them, overrun one block of the heap
-// into the next, so only leaving the heap ends the job.
+// buffer is local memory, which must stay within its object if it is symmetric.
 func (r *Routine) buffer(name string, address unsafe.Pointer, length int) []byte {
-	if b, offset := r.running().Locate(uintptr(address)); b != nil && length > len(b.Local())-offset {
-		err := fmt.Errorf("%w: %s needs %d bytes at offset %d, in an object of %d", oshmem.ErrRange, name, length, offset, len(b.Local()))
-		if length > b.Reach()-offset {
-			r.must(err)
-		}
-		warnOfOverrun.Do(func() { fmt.Fprintln(os.Stderr, "gomca: warning:", r.describe(err)+"; it runs on into the next") })
+	if length == 0 {
+		return nil
+	}
+	if room := r.room(name, address); length > room {
+		r.must(fmt.Errorf("%w: %s needs %d bytes, and its object has %d from there on", oshmem.ErrRange, name, length, room))
 	}
 	return r.local(name, address, length)
 }
@@ -71,15 +76,12 @@ func (r *Routine) Broadcast(g *Group, dest, source unsafe.Pointer, count uint, r
 
 // Collect joins every PE's source, of any lengths.
 func (r *Routine) Collect(g *Group, dest, source unsafe.Pointer, count uint) {
-	var room []byte // C does not say how much there is
-	if b, offset := r.running().Locate(uintptr(dest)); b != nil {
-		room = r.local("dest", dest, b.Reach()-offset)
-	} else if dest != nil {
-		room = r.local("dest", dest, maxLength)
+	var dst []byte // C does not say how much there is
+	if dest != nil {
+		dst = r.local("dest", dest, r.room("dest", dest))
 	}
-	length, err := r.team(g).Collect(room, r.buffer("source", source, r.length(count)), nil)
+	_, err := r.team(g).Collect(dst, r.buffer("source", source, r.length(count)), nil)
 	r.must(err)
-	r.buffer("dest", dest, length) // for its warning
 }
 
 // total is the number of elements in a block of count for each PE.

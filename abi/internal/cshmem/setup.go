@@ -28,7 +28,7 @@ var (
 func (r *Routine) Init() {
 	process, err := cabi.Join()
 	r.must(err)
-	w, err := oshmem.Init(oshmem.Options{Variables: Glue.Variables(), Remap: Glue.Remap})
+	w, err := oshmem.Init(oshmem.Options{Variables: Glue.Variables(), Remap: Glue.Remap, Mapped: unshareHeapAtFork})
 	r.must(err)
 	r.must(process.Leave())
 	if users++; users > 1 {
@@ -39,6 +39,8 @@ func (r *Routine) Init() {
 	defaultContext = context{Context: w.Context(), team: TeamWorld}
 	Glue.Direct.open(ContextDefault, &defaultContext)
 }
+
+func unshareHeapAtFork(file *os.File, heap []byte) error { return cabi.UnshareAtFork(heap, file, 0) }
 
 // Finalize undoes one Init, if one is left.
 func (r *Routine) Finalize() {

@@ -33,7 +33,7 @@ static int classes(void) {
     MPI_Type_free(&pair);
     GIVES(MPI_ERR_TYPE, self, MPI_Type_size(freed, x));
     MPI_Type_contiguous(2, MPI_INT, &pair);
-    CHECK(pair == freed);
+    GIVES(MPI_ERR_TYPE, self, MPI_Type_size(freed, x));
     GIVES(MPI_ERR_COMM, self, MPI_Comm_size(MPI_COMM_NULL, x));
     GIVES(MPI_ERR_COMM, self, MPI_Barrier((MPI_Comm)raw));
     GIVES(MPI_ERR_COMM, self, MPI_Barrier((MPI_Comm)x));

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,19 +52,22 @@ static void own_handler(void) { own_word = &own_word; }
 
 static void forking(void) {
     int go[2], status;
-    word = 5;
+    long *block = shmem_malloc(2 * sizeof *block);
+    word = block[0] = block[1] = 5;
     CHECK(pipe(go) == 0);
     pid_t child = fork();
     if (child == 0) {
         CHECK(read(go[0], &status, 1) == 1 && word == 5 && seeded[2] == 3 && own_word);
-        seeded[2] = 0;
+        CHECK(block[0] == 5);
+        seeded[2] = block[1] = 0;
         exit(0);
     }
-    word = 6;
+    word = block[0] = 6;
     CHECK(write(go[1], "", 1) == 1 && waitpid(child, &status, 0) == child && status == 0);
-    CHECK(seeded[2] == 3 && !own_word && system("exit 0") == 0);
+    CHECK(seeded[2] == 3 && block[1] == 5 && !own_word && system("exit 0") == 0);
     shmem_barrier_all();
-    CHECK(shmem_g(&word, next) == 6);
+    CHECK(shmem_g(&word, next) == 6 && shmem_g(block, next) == 6);
+    shmem_free(block);
 
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
@@ -273,6 +277,49 @@ static void with_mpi(int mpi_first) {
     if (!mpi_first) MPI_Finalize();
 }
 
+// Messages land in a static array while shmem_init moves it.
+static void pending_receives(void) {
+    enum { PARTS = 64, PART = 512 << 10 };
+    MPI_Request requests[PARTS];
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &me);
+    char *out = memset(malloc(PART), 7, PART);
+    if (me == 0) memset(sparse, 1, PARTS * PART);
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0; i < PARTS; i++) {
+        if (me == 0)
+            MPI_Irecv(sparse + i * PART, PART, MPI_BYTE, 1, 0, MPI_COMM_WORLD, &requests[i]);
+        else
+            MPI_Isend(out, PART, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &requests[i]);
+    }
+    shmem_init();
+    MPI_Waitall(PARTS, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < PARTS && me == 0; i++) CHECK(memcmp(sparse + i * PART, out, PART) == 0);
+    shmem_finalize();
+    MPI_Finalize();
+}
+
+static volatile long ticks;
+
+static void *tick(void *stop) {
+    long made = 0;
+    for (; !*(_Atomic int *)stop; made++) ticks++;
+    return (void *)made;
+}
+
+// Another thread stores to a variable while shmem_init moves it.
+static void busy_thread(void) {
+    _Atomic int stop = 0;
+    pthread_t thread;
+    void *made;
+    memset(sparse, 1, 16 << 20);
+    CHECK(pthread_create(&thread, NULL, tick, (void *)&stop) == 0);
+    shmem_init();
+    stop = 1;
+    CHECK(pthread_join(thread, &made) == 0 && ticks == (long)made);
+    shmem_finalize();
+}
+
 #define SCENE(name) if (strcmp(scene, name) == 0)
 
 static void finalize_and_exit(int status) { shmem_finalize(), exit(status); }
@@ -291,6 +338,9 @@ static void err(const char *scene, long *block, long *freed) {
     SCENE("freed") shmem_long_p(freed, 1, 0);
     SCENE("overrun") shmem_long_put(block + 1, seeded, 2, 0);
     SCENE("collect") shmem_collect64(block + 1, seeded, 2, 1, 0, 1, NULL);
+    SCENE("freed_dest") shmem_fcollect64(freed, seeded, 1, 1, 0, 1, NULL);
+    SCENE("wild") *(volatile long *)local = 1;
+    SCENE("read_only") mprotect((void *)((uintptr_t)&sparse[1 << 20] & -65536), 65536, PROT_READ), sparse[(1 << 20) - (uintptr_t)&sparse[1 << 20] % 65536] = 1;
     SCENE("alltoalls") shmem_long_alltoalls(SHMEM_TEAM_WORLD, block, block, 1, 1, 1L << 40);
     SCENE("interrupt_exit") interrupt(finalize_and_exit);
     SCENE("interrupt_global_exit") interrupt(shmem_global_exit);
@@ -313,6 +363,8 @@ int main(int argc, char **argv) {
     SCENE("suite") return suite(), 0;
     SCENE("mpi_first") return with_mpi(1), 0;
     SCENE("shmem_first") return with_mpi(0), 0;
+    SCENE("pending_receives") return pending_receives(), 0;
+    SCENE("busy_thread") return busy_thread(), 0;
     SCENE("early") shmem_long_p(&word, 1, 0);
     start_pes(0);
     SCENE("implicit") return shmem_long_p(&word, 1, 0), 0;

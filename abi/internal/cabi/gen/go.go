@@ -59,6 +59,9 @@ func goCalls(sections []*section) string {
 // subject says which argument has the error handler.
 func (f *function) subject() string {
 	for i, p := range f.parameters() {
+		if p.base == "anycomm" {
+			p.base = "comm"
+		}
 		if (p.base == "comm" || p.base == "session" || p.base == "errhandler" && f.section.title == "Sessions") && (p.suffix == "" || p.suffix == "~") {
 			return fmt.Sprintf(", subject: %sKind, position: %d", p.base, i)
 		}

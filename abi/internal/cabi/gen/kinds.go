@@ -26,6 +26,7 @@ var handles = map[string][2]string{
 	"comm": {"MPI_Comm", "commOf"}, "group": {"MPI_Group", "groups.get"}, "type": {"MPI_Datatype", "types.get"},
 	"op": {"MPI_Op", "ops.get"}, "info": {"MPI_Info", "infos.get"}, "hints": {"MPI_Info", "hintsOf"},
 	"errhandler": {"MPI_Errhandler", "errhandlers.get"}, "session": {"MPI_Session", "sessions.get"},
+	"anycomm": {"MPI_Comm", "comms.get"}, // also one whose MPI_Comm_idup has not ended
 	"request": {"MPI_Request"}, "message": {"MPI_Message"}, "win": {"MPI_Win"}, "file": {"MPI_File"},
 }
 
