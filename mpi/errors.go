@@ -26,7 +26,7 @@ var (
 	ErrTopology  = core.ErrTopology  // a communicator without the topology that the call needs
 	ErrDims      = comm.ErrDims      // dimensions that do not fit the ranks or the grid
 	ErrTooMany   = comm.ErrTooMany   // no room for another communicator
-	ErrFinalized = core.ErrFinalized // a call after the end of Main, or after Finalize
+	ErrFinalized = core.ErrFinalized // a call after Finalize, or a receive from a rank that has called it
 )
 
 func pointerError[T any]() error {

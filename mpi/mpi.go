@@ -70,9 +70,12 @@ func Init() (world *Comm, err error) {
 
 // Finalize undoes one [Init]. The last waits until every rank has called it,
 // and leaves the job. A rank that exits without doing so fails the job.
-// When a panic runs "defer mpi.Finalize()", it waits for nobody and does nothing.
+// In a deferred function that a panic runs, and that does not recover, it waits
+// for nobody and does nothing.
 func Finalize() error {
-	core.Repanic(recover())
+	if core.Panicking() {
+		return nil
+	}
 	session.Lock()
 	defer session.Unlock()
 	p, err := sessionProcess()

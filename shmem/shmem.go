@@ -71,10 +71,12 @@ func Init() (*World, error) {
 
 // Finalize undoes one [Init]. The last completes every operation, waits until
 // every PE has called it, and leaves the job. A PE that exits without doing so
-// fails the job. When a panic runs "defer w.Finalize()", it waits for nobody and
-// does nothing.
+// fails the job. In a deferred function that a panic runs, and that does not
+// recover, it waits for nobody and does nothing.
 func (w *World) Finalize() error {
-	core.Repanic(recover())
+	if core.Panicking() {
+		return nil
+	}
 	return w.core().Finalize()
 }
 

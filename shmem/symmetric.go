@@ -39,10 +39,12 @@ func (s Symmetric[T]) Realloc(n int) (Symmetric[T], error) {
 }
 
 // Free gives the array back, after a barrier. Every PE calls it. Slices from
-// Local and Pointer must not be used again. When a panic runs "defer s.Free()", it
-// waits for nobody and does nothing.
+// Local and Pointer must not be used again. In a deferred function that a panic
+// runs, and that does not recover, it waits for nobody and does nothing.
 func (s Symmetric[T]) Free() error {
-	core.Repanic(recover())
+	if core.Panicking() {
+		return nil
+	}
 	return s.block.Free()
 }
 

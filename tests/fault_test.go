@@ -39,9 +39,9 @@ func TestAFailingRankEndsTheJob(t *testing.T) {
 }
 
 func TestDeferredCallsDoNotHoldUpAPanic(t *testing.T) {
-	for _, where := range []string{"mpi", "shmem", "reduction"} {
+	for _, where := range []string{"mpi", "shmem", "reduction", "nested", "nested shmem"} {
 		t.Run(where, func(t *testing.T) {
-			saysOnce(t, scenario(t, 2, "--", "unwind", where).Run(t), "rank 1", "the mesh is empty", "main.unwind.func1")
+			saysOnce(t, scenario(t, 2, "--", "unwind", where).Run(t), "rank 1", "the mesh is empty", "main.unwind.func")
 		})
 	}
 }

@@ -71,10 +71,12 @@ func TestAHangIsExplained(t *testing.T) {
 		"collective":             {"-- hang collective", missedCollective},
 		"collective, by tcp":     {"--mca btl self,tcp -- hang collective", missedCollective},
 		"finalize": {"-- hang finalize", `
-  ranks 0,2-3: in mpi.Finalize at main.go
-      waits for rank 1 in Finalize
+  rank 0: in mpi.Probe at hang.go
+      waits to probe a message from rank 1 with any tag on world
   rank 1: in mpi.Probe at hang.go
       waits to probe a message from rank 0 with any tag on world
+  ranks 2-3: in mpi.Finalize at main.go
+      waits for ranks 0-1 in Finalize
   A cycle of waits: rank 0 -> 1 -> 0.
 `},
 		"flag": {"-- flag", `
@@ -108,6 +110,13 @@ func TestAHangAcrossHostsIsExplained(t *testing.T) {
 func TestALoopRoundIprobeIsNoProgress(t *testing.T) {
 	got := account(t, scenario(t, 2, "--", "hang", "polling"), 2, 200*time.Millisecond)
 	if !strings.Contains(got, "probes in vain for a message from rank 1 with tag 5 on world") || strings.Contains(got, "still communicating") {
+		t.Errorf("got%s", got)
+	}
+}
+
+func TestTheLibrarysOwnProbesAreNotReported(t *testing.T) {
+	t.Parallel()
+	if got := account(t, scenario(t, 1, "--", "create"), 1, 0); strings.Contains(got, "probe") {
 		t.Errorf("got%s", got)
 	}
 }

@@ -86,7 +86,7 @@ func testFaults(t *testing.T, c *cluster.Cluster) {
 	all := "-H " + c.List()
 	wantFault(t, on(c, probes(t, all, "init", "2:exit=3", "barrier")).Run(t), 3, "rank 2", "node3")
 	wantFault(t, on(c, probes(t, all, "2:exit=0", "init", "barrier")).Run(t), 1, "rank 2", "before calling init")
-	wantFault(t, on(c, probes(t, all, "init", "barrier", "0:abort=lost rank 2", "2:raise=9", forever)).Run(t), 137, "rank 2", "SIGKILL")
+	wantFault(t, on(c, probes(t, all, "init", "barrier", "0:lost=2", "2:raise=9", forever)).Run(t), 137, "rank 2", "SIGKILL")
 	wantFault(t, on(c, script(t, all, "[ $PMI_RANK = 1 ] && kill -9 $PPID; sleep 600")).Run(t), 1, "node1 lost host node2")
 
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {

@@ -51,8 +51,9 @@ type Env struct {
 //
 // TrySend, Post and Cancel are called with the engine locked, so a module needs
 // no lock of its own, and they never block. The other methods are called
-// unlocked. Messages from one rank in one context are matched in the order of
-// their sends, and receives in the order of their posting.
+// unlocked. Messages from one rank are matched in the order of their sends, and
+// receives in the order of their posting. That holds across contexts too, since a
+// rank's last message tells its peer that no other is on its way.
 type Module interface {
 	// Addr is what peers need to reach this rank. It may hold any bytes.
 	Addr() string

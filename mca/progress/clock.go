@@ -24,3 +24,6 @@ func (e *Engine) Waited() time.Duration {
 	}
 	return e.clock.total + time.Since(epoch) - e.clock.since
 }
+
+// Waiting is how long it has been since no goroutine waited.
+func (e *Engine) Waiting() time.Duration { return e.Waited() - e.clock.total }

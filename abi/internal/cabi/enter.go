@@ -51,6 +51,7 @@ var (
 
 // Start comes before any other call.
 func Start(h Host) {
+	core.SetThreads(core.OneThread)
 	host, facts = h, h.Facts()
 	facts.sentRequest, facts.plainSizes = sentRequest, plainSizes
 }

@@ -27,6 +27,7 @@ var threaded bool
 func allowThreads() {
 	if !threaded {
 		threaded = true
+		core.SetThreads(core.ManyThreads)
 	}
 }
 

@@ -1,6 +1,7 @@
 package cshmem
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/gomca/gomca/abi/internal/cabi"
 	"github.com/gomca/gomca/internal/objects/oshmem"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // Glue is what only C can do. Package main sets it before the first call.
@@ -26,6 +28,9 @@ var (
 
 // Init joins the job. Calls nest.
 func (r *Routine) Init() {
+	if bytes.HasPrefix(r.name[:], []byte("shmem_init_thread")) {
+		core.SetThreads(core.ManyThreads)
+	}
 	process, err := cabi.Join()
 	r.must(err)
 	w, err := oshmem.Init(oshmem.Options{Variables: Glue.Variables(), Remap: Glue.Remap, Mapped: unshareHeapAtFork})

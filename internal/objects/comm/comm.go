@@ -106,10 +106,7 @@ func (which Predefined) Of(p *core.Process) *Comm {
 	if predefined.comms[which] == nil {
 		peers := []int32{int32(p.Rank())}
 		if which != Self {
-			peers = make([]int32, p.Size())
-			for i := range peers {
-				peers[i] = int32(i)
-			}
+			peers = p.World()
 		}
 		p.NameContexts(nameContext)
 		predefined.comms[which] = newComm(p, int(which), shape{group: newGroup(int32(p.Rank()), peers)})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -18,6 +19,9 @@ const (
 	localLane = int(pml.Subgroup)
 	lanes     = pml.ContextsPerCommunicator
 )
+
+// Self has nobody to agree with, which leaves its last context to the core.
+var _ = [1]int{}[int(Self)*lanes+localLane-core.ControlContext]
 
 // slotCount keeps contexts to 16 bits, which a pml can fit in a match word.
 const slotCount = 1 << 16 / lanes

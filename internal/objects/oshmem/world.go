@@ -192,15 +192,20 @@ func (w *World) Finalize() error {
 	for c := range w.contexts.Range {
 		err = cmp.Or(err, c.(*Context).Quiet())
 	}
-	if err == nil {
-		err = w.team.agree(nil, callFinalize)
-	}
 	if err != nil {
+		return err
+	}
+	return w.process.LeaveAfter(w.close)
+}
+
+// close waits for every PE, after which none reaches this one's memory.
+func (w *World) close() error {
+	if err := w.team.agree(nil, callFinalize); err != nil {
 		return err
 	}
 	w.finalized.Store(true)
 	w.heap.close(w.whole, w.variables)
-	return w.process.Leave()
+	return nil
 }
 
 // failure is the reason why the engine has stopped.

@@ -1,11 +1,9 @@
 package core
 
 import (
-	"maps"
 	"time"
 
 	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/mca/progress"
 )
 
 // Free uses up the request without waiting. The operation goes on, and its
@@ -36,24 +34,68 @@ func (op *operation) Completed() {
 	op.release()
 }
 
-// arrivalTime is how long a message that has been sent may take to reach a freed
-// receive, before Finalize takes it that there is none.
-const arrivalTime = 2 * time.Second
-
-// finishFreed gives the operations that were freed their time, once every rank
-// has begun all of its own.
-func (p *Process) finishFreed() error {
+// finishFreedTasks waits for the collectives that were freed, in which other ranks
+// may need this one.
+func (p *Process) finishFreedTasks() error {
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
-	finished := progress.When(func() bool { return len(p.freed) == 0 })
-	if err := p.Engine.WaitAtMost(arrivalTime, finished); err != nil {
+	var tasks unfinished
+	for op := range p.freed {
+		if op.comm == nil {
+			tasks = append(tasks, op.handle())
+		}
+	}
+	return p.Engine.WaitUntil(&tasks)
+}
+
+// askDelay spares the questions that would be answered by a message which is
+// about to arrive. It only saves work.
+const askDelay = 10 * time.Millisecond
+
+// finishFreedReceives gives each freed receive its message, however long that
+// takes, or learns from every rank that could have sent one that there is none.
+// A freed send needs no wait, since its receiver holds up the next barrier.
+func (p *Process) finishFreedReceives() error {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	var receives unfinished
+	for op := range p.freed {
+		if r := op.receiving(); r != nil && !r.Op.Sends() {
+			receives = append(receives, r.handle())
+		}
+	}
+	if len(receives) > 0 {
+		if err := p.Engine.WaitAtMost(askDelay, receives.Met); err != nil {
+			return err
+		}
+	}
+	asked := map[*Comm]bool{}
+	for _, r := range receives {
+		if !ended(r) && r.op.Op == pml.Recv && !asked[r.op.comm] {
+			asked[r.op.comm] = r.op.Envelope.Peer == AnySource
+			p.monitor.askAll(r.op.counterparts())
+		}
+	}
+	if err := p.monitor.awaitAnswers(); err != nil {
 		return err
 	}
-	// Only a receive can be told from one that will never end. A send that has been
-	// matched needs no wait here, since its receiver holds up the last barrier.
-	maps.DeleteFunc(p.freed, func(op *operation, _ bool) bool { return op.Op != pml.Recv })
-	for op := range p.freed {
-		op.cancel()
+	for _, r := range receives {
+		if !ended(r) {
+			r.op.cancel() // which fails if its message has begun to arrive
+		}
 	}
-	return p.Engine.WaitUntil(finished)
+	return p.Engine.WaitUntil(&receives)
 }
+
+// unfinished is the condition that some operations have all ended.
+type unfinished []Request
+
+func (u *unfinished) Met() bool {
+	for len(*u) > 0 && ended((*u)[0]) {
+		*u = (*u)[1:]
+	}
+	return len(*u) == 0
+}
+
+// ended also holds once the operation has been reused.
+func ended(r Request) bool { return r.op.generation != r.generation || r.op.Completion.Done() }

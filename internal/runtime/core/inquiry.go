@@ -108,17 +108,25 @@ func (p *Process) look() (seen map[sighting]bool, uses uint64, skipped int) {
 			seen[sighting{op.item(), op, op.generation}] = true
 		}
 	}
-	for _, source := range p.Engine.Sources() {
-		if w, ok := source.(Waiter); ok {
-			for item, serial := range w.Unfinished() {
-				seen[sighting{Item: item, serial: serial}] = true
-			}
-		}
+	for item, serial := range p.unfinishedInSources {
+		seen[sighting{Item: item, serial: serial}] = true
 	}
 	if p.finalizing.Load() != nil {
 		seen[sighting{Item: inquiry.Item{Kind: inquiry.Finalize, Peer: inquiry.Any, Awaited: true}}] = true
 	}
 	return seen, uses - p.vainProbes, skipped
+}
+
+func (p *Process) unfinishedInSources(yield func(inquiry.Item, uint64) bool) {
+	for _, source := range p.Engine.Sources() {
+		if w, ok := source.(Waiter); ok {
+			for item, serial := range w.Unfinished() {
+				if !yield(item, serial) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // loosen lets the collector take the operations lately made, and their buffers, if

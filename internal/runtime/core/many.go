@@ -121,6 +121,7 @@ type watch struct {
 	engine  *progress.Engine
 	watched []*operation
 	missing int
+	endless bool   // no context can end the wait
 	next    *watch // in a list of spares
 }
 
@@ -138,7 +139,7 @@ func watchFor[H Handle](ctx context.Context, p *Process, handles []H, enough int
 	if w == nil {
 		w = new(watch)
 	}
-	p.spareWatch, *w = w.next, watch{engine: p.Engine, watched: w.watched[:0]}
+	p.spareWatch, *w = w.next, watch{engine: p.Engine, watched: w.watched[:0], endless: ctx.Done() == nil}
 	for _, h := range handles {
 		if r := Request(h); !r.ready() {
 			r.op.awaited, r.op.Completion.Then = true, w

@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/gomca/gomca/mca"
@@ -34,6 +33,7 @@ func (c *Comm) Probe(ctx context.Context, kind pml.Op, source, tag int, m *Messa
 	if err := op.waitOrCancel(ctx); err != nil {
 		return false, err
 	}
+	op.outranWithdrawal()
 	got := op.Status
 	*m = Message{status: op.unmatched(), comm: c, envelope: op.Envelope, id: op.Message}
 	if got.Matched {
@@ -44,7 +44,7 @@ func (c *Comm) Probe(ctx context.Context, kind pml.Op, source, tag int, m *Messa
 	m.claimed = found && (kind == pml.Claim || kind == pml.TryClaim)
 	op.release()
 	switch {
-	case got.Cancelled:
+	case got.Cancelled && err == nil:
 		err = context.Cause(ctx)
 	case tries && !found:
 		c.process.vainProbes++
@@ -115,15 +115,39 @@ func (m *Message) Begin(buf mca.Buffer, unit int) Request {
 
 // DiscardMessages drops the messages of a context that have arrived and have not
 // been received.
-func (p *Process) DiscardMessages(id uint32) error {
-	c := p.NewComm(id, nil)
+func (p *Process) DiscardMessages(context uint32) error {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	p.Engine.Turn()
 	for {
-		var m Message
-		if found, err := c.Probe(context.Background(), pml.TryClaim, AnySource, AnyTag, &m); !found {
-			return err
-		}
-		if _, err := m.Begin(mca.Buffer{}, 1).Wait(); err != nil && !errors.Is(err, ErrTruncate) {
+		if status, err := p.takeMessage(context, nil); !status.Matched {
 			return err
 		}
 	}
+}
+
+// takeMessage receives the oldest message of a context, if one has arrived.
+func (p *Process) takeMessage(context uint32, into []byte) (pml.Status, error) {
+	claim := &pml.Request{Op: pml.TryClaim, Envelope: pml.Envelope{Context: context, Peer: AnySource, Tag: AnyTag}}
+	if err := p.runOwn(claim); err != nil || !claim.Status.Matched {
+		return pml.Status{}, err
+	}
+	from := pml.Envelope{Context: context, Peer: claim.Status.Peer, Tag: claim.Status.Tag}
+	if err := p.runOwn(&pml.Request{Op: pml.RecvClaimed, Envelope: from, Message: claim.Message, Buffer: mca.Buffer{Bytes: into}}); err != nil {
+		return pml.Status{}, err
+	}
+	return claim.Status, nil
+}
+
+// runOwn posts a request of the library's own, and waits for it. It is no
+// operation, so that neither a hang report nor the statistics show it.
+func (p *Process) runOwn(r *pml.Request) error {
+	if p.isFinalized() {
+		return ErrFinalized
+	}
+	if err := p.Err(); err != nil {
+		return err
+	}
+	p.Stack.PML.Post(r)
+	return failure(p.Engine.Wait(&r.Completion))
 }

@@ -44,6 +44,8 @@ type Process struct {
 	freed      map[*operation]bool // unfinished, and nobody will wait for them
 	launcher   *pmi.Client
 	finalized  chan struct{}
+	monitor    *monitor
+	checks     []func() error // for Finalize
 
 	// For the launcher's inquiries.
 	running            atomic.Bool // Init has succeeded
@@ -105,6 +107,8 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 		p.keepStats()
 	}
 	p.AllowForRelays(p.Stack.Relays)
+	p.monitor = newMonitor(p)
+	go p.monitor.run()
 	p.running.Store(true)
 	return nil
 }
@@ -179,6 +183,15 @@ func (p *Process) Rank() int { return p.launcher.Rank() }
 // Size is the number of ranks in the job.
 func (p *Process) Size() int { return p.launcher.Size() }
 
+// World lists the ranks of the job.
+func (p *Process) World() []int32 {
+	peers := make([]int32, p.Size())
+	for i := range peers {
+		peers[i] = int32(i)
+	}
+	return peers
+}
+
 // PML is the selected pml, for callers that hold the engine's lock and keep
 // their own requests.
 func (p *Process) PML() pml.Module { return p.pml }
@@ -191,24 +204,4 @@ func (p *Process) Abort(status int, message string) { p.launcher.Abort(status, m
 func (p *Process) Fail(err error) {
 	p.launcher.BeginAbort(1, mca.Stack(err), blamesPeer(err))
 	p.Abort(1, mca.Stack(err))
-}
-
-// Finalize waits until every rank has called it, and releases everything.
-// Meanwhile the engine's helper finishes what this rank has begun.
-func (p *Process) Finalize() error {
-	if p.isFinalized() {
-		return ErrFinalized
-	}
-	p.finalizing.Store(new(time.Now()))
-	if err := p.launcher.Barrier(); err != nil {
-		return err
-	}
-	if err := p.finishFreed(); err != nil {
-		return err
-	}
-	p.tellStats()
-	close(p.finalized)
-	// A link that is still being made breaks when its other end closes, so none
-	// closes until every rank has stopped taking that for a death.
-	return errors.Join(p.launcher.Barrier(), p.Stack.Close(), p.Engine.Close(), p.launcher.Finalize())
 }

@@ -23,12 +23,3 @@ func Exit(status int, message string) {
 	fmt.Fprintln(os.Stderr, "gomca:", message)
 	os.Exit(status)
 }
-
-// Repanic goes on with a panic, if recover has found one. A call that waits for
-// other ranks, and is often deferred, begins so: they may be waiting for this
-// rank, whose panic would then never be printed.
-func Repanic(recovered any) {
-	if recovered != nil {
-		panic(recovered)
-	}
-}

@@ -41,10 +41,12 @@ type operation struct {
 	next       *operation // in a list of spares
 	sent       bool       // it only ever stands for a send that ended at once
 	awaited    bool
+	named      bool // the call that waits was given a Request, which another goroutine can cancel
 	pml.Request
 	comm  *Comm // nil unless it is a message's, and in use
 	unit  int
 	err   error
+	half  *operation // the receive of an unfinished Isendrecv
 	older *operation // in the list from Process.newest
 }
 
@@ -103,10 +105,13 @@ func (op *operation) await() (Status, error) {
 }
 
 func (op *operation) outcome() (Status, error) {
-	if op.err != nil || !op.Status.Matched {
-		return op.unmatched(), op.err
+	if op.err == nil && op.Status.Matched {
+		return op.received()
 	}
-	return op.received()
+	if op.outranWithdrawal() {
+		return op.received()
+	}
+	return op.unmatched(), op.err
 }
 
 // unmatched is the status of an operation that found no message.
@@ -114,13 +119,14 @@ func (op *operation) unmatched() Status {
 	if op.err == nil && !op.Op.Sends() && op.Envelope.Peer == ProcNull {
 		return Status{Source: ProcNull, Tag: AnyTag}
 	}
-	return Status{Source: AnySource, Tag: AnyTag, Cancelled: op.Status.Cancelled}
+	return Status{Source: AnySource, Tag: AnyTag, Cancelled: op.Status.Cancelled && op.err == nil}
 }
 
 func (op *operation) wait() error {
 	op.awaited = true
 	err := op.process.Engine.Wait(&op.Completion)
-	if op.awaited = false; err != nil {
+	op.awaited, op.named = false, false
+	if err != nil {
 		return failure(err)
 	}
 	return nil
@@ -183,6 +189,7 @@ func (r Request) await() (Status, error) {
 	if r.op.generation != r.generation || r.op.awaited {
 		return emptyStatus, r.misuse()
 	}
+	r.op.named = !r.op.Completion.Done()
 	return r.op.await()
 }
 
@@ -226,6 +233,7 @@ func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 		if r := Request(handles[len(handles)-1]); r.op != nil && r.op.process != nil {
 			engine = r.op.process.Engine
 			if engine.Lock(); r.op.generation == r.generation && !r.op.awaited && !r.op.Completion.Done() {
+				r.op.named = true
 				_ = r.op.wait() // a failure lasts, and is met again below
 			}
 		}

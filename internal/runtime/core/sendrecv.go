@@ -55,6 +55,7 @@ func (c *Comm) Isendrecv(x *Exchange) Request {
 	}
 	j := &joint{h, c.newOperation()}
 	j.whole.Op, j.whole.Envelope, j.whole.Buffer, j.whole.unit = pml.RecvClaimed, h.recv.Envelope, x.Recv, x.Unit
+	j.whole.half = h.recv
 	j.Completed()
 	return j.whole.handle()
 }
@@ -103,8 +104,18 @@ func (j *joint) Completed() {
 		}
 	}
 	j.whole.Status, j.whole.err = j.recv.Status, cmp.Or(j.recv.err, j.send.err)
+	j.whole.half = nil
 	j.send.release()
 	j.recv.release()
 	j.staged.release()
 	j.whole.process.Engine.Complete(&j.whole.Completion)
+}
+
+// receiving returns the receive of an Isendrecv, any other message's own
+// operation, or nil for a task.
+func (op *operation) receiving() *operation {
+	if op.comm == nil {
+		return nil
+	}
+	return cmp.Or(op.half, op)
 }

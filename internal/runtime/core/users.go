@@ -40,3 +40,19 @@ func (p *Process) Leave() error {
 	shared.err = ErrFinalized
 	return p.Finalize()
 }
+
+// LeaveAfter is Leave for an interface whose own finalization, last, waits for
+// every rank. Those that wait for this rank elsewhere meanwhile learn that it
+// will not come.
+func (p *Process) LeaveAfter(last func() error) error {
+	shared.Lock()
+	only := shared.users == 1
+	shared.Unlock()
+	p.monitor.setLeaving(true, only)
+	err := last()
+	p.monitor.setLeaving(only, only)
+	if err != nil {
+		return err
+	}
+	return p.Leave()
+}

@@ -22,6 +22,8 @@ var (
 	wordStart = lazily(`\B[A-Z]`)
 	// inner matches all that may lie between an entry and the top of a stack.
 	inner = lazily(module + `(mpi|shmem|registry|(internal|mca|components|abi)/[\w/]+)\.`)
+	// dependency matches the first functions of goroutines that the runtime, or a library that we use, starts.
+	dependency = lazily(`^(runtime|os/signal|os/exec|google\.golang\.org/grpc/internal[\w/]*|github\.com/hashicorp/go-plugin)\.|^google\.golang\.org/grpc\.(newClientStream|\(\*addrConn\))`)
 )
 
 func lazily(pattern string) func() *regexp.Regexp {
@@ -50,6 +52,29 @@ func Calls() (calls []Counted[string]) {
 		return []Counted[string]{{elsewhere, 1}}
 	}
 	return calls[:min(len(calls), maxCalls)]
+}
+
+// ProgramGoroutines counts the goroutines that are not the library's own.
+func ProgramGoroutines() (n int) {
+	for _, record := range stacks() {
+		if first := firstFunction(record.Stack()); first == "runtime.main" || !inner().MatchString(first) && !dependency().MatchString(first) {
+			n++
+		}
+	}
+	return n
+}
+
+// firstFunction is the one with which a goroutine began.
+func firstFunction(stack []uintptr) (name string) {
+	frames := runtime.CallersFrames(stack)
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if frame.Function != "runtime.goexit" {
+			name = frame.Function
+		}
+	}
+	return name
 }
 
 func stacks() []runtime.StackRecord {

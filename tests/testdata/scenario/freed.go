@@ -5,31 +5,37 @@ import (
 	"errors"
 	"log"
 	"os"
+	"slices"
 
 	"github.com/gomca/gomca/mpi"
 )
 
-// freed frees both ends of a short and a long message, and leaves them to Finalize.
-// With a second argument there is also a receive that nothing matches.
+// freed frees both ends of some messages, and leaves them to Finalize. They are a
+// short and a long one, or with the argument "eager" many that need no receive to
+// be sent. With "unmatched" there is also a receive that nothing matches.
 func freed() {
-	sent := [][]byte{{7}, bytes.Repeat([]byte{7}, 3e6)}
-	got, rank := [][]byte{{0}, make([]byte, 3e6)}, 0
+	sizes := []int{1, 3e6}
+	if slices.Contains(os.Args, "eager") {
+		sizes = slices.Repeat([]int{32 << 10}, 12)
+	}
+	got := map[int][]byte{}
 	mpi.Main(func(w *mpi.Comm) (err error) {
-		for tag := range sent {
-			if rank = w.Rank(); rank == 0 {
-				err = errors.Join(err, mpi.Isend(w, sent[tag], 1, tag).Free())
+		for tag, size := range sizes {
+			if w.Rank() == 0 {
+				err = errors.Join(err, mpi.Isend(w, bytes.Repeat([]byte{7}, size), 1, tag).Free())
 			} else {
+				got[tag] = make([]byte, size)
 				err = errors.Join(err, mpi.Irecv(w, got[tag], 0, tag).Free())
 			}
 		}
-		if len(os.Args) > 2 {
-			err = errors.Join(err, mpi.Irecv(w, []byte{0}, mpi.AnySource, 9).Free())
+		if slices.Contains(os.Args, "unmatched") {
+			err = errors.Join(err, mpi.Irecv(w, []byte{0}, mpi.AnySource, 99).Free())
 		}
 		return err
 	})
-	for tag := range sent {
-		if rank == 1 && !bytes.Equal(got[tag], sent[tag]) {
-			log.Fatalf("the message of %d bytes has not arrived", len(sent[tag]))
+	for tag, message := range got {
+		if bytes.Count(message, []byte{7}) != len(message) {
+			log.Fatalf("message %d, of %d bytes, has not arrived", tag, len(message))
 		}
 	}
 }

@@ -28,8 +28,8 @@ var hangs = map[string]func(w *mpi.Comm, next, previous int) error{
 		return mpi.Allreduce(w, []int{1}, []int{0}, mpi.Sum)
 	},
 	"finalize": func(w *mpi.Comm, _, _ int) error {
-		if w.Rank() == 1 {
-			_, err := mpi.Probe[int](w, 0, mpi.AnyTag)
+		if w.Rank() < 2 {
+			_, err := mpi.Probe[int](w, 1-w.Rank(), mpi.AnyTag)
 			return err
 		}
 		return nil
@@ -61,6 +61,22 @@ func hang(w *mpi.Comm) error {
 	}
 	fmt.Println("ready")
 	return hangs[os.Args[2]](w, (w.Rank()+1)%w.Size(), (w.Rank()+w.Size()-1)%w.Size())
+}
+
+// create makes communicators for ever, and is ready once their contexts are being reused.
+func create(w *mpi.Comm) error {
+	for made := 0; ; made++ {
+		c, err := w.Dup()
+		if err != nil {
+			return err
+		}
+		if err := c.Free(); err != nil {
+			return err
+		}
+		if made == 1<<14 {
+			fmt.Println("ready")
+		}
+	}
 }
 
 // traffic has rank 0 be late, and then send rank 1 a thousand small messages and a large one.

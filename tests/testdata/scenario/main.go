@@ -26,9 +26,12 @@ var scenarios = map[string]func(*mpi.Comm) error{
 	"uncopiable": uncopiable,
 	"hang":       hang,
 	"traffic":    traffic,
+	"create":     create,
+	"desert":     desert,
+	"outlast":    outlast,
 }
 
-var oneSided = map[string]func(*shmem.World) error{"flag": flag, "puts": puts}
+var oneSided = map[string]func(*shmem.World) error{"flag": flag, "puts": puts, "desert-pe": desertPE}
 
 func main() {
 	if os.Args[1] == "visit" {

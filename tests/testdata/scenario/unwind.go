@@ -2,6 +2,9 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"log"
+	"time"
 
 	"github.com/gomca/gomca/mpi"
 	"github.com/gomca/gomca/shmem"
@@ -14,7 +17,24 @@ func unwind(where string) error {
 	if err != nil {
 		return err
 	}
-	defer mpi.Finalize()
+	switch where {
+	case "nested":
+		defer func() {
+			if err := mpi.Finalize(); err != nil {
+				log.Fatal(err)
+			}
+		}()
+	case "recovered":
+		defer func() {
+			if recover() != nil {
+				fmt.Println("recovered", mpi.Finalize())
+			}
+		}()
+		time.Sleep(time.Duration(w.Rank()) * 200 * time.Millisecond)
+		panic("the mesh is empty")
+	default:
+		defer mpi.Finalize()
+	}
 	crash := func(a, _ int) int {
 		if w.Rank() == 1 {
 			panic("the mesh is empty")
@@ -30,6 +50,16 @@ func unwind(where string) error {
 		defer pes.Finalize()
 		array, _ := shmem.Alloc[int](pes, 1)
 		defer array.Free()
+		_, err = shmem.WaitUntil(array, crash(0, 0), shmem.NE, 0)
+		return err
+	case "nested shmem":
+		pes, err := shmem.Init()
+		if err != nil {
+			return err
+		}
+		defer func() { _ = pes.Finalize() }()
+		array, _ := shmem.Alloc[int](pes, 1)
+		defer func() { _ = array.Free() }()
 		_, err = shmem.WaitUntil(array, crash(0, 0), shmem.NE, 0)
 		return err
 	case "reduction":

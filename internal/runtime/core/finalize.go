@@ -1,0 +1,56 @@
+package core
+
+import (
+	"errors"
+	"time"
+)
+
+// AtFinalize has check run once every rank is in Finalize, while all of them
+// still make progress. It is called with the engine unlocked, and its error ends
+// the job.
+func (p *Process) AtFinalize(check func() error) {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	p.checks = append(p.checks, check)
+}
+
+// Finalize waits until every rank has called it, and releases everything.
+// Meanwhile the engine's helper finishes what this rank has begun.
+func (p *Process) Finalize() error {
+	if p.isFinalized() {
+		return ErrFinalized
+	}
+	// After the first barrier every message has been posted, and after the second
+	// every one that has a receive has arrived.
+	for _, step := range []func() error{
+		p.finishFreedTasks, p.beginFinalize, p.launcher.Barrier, p.runChecks, p.finishFreedReceives, p.launcher.Barrier,
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	p.tellStats()
+	close(p.finalized)
+	// A link that is still being made breaks when its other end closes, so none
+	// closes until every rank has stopped taking that for a death.
+	return errors.Join(p.launcher.Barrier(), p.Stack.Close(), p.Engine.Close(), p.launcher.Finalize())
+}
+
+func (p *Process) beginFinalize() error {
+	p.finalizing.Store(new(time.Now()))
+	p.monitor.setLeaving(true, true)
+	return nil
+}
+
+func (p *Process) runChecks() error {
+	p.monitor.hurry() // other ranks may now ask, and wait for the answer
+	p.Engine.Lock()
+	checks := p.checks
+	p.Engine.Unlock()
+	for _, check := range checks {
+		if err := check(); err != nil {
+			p.Fail(err)
+		}
+	}
+	return nil
+}
