@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/testing/conform"
+	"github.com/gomca/gomca/internal/testing/kits"
 	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
@@ -70,10 +71,12 @@ func (c *checker) check(path string) error {
 // load describes the plugin, and checks its file and the settings. A file that
 // has the wrong name gets the right one in scratch.
 func (c *checker) load(path, scratch string) (suite conform.Suite, err error) {
-	if c.subject.Path, err = filepath.Abs(path); err != nil {
+	c.subject.Path, err = filepath.Abs(path)
+	if err != nil {
 		return suite, err
 	}
-	if c.subject.Settings, err = params.Load(c.sources); err != nil {
+	c.subject.Settings, err = params.Load(c.sources)
+	if err != nil {
 		return suite, err
 	}
 	plugin, err := registry.Load(path)
@@ -89,9 +92,11 @@ func (c *checker) load(path, scratch string) (suite conform.Suite, err error) {
 		}
 		c.subject.Path = link
 	}
-	if suite, err = suiteOf(info.Framework); err != nil {
+	kit, err := kits.Lookup(info.Framework)
+	if err != nil {
 		return suite, err
 	}
+	suite = kit.Suite
 	c.subject.Name = info.Name
 	warnings, err := suite.Vet(c.subject)
 	for _, warning := range warnings {
@@ -107,7 +112,8 @@ func fileName(framework, name string) string { return "mca_" + framework + "_" +
 func (c *checker) choose(suite conform.Suite) (rules []conform.Rule, err error) {
 	var names []string
 	for _, rule := range suite.Rules {
-		if names = append(names, rule.Name); len(c.only) == 0 || slices.Contains(c.only, rule.Name) {
+		names = append(names, rule.Name)
+		if len(c.only) == 0 || slices.Contains(c.only, rule.Name) {
 			rules = append(rules, rule)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gomca/gomca/internal/testing/jobtest"
+	"github.com/gomca/gomca/internal/testing/kits"
 )
 
 func TestGuideListsEveryRule(t *testing.T) {
@@ -15,7 +16,8 @@ func TestGuideListsEveryRule(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, suite := range suites {
+	for _, kit := range kits.All() {
+		suite := kit.Suite
 		table := fmt.Sprintf("### The rules of %s\n\n| Rule | Demand |\n|---|---|\n", suite.Framework)
 		for _, rule := range suite.Rules {
 			table += fmt.Sprintf("| %s | %s |\n", rule.Name, rule.Demand)

@@ -10,27 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gomca/gomca/internal/testing/conform"
-	"github.com/gomca/gomca/internal/testing/conform/btlrules"
-	"github.com/gomca/gomca/internal/testing/conform/pmlrules"
-	"github.com/gomca/gomca/internal/testing/conform/spmlrules"
+	"github.com/gomca/gomca/internal/testing/kits"
 	"github.com/gomca/gomca/internal/tools/cli"
 )
-
-// suites holds the contract of each framework. Each has a scaffold too, in
-// templates/FRAMEWORK.go.tmpl.
-var suites = []conform.Suite{btlrules.Suite, pmlrules.Suite, spmlrules.Suite}
-
-func suiteOf(framework string) (conform.Suite, error) {
-	var known []string
-	for _, s := range suites {
-		if s.Framework == framework {
-			return s, nil
-		}
-		known = append(known, s.Framework)
-	}
-	return conform.Suite{}, fmt.Errorf("there is no framework %q; there are: %s", framework, strings.Join(known, ", "))
-}
 
 const usage = `Usage: mcaplugin new [flags] FRAMEWORK NAME DIR   write a working plugin, as a Go module, in DIR
        mcaplugin check [flags] PATH               check an executable against its framework's contract
@@ -39,8 +21,8 @@ const usage = `Usage: mcaplugin new [flags] FRAMEWORK NAME DIR   write a working
 `
 
 func main() {
-	for _, s := range suites {
-		s.BeRank()
+	for _, kit := range kits.All() {
+		kit.Suite.BeRank()
 	}
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "mcaplugin:", err)
@@ -80,13 +62,15 @@ func run(args []string) error {
 func (c command) start(args []string) (err error) {
 	var operands []string
 	for {
-		if args, err = cli.Parse(c.flags, args); err != nil {
+		args, err = cli.Parse(c.flags, args)
+		if err != nil {
 			return err
 		}
 		if len(args) == 0 {
 			break
 		}
-		operands, args = append(operands, args[0]), args[1:]
+		operands = append(operands, args[0])
+		args = args[1:]
 	}
 	if len(operands) != len(strings.Fields(c.operands)) {
 		return fmt.Errorf("usage: %s [flags] %s", c.flags.Name(), c.operands)

@@ -2,45 +2,48 @@ package main
 
 import (
 	"bytes"
-	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"text/template"
 
+	"github.com/gomca/gomca/internal/testing/kits"
 	"github.com/gomca/gomca/internal/tools/cli"
 )
 
-//go:embed templates
-var templates embed.FS
+const nextSteps = `Wrote %[1]s/%[2]s. In its directory:
 
-// scaffold is what the templates are filled in with.
-type scaffold struct{ Framework, Name, File string }
+  go build     makes %[3]s
+  go test      checks it against the contract of a %[1]s
+  mcarun -n 2 --mca mca_base_component_path "$PWD" --mca %[1]s %[2]s --mca mca_base_report 1 PROGRAM
+`
+
+var componentName = regexp.MustCompile(`^[a-z][a-z0-9]{0,31}$`)
+
+// newPlugin is what a scaffold is filled in with.
+type newPlugin struct{ Framework, Name, File string }
 
 func newCommand() command {
 	flags := cli.NewFlagSet("mcaplugin new")
 	source := flags.String("gomca", "", "build against the checkout in `DIR`, or fetch this version, such as v0.1.0 (default: the source beside this command, or else its version)")
 	return command{flags, "FRAMEWORK NAME DIR", func(operands []string) error {
-		framework, name := operands[0], operands[1]
-		return scaffold{framework, name, fileName(framework, name)}.create(operands[2], *source)
+		framework, name, dir := operands[0], operands[1], operands[2]
+		return newPlugin{framework, name, fileName(framework, name)}.create(dir, *source)
 	}}
 }
 
-func (s scaffold) create(dir, source string) error {
-	if _, err := suiteOf(s.Framework); err != nil {
+func (p newPlugin) create(dir, source string) error {
+	kit, err := kits.Lookup(p.Framework)
+	if err != nil {
 		return err
 	}
-	if !regexp.MustCompile(`^[a-z][a-z0-9]{0,31}$`).MatchString(s.Name) || s.Name == "base" || s.Name == "all" {
-		return fmt.Errorf("%q cannot name a component: use up to 32 small letters and digits, a letter first, and neither base nor all", s.Name)
+	if !componentName.MatchString(p.Name) || p.Name == "base" || p.Name == "all" {
+		return fmt.Errorf("%q cannot name a component: use up to 32 small letters and digits, a letter first, and neither base nor all", p.Name)
 	}
-	entries, err := os.ReadDir(dir)
-	if len(entries) > 0 {
-		return fmt.Errorf("%s is not empty; name a new directory", dir)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := checkEmpty(dir); err != nil {
 		return err
 	}
 	gomca, err := findGomca(source)
@@ -50,23 +53,37 @@ func (s scaffold) create(dir, source string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err := errors.Join(s.write(dir, "main.go", s.Framework+".go"), s.write(dir, "main_test.go", "test.go"), gomca.writeModule(dir, s.File)); err != nil {
-		for _, name := range []string{"main.go", "main_test.go", "go.mod", "go.sum"} {
-			os.Remove(filepath.Join(dir, name)) // so that the command can be given again
+	written := []string{"go.mod", "go.sum"}
+	for file, text := range kit.Scaffold {
+		err = errors.Join(err, p.write(filepath.Join(dir, file), text))
+		written = append(written, file)
+	}
+	err = errors.Join(err, gomca.writeModule(dir, p.File))
+	if err != nil {
+		for _, file := range written {
+			os.Remove(filepath.Join(dir, file)) // so that the command can be given again
 		}
 		return err
 	}
-	return s.fill(os.Stdout, "next.txt")
+	_, err = fmt.Printf(nextSteps, p.Framework, p.Name, p.File)
+	return err
 }
 
-func (s scaffold) write(dir, file, templateName string) error {
-	var text bytes.Buffer
-	if err := s.fill(&text, templateName); err != nil {
+func checkEmpty(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if len(entries) > 0 {
+		return fmt.Errorf("%s is not empty; name a new directory", dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func (p newPlugin) write(path, text string) error {
+	var filled bytes.Buffer
+	if err := template.Must(template.New(path).Parse(text)).Execute(&filled, p); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, file), text.Bytes(), 0o644)
-}
-
-func (s scaffold) fill(w io.Writer, templateName string) error {
-	return template.Must(template.ParseFS(templates, "templates/"+templateName+".tmpl")).Execute(w, s)
+	return os.WriteFile(path, filled.Bytes(), 0o644)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/ring"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // relayed is a module that [relay.Serve] runs. A failure of it fails the engine.
@@ -26,31 +27,19 @@ type relayed struct {
 }
 
 // openRelay opens a component whose frames go to the handler that is made for it.
-func openRelay(e supervisor.Executable, env mca.Env, engine *progress.Engine, handler func(*relayed) relay.Handler, additions ...func(*supervisor.Process, *wire.OpenRequest) error) (*relayed, error) {
+func openRelay(e supervisor.Executable, env mca.Env, engine *progress.Engine, handler func(*relayed) relay.Handler, additions ...supervisor.Addition) (*relayed, error) {
 	r := &relayed{
-		engine: engine, channel: relay.NewChannel(engine, "plugin "+e.Path),
-		staging: relay.NewStaging(e.Arena()), ports: btl.NewRelays(engine),
+		engine:  engine,
+		channel: relay.NewChannel(engine, "plugin "+e.Path),
+		staging: relay.NewStaging(e.Arena()),
+		ports:   btl.NewRelays(engine),
 	}
 	ours, theirs, err := ring.Pair(relay.Geometry)
 	if err != nil {
 		return nil, err
 	}
 	defer theirs.Close()
-	r.Module, err = e.Open(env, func(p *supervisor.Process, request *wire.OpenRequest) error {
-		for _, add := range additions {
-			if err := add(p, request); err != nil {
-				return err
-			}
-		}
-		block, err := r.staging.Get(1) // an arena has no file until it is used
-		if err != nil {
-			return err
-		}
-		if request.Arena, err = p.Files.Send(e.Arena().File()); err == nil {
-			request.Channel, err = p.Files.SendRing(theirs)
-		}
-		return errors.Join(p.Blame(context.Background(), err), r.staging.Put(block))
-	})
+	r.Module, err = e.Open(env, append(additions, r.passArena(e.Arena()), passChannel(theirs))...)
 	if err != nil {
 		return nil, errors.Join(err, ours.Close(), r.staging.Close())
 	}
@@ -60,6 +49,24 @@ func openRelay(e supervisor.Executable, env mca.Env, engine *progress.Engine, ha
 	}
 	context.AfterFunc(r.Life, func() { r.fail(context.Cause(r.Life)) }) // Start may be long in coming
 	return r, nil
+}
+
+func (r *relayed) passArena(arena *shm.Arena) supervisor.Addition {
+	return func(p *supervisor.Process, request *wire.OpenRequest) error {
+		block, err := r.staging.Get(1) // an arena has no file until it is used
+		if err != nil {
+			return err
+		}
+		request.Arena, err = p.Files.Send(arena.File())
+		return errors.Join(p.Blame(context.Background(), err), r.staging.Put(block))
+	}
+}
+
+func passChannel(h *ring.Handle) supervisor.Addition {
+	return func(p *supervisor.Process, request *wire.OpenRequest) (err error) {
+		request.Channel, err = p.Files.SendRing(h)
+		return p.Blame(context.Background(), err)
+	}
 }
 
 func (r *relayed) fail(err error) {
@@ -73,22 +80,26 @@ func (r *relayed) fail(err error) {
 // Start starts the module, and from then on watches it.
 func (r *relayed) Start(ctx context.Context, job mca.Job) error {
 	go func() {
-		err := r.Watch(func(event *wire.Event) error {
-			dial, ok := event.What.(*wire.Event_Dial)
-			if ok && (r.dial == nil || dial.Dial < 0 || int(dial.Dial) >= len(job.Peers)) {
-				return errors.New("it asked for a link that it cannot have")
-			} else if ok {
-				r.dial(int(dial.Dial))
-			}
-			return nil
-		})
-		r.fail(err)
+		r.fail(r.Watch(func(event *wire.Event) error { return r.handle(event, len(job.Peers)) }))
 	}()
 	h, err := r.StartRing(ctx, job)
 	if h != nil {
 		return errors.Join(r.Broke(errors.New("only a btl's Start gives a ring")), h.Close())
 	}
 	return err
+}
+
+func (r *relayed) handle(event *wire.Event, size int) error {
+	asked, ok := event.What.(*wire.Event_Dial)
+	if !ok {
+		return nil // from a later release
+	}
+	rank := int(asked.Dial)
+	if r.dial == nil || rank < 0 || rank >= size {
+		return errors.New("it asked for a link that it cannot have")
+	}
+	r.dial(rank)
+	return nil
 }
 
 // DialWith sets how the plugin gets a link that it asks for.
@@ -113,8 +124,7 @@ func (r *relayed) forward(l btl.Link, ranks []int, group bool, route bml.Route) 
 	for _, rank := range ranks {
 		request.Ranks = append(request.Ranks, int32(rank))
 	}
-	defer r.Limit("Attach", supervisor.TimeoutCall)()
-	_, err = r.links.Attach(r.Life, request)
+	_, err = supervisor.Call(r.Process, "Attach", r.links.Attach, request)
 	return err
 }
 

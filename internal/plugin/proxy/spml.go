@@ -31,7 +31,8 @@ func SPML(e supervisor.Executable) mca.Component {
 			}
 			m := new(carrierModule)
 			m.relayed, err = openRelay(e, env.Env, env.Engine, func(r *relayed) relay.Handler {
-				m.relay, m.contexts = spml.NewRelay(env, r.channel, e.Arena(), r.staging), wire.NewCarrierClient(r.Conn)
+				m.relay = spml.NewRelay(env, r.channel, e.Arena(), r.staging)
+				m.contexts = wire.NewCarrierClient(r.Conn)
 				return m.relay
 			}, passSegment)
 			return m, err
@@ -52,12 +53,14 @@ func (m handoverModule) Start(ctx context.Context, job mca.Job) (spml.Access, er
 	}
 	var files []*os.File
 	if started.Segments != nil {
-		if files, err = supervisor.Take(ctx, m.Process, started.Segments, m.Files.Take); err != nil {
+		files, err = supervisor.Take(ctx, m.Process, started.Segments, m.Files.Take)
+		if err != nil {
 			return spml.Access{}, err
 		}
 	}
 	if len(files) != len(job.Peers)-1 {
-		return spml.Access{}, errors.Join(m.Broke(fmt.Errorf("it gave %d segments for %d other ranks", len(files), len(job.Peers)-1)), fdpass.Close(files...))
+		err := m.Broke(fmt.Errorf("it gave %d segments for %d other ranks", len(files), len(job.Peers)-1))
+		return spml.Access{}, errors.Join(err, fdpass.Close(files...))
 	}
 	own := slices.IndexFunc(job.Peers, func(p mca.Peer) bool { return p.Rank == m.rank })
 	return spml.Access{Segments: slices.Insert(files, own, nil)}, nil
@@ -75,8 +78,7 @@ func (m *carrierModule) Start(ctx context.Context, job mca.Job) (spml.Access, er
 }
 
 func (m *carrierModule) NewContext() (spml.Context, error) {
-	defer m.Limit("OpenContext", supervisor.TimeoutCall)()
-	opened, err := m.contexts.OpenContext(m.Life, &wire.Empty{})
+	opened, err := supervisor.Call(m.Process, "OpenContext", m.contexts.OpenContext, &wire.Empty{})
 	return &carrierContext{m, opened}, err
 }
 
@@ -88,7 +90,6 @@ type carrierContext struct {
 func (c *carrierContext) Post(r *spml.Request) { c.module.relay.Post(c.opened.Number, r) }
 
 func (c *carrierContext) Close() error {
-	defer c.module.Limit("CloseContext", supervisor.TimeoutCall)()
-	_, err := c.module.contexts.CloseContext(c.module.Life, c.opened)
+	_, err := supervisor.Call(c.module.Process, "CloseContext", c.module.contexts.CloseContext, c.opened)
 	return err
 }
