@@ -18,7 +18,7 @@ const module = "github.com/gomca/gomca/"
 // The layers, from the lowest. Each pattern includes those before it.
 const (
 	// helpers know nothing of MPI or of components.
-	helpers = `internal/(textfile|ranges|intervals|queue|elem|cpus|child)`
+	helpers = `internal/(textfile|ranges|intervals|queue|elem|cpus|child|silence)`
 	// authors is all that the author of a component can import.
 	authors = `params|mca.*`
 	// model is the component model, with the protocol that it hides from authors.
@@ -53,7 +53,7 @@ var layers = []struct{ importer, mayImport string }{
 }
 
 // mayBeUnsafe lists the packages that may import unsafe.
-const mayBeUnsafe = `mca/shm|internal/plugin/wire|internal/elem|internal/objects/datatype|abi/.*|components/internal/.*`
+const mayBeUnsafe = `mca/shm|mca/device|internal/plugin/wire|internal/elem|internal/objects/datatype|abi/.*|components/internal/.*`
 
 func matches(pattern, text string) bool {
 	return regexp.MustCompile(`^(` + pattern + `)$`).MatchString(text)

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/testing/jobtest"
 	"github.com/gomca/gomca/internal/testing/jobtest/cluster"
 )
@@ -34,6 +35,17 @@ func TestSlurm(t *testing.T) {
 	t.Run("srun with a dead rank", func(t *testing.T) {
 		on(c, under(t, "srun -Q --mpi=pmi2 -N 3", "Init", "Alltoall=8", "Barrier", "1:raise=9", "Recv")).Run(t).Failed(t, "task 1")
 	})
+	t.Run("srun with a dead rank that has no link", func(t *testing.T) {
+		on(c, under(t, "srun -Q --mpi=pmi2 -N 2", "Init", "1:exit=3", "Recv")).Run(t).Failed(t, "lost rank 1")
+		on(c, under(t, "srun -Q --mpi=pmi2 -N 3", "Init", "0:raise=6", "Finalize")).Run(t).Failed(t, "lost rank 0")
+		noRings := with(on(c, under(t, "srun -Q --mpi=pmi2 -N 2 -n 4", "Init", "3:exit=0", "Recv")), "OMPI_MCA_btl=self,tcp")
+		noRings.Run(t).Failed(t, "lost rank 3")
+	})
+	t.Run("srun with one port for each rank", func(t *testing.T) {
+		job := on(c, under(t, "srun -Q --mpi=pmi2 -N 2", talk...))
+		wantLines(t, with(job, "OMPI_MCA_btl_tcp_port_min_v4=7100", "OMPI_MCA_btl_tcp_port_range_v4=1"), spread(1, 2)...)
+	})
+	t.Run("srun with bound ranks", func(t *testing.T) { testCrowding(t, c, "srun -Q --mpi=pmi2 -N 1 -n 2") })
 	t.Run("srun without PMI", func(t *testing.T) {
 		on(c, under(t, "srun -Q -N 2", talk...)).Run(t).Failed(t, "srun --mpi=pmi2")
 		wantLines(t, on(c, under(t, "", exchange...), salloc...), spread(1)...)
@@ -59,11 +71,24 @@ func TestSlurm(t *testing.T) {
 	})
 }
 
+// testCrowding binds two ranks to a CPU each, and then both to one.
+func testCrowding(t *testing.T, c *cluster.Cluster, launcher string) {
+	if cpus.Available() < 2 {
+		return
+	}
+	allowed := cpus.Allowed()
+	for second, crowded := range map[int]string{allowed[1]: "false", allowed[0]: "true"} {
+		bind := file(t, "bind", fmt.Sprintf("#!/bin/sh\nexec taskset -c $((PMI_RANK ? %d : %d)) \"$@\"\n", second, allowed[0]))
+		wantLines(t, on(c, under(t, launcher+" "+bind, "Crowded")), crowded, crowded)
+	}
+}
+
 // Hydra listens on every address, so even a job on one host runs in the cluster.
 func testHydra(t *testing.T, c *cluster.Cluster) {
 	mpiexec := cluster.MPICH(t) + "/bin/mpiexec"
 	wantLines(t, on(c, under(t, mpiexec+" -n 2", exchange...)), spread(1, 1)...)
 	wantLines(t, on(c, under(t, mpiexec+" -pmi-port -n 2", exchange...)), spread(1, 1)...)
+	testCrowding(t, c, mpiexec+" -n 2")
 	across := func(steps ...string) jobtest.Job {
 		return with(on(c, under(t, mpiexec+" -disable-x -n 9 -hosts "+c.List(), steps...)), "HYDRA_LAUNCHER_EXTRA_ARGS=-F "+c.SSHConfig())
 	}

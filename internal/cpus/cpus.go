@@ -3,6 +3,7 @@ package cpus
 
 import (
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/gomca/gomca/internal/ranges"
@@ -14,8 +15,13 @@ const HostVar = "GOMCA_HOST_CPUS"
 
 // Available returns how many CPUs this process can keep busy: those of its
 // affinity mask, or fewer under a cgroup quota. It is at least 1.
-func Available() int {
-	n := len(Allowed())
+func Available() int { return Shared([]Set{Allowed()}) }
+
+// Shared is Available for the processes of this host that have those masks.
+func Shared(masks []Set) int {
+	union := slices.Concat(masks...)
+	slices.Sort(union)
+	n := len(slices.Compact(union))
 	if limit := quota(os.DirFS("/")); limit > 0 {
 		n = min(n, int(limit)) // rounded down: spinning on a part of a CPU gets the whole job throttled
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/console"
@@ -109,7 +110,7 @@ func (p program) command(env []string) (*exec.Cmd, *Failure) {
 }
 
 func startAdvice(err error) string {
-	if _, ok := errors.AsType[*fs.PathError](err); ok && (errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), "format")) {
+	if _, ok := errors.AsType[*fs.PathError](err); ok && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOEXEC)) {
 		return "A program must be built for this host, and a script needs a #! line that names an installed interpreter."
 	}
 	return "Check ulimit -n and ulimit -u, or start fewer ranks on each host."

@@ -19,7 +19,7 @@ import (
 type socket struct {
 	fd   int    // -1 once closed
 	ends string // their addresses, for messages
-	silence
+	quietTime
 }
 
 // takeSocket closes file.
@@ -32,7 +32,7 @@ func takeSocket(file *os.File) (socket, error) {
 	if err != nil {
 		return socket{}, fmt.Errorf("copy a descriptor (see ulimit -n): %w", err)
 	}
-	s := socket{fd: fd, silence: silence{limit: keepAliveLimit(fd)}}
+	s := socket{fd: fd, quietTime: quietTime{limit: keepAliveLimit(fd)}}
 	if here, there := inetAddr(unix.Getsockname(fd)), inetAddr(unix.Getpeername(fd)); here.IsValid() && there.IsValid() {
 		s.ends = fmt.Sprintf(" (%v to %v)", here, there)
 	}

@@ -3,9 +3,11 @@ package bml
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gomca/gomca/internal/silence"
 	"github.com/gomca/gomca/mca/progress"
 )
 
@@ -14,14 +16,15 @@ import (
 //
 // TCP_USER_TIMEOUT cannot do that: it also ends a link whose peer is merely
 // stopped and has let its window fill. That peer's kernel still sends probes,
-// so the sign of life here is any segment at all.
+// so a link is cut when no segment comes at all, or when what this end sends
+// again and again has no answer.
 type watchdog struct {
 	timer int // ticks each second
 	set   *streams
 }
 
-// silence is counted in seconds.
-type silence struct {
+// quietTime is counted in seconds.
+type quietTime struct {
 	limit    int // 0 for none
 	silent   int
 	segments uint32
@@ -74,10 +77,11 @@ func (s *stream) overdue() bool {
 	if err != nil || info.Segs_in == 0 { // a kernel that does not count them
 		return false
 	}
-	if s.silent++; info.Segs_in != s.segments {
+	s.silent++
+	if info.Segs_in != s.segments {
 		s.segments, s.silent = info.Segs_in, 0
 	}
-	return s.silent >= s.limit
+	return s.silent >= s.limit || silence.Unanswered(info, time.Duration(s.limit)*time.Second)
 }
 
 func (w *watchdog) close() {

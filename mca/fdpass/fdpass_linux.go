@@ -11,6 +11,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,9 +44,9 @@ func Accept(ln *net.UnixListener) (*net.UnixConn, error) {
 	}
 }
 
-// Dial connects to a listener of this user.
+// Dial connects to a listener of this user. It waits while the listener's backlog is full.
 func Dial(ctx context.Context, addr string) (*net.UnixConn, error) {
-	c, err := new(net.Dialer).DialContext(ctx, "unixpacket", addr)
+	c, err := connect(ctx, addr)
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +55,19 @@ func Dial(ctx context.Context, addr string) (*net.UnixConn, error) {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil
+}
+
+// connect tries again, since the kernel has no event for room in a backlog. A
+// listener that has gone is refused at the next try.
+func connect(ctx context.Context, addr string) (net.Conn, error) {
+	const longestPause = 50 * time.Millisecond
+	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
+		conn, err := new(net.Dialer).DialContext(ctx, "unixpacket", addr)
+		if !errors.Is(err, unix.EAGAIN) {
+			return conn, err
+		}
+		time.Sleep(pause)
+	}
 }
 
 func checkUser(conn *net.UnixConn) error {

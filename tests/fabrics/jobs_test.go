@@ -201,3 +201,13 @@ func TestADeadTunnelDoesNotStopALocalJob(t *testing.T) {
 	j.Env = append(j.Env, run.Env(t)...)
 	says(t, j.Run(t), "device a-tunnel")
 }
+
+func TestAHostMayHaveMoreRanksThanABacklogHolds(t *testing.T) {
+	host := cluster.New(t, 1).Hosts[0]
+	host.Shell("echo 1 >/proc/sys/net/core/somaxconn") // of the host's own namespace
+	for _, env := range [][]string{nil, linked(t, "btl-ugni").Env(t), linked(t, "pml-ucx-sm").Env(t)} {
+		j := host.Job(command(t, "-n 6 -- exchange")...)
+		j.Env = append(j.Env, env...)
+		j.Run(t).Succeeded(t)
+	}
+}

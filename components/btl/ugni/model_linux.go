@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gomca/gomca/components/internal/watch"
 	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
+	fabric "github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/handout"
 	"github.com/gomca/gomca/mca/shm"
@@ -26,7 +26,7 @@ type model struct {
 	file   *os.File
 	cards  []card // by rank
 	own    *card
-	alarm  *watch.Alarm
+	alarm  *fabric.Alarm
 
 	local        queue.FIFO[event]
 	localOverrun bool
@@ -74,7 +74,7 @@ func (*model) Reaches(p mca.Peer) error {
 }
 
 func (m *model) connect(ctx context.Context, job mca.Job, wake func()) (err error) {
-	if m.alarm, err = watch.NewAlarm(int(m.own.bell.Fd()), func(bool) { wake() }); err != nil {
+	if m.alarm, err = fabric.NewAlarm(int(m.own.bell.Fd()), func(bool) { wake() }); err != nil {
 		return err
 	}
 	theirs, err := m.desk.ExchangeAll(ctx, job, m.file, m.own.bell)

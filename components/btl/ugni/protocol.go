@@ -7,10 +7,10 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/gomca/gomca/components/internal/mux"
 	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/mux"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -26,7 +26,7 @@ const (
 // Local events cannot be rebuilt, so each operation reserves its own.
 type protocol struct {
 	device
-	sink       mux.Sink
+	handler    mux.Handler
 	log        hclog.Logger
 	maxRetries int
 	endpoints  []endpoint // by rank
@@ -61,12 +61,12 @@ func newProtocol(dev device, env mca.Env, maxRetries int) *protocol {
 	return p
 }
 
-func (p *protocol) Connect(ctx context.Context, job mca.Job, sink mux.Sink) error {
-	p.sink = sink
+func (p *protocol) Connect(ctx context.Context, job mca.Job, handler mux.Handler) error {
+	p.handler = handler
 	for _, peer := range job.Peers {
 		p.connected = append(p.connected, peer.Rank)
 	}
-	return p.connect(ctx, job, sink.Wake)
+	return p.connect(ctx, job, handler.Wake)
 }
 
 func (p *protocol) Send(rank int, head, body []byte, _ bool) (bool, error) {
@@ -173,7 +173,7 @@ func (p *protocol) finishGet(d *descriptor, s status) error {
 	ep := &p.endpoints[d.peer]
 	ep.getting = false
 	ep.doneIDs.Push(ep.getID)
-	p.sink.Receive(d.peer, d.into)
+	p.handler.Receive(d.peer, d.into)
 	p.stall(d.peer)
 	return nil
 }
@@ -224,7 +224,7 @@ func (p *protocol) serve(rank int) (work int) {
 			break
 		}
 		if !p.receive(rank, message[0], message[1:]) {
-			p.sink.Lost(rank, errkey.BadFrame.Errorf("a short message has tag %d and %d bytes", message[0], len(message)))
+			p.handler.Lost(rank, errkey.BadFrame.Errorf("a short message has tag %d and %d bytes", message[0], len(message)))
 		}
 		p.releaseShort(rank)
 	}
@@ -235,7 +235,7 @@ func (p *protocol) receive(rank int, tag uint8, rest []byte) (valid bool) {
 	word := func(i int) uint32 { return binary.LittleEndian.Uint32(rest[4*i:]) }
 	switch {
 	case tag == tagData:
-		p.sink.Receive(rank, rest)
+		p.handler.Receive(rank, rest)
 		return true
 	case tag == tagGetDone && len(rest) == 4:
 		return p.advance(word(0))

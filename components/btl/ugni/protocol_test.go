@@ -8,9 +8,9 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/gomca/gomca/components/internal/mux"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/mux"
 )
 
 type inbox struct {

@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gomca/gomca/components/internal/mux"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/mux"
 	"github.com/gomca/gomca/params"
 )
 
@@ -44,5 +44,5 @@ func open(env btl.Env) (btl.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mux.New(env, newProtocol(dev, env, retries.Get(env.Params)))
+	return mux.New(env, newProtocol(dev, env, retries.Get(env.Params)), mux.Options{})
 }

@@ -20,10 +20,14 @@ import (
 	"github.com/gomca/gomca/components/internal/clib"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/lifeline"
 )
 
 // Endpoint is a [device.Device], with everything that it stands on.
 type Endpoint struct {
+	// TCP is the provider's use of TCP, if it has any.
+	TCP lifeline.TCP
+
 	env        mca.Env
 	c          *C.struct_endpoint
 	addresses  []C.fi_addr_t // in C's memory
@@ -44,9 +48,11 @@ func Open(env mca.Env) (*Endpoint, error) {
 	e := &Endpoint{env: env, c: (*C.struct_endpoint)(C.CBytes(make([]byte, C.sizeof_struct_endpoint)))}
 	e.c.rank, e.c.addresses = C.uint64_t(env.Rank), (*C.fi_addr_t)(C.malloc(C.size_t(env.Size)*C.sizeof_fi_addr_t))
 	e.addresses = unsafe.Slice(e.c.addresses, env.Size)
+	opened := lifeline.FindTCP(env.Params)
 	if err := e.open(); err != nil {
 		return nil, errors.Join(clib.Refusal(env, err), e.Close())
 	}
+	e.TCP = opened()
 	return e, nil
 }
 

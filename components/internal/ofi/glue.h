@@ -5,7 +5,7 @@
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
 
-#include "../device/record.h"
+#include "../../../mca/device/record.h"
 
 // What a step returns, beside 0. Each sets the endpoint's code.
 enum { BROKEN_QUEUE = 1, FAILED_INJECT };

@@ -19,9 +19,10 @@ import (
 	"unsafe"
 
 	"github.com/gomca/gomca/components/internal/clib"
-	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/lifeline"
 	"github.com/gomca/gomca/params"
 )
 
@@ -32,13 +33,13 @@ var (
 	include     = params.List("provider_include", nil,
 		"The providers to choose from, best first, such as cxi, verbs, tcp or shm. If unset: hardware, then tcp, then the rest.", params.Level(1))
 	exclude = params.List("provider_exclude", nil, "Providers to leave out.", params.Level(1))
-	// RetryTimeout is the patience of a queue over libfabric.
+	// RetryTimeout bounds the refusals of one operation.
 	RetryTimeout = params.Duration("retry_timeout", 2*time.Minute,
 		"How long libfabric may answer \"try again\" before the job fails.", params.Range(10*time.Millisecond, 1000*time.Hour))
 )
 
 // Params are the parameters of a component that uses libfabric.
-var Params = []params.Decl{libraryPath, include, exclude, RetryTimeout, device.Staging}
+var Params = []params.Decl{libraryPath, include, exclude, RetryTimeout, lifeline.LinkTimeout, device.Staging}
 
 // Needs is the hardware on which libfabric is worth opening.
 var Needs = mca.Needs{Devices: []string{"/sys/class/cxi/*", "/sys/class/infiniband/*", "/dev/kgni0"}}

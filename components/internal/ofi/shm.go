@@ -15,8 +15,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 )
 
 // borrowed is an endpoint that outlives its queue.
@@ -37,7 +37,7 @@ func (e *Endpoint) nameMemory(ep *C.struct_fid_ep) C.int {
 // unnameMemory removes the file that the shm provider keeps in /dev/shm, which
 // would outlive a rank that is killed. A peer that has greeted us has it mapped.
 func (e *Endpoint) unnameMemory(ctx context.Context, job mca.Job) (err error) {
-	queue, err := device.NewQueue[struct{}](borrowed{e}, device.Options{Patience: RetryTimeout.Get(e.env.Params), Wake: func() {}})
+	queue, err := device.NewQueue[struct{}](borrowed{e}, device.Options{RetryTimeout: RetryTimeout.Get(e.env.Params), Wake: func() {}})
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
 )
 

@@ -6,17 +6,17 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/gomca/gomca/components/internal/device"
-	"github.com/gomca/gomca/components/internal/mux"
 	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/mux"
 )
 
 // The match bits of what is not an MPI message.
 const (
-	greetingBits = device.NoteBits + 1 + iota
+	greetingBits = device.ControlBits + 1 + iota
 	messageBits
 	moveBit = 1 << mux.NameBits
 )
@@ -35,7 +35,7 @@ const EagerLimit = 16<<10 - 64
 type wire struct {
 	endpoint *Endpoint
 	queue    *device.Queue[task]
-	sink     mux.Sink
+	handler  mux.Handler
 	// standing holds the receives in the order of their posting, which is that of
 	// their messages, though a short message may be complete before a long one.
 	standing     queue.FIFO[*op]
@@ -55,12 +55,12 @@ func NewBTL(e *Endpoint) (btl.Module, error) {
 	w := &wire{endpoint: e}
 	var err error
 	w.queue, err = device.NewQueue[task](e, device.Options{
-		AlwaysStage: device.Staging.Get(e.env.Params), Patience: RetryTimeout.Get(e.env.Params), Wake: func() { w.sink.Wake() },
+		AlwaysStage: device.Staging.Get(e.env.Params), RetryTimeout: RetryTimeout.Get(e.env.Params), Wake: func() { w.handler.Wake() },
 	})
 	if err != nil {
 		return nil, err
 	}
-	return mux.New(e.env, w)
+	return mux.New(e.env, w, mux.Options{TCP: e.TCP})
 }
 
 func (w *wire) Addr() string { return w.endpoint.Addr() }
@@ -69,8 +69,8 @@ func (w *wire) String() string { return w.endpoint.String() }
 
 func (w *wire) Reaches(p btl.Peer) error { return w.endpoint.Reaches(p) }
 
-func (w *wire) Connect(ctx context.Context, job mca.Job, sink mux.Sink) error {
-	w.sink = sink
+func (w *wire) Connect(ctx context.Context, job mca.Job, handler mux.Handler) error {
+	w.handler = handler
 	if err := w.endpoint.Connect(ctx, job); err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (w *wire) Poll() (int, error) {
 		if uint(o.Peer) >= uint(len(w.endpoint.addresses)) || o.Size > o.Length {
 			return work, errkey.BadFrame.Errorf("a message of %d bytes claims to be from rank %d", o.Size, o.Peer)
 		}
-		w.sink.Receive(int(o.Peer), o.Data()[:o.Size])
+		w.handler.Receive(int(o.Peer), o.Data()[:o.Size])
 		w.stand(o)
 	}
 	return work, err
@@ -155,7 +155,7 @@ func (w *wire) Poll() (int, error) {
 
 func (w *wire) ended(o *op) {
 	if o.Outcome != device.Done {
-		w.sink.Lost(int(o.Peer), o.Failure())
+		w.handler.Lost(int(o.Peer), o.Failure())
 	}
 	switch {
 	case o.User.move != mux.Move{}:

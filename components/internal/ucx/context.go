@@ -20,9 +20,10 @@ import (
 	"unsafe"
 
 	"github.com/gomca/gomca/components/internal/clib"
-	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/lifeline"
 	"github.com/gomca/gomca/params"
 )
 
@@ -31,7 +32,7 @@ var _ [C.sizeof_struct_record]byte = [device.RecordSize]byte{}
 var libraryPath = params.String("library", "libucp.so.0", "The name or path of UCX's library.", params.Level(5))
 
 // Params are the parameters of a component that uses UCX.
-var Params = []params.Decl{libraryPath, device.Staging}
+var Params = []params.Decl{libraryPath, lifeline.LinkTimeout, device.Staging}
 
 // Needs is the hardware on which UCX is worth opening.
 var Needs = mca.Needs{Devices: []string{"/sys/class/infiniband/*", "/dev/kgni0"}}

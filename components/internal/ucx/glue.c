@@ -192,7 +192,7 @@ static int post_receive(void *worker, struct record *r) {
 	ucp_tag_t tag = r->bits, mask = ~r->ignore;
 	if (r->peer != ANY_PEER)
 		tag |= (uint64_t)r->peer << w->shift;
-	else if (r->bits != NOTE_BITS)
+	else if (r->bits != CONTROL_BITS)
 		mask &= (1ull << w->shift) - 1;
 	ucp_request_param_t param = param_of(r);
 	param.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL; // older releases give the envelope only to a callback
@@ -230,7 +230,7 @@ static ucs_status_t connect_link(struct worker *w, struct record *r) {
 	return lib.ucp_ep_rkey_unpack(l->ep, place->packed_key, &l->key);
 }
 
-static inline ucp_tag_t tag_of(struct worker *w, uint64_t bits) { return bits == NOTE_BITS ? bits : bits | w->source; }
+static inline ucp_tag_t tag_of(struct worker *w, uint64_t bits) { return bits == CONTROL_BITS ? bits : bits | w->source; }
 
 static ucs_status_ptr_t post_atomic(struct link *l, uint64_t target, struct record *r, ucp_request_param_t *param) {
 	static const ucp_atomic_op_t opcodes[] = {

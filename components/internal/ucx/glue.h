@@ -1,6 +1,6 @@
 #include <ucp/api/ucp.h>
 
-#include "../device/record.h"
+#include "../../../mca/device/record.h"
 
 // The call that a record has failed in.
 enum stage { IN_OPERATION, IN_CONNECT, IN_UNPACK };

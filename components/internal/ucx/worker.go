@@ -18,8 +18,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
 )
 
@@ -165,7 +165,8 @@ func (w *Worker) free() {
 	release(unsafe.Slice(w.c, 1))
 }
 
-// disconnectTime bounds the wait for peers that have stopped answering.
+// disconnectTime bounds the wait for peers that have stopped answering. No data
+// depends on it: a pml has passed its fence by now, and an spml its last quiet.
 const disconnectTime = time.Second
 
 // disconnect begins at this rank, so that the ranks do not all turn to the same one.

@@ -11,10 +11,10 @@ import (
 	"os"
 
 	"github.com/gomca/gomca/components/internal/ofi"
-	"github.com/gomca/gomca/components/internal/tagpml"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/tagpml"
 	"github.com/gomca/gomca/params"
 )
 
@@ -51,7 +51,7 @@ func open(env pml.Env) (pml.Module, error) {
 		err := errkey.OFIPeek.Errorf("%s cannot look for a message: leave pml_ofi_matching at auto", e)
 		return nil, errors.Join(err, e.Close())
 	}
-	return tagpml.New(env, "pml/ofi", endpoint{e}, ofi.RetryTimeout.Get(env.Params))
+	return tagpml.New(env, endpoint{e}, tagpml.Options{Name: "pml/ofi", RetryTimeout: ofi.RetryTimeout.Get(env.Params), TCP: e.TCP})
 }
 
 type endpoint struct{ *ofi.Endpoint }

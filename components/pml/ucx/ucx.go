@@ -9,10 +9,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gomca/gomca/components/internal/tagpml"
 	"github.com/gomca/gomca/components/internal/ucx"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/lifeline"
 	"github.com/gomca/gomca/mca/pml"
+	"github.com/gomca/gomca/mca/tagpml"
 	"github.com/gomca/gomca/params"
 )
 
@@ -36,11 +37,12 @@ func open(env pml.Env) (pml.Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	opened := lifeline.FindTCP(env.Params)
 	w, err := c.NewWorker()
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
-	return tagpml.New(env, "pml/ucx", &endpoint{w, c}, 0) // UCX refuses nothing
+	return tagpml.New(env, &endpoint{w, c}, tagpml.Options{Name: "pml/ucx", TCP: opened()}) // UCX refuses nothing
 }
 
 func (e *endpoint) String() string { return e.context.String() }

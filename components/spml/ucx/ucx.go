@@ -10,11 +10,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/components/internal/ucx"
-	"github.com/gomca/gomca/components/internal/watch"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/lifeline"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/spml"
 	"github.com/gomca/gomca/params"
@@ -37,7 +37,7 @@ type module struct {
 	env      spml.Env
 	engine   *progress.Engine
 	context  *ucx.Context
-	lifeline *watch.Lifeline
+	lifeline *lifeline.Lifeline
 	host     *host
 	addr     string
 	workers  []*worker // peers address the first
@@ -69,10 +69,11 @@ func (m *module) publish() error {
 	if m.host, err = newHost(m.env, m.context); err != nil {
 		return err
 	}
+	opened := lifeline.FindTCP(m.env.Params)
 	if place.Address, err = m.addWorker(); err != nil {
 		return err
 	}
-	if m.lifeline, err = watch.NewLifeline(); err != nil {
+	if m.lifeline, err = lifeline.New(opened()); err != nil {
 		return err
 	}
 	encoded, err := json.Marshal(card{place, m.host.addr()})
@@ -101,7 +102,7 @@ func (m *module) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
 	neighbours := mca.Job{Secret: job.Secret}
 	for _, p := range job.Peers {
 		var theirs card
-		if err := json.Unmarshal([]byte(watch.Unwrap(p).Addr), &theirs); err != nil {
+		if err := json.Unmarshal([]byte(lifeline.Unwrap(p).Addr), &theirs); err != nil {
 			return spml.Access{}, errkey.BadFrame.Errorf("the address of rank %d: %w", p.Rank, err)
 		}
 		if m.context.Learn(p, theirs.Place); p.SameHost && theirs.Desk != "" {

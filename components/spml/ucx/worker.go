@@ -5,8 +5,8 @@ package ucx
 import (
 	"fmt"
 
-	"github.com/gomca/gomca/components/internal/device"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/spml"
 )

@@ -16,6 +16,7 @@ import (
 	"github.com/gomca/gomca/internal/runtime/builtin"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/inquiry"
+	"github.com/gomca/gomca/internal/runtime/neighbours"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca"
@@ -43,6 +44,8 @@ type Process struct {
 	spareWatch *watch
 	freed      map[*operation]bool // unfinished, and nobody will wait for them
 	launcher   *pmi.Client
+	neighbours *neighbours.Watch // nil under mcarun
+	hostCPUs   int
 	finalized  chan struct{}
 	monitor    *monitor
 	checks     []func() error // for Finalize
@@ -86,8 +89,15 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 	if p.Settings, err = params.Load(params.Sources{CommandLine: commandLine}); err != nil {
 		return err
 	}
+	p.hostCPUs = cpus.OnHost()
+	if !p.launcher.Supervised() {
+		if p.neighbours, err = neighbours.Start(p.launcher, p.Settings, p.Fail); err != nil {
+			return err
+		}
+		p.hostCPUs = p.neighbours.CPUs
+	}
 	// Until the hosts are known, assume that all ranks share this one.
-	if p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), cpus.OnHost())); err != nil {
+	if p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), p.hostCPUs)); err != nil {
 		return err
 	}
 	p.Engine.Lock()
@@ -115,7 +125,7 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 
 // AllowForRelays sets how to wait, when each rank has that many plugins that poll.
 func (p *Process) AllowForRelays(relays int) {
-	processes, available := p.ranksOnHost()*(1+relays), cpus.OnHost()
+	processes, available := p.ranksOnHost()*(1+relays), p.hostCPUs
 	if own := len(cpus.Allowed()); relays > 0 && 1+relays > own {
 		processes, available = 1+relays, own // a bound rank shares its CPUs with its plugins
 	}

@@ -83,6 +83,10 @@ func (c *Client) greet() error {
 
 func (c *Client) underMcarun() bool { return strings.HasPrefix(c.space, ownSpace) }
 
+// Supervised reports that the launcher ends the job when any rank dies, and tells
+// the ranks how many CPUs they share. Only mcarun does both.
+func (c *Client) Supervised() bool { return c.size == 1 || c.underMcarun() }
+
 // call sends one request, in one write, and returns its reply.
 func (c *Client) call(want, request string) (message, error) {
 	if _, err := io.WriteString(c.conn, request+"\n"); err != nil {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gomca/gomca/internal/plugin/wire"
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mpi"
 )
 
@@ -42,6 +43,8 @@ func doMPI(action, operand string, number int) (err error) {
 				_, err = mpi.Recv(world, buf, 0, 0)
 			}
 		}
+	case "Crowded": // in place of Init and Finalize
+		err = sayCrowded()
 	case "release": // in place of Init, after init
 		card, _ := proto.Marshal(&wire.Card{Format: 9999, Release: operand})
 		_, err = client.Allgather(card)
@@ -53,6 +56,17 @@ func doMPI(action, operand string, number int) (err error) {
 		err = fmt.Errorf("no action %q", action)
 	}
 	return err
+}
+
+func sayCrowded() error {
+	p, err := core.Init(nil)
+	if err != nil {
+		return err
+	}
+	p.Engine.Lock()
+	fmt.Println(p.Engine.Options().Crowded)
+	p.Engine.Unlock()
+	return p.Finalize()
 }
 
 func allreduce() error {

@@ -3,7 +3,6 @@ package mux
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"io"
 
 	"github.com/gomca/gomca/internal/queue"
@@ -13,7 +12,7 @@ import (
 
 const (
 	// window bounds the frames that a port holds for its reader, so that one
-	// whose reader is slow never holds up the wire.
+	// whose reader is slow never holds up the transport.
 	window = 1 << 20
 	// frameCost is the credit that a frame takes beyond its body. It is high because
 	// libfabric keeps 16 KiB for each message that comes early, however short.
@@ -45,7 +44,7 @@ type port struct {
 // send fills in the kind, which head has room for.
 func (p *port) send(kind uint8, head, body []byte) bool {
 	head[0] = kind
-	sent, err := p.m.wire.Send(p.peer.Rank, head, body, kind != kindFrame)
+	sent, err := p.m.transport.Send(p.peer.Rank, head, body, kind != kindFrame)
 	p.m.fail(err)
 	p.m.armed = false
 	return sent
@@ -149,13 +148,12 @@ func (p *port) shut() {
 // parted reports that the peer wants nothing more from a closed port.
 func (p *port) parted() bool { return p.endSeen || p.ended || p.peer.gone() }
 
+// Close has no time limit: the peer takes the last frames, or is lost.
 func (p *port) Close() error {
 	m := p.m
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p.shut()
-	if !m.pollUntil(flushTime, func() bool { return p.parted() || m.notes.Len() == 0 && m.wire.Flushed() }) {
-		return fmt.Errorf("rank %d has not taken the last frames in %v", p.peer.Rank, flushTime)
-	}
+	m.pollUntil(func() bool { return p.parted() || m.flushed() })
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gomca/gomca/components/internal/watch"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/params"
@@ -19,9 +18,11 @@ var Staging = params.Bool("always_stage", false,
 
 // Options say how a queue uses its device.
 type Options struct {
+	// AlwaysStage copies through registered memory even if the device does not ask for it.
 	AlwaysStage bool
-	// Patience is how long the library may refuse an operation.
-	Patience time.Duration
+	// RetryTimeout is how long the library may refuse an operation before the queue
+	// fails. With 0 it must refuse none.
+	RetryTimeout time.Duration
 	// Wake is called, from any goroutine, when an armed queue should be polled.
 	Wake func()
 }
@@ -57,7 +58,7 @@ type Queue[T any] struct {
 	staging staging
 	err     error
 
-	alarm    *watch.Alarm
+	alarm    *Alarm
 	idle     bool // nothing has happened since idleFrom
 	idleFrom time.Time
 	armedAt  uint // in steps
@@ -85,11 +86,12 @@ func NewQueue[T any](d Device, options Options) (*Queue[T], error) {
 		device: d, options: options, stages: options.AlwaysStage || d.Registers(),
 		batch: &valuesIn[Batch](memory)[0], maps: [][]byte{memory}, staging: staging{device: d},
 	}
-	if q.polls = [...]int{0, 1, 4}; d.PollsCheaply() {
+	q.polls = [...]int{0, 1, 4}
+	if d.PollsCheaply() {
 		q.polls[Spin] = 24
 	}
 	q.sends.first, q.recvs.first = &q.batch.sends, &q.batch.receives
-	q.alarm, err = watch.NewAlarm(d.Descriptor(), func(readable bool) {
+	q.alarm, err = NewAlarm(d.Descriptor(), func(readable bool) {
 		if readable {
 			q.readable.Store(true)
 		}
@@ -118,7 +120,8 @@ func (op *Op[T]) Submit() {
 	if op.Kind >= Recv {
 		l = &op.queue.recvs
 	}
-	if op.next, op.Outcome = nil, Pending; *l.first == nil {
+	op.next, op.Outcome = nil, Pending
+	if *l.first == nil {
 		*l.first = op.Record
 	} else {
 		l.last.next = op.Record
@@ -147,7 +150,7 @@ func EffortOf(e *progress.Engine) Effort {
 	return PollOnce
 }
 
-// Step is the one crossing into C: it posts what has been submitted, and
+// Step is the one call of the device for a batch: it posts what has been submitted, and
 // advances the library. It returns 0 if nothing happened.
 func (q *Queue[T]) Step(effort Effort) (work int, err error) {
 	b := q.batch
@@ -162,11 +165,13 @@ func (q *Queue[T]) Step(effort Effort) (work int, err error) {
 		q.timeRefusal(&q.recvs, recv)
 	}
 	// A library may work on a long message without a word of it.
-	if work, b.work = b.work, 0; work > 0 || q.readable.Load() && q.readable.Swap(false) {
+	work, b.work = b.work, 0
+	if work > 0 || q.readable.Load() && q.readable.Swap(false) {
 		q.idle = false
 		work++
 	}
-	if q.steps++; q.steps%stepsPerClock == 0 {
+	q.steps++
+	if q.steps%stepsPerClock == 0 {
 		q.reschedule()
 	}
 	return work, q.err
@@ -190,13 +195,14 @@ func (q *Queue[T]) timeRefusal(l *lane, offered *Record) {
 	// A long gap means that this process was stopped, and not that the library was slow.
 	now := time.Now()
 	l.refused += min(now.Sub(l.tried), 2*longestNap)
-	if l.tried = now; l.refused <= q.options.Patience {
+	l.tried = now
+	if l.refused <= q.options.RetryTimeout {
 		return
 	}
 	if l == &q.sends {
-		q.fail(errkey.OFIAgain.Errorf("a send to rank %d was refused for %v (retry_timeout): check that the hosts reach each other on this network", offered.Peer, q.options.Patience))
+		q.fail(errkey.OFIAgain.Errorf("a send to rank %d was refused for %v (retry_timeout): check that the hosts reach each other on this network", offered.Peer, q.options.RetryTimeout))
 	} else {
-		q.fail(errkey.OFIAgain.Errorf("a receive was refused for %v (retry_timeout): the provider holds no more at once; set pml_ofi_matching to software", q.options.Patience))
+		q.fail(errkey.OFIAgain.Errorf("a receive was refused for %v (retry_timeout): the provider holds no more at once; set pml_ofi_matching to software", q.options.RetryTimeout))
 	}
 }
 

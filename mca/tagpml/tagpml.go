@@ -1,8 +1,12 @@
-// Package tagpml is the pml over a library that matches tags itself.
+// Package tagpml makes a pml of a library that matches tags itself.
 //
 // The library matches, and chooses between eager and rendezvous. This package
-// adds what the libraries lack, in notes between ranks: receipts for synchronous
-// sends, credit that bounds a flood, and a fence before disconnecting.
+// adds what such libraries lack, in control messages between ranks:
+// acknowledgements of synchronous sends, credit that bounds a flood, and a fence
+// before disconnecting. It also watches for the death of peers.
+//
+// A component's Open makes an [Endpoint] and returns [New] of it. Its Params
+// list [UnexpectedLimit] and [device.Staging].
 package tagpml
 
 import (
@@ -11,10 +15,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gomca/gomca/components/internal/device"
-	"github.com/gomca/gomca/components/internal/watch"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/lifeline"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/params"
@@ -25,25 +29,31 @@ var UnexpectedLimit = params.Size("unexpected_limit", 64<<20,
 	"Memory that a rank may spend on messages that arrive before their receives. Each sender has an equal share, and past it waits for the receive.",
 	params.Range(0, 1<<40), params.Level(5))
 
-// Endpoint is a device that matches tags.
+// Endpoint is a device that matches tags. It carries the kinds of record that
+// send, receive, peek and claim, between any two ranks and from a rank to itself.
+// Messages from one rank match in the order of their sends, and receives in the
+// order of their posting. Its calls never overlap, and only Connect and Close block.
 type Endpoint interface {
 	device.Device
+	// String names the device, for the report.
 	fmt.Stringer
+	// Addr is what the other ranks need to reach this one. It may hold any bytes.
 	Addr() string
 	// Connect is given every rank. The device calls lost, from inside a Step, if it
 	// learns that one is gone.
 	Connect(ctx context.Context, job mca.Job, lost func(rank int, cause error)) error
 	// MatchBits is how many of a record's Bits, from the lowest, are matched.
+	// The lowest 32 hold the tag, and the rest bound the number of contexts.
 	MatchBits() int
-	// Synchronizes reports that a device.SendSync needs no receipt. Receives then
+	// Synchronizes reports that a device.SendSync needs no acknowledgement. Receives then
 	// ignore no bit, and the library can look them up by hashing.
 	Synchronizes() bool
 }
 
-// The match bits: the tag, then one for "send a receipt", then the context plus 1.
+// The match bits: the tag, then one for "send an acknowledgement", then the context plus 1.
 const (
 	tagMask      = pml.MaxTag
-	receiptBit   = 1 << 31
+	ackBit       = 1 << 31
 	contextShift = 32
 )
 
@@ -51,23 +61,24 @@ type module struct {
 	endpoint Endpoint
 	queue    *device.Queue[task]
 	engine   *progress.Engine
-	lifeline *watch.Lifeline
+	lifeline *lifeline.Lifeline
 	name     string
 	rank     int32
 	contexts uint64
-	receipt  uint64 // receiptBit, or 0 if there are no receipts
+	ack      uint64 // ackBit, or 0 if there are no acknowledgements
 	peers    []peer
 
 	creditBatch int
-	unreceipted map[sendKey]chain
+	unacked     map[sendKey]chain
 	probes      []*op // that wait for a message
-	notes       int   // being sent
+	controls    int   // being sent
 }
 
 type peer struct {
 	credit, owed int
+	sameHost     bool
 	talked       bool
-	toldEnd      bool // that we will send it no more notes
+	toldEnd      bool // that we will send it no more control messages
 	ended        bool // it has told us so, or has left
 }
 
@@ -75,32 +86,42 @@ type op = device.Op[task]
 
 // task is what an operation is for.
 type task struct {
-	request   *pml.Request // nil for a note
-	awaited   int8         // of a send's completion and its receipt
+	request   *pml.Request // nil for a control message
+	awaited   int8         // of a send's completion and its acknowledgement
 	cancelled bool
 	next      *op // in its chain
 }
 
+// Options say how a module uses its endpoint.
+type Options struct {
+	// Name begins the module's errors, such as "pml/ucx".
+	Name string
+	// RetryTimeout is how long the library may refuse an operation. With 0 it must refuse none.
+	RetryTimeout time.Duration
+	// TCP is for a library that may reach other hosts by TCP.
+	TCP lifeline.TCP
+}
+
 // New returns the pml of an endpoint, which it owns from now on.
-func New(env pml.Env, name string, endpoint Endpoint, patience time.Duration) (pml.Module, error) {
+func New(env pml.Env, endpoint Endpoint, options Options) (pml.Module, error) {
 	queue, err := device.NewQueue[task](endpoint, device.Options{
-		AlwaysStage: device.Staging.Get(env.Params), Patience: patience, Wake: env.Engine.Kick,
+		AlwaysStage: device.Staging.Get(env.Params), RetryTimeout: options.RetryTimeout, Wake: env.Engine.Kick,
 	})
 	if err != nil {
 		return nil, err
 	}
-	lifeline, err := watch.NewLifeline()
+	line, err := lifeline.New(options.TCP)
 	if err != nil {
 		return nil, errors.Join(err, queue.Close())
 	}
 	share := max(UnexpectedLimit.Get(env.Params)/env.Size, 2*maxCost)
 	m := &module{
-		endpoint: endpoint, queue: queue, engine: env.Engine, lifeline: lifeline, name: name, rank: int32(env.Rank),
+		endpoint: endpoint, queue: queue, engine: env.Engine, lifeline: line, name: options.Name, rank: int32(env.Rank),
 		contexts: 1<<max(endpoint.MatchBits()-contextShift, 0) - 1, peers: make([]peer, env.Size),
-		creditBatch: share / 4, unreceipted: map[sendKey]chain{},
+		creditBatch: share / 4, unacked: map[sendKey]chain{},
 	}
 	if !endpoint.Synchronizes() {
-		m.receipt = receiptBit
+		m.ack = ackBit
 	}
 	for i := range m.peers {
 		m.peers[i].credit = share
@@ -114,6 +135,7 @@ func (m *module) Addr() string { return m.lifeline.Publish(m.endpoint.Addr()) }
 
 func (m *module) Start(ctx context.Context, job mca.Job) error {
 	for _, p := range job.Peers {
+		m.peers[p.Rank].sameHost = p.SameHost
 		err := m.lifeline.Watch(p, func(cause error) {
 			m.engine.Lock()
 			defer m.engine.Unlock()
@@ -123,13 +145,13 @@ func (m *module) Start(ctx context.Context, job mca.Job) error {
 			return err
 		}
 	}
-	if err := m.endpoint.Connect(ctx, watch.UnwrapAll(job), m.lost); err != nil {
+	if err := m.endpoint.Connect(ctx, lifeline.UnwrapAll(job), m.lost); err != nil {
 		return err
 	}
 	m.engine.Lock()
 	defer m.engine.Unlock()
-	for range noteReceives {
-		m.awaitNote(m.queue.New(device.Recv, device.AnyPeer, device.NoteBits))
+	for range controlReceives {
+		m.awaitControl(m.queue.New(device.Recv, device.AnyPeer, device.ControlBits))
 	}
 	m.engine.Add(m)
 	return nil
@@ -194,7 +216,7 @@ func (m *module) step(effort device.Effort) int {
 	for o := m.queue.Next(); o != nil; o = m.queue.Next() {
 		switch {
 		case o.User.request == nil:
-			m.noteEnded(o)
+			m.controlEnded(o)
 		case o.Outcome == device.Failed:
 			m.failed(o)
 		case o.Kind < device.Recv:

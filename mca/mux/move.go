@@ -2,10 +2,13 @@ package mux
 
 import "github.com/gomca/gomca/mca/btl"
 
-// Mover is a wire that can also move a buffer straight into a peer's. A name,
+// Mover is a transport that can also move a buffer straight into a peer's. A name,
 // of NameBits bits, pairs the two ends.
 type Mover interface {
+	// Expect readies buffer for the Supply of that name from rank. If it returns
+	// false, the data comes in frames.
 	Expect(rank int, name uint64, buffer []byte, m Move) (bool, error)
+	// Supply sends buffer to the rank, which has called Expect.
 	Supply(rank int, name uint64, buffer []byte, m Move) error
 }
 
@@ -18,19 +21,19 @@ type Move struct {
 	transfer btl.Transfer
 }
 
-// Done is for the wire to call, from its Poll, when it has finished with the buffer.
+// Done is for the transport to call, from its Poll, when it has finished with the buffer.
 func (m Move) Done() { m.port.moved.Push(m.transfer) }
 
 // movingPort is the port of a [Mover].
 type movingPort struct {
 	*port
-	wire Mover
+	transport Mover
 }
 
 // handle returns the port with all that it can do.
 func (p *port) handle() btl.Port {
-	if wire, ok := p.m.wire.(Mover); ok {
-		return movingPort{p, wire}
+	if transport, ok := p.m.transport.(Mover); ok {
+		return movingPort{p, transport}
 	}
 	return p
 }
@@ -42,7 +45,7 @@ func (p movingPort) Expect(id uint32, buffer []byte, t btl.Transfer) (ok bool) {
 	defer p.m.mu.Unlock()
 	if p.m.err == nil {
 		var err error
-		ok, err = p.wire.Expect(p.peer.Rank, p.name(id), buffer, Move{p.port, t})
+		ok, err = p.transport.Expect(p.peer.Rank, p.name(id), buffer, Move{p.port, t})
 		p.m.fail(err)
 	}
 	return ok
@@ -52,6 +55,6 @@ func (p movingPort) Supply(id uint32, buffer []byte, t btl.Transfer) {
 	p.m.mu.Lock()
 	defer p.m.mu.Unlock()
 	if p.m.err == nil {
-		p.m.fail(p.wire.Supply(p.peer.Rank, p.name(id), buffer, Move{p.port, t}))
+		p.m.fail(p.transport.Supply(p.peer.Rank, p.name(id), buffer, Move{p.port, t}))
 	}
 }

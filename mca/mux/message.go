@@ -31,8 +31,8 @@ const (
 	ours
 )
 
-// note is a message other than a frame.
-type note struct {
+// control is a message other than a frame.
+type control struct {
 	port  *port
 	kind  uint8
 	value uint32
@@ -43,12 +43,12 @@ func (m *module) tell(p *port, kind uint8, value int) {
 	if p.ended {
 		return
 	}
-	if n := (note{p, kind, uint32(value)}); m.notes.Len() > 0 || !m.trySend(n) {
-		m.notes.Push(n)
+	if n := (control{p, kind, uint32(value)}); m.controls.Len() > 0 || !m.trySend(n) {
+		m.controls.Push(n)
 	}
 }
 
-func (m *module) trySend(n note) bool {
+func (m *module) trySend(n control) bool {
 	p := n.port
 	if m.err != nil || p.peer.gone() || p.peer.endedAll() {
 		return true
@@ -90,7 +90,7 @@ func (m *module) port(rank, side, number int, lane btl.Lane) *port {
 		if side == theirs {
 			_ = m.watch(rank) // what it sent before it left is still to be read
 			m.arrivals.Push(p)
-			signal(m.nudge)
+			signal(m.acceptWake)
 		}
 	}
 	return (*links)[number]
@@ -120,8 +120,9 @@ func (m *module) Receive(rank int, message []byte) {
 			m.tell(p, kindEndSeen, 0)
 		}
 		// The rank may leave without our answer, and from another host it does so unseen.
-		if p.ended = true; p.peer.endedAll() {
-			m.wire.Forget(rank)
+		p.ended = true
+		if p.peer.endedAll() {
+			m.transport.Forget(rank)
 		}
 	case kindEndSeen:
 		p.endSeen = true

@@ -1,7 +1,7 @@
 package tagpml
 
 import (
-	"github.com/gomca/gomca/components/internal/device"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -14,7 +14,7 @@ const (
 
 func costOf(size int) int { return min(size+messageCost, maxCost) }
 
-// sendKey is all that a receipt says. Sends with one key are matched in order.
+// sendKey is all that an acknowledgement says. Sends with one key are matched in order.
 type sendKey struct {
 	peer int32
 	bits uint64
@@ -42,44 +42,45 @@ func (m *module) send(r *pml.Request) {
 	} else if r.Op == pml.SendSync {
 		o.Kind = device.SendSync
 	}
-	if o.Kind != device.Send && m.receipt != 0 {
-		m.askForReceipt(o)
+	if o.Kind != device.Send && m.ack != 0 {
+		m.askForAck(o)
 	}
 	o.Use(&r.Buffer)
 	o.Submit()
 	m.step(device.PostOnly)
 }
 
-func (m *module) askForReceipt(o *op) {
-	o.Bits |= receiptBit
+func (m *module) askForAck(o *op) {
+	o.Bits |= ackBit
 	o.User.awaited++
 	key := sendKey{o.Peer, o.Bits}
-	c := m.unreceipted[key]
+	c := m.unacked[key]
 	if c.first == nil {
 		c.first = o
 	} else {
 		c.last.User.next = o
 	}
 	c.last = o
-	m.unreceipted[key] = c
+	m.unacked[key] = c
 }
 
-func (m *module) takeReceipt(key sendKey) (expected bool) {
-	c, expected := m.unreceipted[key]
+func (m *module) takeAck(key sendKey) (expected bool) {
+	c, expected := m.unacked[key]
 	if !expected {
 		return false
 	}
 	if next := c.first.User.next; next == nil {
-		delete(m.unreceipted, key)
+		delete(m.unacked, key)
 	} else {
-		m.unreceipted[key] = chain{next, c.last}
+		m.unacked[key] = chain{next, c.last}
 	}
 	m.advanceSend(c.first)
 	return true
 }
 
 func (m *module) advanceSend(o *op) {
-	if o.User.awaited--; o.User.awaited == 0 {
+	o.User.awaited--
+	if o.User.awaited == 0 {
 		m.complete(o)
 	}
 }

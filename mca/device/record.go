@@ -1,6 +1,14 @@
-// Package device is what the bindings of UCX and libfabric have in common: a
-// queue of operations that crosses into C once for each batch, and the memory
-// that a library may use.
+// Package device is the queue between a component and a fabric's library. It
+// makes one call of the library for each batch of operations, which is one
+// crossing into C, keeps Go's heap from being registered, and sleeps when
+// nothing happens.
+//
+// The author of a component implements [Device]. Package tagpml then drives it;
+// a btl or an spml drives it through a [Queue] of its own.
+//
+// An operation is a [Record]. A device in Go takes records with [Batch.Post] and
+// ends them with [Record.Finish]. A device in C includes a copy of record.h, from
+// this directory, and is passed [Batch.Address]. The package itself has no C.
 package device
 
 import (
@@ -13,19 +21,31 @@ type Kind uint8
 
 // The kinds, in the order of record.h.
 const (
+	// Send sends the data to Peer with Bits, and ends when the data may be used again.
 	Send Kind = iota
 	// SendSync ends after the match, if the library has such a send.
 	SendSync
 	// SendOnMatch is a SendSync whose bytes, if the library can, wait for the receive.
 	SendOnMatch
+	// Put writes the data at the offset Bits of Peer's segment.
 	Put
-	Update // an atomic operation without a result
+	// Update is an atomic operation there, without a result.
+	Update
+	// Get reads the data from there.
 	Get
-	Fetch // an atomic operation with one
+	// Fetch is an atomic operation whose result is the data.
+	Fetch
+	// Flush ends when the operations before it have taken effect.
 	Flush
+	// Recv takes the oldest message from Peer whose bits equal Bits, but for those
+	// in Ignore. It sets Peer, Bits and Size to the message's. A message that is
+	// longer than the data is used up, and is no failure.
 	Recv
-	RecvClaimed // on the record of a Claim
+	// RecvClaimed receives the message that a Claim found with the same record.
+	RecvClaimed
+	// Peek reports what a Recv would take now, or ends with NoMessage.
 	Peek
+	// Claim is a Peek that hides the message from every later receive.
 	Claim
 )
 
@@ -59,11 +79,12 @@ const (
 const (
 	// AnyPeer, in a receive, matches every rank.
 	AnyPeer = -1
-	// NoteBits are the bits of a message whose receiver need not learn its sender.
-	NoteBits = 0
+	// ControlBits are the bits of a message whose receiver need not learn its sender.
+	ControlBits = 0
 )
 
-// Record is an operation as C sees it. It lies outside Go's heap.
+// Record is an operation as a device sees it. It lies outside Go's heap, and
+// keeps its address and its ID for as long as its queue is open.
 type Record struct {
 	_       [8]uintptr // the library's
 	next    *Record
@@ -110,6 +131,7 @@ func (b *Batch) Address() uintptr { return uintptr(unsafe.Pointer(b)) }
 // Device is an endpoint of a library. One goroutine at a time calls it.
 type Device interface {
 	// Step posts the batch's receives and sends, as far as the library takes them.
+	// It must not block. An error is final; one operation fails by its Outcome.
 	// It then polls until there is work, at most that many times, and lists what has ended.
 	Step(b *Batch, polls int) error
 	// PollsCheaply reports that a poll makes no system call.
@@ -122,11 +144,14 @@ type Device interface {
 	Explain(r *Record) error
 	// Descriptor is readable when an armed device has work. It is -1 if there is none.
 	Descriptor() int
+	// Arm prepares the descriptor for a sleep, or returns false if there is work.
 	Arm() (idle bool, err error)
 	// Registers reports that the library would register the memory that it is
 	// given, which must then not be Go's.
 	Registers() bool
+	// Register makes memory usable for operations. C finds the key in their records.
 	Register(memory []byte) (key uintptr, err error)
+	// Deregister undoes a Register whose memory no operation uses.
 	Deregister(key uintptr) error
 	// Close also ends every registration.
 	Close() error

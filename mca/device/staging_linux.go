@@ -80,7 +80,8 @@ func (s *staging) grow(size int) error {
 func (s *staging) give(b block) error {
 	r := b.region
 	r.spans.Give(b.start, b.size)
-	if r.blocks--; r.blocks > 0 || s.total <= keptStaging {
+	r.blocks--
+	if r.blocks > 0 || s.total <= keptStaging {
 		return nil
 	}
 	if err := s.device.Deregister(r.key); err != nil {

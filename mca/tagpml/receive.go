@@ -3,7 +3,7 @@ package tagpml
 import (
 	"fmt"
 
-	"github.com/gomca/gomca/components/internal/device"
+	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/pml"
 )
@@ -13,7 +13,8 @@ import (
 func (m *module) receive(r *pml.Request) {
 	o := m.queue.New(device.Recv, r.Envelope.Peer, bitsOf(r.Envelope))
 	o.User.request, r.Message = r, uint64(o.ID)
-	if o.Ignore = m.receipt; r.Envelope.Tag == pml.AnyTag {
+	o.Ignore = m.ack
+	if r.Envelope.Tag == pml.AnyTag {
 		o.Ignore |= tagMask
 	}
 	switch r.Op {
@@ -69,11 +70,12 @@ func (m *module) receiveEnded(o *op) {
 func (m *module) answerSender(o *op) {
 	p := &m.peers[o.Peer]
 	p.talked = true
-	if o.Bits&receiptBit != 0 {
-		m.tell(o.Peer, noteReceipt, o.Bits)
+	if o.Bits&ackBit != 0 {
+		m.tell(o.Peer, controlAck, o.Bits)
 	}
-	if p.owed += costOf(o.Size); p.owed >= m.creditBatch {
-		m.tell(o.Peer, noteCredit, uint64(p.owed))
+	p.owed += costOf(o.Size)
+	if p.owed >= m.creditBatch {
+		m.tell(o.Peer, controlCredit, uint64(p.owed))
 		p.owed = 0
 	}
 }

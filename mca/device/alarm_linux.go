@@ -1,6 +1,4 @@
-// Package watch tells a component of what it cannot poll for while it sleeps:
-// work at its device, and the death of a peer.
-package watch
+package device
 
 import (
 	"errors"

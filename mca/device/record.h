@@ -5,7 +5,7 @@
 enum kind { SEND, SEND_SYNC, SEND_ON_MATCH, PUT, UPDATE, GET, FETCH, FLUSH, RECV, RECV_CLAIMED, PEEK, CLAIM };
 enum outcome { PENDING, DONE, CANCELLED, NO_MESSAGE, FAILED };
 enum atomic { SWAP, COMPARE_SWAP, ADD, AND, OR, XOR };
-enum { ANY_PEER = -1, NOTE_BITS = 0 };
+enum { ANY_PEER = -1, CONTROL_BITS = 0 };
 
 struct record {
 	void *library[8];
