@@ -30,7 +30,7 @@ type port struct {
 	moved   queue.FIFO[btl.Transfer]
 	polls   uint // the module's, when this port last looked
 	wake    func()
-	opening bool // the wire has yet to take the message that must come first
+	opening bool // the transport has yet to take the message that must come first
 	closed  bool // by us
 	ended   bool // by the peer
 	endSeen bool
