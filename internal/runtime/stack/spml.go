@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/ranges"
+	"github.com/gomca/gomca/internal/runtime/frames"
 	"github.com/gomca/gomca/internal/runtime/frameworks"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
-	"github.com/gomca/gomca/mca/spml/frames"
 	"github.com/gomca/gomca/registry"
 )
 
