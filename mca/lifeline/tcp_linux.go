@@ -77,6 +77,8 @@ func addrPort(address unix.Sockaddr, _ error) netip.AddrPort {
 	return netip.AddrPort{}
 }
 
+const checkInterval = time.Second
+
 // sockets watches a library's connections to other hosts.
 type sockets struct {
 	TCP
@@ -133,8 +135,9 @@ func (s *sockets) watch(life context.Context, published string, ended func(error
 }
 
 func (s *sockets) run(life context.Context) {
-	ticker := time.NewTicker(time.Second)
+	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
+	var dials map[dial]time.Duration
 	for {
 		select {
 		case <-life.Done():
@@ -144,6 +147,7 @@ func (s *sockets) run(life context.Context) {
 		for _, c := range s.connections() {
 			s.check(c)
 		}
+		dials = s.checkDials(dials)
 	}
 }
 
@@ -176,8 +180,13 @@ func (s *sockets) check(c connection) {
 	if err != nil || !silence.Unanswered(info, s.Timeout) {
 		return
 	}
+	s.report(c)
+}
+
+// report does not wait for the watcher, whose lock the library may be holding.
+func (s *sockets) report(c connection) {
 	c.to.once.Do(func() {
-		c.to.ended(fmt.Errorf("the link from %v to %v had no answer for %v (see %s): %w", c.local, c.peer, s.Timeout, s.Parameter, unix.ETIMEDOUT))
+		go c.to.ended(fmt.Errorf("the link from %v to %v had no answer for %v (see %s): %w", c.local, c.peer, s.Timeout, s.Parameter, unix.ETIMEDOUT))
 	})
 }
 

@@ -19,7 +19,7 @@ func twoHosts(t *testing.T) *cluster.Cluster {
 	return c
 }
 
-// startTraffic returns once each host has a rank of testdata/traffic, with a link to the other.
+// startTraffic returns once each host has a rank of testdata/traffic that is ready.
 func startTraffic(t *testing.T, c *cluster.Cluster, mode string, env ...string) *jobtest.Running {
 	program := jobtest.Toolchain{Tags: fabrics.Tags()}.Build(t, "./testdata/traffic")
 	j := c.Hosts[0].Job(append(command(t, "--host node1,node2"), program, mode)...)
@@ -54,6 +54,13 @@ func TestASilentLinkEndsTheJob(t *testing.T) {
 		jobs = append(jobs, startTraffic(t, c, job[1], shortLinks(t, job[0])...))
 	}
 	cutFrom(c, 1)
+	var unmade []*jobtest.Running
+	for _, name := range []string{"pml-ucx-tcp", "pml-ofi-tcp"} {
+		unmade = append(unmade, startTraffic(t, c, "unmade", shortLinks(t, name)...))
+	}
+	for _, running := range unmade {
+		running.Wait().Failed(t, "lost rank")
+	}
 	for _, running := range jobs {
 		running.Wait().Failed(t, "lost rank", "no answer for 3s", "_link_timeout")
 	}

@@ -1,5 +1,5 @@
 // Command traffic keeps the link between two ranks in the state that its
-// argument names, and prints "ready" once it is made.
+// argument names, and prints "ready" once it is in it.
 package main
 
 import (
@@ -23,6 +23,10 @@ func main() {
 		return
 	}
 	mpi.Main(func(w *mpi.Comm) error {
+		if os.Args[1] == "unmade" {
+			fmt.Println("ready")
+			return exchange(w)
+		}
 		if err := errors.Join(w.Barrier(), w.Barrier()); err != nil {
 			return err
 		}
