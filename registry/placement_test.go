@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -157,4 +159,35 @@ func TestIdleRelaysUseNoCPU(t *testing.T) {
 	}
 	release()
 	job.Wait().Succeeded(t)
+}
+
+func TestAPluginMayUseGoPluginsOwnServe(t *testing.T) {
+	s := install(t).add("mca_btl_served")
+	sockets, err := os.MkdirTemp("", "tmp") // short enough for a socket
+	s.check(err)
+	defer os.RemoveAll(sockets)
+	s.env = append(s.env, "TMPDIR="+sockets)
+	s.report("-n 3 btl=served", []string{"traffic"}, `served +handover +serves ranks 1-2`, "served opens on rank 2")
+
+	job, _ := s.idle("btl=served")
+	job.SignalProcess(plugins(job, "mca_btl_served")[0], syscall.SIGKILL)
+	job.Wait().Failed(t, "mca_btl_served was killed by signal 9")
+	if left, _ := os.ReadDir(sockets); len(left) > 0 {
+		t.Error("left behind:", left)
+	}
+}
+
+func TestAPluginOfAnUnknownFrameworkIsReported(t *testing.T) {
+	s := install(t)
+	path := s.script("mca_blt_sm", "exit")
+	s.check(os.WriteFile(s.path("mca_notes_old"), nil, 0o644))
+	want := "plugin " + path + ` is refused: gomca .* has no framework "blt"; there are: .*btl, `
+	s.report("", barrier, "blt/sm +lost: "+want)
+	s.run("", "barrier").Succeeded(t)
+
+	mcainfo := jobtest.Build(t, "cmd/mcainfo")
+	failed := jobtest.Run(t, mcainfo, "--show-failed", "--mca", "mca_base_component_path", s.bin).Succeeded(t)
+	if !regexp.MustCompile(`\A *Failed plugin: blt/sm: ` + want + `.*\n\z`).MatchString(failed) {
+		t.Errorf("mcainfo --show-failed printed:\n%s", failed)
+	}
 }
