@@ -26,7 +26,7 @@ var (
 		"Directories that are searched for plugins; the first of a name wins. If unset: the user's plugin directory (USER_DEFAULT), then the directory of gomca's commands (SYSTEM_DEFAULT).",
 		params.Level(2), params.Synonym("mca_component_path"))
 	basePlacement = params.Enum("mca_base_placement", placeAuto, placements,
-		"Where components run. Under auto an installed plugin is used, unless it would add a step to each message and a linked copy exists.",
+		"Where components run. Under auto a linked copy is used if there is one, but an installed transport that hands over its links replaces it.",
 		params.Level(2))
 	pluginTimeout = params.Duration("mca_base_plugin_timeout", 1500*time.Millisecond,
 		"How long a plugin may take to start or to answer, not counting its wait for a CPU.",

@@ -64,6 +64,9 @@ func TestAFrameworkIsAddedWithoutEditingAnyFile(t *testing.T) {
 			[]string{"MCA toy: fancy", `"toy_fancy_word"`, `"toy_plain_placement"`, "Components of the greeting layer"}},
 		{"mcainfo --explain --mca toy ^fancy " + withPlugin,
 			[]string{`toy/plain: selected`, `toy/fancy: lost: excluded by --mca toy \^fancy`}},
+		{`mkdir idle; printf '#!/bin/sh\ntouch %s/started\n' "$PWD" >idle/mca_toy_plain; chmod +x idle/*
+		  mcarun -n 2 --mca mca_base_component_path idle job && test ! -e started`, // the linked copy needs no process
+			[]string{"hello from plain to rank 1"}},
 		{"! mcarun " + withPlugin + "-n 1 job : -n 1 env OMPI_MCA_toy=plain job",
 			[]string{`rank 0 selected the toy \[fancy\], and rank 1 \[plain\]`}},
 	} {

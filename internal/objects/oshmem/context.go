@@ -81,7 +81,7 @@ func (t *Team) NewContext() (*Context, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.carrier = t.world.process.Tallied(carrier)
+		c.carrier = t.world.tallied(carrier)
 	}
 	t.world.contexts.Store(c, struct{}{})
 	return c, nil

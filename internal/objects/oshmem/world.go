@@ -39,6 +39,7 @@ type World struct {
 	engine     *progress.Engine
 	own        spml.Segment
 	segments   *stack.Segments
+	tally      *core.Tally // nil unless the launcher wants statistics
 	heap       heap
 	whole      *Block // all of the segment
 	variables  *Block
@@ -119,6 +120,7 @@ func (w *World) start(options Options) error {
 	if err := w.makeSegment(shm.AlignUp(size, pageSize), options); err != nil {
 		return fmt.Errorf("PE %d cannot make a heap of %d bytes (SHMEM_SYMMETRIC_SIZE): %w", w.PE(), size, err)
 	}
+	w.tally = w.process.NewTally(w.process.Stack.OneSidedTransport)
 	if w.segments, err = w.process.Stack.StartSPML(context.Background(), w.own); err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ var socketDir = sync.OnceValue(func() string {
 })
 
 // launcherVariable matches what would let a plugin pass for its rank.
-var launcherVariable = regexp.MustCompile(`^(PMI_|PMIX_|GOMCA_SETTINGS=|GOMCA_PLUGINS=)`)
+var launcherVariable = regexp.MustCompile(`^(PMI_|PMIX_|GOMCA_SETTINGS=|` + wire.KnownVariable + `=)`)
 
 // pluginEnviron returns the environment of the plugins of a rank that has environ.
 func pluginEnviron(environ []string) []string {
@@ -41,8 +41,8 @@ func pluginEnviron(environ []string) []string {
 	})
 }
 
-// spawn starts the process. Left to go-plugin, it would get the rank's input and
-// outlive the rank; and a custom runner costs a directory that a kill leaves behind.
+// spawn starts the process. Left to go-plugin, it would get the rank's input, and its
+// children would outlive it; a custom runner costs a directory that a kill leaves behind.
 func (p *Process) spawn(environ []string) error {
 	ours, theirs, err := fdpass.Pair()
 	if err != nil {

@@ -18,6 +18,9 @@ const (
 	// CookieKey is set to CookieValue in the environment of a plugin.
 	CookieKey, CookieValue = "GOMCA_PLUGIN", "component"
 
+	// KnownVariable is where mcarun puts a [Known] for its ranks. Plugins do not get it.
+	KnownVariable = "GOMCA_PLUGINS"
+
 	// Lifeline is the plugin's descriptor that carries descriptors, and whose end
 	// is the rank's.
 	Lifeline = 3

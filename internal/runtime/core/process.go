@@ -51,16 +51,17 @@ type Process struct {
 	checks     []func() error // for Finalize
 
 	// For the launcher's inquiries.
-	running            atomic.Bool // Init has succeeded
-	began              time.Time
-	finalizing         atomic.Pointer[time.Time]
-	newest             *operation                // the reusable operations: a list of those lately made,
-	loose              []weak.Pointer[operation] // and the rest
-	persistent         map[*operation]bool
-	vainProbes         uint64 // that found nothing, and did not wait
-	lastVainProbe      pml.Envelope
-	nameContext        func(context uint32) (words string, own bool)
-	messages, oneSided tally // nil unless the launcher wants statistics
+	running       atomic.Bool // Init has succeeded
+	began         time.Time
+	finalizing    atomic.Pointer[time.Time]
+	newest        *operation                // the reusable operations: a list of those lately made,
+	loose         []weak.Pointer[operation] // and the rest
+	persistent    map[*operation]bool
+	vainProbes    uint64 // that found nothing, and did not wait
+	lastVainProbe pml.Envelope
+	nameContext   func(context uint32) (words string, own bool)
+	wantsStats    bool // the launcher does
+	tallies       []*Tally
 }
 
 // Init joins the job, with the parameters of the program's own command line. If

@@ -4,75 +4,50 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/runtime/inquiry"
-	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/mca/spml"
 )
 
-// tally is what a rank has sent to each rank. The modules that keep one stand
-// in front of the real ones only if the launcher has asked, so that other jobs
-// pay nothing. It needs the lock.
-type tally []inquiry.Traffic
-
-func (t tally) add(rank, size int) {
-	t[rank].Messages++
-	t[rank].Bytes += int64(size)
+// Tally counts what one framework has sent to each rank, for the job's statistics.
+// A module that keeps one stands in front of the real module only if the launcher
+// has asked, so that other jobs pay nothing.
+type Tally struct {
+	sent      []inquiry.Traffic // by rank
+	transport func(rank int) string
 }
 
-func (t tally) sum(totals map[string]inquiry.Traffic, transport func(rank int) string) {
-	for rank, sent := range t {
-		if sent.Messages > 0 {
-			name := transport(rank)
-			totals[name] = inquiry.Traffic{Messages: totals[name].Messages + sent.Messages, Bytes: totals[name].Bytes + sent.Bytes}
+// NewTally adds a tally to the statistics, or returns nil if nobody wants them.
+// Transport names the component that carries the traffic to a rank, and is called
+// with the engine locked. Call NewTally with it unlocked.
+func (p *Process) NewTally(transport func(rank int) string) *Tally {
+	if !p.wantsStats {
+		return nil
+	}
+	t := &Tally{transport: transport}
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	p.tallies = append(p.tallies, t)
+	return t
+}
+
+// Add counts one operation of size bytes. It needs the lock.
+func (t *Tally) Add(rank, size int) {
+	for len(t.sent) <= rank {
+		t.sent = append(t.sent, inquiry.Traffic{})
+	}
+	t.sent[rank].Messages++
+	t.sent[rank].Bytes += int64(size)
+}
+
+func (t *Tally) addTo(totals map[string]inquiry.Traffic) {
+	for rank, sent := range t.sent {
+		if sent.Messages == 0 {
+			continue
 		}
+		name := t.transport(rank)
+		total := totals[name]
+		total.Messages += sent.Messages
+		total.Bytes += sent.Bytes
+		totals[name] = total
 	}
-}
-
-type talliedPML struct {
-	pml.Module
-	tally
-}
-
-func (m *talliedPML) TrySend(to pml.Envelope, data []byte) bool {
-	sent := m.Module.TrySend(to, data)
-	if sent {
-		m.add(int(to.Peer), len(data))
-	}
-	return sent
-}
-
-func (m *talliedPML) Post(r *pml.Request) {
-	if r.Op.Sends() {
-		m.add(int(r.Envelope.Peer), r.Buffer.Size())
-	}
-	m.Module.Post(r)
-}
-
-type talliedContext struct {
-	spml.Context
-	tally
-}
-
-func (c *talliedContext) Post(r *spml.Request) {
-	switch r.Op {
-	case spml.Put, spml.Get:
-		c.add(r.Rank, len(r.Data))
-	case spml.Update:
-		c.add(r.Rank, int(r.Atomic.Width))
-	}
-	c.Context.Post(r)
-}
-
-// Tallied returns a context whose operations count in the job's statistics.
-func (p *Process) Tallied(c spml.Context) spml.Context {
-	if p.oneSided == nil {
-		return c
-	}
-	return &talliedContext{c, p.oneSided}
-}
-
-func (p *Process) keepStats() {
-	p.messages, p.oneSided = make(tally, p.Size()), make(tally, p.Size())
-	p.pml = &talliedPML{p.pml, p.messages}
 }
 
 // stats needs the lock.
@@ -81,14 +56,15 @@ func (p *Process) stats() *inquiry.Answer {
 	if since := p.finalizing.Load(); since != nil {
 		a.Waited = min(a.Waited+time.Since(*since), a.Lived)
 	}
-	p.messages.sum(a.Traffic, p.Stack.MessageTransport)
-	p.oneSided.sum(a.Traffic, p.Stack.OneSidedTransport)
+	for _, t := range p.tallies {
+		t.addTo(a.Traffic)
+	}
 	return a
 }
 
 // tellStats gives the launcher the final figures, if it has asked for them.
 func (p *Process) tellStats() {
-	if p.messages == nil {
+	if !p.wantsStats {
 		return
 	}
 	p.Engine.Lock()
