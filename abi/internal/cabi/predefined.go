@@ -107,7 +107,7 @@ func defineType(h handle, inner *datatype.Type, fitting []reduce.Kind, inGo func
 			continue
 		}
 		if t.kernels[kind] = inGo(kind); t.kernels[kind] == nil {
-			t.kernels[kind] = reduce.New(t.Size(), true, func(dst, a, b []byte) { host.ReduceLongDouble(uintptr(op), uintptr(h), dst, a, b) })
+			t.kernels[kind] = reduce.Predefined(kind, t.Size(), t.Size(), func(dst, a, b []byte) { host.ReduceLongDouble(uintptr(op), uintptr(h), dst, a, b) })
 		}
 	}
 	if types.define(h, t); t.dense {

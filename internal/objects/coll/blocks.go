@@ -20,7 +20,8 @@ func divide(data []byte, n, unit int) blocks {
 	if len(data) == 0 {
 		return blocks{}
 	}
-	return blocks{data: data, each: (len(data)/unit + n - 1) / n * unit}
+	units := (len(data) + unit - 1) / unit
+	return blocks{data: data, each: (units + n - 1) / n * unit}
 }
 
 // repeat gives each of n ranks the same block.

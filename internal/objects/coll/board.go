@@ -41,6 +41,7 @@ type board struct {
 	cleared stamp        // what every rank is known to have read
 	spare   []byte       // for partial results
 	memory  []byte
+	residence
 }
 
 const (
@@ -75,6 +76,9 @@ func geometryOf(ranks, fragment int) (g geometry) {
 	g.piece = shm.AlignUp(max(fragment, noteRoom), shm.CacheLine)
 	// Cells shrink as ranks are added, so that the board grows slower than their square.
 	g.cell = shm.AlignUp(max(min(g.piece, 4*g.piece/others), leastCell), shm.CacheLine)
+	if g.cell > page {
+		g.cell -= g.cell % page // so that each can be given back alone
+	}
 	g.slot = max(g.piece, others*g.cell)
 	g.front, g.share = shm.AlignUp(headSize+ranks*seatSize, page), shm.AlignUp(notes*noteRoom+g.piece+2*slots*g.slot, page)
 	g.size = g.front + ranks*g.share

@@ -54,6 +54,11 @@ func (k Kind) mutual() bool {
 	return 1<<(k&31)&(1<<Barrier|1<<Allgather|1<<Allgatherv|1<<Alltoall|1<<Allreduce|1<<ReduceScatterBlock|1<<ReduceScatter) != 0
 }
 
+// varies reports that a rank need not know the lengths of the others' blocks.
+func (k Kind) varies() bool {
+	return k == Gatherv || k == Scatterv || k == Allgatherv || k == Alltoallv
+}
+
 // converges reports that only the root needs anything.
 func (k Kind) converges() bool { return k == Gather || k == Gatherv || k == Reduce }
 

@@ -7,10 +7,13 @@
 package coll
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
 	"github.com/gomca/gomca/internal/runtime/core"
@@ -27,16 +30,21 @@ type Comm struct {
 	met        bool   // the meeting has been called
 	quickBoard *board // that of all, if it runs every collective that it can
 	all        team
+	first      signature // of the call that the meeting precedes
 	scope
 
 	schedule schedule
 	task     core.Task // of the active schedule
 	waiting  queue.FIFO[pending]
-	calls    int32
+	history  *history
+	weight   uint64 // of this rank's signatures in the checksums
+	stall    stall
 
 	parent   *Comm // of a persistent collective's own Comm
 	children int   // persistent collectives that still need the context
 	prepared int32 // persistent collectives so far
+	fixedTag int32 // of a persistent collective's own Comm
+	broken   error // why the ranks' persistent collectives do not fit together
 }
 
 // scope is what a communicator's persistent collectives inherit.
@@ -52,6 +60,7 @@ type scope struct {
 type pending struct {
 	call Call
 	task core.Task
+	mode reduce.Mode
 }
 
 // New returns a communicator whose rank i is rank peers[i] of the job, and in
@@ -59,7 +68,20 @@ type pending struct {
 // for nothing else. New does not communicate.
 func New(p *core.Process, context uint32, rank int, peers []int32) *Comm {
 	tuning.once.Do(func() { tuning.Tuning = collparams.Read(p.Settings) })
-	return newComm(scope{process: p, tuning: &tuning.Tuning, hostOf: p.Stack.Hosts, context: context}, rank, peers)
+	c := newComm(scope{process: p, tuning: &tuning.Tuning, hostOf: p.Stack.Hosts, context: context}, rank, peers)
+	c.weight = weightOf(peers[rank], peers)
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	watchdog.histories[context] = c.history
+	return c
+}
+
+// SetSerial tells the communicator from others that have had its context, before
+// its first use. All its ranks give the same number.
+func (c *Comm) SetSerial(serial int64) {
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	c.history.serial = serial
 }
 
 // tuning is read once, as a program has one process.
@@ -70,10 +92,13 @@ var tuning struct {
 
 // SetRemote makes it an intercommunicator, before its first use. Both groups use
 // the one context.
-func (c *Comm) SetRemote(peers []int32) { c.remote = peers }
+func (c *Comm) SetRemote(peers []int32) {
+	c.remote = peers
+	c.weight = weightOf(c.all.peers[c.all.me], slices.Concat(c.all.peers, peers))
+}
 
 func newComm(s scope, rank int, peers []int32) *Comm {
-	c := &Comm{engine: s.process.Engine, scope: s, all: team{me: rank, peers: peers}}
+	c := &Comm{engine: s.process.Engine, scope: s, all: team{me: rank, peers: peers}, history: new(history)}
 	c.schedule.comm = c
 	return c
 }
@@ -161,16 +186,16 @@ func (c *Comm) submit(call *Call, patient bool) (task core.Task, ended bool, err
 	if err := c.usable(); err != nil {
 		return task, true, err
 	}
-	if !c.met && !call.Kind.direct() {
-		c.met = true
-		_, _, _ = c.submit(&Call{Kind: meeting}, false) // it fails only with the engine
+	if !c.met && (!call.Kind.direct() || c.parent != nil) {
+		c.met, c.first = true, c.signatureOf(call)
+		_, _, _ = c.submit(&Call{Kind: meeting}, false) // the call that follows meets any failure again
 	}
 	if c.active {
 		task = c.process.NewTask()
-		c.waiting.Push(pending{call.kept(), task})
+		c.waiting.Push(pending{call.kept(), task, reduce.CurrentMode()})
 		return task, false, nil
 	}
-	c.schedule.plan(call, c.nextTag())
+	c.schedule.plan(call)
 	c.schedule.advance()
 	for polls := 0; patient && !c.schedule.ended() && c.linger(polls); polls++ {
 		c.schedule.advance()
@@ -179,19 +204,10 @@ func (c *Comm) submit(call *Call, patient bool) (task core.Task, ended bool, err
 		return task, true, c.schedule.close()
 	}
 	c.active, c.task = true, c.process.NewTask()
+	c.schedule.mode = reduce.CurrentMode()
 	c.engine.Add((*source)(c))
+	watchdog.hurry()
 	return c.task, false, nil
-}
-
-// tags is how many tags the collectives take in turn, so that what a failed one
-// leaves behind matches no other. As many more are for persistent collectives.
-const tags = 1 << 30
-
-func (c *Comm) nextTag() int32 {
-	if c.parent == nil {
-		c.calls = (c.calls + 1) & (tags - 1)
-	}
-	return c.calls
 }
 
 // source is an active communicator, as the engine sees it.
@@ -200,16 +216,22 @@ type source Comm
 func (s *source) Poll() (work int) {
 	c := (*Comm)(s)
 	for {
-		if work += c.schedule.advance(); !c.schedule.ended() {
+		work += c.schedule.advanceForCaller()
+		if !c.schedule.ended() {
 			return work
 		}
-		c.task.End(c.schedule.close())
+		err := c.schedule.close()
+		c.task.End(err)
+		if err != nil && c.schedule.kind == meeting {
+			c.failFirst(errors.Unwrap(err))
+		}
 		if c.waiting.Len() == 0 {
 			break
 		}
 		next := c.waiting.Pop()
 		c.task = next.task
-		c.schedule.plan(&next.call, c.nextTag())
+		c.schedule.mode = next.mode
+		c.schedule.plan(&next.call)
 	}
 	c.active = false
 	c.engine.Remove(s)
@@ -217,6 +239,14 @@ func (s *source) Poll() (work int) {
 		c.release()
 	}
 	return work + 1
+}
+
+// failFirst ends the call that waits behind a meeting to which some rank did not
+// come. That rank has spent one turn, and so has this one.
+func (c *Comm) failFirst(cause error) {
+	c.met = c.all.onHost().board != nil
+	first := c.waiting.Pop()
+	first.task.End(fmt.Errorf("%v: %w", first.call.Kind, cause))
 }
 
 // Arm has nothing to do: messages wake the engine, and so do writers to a board.

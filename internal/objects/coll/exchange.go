@@ -146,6 +146,11 @@ func (x *exchange) begin(refuses bool) bool {
 		return true
 	}
 	n.terms, n.size, n.first = x.terms, x.size, b.written
+	if length := max(x.size, x.total); length > noteHead {
+		b.touch(length)
+	} else if x.tabled {
+		b.touch(x.writes * x.step)
+	}
 	if x.rounds == 0 || x.trades {
 		x.report()
 	}

@@ -1,6 +1,10 @@
 package coll
 
-import "github.com/gomca/gomca/internal/runtime/builtin/collparams"
+import (
+	"time"
+
+	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
+)
 
 // Pretend gives a new communicator other parameters and hosts than the job's.
 func (c *Comm) Pretend(tuning collparams.Tuning, hostOf []int) { c.tuning, c.hostOf = &tuning, hostOf }
@@ -25,3 +29,18 @@ func (c *Comm) Age() {
 
 // HasBoard reports whether the rank runs collectives through shared memory.
 func (c *Comm) HasBoard() bool { return c.all.onHost().board != nil }
+
+// Widen sets the size of pieces, after Pretend.
+func (c *Comm) Widen(fragmentSize int) { c.tuning.FragmentSize = fragmentSize }
+
+// Impatient has the watchdog look every millisecond or so.
+func Impatient() {
+	engine := watchdog.process.Engine
+	engine.Lock()
+	defer engine.Unlock()
+	watchdog.shortest = time.Millisecond
+	watchdog.hurry()
+}
+
+// Forgive keeps Finalize from comparing checksums. It needs the engine's lock.
+func Forgive() { checksums.reported = ^uint64(0) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gomca/gomca/internal/objects/coll"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/mca"
 )
 
 var errPlanted = errors.New("planted fault")
@@ -66,6 +67,7 @@ func TestDisagreementsOnABoardEnd(t *testing.T) {
 			}
 			j.hold(settings[0], c, trials)
 		}
+		j.forgive()
 	})
 }
 
@@ -99,4 +101,79 @@ func TestFreedBoardsAreReused(t *testing.T) {
 			}
 		}
 	})
+}
+
+// However the ranks disagree, and whichever algorithms they take, every rank comes
+// out of the call, and no rank that succeeds has read another call's data.
+func TestDisagreementsEnd(t *testing.T) {
+	const ranks = 5
+	runJob(t, ranks, func(j *job) {
+		coll.Impatient()
+		group := ranksFrom(0, ranks)
+		for _, s := range settings[1:4] {
+			trials := j.trials(group, group, group)
+			var waits []func()
+			for i, tr := range trials[:20] {
+				odd := *trials[20+i]
+				switch i % 3 {
+				case 0:
+					odd, odd.count = *tr, 30*tr.count+1
+				case 1:
+					odd, odd.root = *tr, (tr.root+1)%ranks
+				}
+				mine, c := tr, j.comm(s, group)
+				if int(tr.me) == i%ranks {
+					mine = &odd
+				}
+				call, verify := mine.prepare()
+				request := c.Begin(call)
+				waits = append(waits, func() {
+					if _, err := request.Wait(); err == nil && verify() != nil && i%3 != 0 {
+						j.Errorf("%s: %v beside %v: no error, but %v", s.name, tr, &odd, verify())
+					}
+				})
+			}
+			for _, wait := range waits {
+				wait()
+			}
+		}
+		j.forgive()
+	})
+}
+
+// The other rank has gone on so far that it no longer knows what it called.
+func TestADisagreementLongPastEnds(t *testing.T) {
+	runJob(t, 2, func(j *job) {
+		coll.Impatient()
+		group, rank := ranksFrom(0, 2), j.process.Rank()
+		waitsToReceive, waitsToSend, apart := j.comm(settings[1], group), j.comm(settings[1], group), j.comm(settings[1], group)
+		short, long := mca.Buffer{Bytes: make([]byte, 8)}, mca.Buffer{Bytes: make([]byte, 1<<20)}
+		for i := 0; i < 20 && rank == 1; i++ {
+			for _, c := range []*coll.Comm{waitsToReceive, waitsToSend} {
+				if err := c.Run(&coll.Call{Kind: coll.Gather, Send: short}); err != nil {
+					j.Fatal(err)
+				}
+			}
+		}
+		if rank == 0 {
+			for _, err := range []error{
+				waitsToReceive.Run(&coll.Call{Kind: coll.Bcast, Recv: short, Root: 1}),
+				waitsToSend.Run(&coll.Call{Kind: coll.Bcast, Recv: long}),
+			} {
+				if !errors.Is(err, core.ErrArg) {
+					j.Errorf("got %v", err)
+				}
+			}
+		}
+		if err := apart.Barrier(); err != nil {
+			j.Fatal(err)
+		}
+	})
+}
+
+// forgive keeps Finalize from failing for disagreements that no rank saw.
+func (j *job) forgive() {
+	j.process.Engine.Lock()
+	defer j.process.Engine.Unlock()
+	coll.Forgive()
 }

@@ -17,6 +17,12 @@ const noBoard = math.MaxUint64
 // Their leader makes it, if all of them can reach one another's memory.
 func (s *schedule) meet() {
 	c := s.comm
+	if c.parent != nil {
+		s.compareSignatures()
+	}
+	if kindOf(c.first.terms).direct() {
+		return
+	}
 	if h := c.all.byHost(c.hostOf); h.leaders.size() > 1 {
 		if !c.tuning.Hierarchy || h.leaders.size() == c.all.size() {
 			return
@@ -100,6 +106,7 @@ var retired []*board
 
 // leave is a rank's last use of a board.
 func (b *board) leave() {
+	resident.forget(b)
 	atomic.AddUint64(b.departures(), 1)
 	if b.me == 0 {
 		retired = append(retired, b)

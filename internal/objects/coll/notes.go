@@ -122,6 +122,9 @@ func (b *board) post(terms uint64, data []byte, size int, mutual bool) bool {
 	if !b.open() {
 		return false
 	}
+	if len(data) > noteHead {
+		b.touch(len(data))
+	}
 	if b.mirrored {
 		b.mirrors.fill(b.mirrorOf(b.me), b.now, terms, data, size)
 	}

@@ -1,13 +1,23 @@
 package coll
 
-import "github.com/gomca/gomca/internal/runtime/builtin/collparams"
+import (
+	"cmp"
+
+	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
+)
 
 // plan lays out the steps of a call. A rank whose buffers are at fault plans the
 // same messages as the others expect of it, with nothing in them.
-func (s *schedule) plan(call *Call, tag int32) {
+func (s *schedule) plan(call *Call) {
 	c := s.comm
-	s.kind, s.tag, s.op, s.terms = call.Kind, tag, call.Op, termsOf(call.Kind, call.Root, call.Op)
-	if s.err = c.CheckRole(call); s.err != nil {
+	s.kind, s.op, s.signature = call.Kind, call.Op, c.signatureOf(call)
+	s.terms = c.noteTerms(s.signature.terms)
+	s.tag = c.record(s.signature)
+	if c.remote != nil && s.kind.rooted() {
+		s.tag = c.recordRoot(call)
+	}
+	s.err = cmp.Or(c.broken, c.CheckRole(call))
+	if s.err != nil {
 		if c.all.board != nil && c.remote == nil && !s.kind.direct() {
 			s.exchange(&c.all, 0) // to tell the others
 		}
@@ -15,9 +25,7 @@ func (s *schedule) plan(call *Call, tag int32) {
 	}
 	var a arguments
 	c.describe(call, &a)
-	if !s.kind.direct() {
-		s.size = sizeOf(call, &a)
-	}
+	s.size = c.sizeOf(call)
 	if s.err = s.resolve(call, &a); s.err != nil {
 		a = arguments{}
 		c.describe(call, &a)
@@ -38,17 +46,22 @@ func (s *schedule) plan(call *Call, tag int32) {
 }
 
 // sizeOf finds schedule.size, even in a faulty call.
-func sizeOf(call *Call, a *arguments) int {
-	d, b := &a.send, &call.Send
-	switch scatters := call.Kind == Scatter; {
-	case scatters && call.InPlace:
-	case scatters || call.InPlace || d.shape == unused:
-		d, b = &a.recv, &call.Recv
+func (c *Comm) sizeOf(call *Call) int {
+	kind, ranks := call.Kind, c.all.size()
+	if c.remote != nil && !kind.reduces() {
+		ranks = len(c.remote)
 	}
-	if d.shape == equal && d.ranks > 0 {
-		return b.Size() / d.ranks
+	switch {
+	case kind == Barrier || kind == meeting || kind.varies() || kind.direct():
+		return 0
+	case kind == Scatter && call.InPlace, kind == Alltoall && !call.InPlace:
+		return call.Send.Size() / ranks
+	case call.InPlace && (kind == Gather || kind == Allgather || kind == Alltoall):
+		return call.Recv.Size() / ranks
+	case kind == Bcast || kind == Scatter || call.InPlace || call.Root == Root && kind == Reduce:
+		return call.Recv.Size()
 	}
-	return b.Size()
+	return call.Send.Size()
 }
 
 // withinGroup, like every algorithm, leaves no message in flight.

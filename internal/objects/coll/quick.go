@@ -24,11 +24,12 @@ func (c *Comm) combineAll(kind Kind, send, recv []byte, op *reduce.Op) (err erro
 		return errNil
 	}
 	c.lock()
-	b, terms := c.quickBoard, termsOf(kind, 0, op)
+	b, own := c.quickBoard, signature{termsOf(kind, 0, op, len(send)), len(send)}
+	terms := c.noteTerms(own.terms)
 	if c.idleOnBoard() && len(send) == len(recv) && len(send) <= noteRoom && (op == nil || fitsNotes(op, len(send))) &&
 		b.post(terms, send, len(send), true) && b.find(0, len(b.seats), terms, len(send), nil, true) {
 		fold(recv, op, b.found, 0)
-		c.nextTag()
+		c.record(own)
 	} else {
 		err = c.runPlanned(&Call{Kind: kind, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op})
 	}
@@ -65,10 +66,11 @@ func (c *Comm) quick(call *Call, patient bool) (ended bool) {
 	var o outline
 	if c.outline(call, &o) && max(o.size, len(o.give)) <= noteRoom &&
 		(!kind.reduces() || call.Op != nil && fitsNotes(call.Op, o.size) && fitsNotes(call.Op, len(o.take))) {
-		terms := termsOf(kind, call.Root, call.Op) | o.digest
+		own := c.signatureOf(call)
+		terms := c.noteTerms(own.terms) ^ o.digest
 		if ended = b.post(terms, o.give, o.size, kind.mutual()) && b.find(o.from, o.to, terms, o.size, o.parts, patient); ended {
 			o.finish(call, b)
-			c.nextTag()
+			c.record(own)
 		}
 	}
 	if o.parts != nil {

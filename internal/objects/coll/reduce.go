@@ -9,13 +9,13 @@ import (
 // Every reduction combines in an order that only the ranks, the hosts and the
 // parameters decide, and ranks that each compute a result take the same order.
 
-func (s *schedule) commutes() bool { return s.op == nil || s.op.Commutative }
+func (s *schedule) commutes() bool { return s.op == nil || s.size == 0 || s.op.Commutative }
 
 func (s *schedule) elementSize() int {
-	if s.op == nil {
+	if s.op == nil || s.size == 0 {
 		return 1
 	}
-	return s.op.Size
+	return s.op.Grain()
 }
 
 // reducesShared reports that the team has a board with room for an element.

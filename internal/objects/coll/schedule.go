@@ -1,11 +1,12 @@
 package coll
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/reduce"
-	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -14,11 +15,15 @@ import (
 // After an error it still sends and receives every message, but empty, so that
 // no rank is left waiting and those that needed the data fail in turn.
 type schedule struct {
-	comm  *Comm
-	kind  Kind
-	tag   int32
-	op    *reduce.Op
-	terms uint64 // for notes on a board
+	comm        *Comm
+	kind        Kind
+	tag         int32
+	op          *reduce.Op
+	mode        reduce.Mode // the caller's, once the schedule has outlived the call
+	signature   signature
+	terms       uint64 // for notes on a board
+	ifCancelled error  // what it means if a receive is cancelled
+	aborted     bool   // the other ranks do not follow the same steps
 	// size chooses among algorithms. It is the same on every rank: the length of a
 	// block if there is one for each rank, and else of the whole.
 	size int
@@ -44,6 +49,7 @@ const (
 	runExchange
 	hostMeeting
 	joinMeeting
+	judgeSignatures
 )
 
 type step struct {
@@ -122,8 +128,21 @@ func (s *schedule) combine(dst, lower, higher []byte) {
 	st.buffer.bytes, st.source.bytes, st.second = dst, lower, higher
 }
 
+// advanceForCaller is advance on a thread that need not be the caller's.
+func (s *schedule) advanceForCaller() int {
+	if !s.kind.reduces() {
+		return s.advance()
+	}
+	previous := s.mode.Enter()
+	defer s.mode.Leave(previous)
+	return s.advance()
+}
+
 // advance takes the steps that are ready, and returns 0 if there were none.
 func (s *schedule) advance() (work int) {
+	if s.aborted {
+		return s.drain()
+	}
 	for ; s.next < len(s.steps); s.next++ {
 		switch st := &s.steps[s.next]; st.action {
 		case sendTo:
@@ -143,6 +162,8 @@ func (s *schedule) advance() (work int) {
 			s.comm.offerBoard(st.source.bytes, st.buffer.bytes)
 		case joinMeeting:
 			s.comm.takeBoard(st.source.bytes)
+		case judgeSignatures:
+			s.comm.judgeSignatures(elem.Slice[extremes](st.source.bytes)[0])
 		case copyBuffer:
 			s.transfer(st.buffer, st.source)
 		case combineBuffers:
@@ -195,8 +216,12 @@ func (s *schedule) settle() bool {
 		if !r.Completion.Done() {
 			return false
 		}
+		if r.Status.Cancelled && !s.aborted {
+			s.abort(s.ifCancelled)
+			return false
+		}
 		if s.err == nil && r.Op == pml.Recv && r.Status.Size != r.Buffer.Size() {
-			s.err = lengthError(s.comm.rankOf(r.Envelope.Peer), r.Status.Size, r.Buffer.Size())
+			s.err = lengthError(rankName(s.comm.rankOf(r.Envelope.Peer)), r.Status.Size, r.Buffer.Size())
 		}
 		*r = pml.Request{}
 	}
@@ -208,16 +233,6 @@ func (c *Comm) rankOf(peer int32) int {
 	return max(slices.Index(c.all.peers, peer), slices.Index(c.remote, peer))
 }
 
-func lengthError(rank, got, want int) error {
-	switch {
-	case got > want:
-		return fmt.Errorf("%w: rank %d gave %d bytes where this rank expected %d", core.ErrTruncate, rank, got, want)
-	case got == 0:
-		return fmt.Errorf("%w: rank %d gave nothing where this rank expected %d bytes, or the call failed there", core.ErrCount, rank, want)
-	}
-	return fmt.Errorf("%w: rank %d gave %d bytes where this rank expected %d", core.ErrCount, rank, got, want)
-}
-
 func (s *schedule) ended() bool { return s.next == len(s.steps) }
 
 // close lets go of the caller's memory, and returns the collective's outcome.
@@ -226,8 +241,40 @@ func (s *schedule) close() error {
 	clear(s.exchanges)
 	s.steps, s.exchanges, s.next = s.steps[:0], s.exchanges[:0], 0
 	s.reset()
-	if s.err != nil {
-		return fmt.Errorf("%v: %w", s.kind, s.err)
+	if s.err == nil {
+		return nil
 	}
-	return nil
+	s.aborted = false
+	s.comm.recordFailure(s.kind, s.err)
+	return fmt.Errorf("%v: %w", s.kind, s.err)
+}
+
+// abort gives up a collective that can never end, because the ranks disagree. It
+// ends once the pml has let go of its buffers.
+func (s *schedule) abort(cause error) {
+	s.err, s.aborted = cmp.Or(s.err, cause), true
+	for _, r := range s.inFlight() {
+		if r.Op == pml.Recv && !r.Completion.Done() {
+			s.comm.process.PML().Cancel(r)
+		}
+	}
+}
+
+func (s *schedule) inFlight() []*pml.Request { return s.requests[s.settled:s.posted] }
+
+// drain is advance after abort. It lets go of the ranks that wait for this one, as
+// far as that needs no wait. The rest find out when they ask.
+func (s *schedule) drain() (work int) {
+	if !s.settle() {
+		return 0
+	}
+	for ; s.next < len(s.steps); s.next++ {
+		switch st := &s.steps[s.next]; st.action {
+		case sendTo:
+			s.comm.process.PML().TrySend(pml.Envelope{Context: s.comm.context, Peer: st.target, Tag: s.tag}, nil)
+		case runExchange:
+			s.exchanges[st.target].advance(&s.err)
+		}
+	}
+	return 1
 }

@@ -100,7 +100,7 @@ func (s *schedule) sharedAlltoall(t *team, send, recv *blocks) {
 func (s *schedule) reduction(t *team, size int) *exchange {
 	x := s.exchange(t, size)
 	if x.op = s.op; size > x.step {
-		x.step -= x.step % s.op.Size
+		x.step -= x.step % s.elementSize()
 	}
 	return x
 }
@@ -147,7 +147,7 @@ func (s *schedule) sharedReduceScatter(t *team, send *blocks, recv []byte) *exch
 	}
 	x.deals(send, longest).trading().folds(recv, send.span(t.me, t.me+1), t.size())
 	x.rounds = x.writes // so that the others see it pass every piece
-	x.terms |= send.digest()
+	x.terms ^= send.digest()
 	return x
 }
 

@@ -68,7 +68,7 @@ func (x *exchange) postTable() {
 func (x *exchange) readTable(root int) error {
 	offset, length, total := x.board.lookUp(x.board.seats[root].data(pageOf(x.board.now)))
 	if length != x.into.size() {
-		return lengthError(x.team.name(root), length, x.into.size())
+		return lengthError(rankName(x.team.name(root)), length, x.into.size())
 	}
 	if x.offset, x.total = offset, total; total <= noteRoom {
 		x.step, x.rounds = noteRoom, min(x.rounds, 1)
@@ -92,7 +92,8 @@ func (c *Comm) quickScatterv(call *Call, patient bool) bool {
 			return false
 		}
 	}
-	terms := termsOf(Scatterv, root, nil)
+	own := signature{terms: termsOf(Scatterv, root, nil, 0)}
+	terms := c.noteTerms(own.terms)
 	if !b.post(terms, data, 0, false) || !b.find(root, root+1, terms, 0, nil, patient) {
 		return false
 	}
@@ -106,6 +107,6 @@ func (c *Comm) quickScatterv(call *Call, patient bool) bool {
 	}
 	b.readsNoMore()
 	b.wake()
-	c.nextTag()
+	c.record(own)
 	return true
 }

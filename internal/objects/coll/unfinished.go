@@ -19,7 +19,7 @@ func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 	}
 	return func(yield func(inquiry.Item, uint64) bool) {
 		for _, peer := range c.schedule.lacking() {
-			if item.Peer = int(peer); !yield(item, uint64(c.calls)) {
+			if item.Peer = int(peer); !yield(item, uint64(c.history.calls)) {
 				return
 			}
 		}
@@ -28,13 +28,13 @@ func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 
 // lacking returns the ranks of the job that the next step needs, or inquiry.Any.
 func (s *schedule) lacking() (peers []int32) {
-	if st := s.steps[s.next]; st.action == runExchange {
+	if st := s.steps[s.next]; st.action == runExchange && s.posted == 0 {
 		x := &s.exchanges[st.target]
 		if peers = x.absent(x.from, x.to); peers == nil {
 			peers = x.absent(0, x.team.size()) // a writer waits for its readers
 		}
 	} else {
-		for _, r := range s.requests[s.settled:s.posted] {
+		for _, r := range s.inFlight() {
 			if !r.Completion.Done() {
 				peers = append(peers, r.Envelope.Peer)
 			}

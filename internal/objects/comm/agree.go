@@ -83,17 +83,20 @@ func (a *agreement) create(plan func() (shape, error)) (*Comm, error) {
 	if err := a.link.Check(pml.Send, core.ProcNull, a.tag); err != nil {
 		return nil, err
 	}
-	slot, err := a.reach()
+	agreed, err := a.reach()
 	if err != nil {
 		return nil, err
 	}
+	slot := agreed.slot()
 	s, err := plan()
 	if err != nil || s.group == nil || s.group.Rank() == Undefined {
 		slots.set(slot, vacant)
 		return nil, err
 	}
 	slots.set(slot, occupied)
-	return newComm(a.parent.process, slot, s), nil
+	c := newComm(a.parent.process, slot, s)
+	c.coll.SetSerial(int64(agreed))
+	return c, nil
 }
 
 // planned is the plan of a shape that is known before the agreement.
@@ -101,7 +104,7 @@ func (s shape) planned() (shape, error) { return s, nil }
 
 // reach has every rank propose its first vacant slot, and go on from the highest
 // proposal until they are equal. One round is usual.
-func (a *agreement) reach() (slot int, err error) {
+func (a *agreement) reach() (agreed ticket, err error) {
 	floor := slots.nextTicket()
 	var lapStart ticket
 	for round := 0; ; round++ {
@@ -122,7 +125,7 @@ func (a *agreement) reach() (slot int, err error) {
 			err = a.vote(b)
 		}
 		if err == nil && b[highTicket] == -b[lowTicket] {
-			return mine.slot(), nil
+			return mine, nil
 		}
 		if found {
 			slots.set(mine.slot(), vacant)

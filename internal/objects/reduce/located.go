@@ -36,7 +36,7 @@ func prefers[V, I Real](largest bool, x V, i I, y V, j I) bool {
 func Located[V, I Real](largest bool) *Op {
 	split := elem.Size[V]()
 	size := split + elem.Size[I]()
-	return New(size, true, func(dst, a, b []byte) {
+	op := New(size, true, func(dst, a, b []byte) {
 		for at := 0; at < len(dst); at += size {
 			x, y := a[at:at+size], b[at:at+size]
 			if prefers(largest, elem.Slice[V](x)[0], elem.Slice[I](x[split:])[0], elem.Slice[V](y)[0], elem.Slice[I](y[split:])[0]) {
@@ -45,4 +45,10 @@ func Located[V, I Real](largest bool) *Op {
 			copy(dst[at:], x)
 		}
 	})
+	kind := MinLoc
+	if largest {
+		kind = MaxLoc
+	}
+	op.ID = idOf(kind, pairClasses+int(elem.Kind[V]())*int(types)+int(elem.Kind[I]()))
+	return op
 }

@@ -71,8 +71,9 @@ type Kernel func(dst, a, b []byte)
 type Op struct {
 	Size        int // of an element, in bytes
 	Commutative bool
-	// ID is the same on every rank, and tells predefined operations apart. It is 0
-	// for the others.
+	// ID is the same on every rank. Predefined operations share one only if they
+	// make the same bytes of the same bytes. Of the others it tells only whether
+	// they commute.
 	ID     uint16
 	kernel Kernel
 	vector vectorKernel
@@ -85,7 +86,53 @@ const vectorStep = 128
 
 // New returns an operation on elements of size bytes.
 func New(size int, commutative bool, kernel Kernel) *Op {
-	return &Op{Size: size, Commutative: commutative, kernel: kernel}
+	op := &Op{Size: size, Commutative: commutative, kernel: kernel}
+	if commutative {
+		op.ID = 1 << kindBits
+	}
+	return op
+}
+
+// Predefined returns a predefined operation on a type that Go lacks. Class is a
+// number below 1024 that tells that type from the others of its sort.
+func Predefined(k Kind, class, size int, kernel Kernel) *Op {
+	op := New(size, true, kernel)
+	op.ID = idOf(k, foreignClasses+class)
+	return op
+}
+
+// An ID is a class of types and then a Kind. The first classes are the Types.
+const (
+	kindBits       = 4
+	foreignClasses = 1 << 10
+	pairClasses    = 2 << 10
+)
+
+func idOf(k Kind, class int) uint16 { return uint16(class)<<kindBits | uint16(k) }
+
+// classOf returns one of the types on which k has the same effect as on t.
+func classOf(k Kind, t Type) Type {
+	switch {
+	case k >= BAnd && k <= BXor:
+		return Uint8
+	case k == Sum && t == Complex64:
+		return Float32
+	case k == Sum && t == Complex128:
+		return Float64
+	case t >= Uint8 && t <= Uint64 && k != Min && k != Max && k != MinLoc && k != MaxLoc:
+		return t - Uint8 + Int8
+	}
+	return t
+}
+
+// Grain is the length at whose multiples data is cut into blocks. Operations with
+// one ID have one grain, although their elements may differ.
+func (o *Op) Grain() int {
+	const widestNumber = 16
+	if widestNumber%o.Size == 0 {
+		return widestNumber
+	}
+	return o.Size
 }
 
 // Of returns the operation that applies f to each pair of elements.
@@ -163,7 +210,7 @@ func define[T number](k Kind, kernel Kernel) {
 
 func register[T number](k Kind, op *Op) {
 	t := elem.Kind[T]()
-	op.ID, op.vector = uint16(t)<<8|uint16(k), vectorFor(k, t)
+	op.ID, op.vector = idOf(k, int(classOf(k, t))), vectorFor(k, t)
 	predefined[t][k] = op
 }
 

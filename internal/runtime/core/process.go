@@ -121,7 +121,7 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 	p.monitor = newMonitor(p)
 	go p.monitor.run()
 	p.running.Store(true)
-	return nil
+	return p.runStarters()
 }
 
 // AllowForRelays sets how to wait, when each rank has that many plugins that poll.

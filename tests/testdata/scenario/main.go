@@ -21,6 +21,7 @@ var scenarios = map[string]func(*mpi.Comm) error{
 	"flood":      flood,
 	"overlap":    overlap,
 	"goroutines": goroutines,
+	"roots":      roots,
 	"deep":       deep,
 	"huge":       huge,
 	"uncopiable": uncopiable,
