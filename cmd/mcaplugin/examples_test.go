@@ -85,11 +85,16 @@ func TestPythonExample(t *testing.T) {
 	a.prints(`mcarun -n 3 --mca mca_base_component_path "$PWD" --mca btl python --mca mca_base_report 1 hello 2>&1 | tr -s ' '`,
 		"Hello from rank 2", "btl/python handover serves ranks 1-2")
 
-	// Each copy has a mistake that is easily made in another language.
+	// These copies have mistakes that are easily made in another language.
 	checkCopy := func(edit, rule string) jobtest.Result {
 		return a.run(`cd "$(mktemp -d -p .)"; cp ../*.py ../mca_btl_python .; sed -i '` + edit + `' mca_btl_python; mcaplugin check mca_btl_python --rule ` + rule)
 	}
 	checkCopy(`s/if not hmac.compare_digest.*/if False:/`, "secret").Failed(t, `the rule "secret" is broken`)
+	checkCopy(`s/while True:  # it is for.*/while False:/`, "delivery").Failed(t, "Watch: the stream ended")
+
+	// A stream may end once Close has been called, even before that returns.
+	checkCopy(`s/yield self.events.get()/yield from iter(self.events.get, None); return/;`+
+		`s/self.closed = True/&; self.events.put(None); threading.Event().wait(0.2)/`, "delivery").Succeeded(t)
 }
 
 func TestLateExample(t *testing.T) {

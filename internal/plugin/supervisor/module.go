@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
@@ -14,7 +15,8 @@ import (
 // Module is the part of a plugin's open component that every framework has.
 type Module struct {
 	*Process
-	opened *wire.Opened
+	opened  *wire.Opened
+	closing atomic.Bool
 }
 
 // Addr is what the module published.
@@ -27,6 +29,9 @@ func (m *Module) String() string { return m.opened.Detail }
 // cause of that. An error from handle ends it too.
 func (m *Module) Watch(handle func(*wire.Event) error) error {
 	err := m.receiveEvents(handle)
+	if m.closing.Load() {
+		<-m.Life.Done() // the plugin may end the stream before it answers Close
+	}
 	if m.Life.Err() != nil {
 		return context.Cause(m.Life)
 	}
@@ -85,6 +90,7 @@ func (m *Module) Close() error {
 	if m.Life.Err() != nil {
 		return nil
 	}
+	m.closing.Store(true)
 	defer m.Limit("Close", TimeoutCall)()
 	_, err := m.component.Close(context.Background(), &wire.Empty{})
 	return err
