@@ -35,7 +35,7 @@ func (m *Module) Watch(handle func(*wire.Event) error) error {
 	if m.Life.Err() != nil {
 		return context.Cause(m.Life)
 	}
-	return m.Broke(fmt.Errorf("Watch: %w", err)) //nolint:staticcheck // the name of the call
+	return m.Broke(fmt.Errorf("Watch: %w", err))
 }
 
 func (m *Module) receiveEvents(handle func(*wire.Event) error) error {
