@@ -30,7 +30,8 @@ func (e silenceError) Error() string { return fmt.Sprintf("no answer for %v", ti
 type wire struct {
 	reader   *bufio.Reader
 	writer   io.Writer
-	heard    atomic.Bool
+	heard    atomic.Bool  // any byte, since the last look
+	beaten   atomic.Bool  // a beat, likewise
 	patience atomic.Int64 // a time.Duration, or 0 for no limit
 }
 
@@ -80,7 +81,9 @@ func (w *wire) run(outbox *mailbox, beat func(), deliver func(message)) error {
 		}
 	}()
 	// Silence is counted in beats, so a pause of this process is not held against the other.
-	var silent time.Duration
+	// Only a beat shows that the link works both ways. Other bytes put the verdict off
+	// while they keep coming, since a beat may be waiting behind them.
+	var sinceBeat, sinceByte time.Duration
 	for {
 		patience := time.Duration(w.patience.Load())
 		interval := min(patience/10, time.Second)
@@ -92,9 +95,15 @@ func (w *wire) run(outbox *mailbox, beat func(), deliver func(message)) error {
 			return err
 		case <-time.After(interval):
 		}
-		if silent += interval; w.heard.Swap(false) || patience == 0 {
-			silent = 0
-		} else if silent >= patience {
+		sinceBeat += interval
+		sinceByte += interval
+		if w.beaten.Swap(false) || patience == 0 {
+			sinceBeat = 0
+		}
+		if w.heard.Swap(false) {
+			sinceByte = 0
+		}
+		if patience > 0 && sinceBeat >= patience && sinceByte >= 2*interval {
 			return silenceError(patience)
 		}
 		beat()
@@ -136,7 +145,11 @@ func (w *wire) receive(deliver func(message)) error {
 		if _, err := w.reader.Discard(1); err != nil {
 			return err
 		}
-		if deliver(m); m.Kind == kindDone {
+		if m.Kind == kindBeat {
+			w.beaten.Store(true)
+		}
+		deliver(m)
+		if m.Kind == kindDone {
 			return nil
 		}
 	}

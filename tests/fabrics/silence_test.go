@@ -81,12 +81,13 @@ func TestAStoppedRankIsNotSilent(t *testing.T) {
 }
 
 // Only the rank whose packets are lost has a short limit. It goes on hearing
-// its peer, whose probes come every 5 s.
+// its peer, whose probes come every 5 s. They have one link, since an idle
+// one would time out by itself.
 func TestARankSeesThatItIsNotHeard(t *testing.T) {
 	t.Parallel()
 	c := twoHosts(t)
 	program := jobtest.Toolchain{Tags: fabrics.Tags()}.Build(t, "./testdata/traffic")
-	argv := command(t, "--host node1 env OMPI_MCA_btl_tcp_link_timeout=7s "+program+" puts : --host node2 "+program+" puts")
+	argv := command(t, "--host node1 env OMPI_MCA_btl_tcp_link_timeout=7s "+program+" send : --host node2 "+program+" send")
 	j := c.Hosts[0].Job(argv...)
 	j.Timeout = time.Minute
 	running := j.Start(t)

@@ -23,6 +23,9 @@ func main() {
 		return
 	}
 	mpi.Main(func(w *mpi.Comm) error {
+		if os.Args[1] == "send" {
+			return send(w)
+		}
 		if os.Args[1] == "unmade" {
 			fmt.Println("ready")
 			return exchange(w)
@@ -49,6 +52,26 @@ func exchange(w *mpi.Comm) (err error) {
 		time.Sleep(pause)
 	}
 	return err
+}
+
+// send has only rank 0 dial.
+func send(w *mpi.Comm) error {
+	message := []byte{1}
+	if w.Rank() == 0 {
+		err := mpi.Ssend(w, message, 1, 0)
+		fmt.Println("ready")
+		for err == nil {
+			err = mpi.Send(w, message, 1, 0)
+			time.Sleep(pause)
+		}
+		return err
+	}
+	fmt.Println("ready")
+	for {
+		if _, err := mpi.Recv(w, message, 0, 0); err != nil {
+			return err
+		}
+	}
 }
 
 // stop has rank 0 fill the link to a rank 1 that is stopped.
