@@ -8,14 +8,26 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Unanswered reports that the kernel has sent something again and again, data
-// or a probe, and has had no acknowledgement for limit. A peer's kernel answers
-// whatever its process is doing. What the peer itself sends does not count, so a
-// link that is cut in one direction is seen as soon as one that is cut in both.
-//
-// The connection must have keep-alive probes, more often than limit.
-func Unanswered(info *unix.TCPInfo, limit time.Duration) bool {
+// Meter follows one connection, which must have keep-alive probes. The zero
+// Meter is ready to use.
+type Meter struct {
+	acked   uint64
+	stalled time.Duration
+}
+
+// Cut is called once a second. It reports that what the kernel sends again and
+// again, data or a probe, has had no answer for limit. A peer's kernel answers
+// whatever its process is doing.
+func (m *Meter) Cut(info *unix.TCPInfo, limit time.Duration) bool {
+	// When only this direction is cut, the peer's own retransmissions look like
+	// acknowledgements, but acknowledge nothing new. A closed window is no stall.
+	m.stalled += time.Second
+	if info.Retransmits == 0 || info.Snd_wnd == 0 || info.Bytes_acked != m.acked {
+		m.stalled = 0
+	}
+	m.acked = info.Bytes_acked
+
 	const tries = 2 // one may be under way, or lost by chance
 	quiet := time.Duration(info.Last_ack_recv) * time.Millisecond
-	return max(info.Retransmits, info.Probes) >= tries && quiet >= limit
+	return m.stalled >= limit || max(info.Retransmits, info.Probes) >= tries && quiet >= limit
 }

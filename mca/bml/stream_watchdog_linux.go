@@ -28,6 +28,7 @@ type quietTime struct {
 	limit    int // 0 for none
 	silent   int
 	segments uint32
+	meter    silence.Meter
 }
 
 func keepAliveLimit(fd int) int {
@@ -81,7 +82,7 @@ func (s *stream) overdue() bool {
 	if info.Segs_in != s.segments {
 		s.segments, s.silent = info.Segs_in, 0
 	}
-	return s.silent >= s.limit || silence.Unanswered(info, time.Duration(s.limit)*time.Second)
+	return s.silent >= s.limit || s.meter.Cut(info, time.Duration(s.limit)*time.Second)
 }
 
 func (w *watchdog) close() {

@@ -137,6 +137,7 @@ func (s *sockets) watch(life context.Context, published string, ended func(error
 func (s *sockets) run(life context.Context) {
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
+	var meters map[connection]silence.Meter
 	var dials map[dial]time.Duration
 	for {
 		select {
@@ -144,9 +145,7 @@ func (s *sockets) run(life context.Context) {
 			return
 		case <-ticker.C:
 		}
-		for _, c := range s.connections() {
-			s.check(c)
-		}
+		meters = s.checkConnections(meters)
 		dials = s.checkDials(dials)
 	}
 }
@@ -174,13 +173,19 @@ func (s *sockets) connections() (found []connection) {
 	return found
 }
 
-func (s *sockets) check(c connection) {
-	s.keepAlive(c.fd)
-	info, err := unix.GetsockoptTCPInfo(c.fd, unix.SOL_TCP, unix.TCP_INFO)
-	if err != nil || !silence.Unanswered(info, s.Timeout) {
-		return
+// checkConnections takes and returns the meter of each connection.
+func (s *sockets) checkConnections(before map[connection]silence.Meter) map[connection]silence.Meter {
+	meters := map[connection]silence.Meter{}
+	for _, c := range s.connections() {
+		s.keepAlive(c.fd)
+		meter := before[c]
+		info, err := unix.GetsockoptTCPInfo(c.fd, unix.SOL_TCP, unix.TCP_INFO)
+		if err == nil && meter.Cut(info, s.Timeout) {
+			s.report(c)
+		}
+		meters[c] = meter
 	}
-	s.report(c)
+	return meters
 }
 
 // report does not wait for the watcher, whose lock the library may be holding.

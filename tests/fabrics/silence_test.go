@@ -81,7 +81,7 @@ func TestAStoppedRankIsNotSilent(t *testing.T) {
 }
 
 // Only the rank whose packets are lost has a short limit. It goes on hearing
-// its peer, whose probes come every 5 s. They have one link, since an idle
+// its peer, which sends again and again. They have one link, since an idle
 // one would time out by itself.
 func TestARankSeesThatItIsNotHeard(t *testing.T) {
 	t.Parallel()
@@ -95,7 +95,7 @@ func TestARankSeesThatItIsNotHeard(t *testing.T) {
 	cutFrom(c, 0)
 	began := time.Now()
 	running.Wait().Failed(t, "lost rank 1", "timed out")
-	if took := time.Since(began); took > 20*time.Second { // the peer gives up after 30 s
+	if took := time.Since(began); took > 16*time.Second { // the peer's segments go on for 15 s or more
 		t.Errorf("took %v", took)
 	}
 }
