@@ -26,9 +26,14 @@ func (r *Relay) TrySend(to Envelope, data []byte) bool {
 	if len(data) > maxEager {
 		return false
 	}
-	var peer [peerSize]byte
-	le.PutUint32(peer[:], uint32(to.Peer))
-	return r.client.TryEager(uint64(to.Context)<<32|uint64(uint32(to.Tag)), peer[:], data)
+	body, ok := r.client.ClaimEager(uint64(to.Context)<<32|uint64(uint32(to.Tag)), peerSize, len(data))
+	if !ok {
+		return false
+	}
+	le.PutUint32(body, uint32(to.Peer))
+	shm.CopyShort(body[peerSize:], data)
+	r.client.Commit()
+	return true
 }
 
 // Post is that of [Module].

@@ -27,20 +27,28 @@ func (r *Relay) Post(context uint32, request *Request) {
 		op: request.Op, context: context, rank: uint32(request.Rank), offset: uint64(request.Offset),
 		dataLen: uint64(len(request.Data)), atomic: request.Atomic,
 	}
-	var body [commandSize]byte
-	if c.mayBeEager() {
-		c.encode(body[:])
-		if r.client.TryEager(0, body[:], request.Data) {
-			r.engine.Complete(&request.Completion)
-			return
-		}
+	if c.mayBeEager() && r.postEagerly(&c, request.Data) {
+		r.engine.Complete(&request.Completion)
+		return
 	}
 	pending := r.client.Begin(request, &request.Completion)
 	if len(request.Data) > 0 && !r.place(&c, pending, request.Data) {
 		return
 	}
+	var body [commandSize]byte
 	c.encode(body[:])
 	r.client.Post(pending, body[:])
+}
+
+func (r *Relay) postEagerly(c *command, data []byte) bool {
+	body, ok := r.client.ClaimEager(0, commandSize, len(data))
+	if !ok {
+		return false
+	}
+	c.encode(body)
+	shm.CopyShort(body[commandSize:], data)
+	r.client.Commit()
+	return true
 }
 
 // place notes in the command where the plugin finds the data. It returns false

@@ -50,23 +50,22 @@ func NewClient[R any](format Format, channel *Channel, arena *shm.Arena, staging
 	return &Client[R]{format: format, channel: channel, arena: arena, staging: staging, record: record, credit: format.InitialCredit}
 }
 
-// TryEager sends an eager frame, whose body is the header and then the data. It
-// does nothing and returns false if it lacks the credit or the room.
-func (c *Client[R]) TryEager(word uint64, header, data []byte) bool {
-	cost := c.format.cost(len(data))
+// ClaimEager begins an eager frame, whose body the caller fills with a header and
+// data before it calls Commit. It returns false if it lacks the credit or the room.
+func (c *Client[R]) ClaimEager(word uint64, headerLength, dataLength int) (body []byte, ok bool) {
+	cost := c.format.cost(dataLength)
 	if cost > c.credit {
-		return false
+		return nil, false
 	}
-	body, ok := c.channel.Claim(c.format.Eager, word, len(header)+len(data))
-	if !ok {
-		return false
+	body, ok = c.channel.Claim(c.format.Eager, word, headerLength+dataLength)
+	if ok {
+		c.credit -= cost
 	}
-	copy(body, header)
-	copy(body[len(header):], data)
-	c.channel.Commit()
-	c.credit -= cost
-	return true
+	return body, ok
 }
+
+// Commit sends the frame that was claimed.
+func (c *Client[R]) Commit() { c.channel.Commit() }
 
 // Begin numbers a request. Post must follow, after Place if it has a buffer.
 func (c *Client[R]) Begin(request *R, completion *progress.Completion) *Pending[R] {

@@ -88,7 +88,11 @@ func TestEagerFramesStopAtTheCreditAndGoOnWhenRepaid(t *testing.T) {
 	y := newToy(t)
 	for round := range 3 {
 		sent := 0
-		for y.client.TryEager(0, nil, make([]byte, 115)) {
+		for {
+			if _, ok := y.client.ClaimEager(0, 0, 115); !ok {
+				break
+			}
+			y.client.Commit()
 			sent++
 			y.settle()
 		}
