@@ -18,7 +18,7 @@ func TestTimeGrowsWithTheCountOfObjects(t *testing.T) {
 	t.Parallel()
 	in := install(t)
 	program := in.compile(t, "testdata/growth.c")
-	for kind, ranks := range map[string]int{"blocks": 1, "memory": 1, "attributes": 1, "hints": 1, "idups": 2, "scattered": 2} {
+	for kind, ranks := range map[string]int{"blocks": 1, "memory": 1, "attributes": 1, "hints": 1, "teams": 1, "idups": 2, "scattered": 2} {
 		t.Run(kind, func(t *testing.T) { expect(t, in.run(t, ranks, program, kind), "ok\n") })
 	}
 }

@@ -38,9 +38,10 @@ var (
 	defaultContext        context
 	teams, contexts       sync.Map // the others, by handle
 
-	// making guards lastHandle and the routes.
+	// making guards these, and the routes.
 	making     sync.Mutex
 	lastHandle = TeamShared
+	contextsOf = map[Handle]map[Handle]*context{} // by team
 )
 
 // teamOrNone gives a nil Team for TeamInvalid.
@@ -150,11 +151,12 @@ func (r *Routine) DestroyTeam(h Handle) {
 	}
 	r.must(t.Destroy())
 	teams.Delete(h)
-	for key, c := range contexts.Range {
-		if c := c.(*context); c.team == h {
-			removeContext(key.(Handle), c)
-		}
+	making.Lock()
+	defer making.Unlock()
+	for handle, c := range contextsOf[h] {
+		removeContext(handle, c)
 	}
+	delete(contextsOf, h)
 }
 
 // NewContext makes a context, and reports failure.
@@ -174,6 +176,10 @@ func (r *Routine) NewContext(t Handle, made *Handle) bool {
 	}
 	Glue.Direct.open(lastHandle, c)
 	contexts.Store(lastHandle, c)
+	if contextsOf[t] == nil {
+		contextsOf[t] = map[Handle]*context{}
+	}
+	contextsOf[t][lastHandle] = c
 	*made = lastHandle
 	return false
 }
@@ -183,13 +189,15 @@ func (r *Routine) DestroyContext(h Handle) {
 	if h != ContextInvalid {
 		c := r.context(h)
 		r.must(c.Destroy())
+		making.Lock()
+		defer making.Unlock()
 		removeContext(h, c)
 	}
 }
 
+// removeContext needs the lock of making.
 func removeContext(h Handle, c *context) {
-	making.Lock()
-	defer making.Unlock()
+	delete(contextsOf[c.team], h)
 	contexts.Delete(h)
 	Glue.Direct.close(h, c)
 }

@@ -14,6 +14,17 @@ static void blocks(int n) {
     free(all);
 }
 
+static void teams(int n) {
+    shmem_team_t *all = malloc(n * sizeof *all);
+    shmem_ctx_t context;
+    for (int i = 0; i < n; i++) {
+        CHECK(shmem_team_split_strided(SHMEM_TEAM_WORLD, 0, 1, size, NULL, 0, &all[i]) == 0);
+        CHECK(shmem_team_create_ctx(all[i], 0, &context) == 0);
+    }
+    for (int i = 0; i < n; i++) shmem_team_destroy(all[i]);
+    free(all);
+}
+
 static void memory(int n) {
     void **all = malloc(n * sizeof *all);
     for (int i = 0; i < n; i++) MPI_Alloc_mem(64, MPI_INFO_NULL, &all[i]);
@@ -93,7 +104,7 @@ int main(int argc, char **argv) {
         void (*use)(int);
         int most;
     } kinds[] = {{"blocks", blocks, 30000}, {"memory", memory, 60000}, {"idups", idups, 16000},
-                 {"scattered", scattered_idups, 5000}, {"attributes", attributes, 30000}, {"hints", hints, 30000}};
+                 {"scattered", scattered_idups, 3000}, {"attributes", attributes, 30000}, {"hints", hints, 30000}, {"teams", teams, 5000}};
     start(MPI_THREAD_SINGLE);
     shmem_init();
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {

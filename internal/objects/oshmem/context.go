@@ -84,6 +84,7 @@ func (t *Team) NewContext() (*Context, error) {
 		c.carrier = t.world.tallied(carrier)
 	}
 	t.world.contexts.Store(c, struct{}{})
+	t.contexts.Store(c, struct{}{})
 	return c, nil
 }
 
@@ -104,6 +105,7 @@ func (c *Context) Destroy() error {
 		return err
 	}
 	c.world.contexts.Delete(c)
+	c.team.contexts.Delete(c)
 	if c.peers = nil; c.carrier != nil {
 		return c.carrier.Close()
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/mca/pml"
@@ -16,6 +17,7 @@ type Team struct {
 	comm       *comm.Comm
 	peers      []peer
 	predefined bool
+	contexts   sync.Map // the set of those made from it, and not destroyed
 }
 
 func (t *Team) check() error {
@@ -164,10 +166,8 @@ func (t *Team) Destroy() (err error) {
 	if t.predefined {
 		return fmt.Errorf("%w: a predefined team cannot be destroyed", ErrTeam)
 	}
-	for key := range t.world.contexts.Range {
-		if c := key.(*Context); c.team == t {
-			err = cmp.Or(err, c.Destroy())
-		}
+	for c := range t.contexts.Range {
+		err = cmp.Or(err, c.(*Context).Destroy())
 	}
 	return cmp.Or(err, t.comm.Free())
 }
