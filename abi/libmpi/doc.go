@@ -4,4 +4,9 @@
 // the linker script start.ld and the list of exported symbols exports.map.
 package main
 
+import (
+	_ "github.com/gomca/gomca/abi/internal/generated/mpi"
+	_ "github.com/gomca/gomca/abi/internal/generated/shmem"
+)
+
 func main() {}

@@ -3,9 +3,8 @@
 package main
 
 /*
-#cgo LDFLAGS: -ldl
 #include <stdio.h>
-#include "mpi_glue.h"
+#include "../internal/glue/mpi_glue.h"
 
 extern char **environ;
 

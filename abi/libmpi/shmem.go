@@ -2,7 +2,7 @@
 
 package main
 
-// #include "shmem_glue.h"
+// #include "../internal/glue/shmem_glue.h"
 import "C"
 
 import (

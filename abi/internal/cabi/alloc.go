@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -36,11 +37,11 @@ func allocMem(size int, out *address) error {
 	}
 	block, err := core.Arena.Alloc(min(max(size, 1), math.MaxInt/2))
 	if err != nil {
-		return failf(mpiErrNoMem, "out of memory: %v", err)
+		return errclass.NoMem.Errorf("out of memory: %v", err)
 	}
 	mapping, offset := core.Arena.Mapping(block)
 	if err := UnshareAtFork(mapping, core.Arena.File(), offset); err != nil {
-		return failf(mpiErrNoMem, "out of memory: %v", errors.Join(err, core.Arena.Free(block)))
+		return errclass.NoMem.Errorf("out of memory: %v", errors.Join(err, core.Arena.Free(block)))
 	}
 	allocated.Lock()
 	defer allocated.Unlock()
@@ -60,5 +61,5 @@ func freeMem(base address) error {
 	case base == 0:
 		return nil
 	}
-	return failf(mpiErrBase, "invalid base: %#x did not come from MPI_Alloc_mem, or has been freed", uintptr(base))
+	return errclass.Base.Errorf("invalid base: %#x did not come from MPI_Alloc_mem, or has been freed", uintptr(base))
 }

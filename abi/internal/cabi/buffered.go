@@ -1,19 +1,23 @@
 package cabi
 
 import (
+	"sync"
+
+	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // room is a buffer for buffered sends. The core makes its own copies, so the
 // program's memory is only kept to be given back.
 type room struct {
+	mu    sync.Mutex // guards the setting of limit
 	limit *core.SendBuffer
 	given address
 }
 
 // roomOwner is a communicator, a session or the process.
 type roomOwner interface {
-	owner
+	base.Owner
 	sendRoom() (*room, error)
 }
 
@@ -21,7 +25,7 @@ type wholeProcess struct{ room }
 
 var processRoom wholeProcess
 
-func (*wholeProcess) common() *object { return nil }
+func (*wholeProcess) Base() *object { return nil }
 
 func (w *wholeProcess) sendRoom() (*room, error) {
 	p, err := process()
@@ -36,8 +40,8 @@ func (c *communicator) sendRoom() (*room, error) { return c.room.of(c.p2p.SendBu
 func (s *session) sendRoom() (*room, error) { return &s.room, nil }
 
 func (r *room) of(limit *core.SendBuffer) *room {
-	details.Lock()
-	defer details.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.limit == nil {
 		r.limit = limit
 	}
@@ -82,7 +86,7 @@ func flush(of roomOwner, out *handle) error {
 	switch {
 	case err != nil:
 	case out != nil:
-		err = of.common().hand(r.limit.Flush(), out)
+		err = hand(of.Base(), r.limit.Flush(), out)
 	default:
 		_, err = r.limit.Flush().Wait()
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gomca/gomca/internal/objects/coll"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -18,7 +19,7 @@ type form struct {
 // do not wait, unless this rank's error is about to end the job.
 func (f form) run(c *communicator, call *coll.Call) error {
 	collective := c.Collective()
-	if call.Fault != nil && c.errorsAreFatal() {
+	if call.Fault != nil && c.Handler().Fatal {
 		return cmp.Or(collective.CheckRole(call), call.Fault)
 	}
 	if f.request == nil {
@@ -30,7 +31,7 @@ func (f form) run(c *communicator, call *coll.Call) error {
 		if refusal != nil {
 			return cmp.Or(refusal, r.Free())
 		}
-		return c.hand(r, f.request)
+		return hand(&c.object, r, f.request)
 	}
 	p, err := collective.Prepare(call)
 	switch {
@@ -47,7 +48,7 @@ func (f form) run(c *communicator, call *coll.Call) error {
 func use(call *coll.Call, buf *mca.Buffer, d data, times int) {
 	if d.count > 0 {
 		if d.count > maxCount/max(times, 1) {
-			note(call, failf(mpiErrCount, "invalid count: %d items for each of %d ranks are too many", d.count, times))
+			note(call, errclass.Count.Errorf("invalid count: %d items for each of %d ranks are too many", d.count, times))
 			return
 		}
 		d.count *= times

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/info"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
@@ -33,40 +35,42 @@ func commOf(h handle) (*communicator, error) {
 	return c, nil
 }
 
-var errUnready = failf(mpiErrComm, "%v: its MPI_Comm_idup has not completed", core.ErrComm)
+func commSubject(h handle) *object { return subjectIn(&comms, h) }
 
-func (c *communicator) place() *place { return &facts.places[int(c.handle)%len(facts.places)] }
+var errUnready = errclass.Comm.Errorf("%v: its MPI_Comm_idup has not completed", core.ErrComm)
+
+func (c *communicator) place() *place { return &facts.places[int(c.Handle)%len(facts.places)] }
 
 func (c *communicator) become(inner *comm.Comm) {
 	c.p2p, c.peers, c.Comm = inner.P2P(), cmp.Or(inner.Remote(), inner.Group()).Size(), inner
 	if c.session != nil {
 		c.p2p.ShareSendBuffer(c.session.room.limit)
 	}
-	*c.place() = place{c.handle, int32(inner.Rank()), int32(inner.Group().Size())}
+	*c.place() = place{handleOf(c), int32(inner.Rank()), int32(inner.Group().Size())}
 }
 
 func definePredefined(h handle, name string, inner *comm.Comm) {
-	c := &communicator{object: object{kind: commKind, handle: h, name: name}}
+	c := &communicator{object: base.New(base.Comm, name, nil)}
+	c.Handle = uintptr(h)
 	c.become(inner)
 	comms.define(h, c)
 }
 
 // origin is what a new communicator inherits.
 type origin struct {
-	handler *errhandler
+	handler *base.Handler
 	session *session
 	hints   *info.Info
 }
 
 func (c *communicator) origin(hints *info.Info) origin {
-	return origin{c.ownHandler(), c.session, hints}
+	return origin{c.OwnHandler(), c.session, hints}
 }
 
 func (o origin) reserve(out *handle) *communicator {
-	c := &communicator{object: object{kind: commKind, handler: o.handler}, session: o.session}
+	c := &communicator{object: base.New(base.Comm, "", o.handler), session: o.session}
 	_ = commSetInfo(c, o.hints)
-	c.handle = comms.add(c)
-	*out = c.handle
+	*out = publish(&comms, c)
 	return c
 }
 
@@ -88,7 +92,7 @@ func commDup(c *communicator, hints *info.Info, out *handle) error {
 	if err := c.origin(hints).yields(out)(c.Dup()); err != nil {
 		return err
 	}
-	err := c.copyAttributes(&comms.find(*out).object)
+	err := c.CopyAttributes(&comms.find(*out).object)
 	if err != nil {
 		_ = commFree(out) // the first error stands
 	}
@@ -98,12 +102,12 @@ func commDup(c *communicator, hints *info.Info, out *handle) error {
 func commIdup(c *communicator, hints *info.Info, out, request *handle) error {
 	dup := c.origin(hints).reserve(out)
 	begun := c.Idup(dup.become)
-	if err := c.copyAttributes(&dup.object); err != nil {
+	if err := c.CopyAttributes(&dup.object); err != nil {
 		_, _ = begun.Wait() // the first error stands
 		_ = commFree(out)
 		return err
 	}
-	return c.hand(begun, request)
+	return hand(&c.object, begun, request)
 }
 
 // commCreate takes part even with a bad group, so that the other ranks fail too.
@@ -116,7 +120,7 @@ func commCreate(c *communicator, part handle, out *handle) error {
 }
 
 func (c *communicator) refuse(reason error, out *handle) error {
-	if *out = mpiCommNull; c.errorsAreFatal() {
+	if *out = mpiCommNull; c.Handler().Fatal {
 		return reason
 	}
 	return c.RefuseSplit(reason)
@@ -170,14 +174,14 @@ func intercommMerge(c *communicator, high bool, out *handle) error {
 func commFree(ref *handle) error {
 	c, err := comms.freeable(*ref)
 	if err == nil {
-		err = c.deleteAttributes()
+		err = c.DeleteAttributes()
 	}
 	if err == nil {
 		err = c.Free()
 	}
 	if err != nil {
 		if c = comms.find(*ref); c != nil {
-			return c.blame(err)
+			return c.Blame(err)
 		}
 		return err
 	}
@@ -190,7 +194,7 @@ func commDisconnect(ref *handle) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(c.blame(c.Collective().Barrier()), commFree(ref))
+	return cmp.Or(c.Blame(c.Collective().Barrier()), commFree(ref))
 }
 
 func commGetParent(out *handle) error {
@@ -213,7 +217,7 @@ func commTestInter(c *communicator, flag *int32) error {
 	return nil
 }
 
-var errNotInter = failf(mpiErrComm, "%v: the call needs an intercommunicator", core.ErrComm)
+var errNotInter = errclass.Comm.Errorf("%v: the call needs an intercommunicator", core.ErrComm)
 
 func commRemoteSize(c *communicator, size *int32) error {
 	if c.Remote() == nil {

@@ -1,9 +1,11 @@
-// Package cabi is MPI for C programs: it decodes the arguments of the standard
-// ABI, keeps the objects behind its handles, and calls the packages that Go's mpi
-// calls. It needs no cgo; abi/libmpi joins it to C.
+// Package cabi is MPI for C programs: it decodes the arguments of a call, keeps
+// the objects behind handles, and calls the packages that Go's mpi calls. It needs
+// no cgo; abi/libmpi joins it to C.
+//
+// It takes handles, constants and statuses as the standard ABI encodes them:
+// handles.go, gen_constants.go and status.go say how. The layer of another ABI
+// translates to that. The files named gen_* come from package spec.
 package cabi
-
-//go:generate go run ./gen
 
 import (
 	"fmt"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -97,13 +100,13 @@ type Arguments [16]uintptr
 type call struct {
 	name string
 	run  func(a *Arguments, wide bool) error
-	// The argument at that position, if subject is set, has the error handler.
-	subject  kind
+	// subject, if set, finds the object whose handler takes the errors, from the argument at that position.
+	subject  func(handle) *object
 	position int
 }
 
-// Enter runs a function of the table, and returns its error code. The id is
-// twice the function's place there, plus one for the large-count form.
+// Enter runs a function of the table, and returns its error code. The id is the
+// function's spec.Function.ID, plus one for the large-count form.
 func Enter(id int, arguments uintptr) int {
 	c, a := &calls[id>>1], at[Arguments](arguments)
 	returned := false
@@ -119,8 +122,6 @@ func Enter(id int, arguments uintptr) int {
 	return mpiSuccess
 }
 
-func unsupported(area string) func(*Arguments, bool) error {
-	return func(*Arguments, bool) error {
-		return failf(mpiErrUnsupportedOperation, "not supported: gomca lacks this part of MPI (%s)", area)
-	}
+func unsupported(*Arguments, bool) error {
+	return errclass.UnsupportedOperation.Errorf("not supported: gomca lacks this part of MPI")
 }

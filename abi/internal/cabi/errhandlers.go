@@ -1,138 +1,113 @@
 package cabi
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"strings"
+	"sync"
+
+	"github.com/gomca/gomca/internal/objects/base"
+	"github.com/gomca/gomca/internal/objects/errclass"
 )
 
-// errhandler has a handle for as long as the program holds a reference.
-type errhandler struct {
-	kind       kind // of the objects that it serves, unless it is predefined
-	function   address
-	handle     handle
-	references int
+var errhandlers = table[base.Handler]{kind: errhandlerKind}
+
+var predefinedHandlers = map[*base.Handler]handle{
+	base.ErrorsAreFatal: mpiErrorsAreFatal, base.ErrorsAbort: mpiErrorsAbort, base.ErrorsReturn: mpiErrorsReturn,
 }
-
-var (
-	errhandlers  = table[errhandler]{kind: errhandlerKind}
-	fatalHandler = &errhandler{handle: mpiErrorsAreFatal}
-)
 
 func init() {
-	for _, h := range []*errhandler{fatalHandler, {handle: mpiErrorsAbort}, {handle: mpiErrorsReturn}} {
-		errhandlers.define(h.handle, h)
+	for handler, h := range predefinedHandlers {
+		errhandlers.define(h, handler)
 	}
 }
 
-func (h *errhandler) fatal() bool { return h.handle == mpiErrorsAreFatal || h.handle == mpiErrorsAbort }
+// references counts those that the program holds to each handler of its own. A
+// handler has a handle for as long as there is one, and objects may use it for longer.
+var references = struct {
+	sync.Mutex
+	to map[*base.Handler]reference
+}{to: map[*base.Handler]reference{}}
 
-// reference needs the lock of details.
-func (h *errhandler) reference() handle {
-	if h.references++; h.references == 1 && h.function != 0 {
-		h.handle = errhandlers.add(h)
-	}
-	return h.handle
+type reference struct {
+	handle handle
+	count  int
 }
 
-func (h *errhandler) serves(k kind) error {
-	if h.kind != 0 && h.kind != k {
-		return failf(mpiErrErrhandler, "invalid error handler: it was made for a %s", kinds[h.kind].name)
+func addReference(handler *base.Handler) handle {
+	if h, found := predefinedHandlers[handler]; found {
+		return h
 	}
-	return nil
-}
-
-func createErrhandler(k kind, function address, out *handle) error {
-	if function.null() {
-		return nullArgument("handler_fn")
+	references.Lock()
+	defer references.Unlock()
+	r := references.to[handler]
+	if r.count == 0 {
+		r.handle = errhandlers.add(handler)
 	}
-	*out = (&errhandler{kind: k, function: function}).reference()
-	return nil
-}
-
-func setErrhandler(of owner, h *errhandler) error {
-	details.Lock()
-	defer details.Unlock()
-	err := h.serves(of.common().kind)
-	if err == nil {
-		of.common().handler = h
-	}
-	return err
-}
-
-func getErrhandler(of owner, out *handle) error {
-	details.Lock()
-	defer details.Unlock()
-	*out = cmp.Or(of.common().handler, fatalHandler).reference()
-	return nil
+	r.count++
+	references.to[handler] = r
+	return r.handle
 }
 
 func errhandlerFree(ref *handle) error {
-	h, err := errhandlers.get(*ref)
+	handler, err := errhandlers.get(*ref)
 	if err != nil {
 		return err
 	}
-	details.Lock()
-	defer details.Unlock()
-	if h.references--; h.references == 0 && h.function != 0 {
-		errhandlers.remove(*ref)
+	references.Lock()
+	defer references.Unlock()
+	switch r := references.to[handler]; {
+	case r.count > 1:
+		references.to[handler] = reference{r.handle, r.count - 1}
+	case r.count == 1:
+		delete(references.to, handler)
+		errhandlers.remove(r.handle)
 	}
 	*ref = mpiErrhandlerNull
 	return nil
 }
 
-func callErrhandler(of owner, code int) error {
-	text, _ := describeCode(code)
-	of.common().report(code, fmt.Sprintf("the program raised the error %d: %s", code, text))
+func createErrhandler(k base.Kind, function address, out *handle) error {
+	if function.null() {
+		return nullArgument("the handler's function")
+	}
+	*out = addReference(&base.Handler{For: k, Function: func(o *object, code errclass.Code) {
+		host.HandleLater(uintptr(function), o.Handle, int(code))
+	}})
 	return nil
 }
 
-// ownHandler is nil until the program sets one.
-func (o *object) ownHandler() *errhandler {
-	details.Lock()
-	defer details.Unlock()
-	return o.handler
+func setErrhandler(of base.Owner, h *base.Handler) error { return of.Base().SetHandler(h) }
+
+func getErrhandler(of base.Owner, out *handle) error {
+	*out = addReference(of.Base().Handler())
+	return nil
 }
 
-func (o *object) errorsAreFatal() bool { return cmp.Or(o.ownHandler(), fatalHandler).fatal() }
+func callErrhandler(of base.Owner, code int) error {
+	text, _ := errclass.Code(code).Text() // the program may raise any number
+	report(of.Base(), errclass.Code(code), fmt.Sprintf("the program raised the error %d: %s", code, text))
+	return nil
+}
 
-func (o *object) report(code int, message string) {
-	switch h := cmp.Or(o.ownHandler(), fatalHandler); {
-	case h.fatal():
-		Abort(code, message)
-	case h.function != 0:
-		host.HandleLater(uintptr(h.function), uintptr(o.handle), code)
+func report(o *object, code errclass.Code, message string) {
+	switch h := o.Handler(); {
+	case h.Fatal:
+		Abort(int(code), message)
+	case h.Function != nil:
+		h.Function(o, code)
 	}
-}
-
-// blamed is an error of an object that is not among the call's arguments.
-type blamed struct {
-	error
-	subject *object
-}
-
-func (b blamed) Unwrap() error { return b.error }
-
-func (o *object) blame(err error) error {
-	if err == nil || o == nil {
-		return err
-	}
-	return blamed{err, o}
 }
 
 // raise passes an error to its handler, and returns its code.
 func (c *call) raise(a *Arguments, wide bool, err error) int {
-	code, name := codeOf(err), c.name
+	code, name := errclass.Of(err), c.name
 	if wide {
 		name += "_c"
 	}
-	message := fmt.Sprintf("%s: %v (%s)", name, c.cause(err), cmp.Or(classNames[code], "an error of the program's own"))
-	details.Lock()
-	codes.latest[code] = message
-	details.Unlock()
-	c.subjectOf(a, err).report(code, message)
-	return code
+	message := fmt.Sprintf("%s: %v (%v)", name, c.cause(err), code)
+	code.Remember(message)
+	report(c.subjectOf(a, err), code, message)
+	return int(code)
 }
 
 // cause is the text of an error, less the name of a collective that is the call itself.
@@ -147,28 +122,32 @@ func (c *call) cause(err error) string {
 }
 
 func (c *call) subjectOf(a *Arguments, err error) *object {
-	if b, ok := errors.AsType[blamed](err); ok {
-		return b.subject
+	subject := base.Blamed(err)
+	if subject == nil && c.subject != nil {
+		subject = c.subject(handle(a[c.position]))
 	}
-	switch c.subject {
-	case commKind:
-		if given := comms.find(handle(a[c.position])); given != nil {
-			return &given.object
-		}
-	case sessionKind:
-		if given := sessions.find(handle(a[c.position])); given != nil {
-			return &given.object
-		}
-	case errhandlerKind:
-		if given := errhandlers.find(handle(a[c.position])); given != nil {
-			return &object{handler: given, handle: kinds[given.kind].null}
-		}
+	if subject != nil {
+		return subject
 	}
 	// Since MPI 4 an error of no object goes to MPI_COMM_SELF. Older programs set only the world's handler.
 	for _, h := range []handle{mpiCommSelf, mpiCommWorld} {
-		if fallback := comms.find(h); fallback != nil && fallback.ownHandler() != nil {
-			return &fallback.object
+		if fallback := commSubject(h); fallback != nil && fallback.OwnHandler() != nil {
+			return fallback
 		}
 	}
 	return new(object)
+}
+
+// errhandlerSubject stands in for the object that a call failed to make.
+func errhandlerSubject(h handle) *object {
+	handler := errhandlers.find(h)
+	if handler == nil {
+		return nil
+	}
+	unmade := base.New(handler.For, "", handler)
+	unmade.Handle = mpiCommNull
+	if handler.For == base.Session {
+		unmade.Handle = mpiSessionNull
+	}
+	return &unmade
 }

@@ -1,152 +1,51 @@
 package cabi
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-
-	"github.com/gomca/gomca/internal/objects/comm"
-	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/objects/errclass"
 )
 
-// failure is an error that knows its MPI code.
-type failure struct {
-	code int
-	text string
-}
-
-func (f *failure) Error() string { return f.text }
-
-func failf(code int, format string, args ...any) error {
-	return &failure{code, fmt.Sprintf(format, args...)}
-}
-
 func badArgument(format string, args ...any) error {
-	return failf(mpiErrArg, "invalid argument: "+format, args...)
+	return errclass.Arg.Errorf("invalid argument: "+format, args...)
 }
 
 func nullArgument(name string) error { return badArgument("%s is a null pointer", name) }
 
-var classes = map[error]int{
-	core.ErrArg: mpiErrArg, core.ErrBuffer: mpiErrBuffer, core.ErrComm: mpiErrComm, core.ErrCount: mpiErrCount,
-	core.ErrOp: mpiErrOp, core.ErrRank: mpiErrRank, core.ErrRequest: mpiErrRequest, core.ErrRoot: mpiErrRoot,
-	core.ErrTag: mpiErrTag, core.ErrTopology: mpiErrTopology, core.ErrTruncate: mpiErrTruncate, core.ErrType: mpiErrType,
-	comm.ErrGroup: mpiErrGroup, comm.ErrDims: mpiErrDims,
-}
-
-func codeOf(err error) int {
+func errorClass(code int, out *int32) error {
+	class, err := errclass.Code(code).Class()
 	if err == nil {
-		return mpiSuccess
+		*out = int32(class)
 	}
-	if f, ok := errors.AsType[*failure](err); ok {
-		return f.code
-	}
-	for sentinel, class := range classes {
-		if errors.Is(err, sentinel) {
-			return class
-		}
-	}
-	return mpiErrOther
-}
-
-// codes needs the lock of details.
-var codes = struct {
-	added  map[int]*addedCode
-	last   int32          // MPI_LASTUSEDCODE points here
-	latest map[int]string // what went wrong when each class was last raised
-}{map[int]*addedCode{}, mpiErrLastcode, map[int]string{}}
-
-// addedCode is a class or a code of the program's own.
-type addedCode struct {
-	class int
-	text  string
-	codes int // of a class
-}
-
-func unknownCode(code int) error { return badArgument("%d is no error code", code) }
-
-func errorClass(code int, class *int32) error {
-	details.Lock()
-	defer details.Unlock()
-	switch {
-	case classNames[code] != "":
-		*class = int32(code)
-	case codes.added[code] != nil:
-		*class = int32(codes.added[code].class)
-	default:
-		return unknownCode(code)
-	}
-	return nil
-}
-
-func describeCode(code int) (text string, known bool) {
-	details.Lock()
-	defer details.Unlock()
-	if added := codes.added[code]; added != nil {
-		return added.text, true
-	}
-	return cmp.Or(codes.latest[code], classNames[code]), classNames[code] != ""
+	return err
 }
 
 func errorString(code int, out address, length *int32) error {
-	text, known := describeCode(code)
-	if !known {
-		return unknownCode(code)
+	text, err := errclass.Code(code).Text()
+	if err == nil {
+		*length = out.put(text, mpiMaxErrorString)
 	}
-	*length = out.put(text, mpiMaxErrorString)
+	return err
+}
+
+func addErrorClass(out *int32) error {
+	*out = int32(errclass.AddClass())
 	return nil
 }
 
-func addErrorClass(class *int32) error {
-	details.Lock()
-	defer details.Unlock()
-	codes.last++
-	*class, codes.added[int(codes.last)] = codes.last, &addedCode{class: int(codes.last)}
-	return nil
-}
-
-func addErrorCode(class int, code *int32) error {
-	details.Lock()
-	defer details.Unlock()
-	if added := codes.added[class]; classNames[class] == "" && (added == nil || added.class != class) {
-		return badArgument("%d is no error class", class)
+func addErrorCode(class int, out *int32) error {
+	code, err := errclass.AddCode(errclass.Code(class))
+	if err == nil {
+		*out = int32(code)
 	}
-	if added := codes.added[class]; added != nil {
-		added.codes++
-	}
-	codes.last++
-	*code, codes.added[int(codes.last)] = codes.last, &addedCode{class: class}
-	return nil
+	return err
 }
 
 func addErrorString(code int, text string) error {
-	details.Lock()
-	defer details.Unlock()
-	switch {
-	case codes.added[code] == nil:
-		return badArgument("%d is no error code that the program has added", code)
-	case len(text) >= mpiMaxErrorString:
+	if len(text) >= mpiMaxErrorString {
 		return badArgument("the string has %d bytes, and the limit is %d", len(text), mpiMaxErrorString-1)
 	}
-	codes.added[code].text = text
-	return nil
+	return errclass.Code(code).SetText(text)
 }
 
-func removeErrorString(code int) error { return addErrorString(code, "") }
+func removeErrorString(code int) error { return errclass.Code(code).SetText("") }
 
-func removeErrorCode(isClass bool, code int) error {
-	details.Lock()
-	defer details.Unlock()
-	added := codes.added[code]
-	if added == nil || isClass != (added.class == code) || added.text != "" || added.codes > 0 {
-		return badArgument("%d was not added as such, or still has a string or codes", code)
-	}
-	if class := codes.added[added.class]; class != nil {
-		class.codes--
-	}
-	delete(codes.added, code)
-	for codes.last > mpiErrLastcode && codes.added[int(codes.last)] == nil {
-		codes.last--
-	}
-	return nil
-}
+func removeErrorCode(isClass bool, code int) error { return errclass.Code(code).Remove(isClass) }

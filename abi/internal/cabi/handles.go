@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gomca/gomca/internal/objects/attr"
+	"github.com/gomca/gomca/internal/objects/errclass"
 )
 
 // handle names an object. A predefined one is a small number. Any other fits a C
@@ -33,23 +33,27 @@ const (
 	messageKind
 	requestKind
 	keyvalKind
+	winKind
+	fileKind
 )
 
 var kinds = [...]struct {
 	name, nullName string
 	null           handle
-	class          int
+	class          errclass.Code
 }{
-	commKind:       {"communicator", "MPI_COMM_NULL", mpiCommNull, mpiErrComm},
-	groupKind:      {"group", "MPI_GROUP_NULL", mpiGroupNull, mpiErrGroup},
-	typeKind:       {"datatype", "MPI_DATATYPE_NULL", mpiDatatypeNull, mpiErrType},
-	opKind:         {"operation", "MPI_OP_NULL", mpiOpNull, mpiErrOp},
-	infoKind:       {"info object", "MPI_INFO_NULL", mpiInfoNull, mpiErrInfo},
-	errhandlerKind: {"error handler", "MPI_ERRHANDLER_NULL", mpiErrhandlerNull, mpiErrErrhandler},
-	sessionKind:    {"session", "MPI_SESSION_NULL", mpiSessionNull, mpiErrSession},
-	messageKind:    {"message", "MPI_MESSAGE_NULL", mpiMessageNull, mpiErrRequest},
-	requestKind:    {"request", "MPI_REQUEST_NULL", mpiRequestNull, mpiErrRequest},
-	keyvalKind:     {"key", "MPI_KEYVAL_INVALID", mpiKeyvalInvalid, mpiErrKeyval},
+	commKind:       {"communicator", "MPI_COMM_NULL", mpiCommNull, errclass.Comm},
+	groupKind:      {"group", "MPI_GROUP_NULL", mpiGroupNull, errclass.Group},
+	typeKind:       {"datatype", "MPI_DATATYPE_NULL", mpiDatatypeNull, errclass.Type},
+	opKind:         {"operation", "MPI_OP_NULL", mpiOpNull, errclass.Op},
+	infoKind:       {"info object", "MPI_INFO_NULL", mpiInfoNull, errclass.Info},
+	errhandlerKind: {"error handler", "MPI_ERRHANDLER_NULL", mpiErrhandlerNull, errclass.Errhandler},
+	sessionKind:    {"session", "MPI_SESSION_NULL", mpiSessionNull, errclass.Session},
+	messageKind:    {"message", "MPI_MESSAGE_NULL", mpiMessageNull, errclass.Request},
+	requestKind:    {"request", "MPI_REQUEST_NULL", mpiRequestNull, errclass.Request},
+	keyvalKind:     {"key", "MPI_KEYVAL_INVALID", mpiKeyvalInvalid, errclass.Keyval},
+	winKind:        {"window", "MPI_WIN_NULL", mpiWinNull, errclass.Win},
+	fileKind:       {"file", "MPI_FILE_NULL", mpiFileNull, errclass.File},
 }
 
 func (h handle) predefined() bool { return h < predefinedHandles }
@@ -63,7 +67,7 @@ func (k kind) invalid(h handle) error {
 	case k == commKind && (h == mpiCommWorld || h == mpiCommSelf):
 		return errNotRunning()
 	}
-	return failf(about.class, "invalid %s: %s", about.name, reason)
+	return about.class.Errorf("invalid %s: %s", about.name, reason)
 }
 
 // table holds the objects of one kind. Finding one takes no lock.
@@ -188,7 +192,7 @@ func (t *table[T]) refill() {
 func (t *table[T]) freeable(h handle) (*T, error) {
 	object, err := t.get(h)
 	if about := &kinds[t.kind]; err == nil && h.predefined() {
-		return nil, failf(about.class, "invalid %s: a predefined one cannot be freed", about.name)
+		return nil, about.class.Errorf("invalid %s: a predefined one cannot be freed", about.name)
 	}
 	return object, err
 }
@@ -201,49 +205,4 @@ func (t *table[T]) free(h *handle) error {
 		*h = kinds[t.kind].null
 	}
 	return err
-}
-
-// object is what communicators, datatypes and sessions have in common, as far as MPI gives it to each.
-type object struct {
-	kind       kind
-	handle     handle
-	attributes attr.Set[*object, address]
-	// These need the lock of details.
-	name    string
-	handler *errhandler
-}
-
-// details guards what is seldom used: names, handlers and error codes.
-// It is never held during a callback.
-var details sync.Mutex
-
-// owner is any struct that embeds an object.
-type owner interface{ common() *object }
-
-func (o *object) common() *object { return o }
-
-func setName(of owner, name string) error {
-	details.Lock()
-	defer details.Unlock()
-	of.common().name = name
-	return nil
-}
-
-// getName also names the null handle.
-func getName[T any, P interface {
-	*T
-	owner
-}](t *table[T], h handle, out address, length *int32) error {
-	name := kinds[t.kind].nullName
-	if h != kinds[t.kind].null {
-		found, err := t.get(h)
-		if err != nil {
-			return err
-		}
-		details.Lock()
-		defer details.Unlock()
-		name = P(found).common().name
-	}
-	*length = out.put(name, mpiMaxObjectName)
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/info"
 )
 
@@ -44,7 +45,7 @@ func newInfo(out *handle, entries ...info.Entry) error {
 
 func checkKey(key string) error {
 	if key == "" || len(key) >= mpiMaxInfoKey {
-		return failf(mpiErrInfoKey, "invalid key: it has %d bytes, and must have 1 to %d", len(key), mpiMaxInfoKey-1)
+		return errclass.InfoKey.Errorf("invalid key: it has %d bytes, and must have 1 to %d", len(key), mpiMaxInfoKey-1)
 	}
 	return nil
 }
@@ -64,7 +65,7 @@ func infoSet(in *info.Info, key, value string) error {
 		return err
 	}
 	if len(value) > mpiMaxInfoVal {
-		return failf(mpiErrInfoValue, "invalid value: it has %d bytes, and the limit is %d", len(value), mpiMaxInfoVal)
+		return errclass.InfoValue.Errorf("invalid value: it has %d bytes, and the limit is %d", len(value), mpiMaxInfoVal)
 	}
 	in.Set(key, value)
 	return nil
@@ -72,7 +73,7 @@ func infoSet(in *info.Info, key, value string) error {
 
 func infoDelete(in *info.Info, key string) error {
 	if !in.Delete(key) {
-		return failf(mpiErrInfoNokey, "the info object has no key %q", key)
+		return errclass.InfoNokey.Errorf("the info object has no key %q", key)
 	}
 	return nil
 }

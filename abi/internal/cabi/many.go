@@ -2,10 +2,11 @@ package cabi
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
+	"github.com/gomca/gomca/internal/objects/base"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -93,8 +94,7 @@ func (b *batch) settleEach(how manner, n int, index func(int) int, all statuses)
 }
 
 func inStatus(err error) error {
-	b, _ := errors.AsType[blamed](err)
-	return b.subject.blame(failf(mpiErrInStatus, "%v", err))
+	return base.Blamed(err).Blame(errclass.InStatus.Errorf("%v", err))
 }
 
 func itself(i int) int { return i }
@@ -109,7 +109,7 @@ func waitall(l requestList, all statuses) error {
 		return b.settleEach(waiting, l.count, itself, all)
 	}
 	if err = core.WaitAll(b.active, nil); err != nil {
-		err = inStatus(b.subject.blame(err))
+		err = inStatus(b.subject.Blame(err))
 	}
 	for i, r := range b.objects {
 		if !r.idle() { // which it is also if listed twice

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -37,9 +38,9 @@ func array[T any](a address, n int) []T {
 func checked[T any](a address, n int) ([]T, error) {
 	switch {
 	case n < 0 || n > math.MaxInt32:
-		return nil, failf(mpiErrCount, "%v: an array cannot have %d entries", core.ErrCount, n)
+		return nil, errclass.Count.Errorf("%v: an array cannot have %d entries", core.ErrCount, n)
 	case n > 0 && a.null():
-		return nil, failf(mpiErrArg, "%v: an array of %d entries is a null pointer", core.ErrArg, n)
+		return nil, errclass.Arg.Errorf("%v: an array of %d entries is a null pointer", core.ErrArg, n)
 	}
 	return array[T](a, n), nil
 }
@@ -64,7 +65,7 @@ func (a address) put(text string, room int) int32 {
 func (a address) offer(text string, room *int32) error {
 	switch {
 	case *room < 0 || *room > 0 && a.null():
-		return failf(mpiErrArg, "%v: the buffer is a null pointer, or its length %d is negative", core.ErrArg, *room)
+		return errclass.Arg.Errorf("%v: the buffer is a null pointer, or its length %d is negative", core.ErrArg, *room)
 	case *room > 0:
 		a.put(text, int(*room))
 	}
@@ -171,7 +172,7 @@ func callback(what string, function address, arguments ...uintptr) error {
 	var words [6]uintptr
 	copy(words[:], arguments)
 	if code := host.Call(uintptr(function), words); code != mpiSuccess {
-		return failf(code, "the program's %s function returned the error %d", what, code)
+		return errclass.Code(code).Errorf("the program's %s function returned the error %d", what, code)
 	}
 	return nil
 }

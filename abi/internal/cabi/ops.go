@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
@@ -65,13 +66,13 @@ func kernelFor(opHandle, typeHandle handle) (*reduce.Op, error) {
 	case t.Size() == 0:
 		return reduce.For(reduce.Sum, reduce.Uint8), nil // any will do for no data
 	case op.kind == 0:
-		return nil, failf(mpiErrOp, "%v: MPI_REPLACE and MPI_NO_OP are only for one-sided communication", core.ErrOp)
+		return nil, errclass.Op.Errorf("%v: MPI_REPLACE and MPI_NO_OP are only for one-sided communication", core.ErrOp)
 	}
 	name := "this derived datatype"
 	if t.Uniform() != nil {
 		name = typeNames[handle(t.Uniform().ID())]
 	}
-	return nil, failf(mpiErrOp, "%v: %v is not defined on %s", core.ErrOp, op.kind, name)
+	return nil, errclass.Op.Errorf("%v: %v is not defined on %s", core.ErrOp, op.kind, name)
 }
 
 // LongDouble is a predefined reduction of long doubles.
@@ -93,7 +94,7 @@ func (op *operation) on(t *dataType) (*reduce.Op, error) {
 		return k.Op, nil
 	}
 	if _, span := t.TrueExtent(); span > max(maxStage, t.Size()) {
-		return nil, failf(mpiErrType, "%v: one item spans %d bytes, which is too much to lay out for the operation", core.ErrType, span)
+		return nil, errclass.Type.Errorf("%v: one item spans %d bytes, which is too much to lay out for the operation", core.ErrType, span)
 	}
 	k := &userKernel{function: op.function, of: t}
 	k.Op = reduce.New(max(t.Size(), 1), op.commutative, k.apply)
@@ -116,7 +117,7 @@ func (k *userKernel) apply(dst, a, b []byte) {
 	// The program may free the datatype while the reduction runs.
 	k.of.inUse.RLock()
 	defer k.of.inUse.RUnlock()
-	if s.datatype = k.of.handle; types.find(s.datatype) != k.of {
+	if s.datatype = handleOf(k.of); types.find(s.datatype) != k.of {
 		s.datatype = types.add(k.of)
 		defer types.remove(s.datatype)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
@@ -14,7 +15,7 @@ func receiveTag(tag int) (int, error) {
 	case tag == mpiAnyTag:
 		return core.AnyTag, nil
 	case tag < 0:
-		return 0, failf(mpiErrTag, "%v %d: tags run from 0 to %d", core.ErrTag, tag, pml.MaxTag)
+		return 0, errclass.Tag.Errorf("%v %d: tags run from 0 to %d", core.ErrTag, tag, pml.MaxTag)
 	}
 	return tag, nil
 }
@@ -63,16 +64,16 @@ func begin(mode pml.Op, d data, rank, tag int, c *communicator, out *handle) err
 		if err != nil {
 			return err
 		}
-		return c.hand(c.p2p.Begin(mode, buf, 1, rank, tag), out)
+		return hand(&c.object, c.p2p.Begin(mode, buf, 1, rank, tag), out)
 	}
 	return nil
 }
 
 // hand gives the program a request, unless that failed before it began.
-func (o *object) hand(r core.Request, out *handle) error {
+func hand(subject *object, r core.Request, out *handle) error {
 	err := r.Refusal()
 	if err == nil {
-		newRequest(out, o).active = r
+		newRequest(out, subject).active = r
 	}
 	return err
 }
@@ -109,7 +110,7 @@ func isendrecv(out data, dest, sendTag int, in data, source, recvTag int, c *com
 	if err := exchange(&x, out, in); err != nil {
 		return err
 	}
-	return c.hand(c.p2p.Isendrecv(&x), r)
+	return hand(&c.object, c.p2p.Isendrecv(&x), r)
 }
 
 func sendrecvReplace(d data, dest, sendTag, source, recvTag int, c *communicator, s *status) error {
@@ -167,16 +168,16 @@ func imrecv(d data, ref, out *handle) error {
 			return err
 		}
 		*ref = mpiMessageNull
-		return (*object)(nil).hand(p.NewComm(0, nil).Begin(pml.Recv, mca.Buffer{}, 1, core.ProcNull, 0), out)
+		return hand(nil, p.NewComm(0, nil).Begin(pml.Recv, mca.Buffer{}, 1, core.ProcNull, 0), out)
 	}
 	m, messageErr := messages.get(*ref)
 	switch {
 	case messageErr != nil:
 		return cmp.Or(err, messageErr)
 	case err != nil:
-		return m.comm.blame(err)
+		return m.comm.Blame(err)
 	}
-	return cmp.Or(messages.free(ref), m.comm.hand(m.Begin(buf, 1), out))
+	return cmp.Or(messages.free(ref), hand(&m.comm.object, m.Begin(buf, 1), out))
 }
 
 func mrecv(d data, ref *handle, s *status) error {

@@ -1,8 +1,11 @@
 package cabi
 
 import (
+	"runtime"
 	"slices"
+	"sync"
 
+	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/objects/datatype"
 	"github.com/gomca/gomca/internal/objects/reduce"
 )
@@ -58,6 +61,16 @@ var basics = []basic{
 	{32, 2, 0, nil, []handle{mpiComplex32}},
 }
 
+// externalSizes has the types that external32 keeps in fewer bytes.
+var externalSizes = map[handle]int{mpiLong: 4, mpiUnsignedLong: 4, mpiWchar: 2}
+
+func (b *basic) format(h handle) datatype.Format {
+	return datatype.Format{
+		Complex: b.parts == 2, ExternalSize: externalSizes[h], Signed: h == mpiLong,
+		X87: b.as == longDouble && runtime.GOARCH == "amd64",
+	}
+}
+
 var pairs = []struct {
 	handle, value, index handle
 	located              func(largest bool) *reduce.Op // nil for long double
@@ -86,7 +99,7 @@ func init() {
 		b := &basics[i]
 		for _, h := range b.handles {
 			basicOf[h] = b
-			defineType(h, datatype.Basic(int(h), b.size, b.size/b.parts), b.ops, func(k reduce.Kind) *reduce.Op { return reduce.For(k, b.as) })
+			defineType(h, datatype.Basic(int(h), b.size, b.size/b.parts).WithFormat(b.format(h)), b.ops, func(k reduce.Kind) *reduce.Op { return reduce.For(k, b.as) })
 		}
 	}
 	for _, p := range pairs {
@@ -101,7 +114,8 @@ func init() {
 
 // defineType takes from C the kernels that inGo does not give.
 func defineType(h handle, inner *datatype.Type, fitting []reduce.Kind, inGo func(reduce.Kind) *reduce.Op) {
-	t := &dataType{Type: inner, object: object{kind: typeKind, handle: h, name: typeNames[h]}, committed: true, dense: isDense(inner), kernels: new(kernels)}
+	t := &dataType{Type: inner, object: base.New(base.Datatype, typeNames[h], nil), committed: true, dense: isDense(inner), kernels: new(kernels)}
+	t.Handle = uintptr(h)
 	for op, kind := range predefinedOps {
 		if !slices.Contains(fitting, kind) {
 			continue
@@ -118,7 +132,7 @@ func defineType(h handle, inner *datatype.Type, fitting []reduce.Kind, inGo func
 func typeGetValueIndex(value, index *dataType, out *handle) error {
 	*out = mpiDatatypeNull
 	for _, p := range pairs {
-		if p.value == value.handle && p.index == index.handle {
+		if p.value == handleOf(value) && p.index == handleOf(index) {
 			*out = p.handle
 		}
 	}
@@ -144,14 +158,16 @@ func typeMatchSize(class, size int, out *handle) error {
 // fortranKind is the call that made one of Fortran's parameterised types.
 type fortranKind struct{ combiner, precision, exponent int }
 
-// fortranTypes needs the lock of details.
-var fortranTypes = map[fortranKind]handle{}
+var (
+	fortranTypes = map[fortranKind]handle{}
+	fortranLock  sync.Mutex
+)
 
-func (k fortranKind) as(base handle, out *handle) error {
-	details.Lock()
-	defer details.Unlock()
+func (k fortranKind) as(like handle, out *handle) error {
+	fortranLock.Lock()
+	defer fortranLock.Unlock()
 	if fortranTypes[k] == 0 {
-		t := wrap(types.find(base).Type)
+		t := wrap(types.find(like).Type)
 		t.fortran, t.committed = k, true
 		fortranTypes[k] = t.publish()
 	}
@@ -184,11 +200,11 @@ func typeCreateF90Real(combiner, precision, exponent int, out *handle) error {
 		if precision > k.precision || exponent > k.exponent {
 			continue
 		}
-		base := k.real
+		like := k.real
 		if combiner == mpiCombinerF90Complex {
-			base = k.complex
+			like = k.complex
 		}
-		return fortranKind{combiner, precision, exponent}.as(base, out)
+		return fortranKind{combiner, precision, exponent}.as(like, out)
 	}
 	return badArgument("no real number has %d digits and exponents up to %d", precision, exponent)
 }

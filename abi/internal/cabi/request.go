@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -65,7 +66,7 @@ func (r *request) describe(got core.Status, err error, s *status) error {
 	if r.general != nil && err == nil {
 		return r.general.describe(s)
 	}
-	return r.subject.blame(s.take(got, err))
+	return r.subject.Blame(s.take(got, err))
 }
 
 // retire follows the wait that used up the operation.
@@ -131,11 +132,11 @@ func start(ref *handle) error {
 	case err != nil:
 		return err
 	case r.persistent == nil:
-		return r.subject.blame(failf(mpiErrRequest, "%v: it is not persistent", core.ErrRequest))
+		return r.subject.Blame(errclass.Request.Errorf("%v: it is not persistent", core.ErrRequest))
 	}
 	started := r.persistent.Start()
 	if err := started.Refusal(); err != nil {
-		return r.subject.blame(err)
+		return r.subject.Blame(err)
 	}
 	r.active = started
 	return nil
@@ -149,7 +150,7 @@ func cancel(ref *handle) error {
 	case r.general != nil:
 		return callback("cancel", r.general.cancel, uintptr(r.general.state), uintptr(truth(r.general.completed.Load())))
 	}
-	return r.subject.blame(r.active.Cancel())
+	return r.subject.Blame(r.active.Cancel())
 }
 
 func requestFree(ref *handle) error {
@@ -162,7 +163,7 @@ func requestFree(ref *handle) error {
 	}
 	switch {
 	case err != nil:
-		return r.subject.blame(err)
+		return r.subject.Blame(err)
 	case r.general != nil && r.general.halves.Add(1) == 1:
 		*ref = mpiRequestNull // MPI_Grequest_complete still needs the handle
 		return nil
@@ -202,7 +203,7 @@ func grequestComplete(h handle) error {
 	}
 	g := r.general
 	if g == nil || g.completed.Swap(true) {
-		return failf(mpiErrRequest, "%v: it is not a generalized request, or is complete", core.ErrRequest)
+		return errclass.Request.Errorf("%v: it is not a generalized request, or is complete", core.ErrRequest)
 	}
 	engine := running.Load().Engine
 	engine.Lock()

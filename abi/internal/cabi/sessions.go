@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/objects/info"
 	"github.com/gomca/gomca/internal/runtime/core"
@@ -19,6 +20,8 @@ type session struct {
 
 var sessions = table[session]{kind: sessionKind}
 
+func sessionSubject(h handle) *object { return subjectIn(&sessions, h) }
+
 // openSessions needs the lock of world. A process can join its job only once, so
 // after its first session it stays until it exits.
 var openSessions struct {
@@ -29,10 +32,10 @@ var openSessions struct {
 // processSets is indexed by comm.Predefined.
 var processSets = []string{comm.World: "mpi://WORLD", comm.Self: "mpi://SELF"}
 
-func sessionInit(h *errhandler, out *handle) (err error) {
+func sessionInit(h *base.Handler, out *handle) (err error) {
 	world.Lock()
 	defer world.Unlock()
-	if err = h.serves(sessionKind); err == nil && openSessions.process == nil {
+	if err = h.Serves(base.Session); err == nil && openSessions.process == nil {
 		openSessions.process, err = Join()
 	}
 	if err != nil {
@@ -40,9 +43,8 @@ func sessionInit(h *errhandler, out *handle) (err error) {
 	}
 	allowThreads()
 	openSessions.count++
-	s := &session{object{kind: sessionKind, handler: h}, room{limit: openSessions.process.NewSendBuffer()}}
-	s.handle = sessions.add(s)
-	*out = s.handle
+	s := &session{base.New(base.Session, "", h), room{limit: openSessions.process.NewSendBuffer()}}
+	*out = publish(&sessions, s)
 	return nil
 }
 
@@ -52,7 +54,7 @@ func sessionFinalize(ref *handle) error {
 		return err
 	}
 	if err := flush(s, nil); err != nil {
-		return s.blame(err)
+		return s.Blame(err)
 	}
 	world.Lock()
 	defer world.Unlock()
@@ -117,19 +119,19 @@ func groupFromSessionPset(s *session, name string, out *handle) error {
 func tagOf(text string) int { return int(crc32.ChecksumIEEE([]byte(text)) & pml.MaxTag) }
 
 // agreeOn makes a communicator of a group, which needs no MPI_Init.
-func agreeOn(g *group, tag string, h *errhandler) (*comm.Comm, error) {
+func agreeOn(g *group, tag string, h *base.Handler) (*comm.Comm, error) {
 	p, err := process()
-	if err = cmp.Or(err, h.serves(commKind)); err != nil {
+	if err = cmp.Or(err, h.Serves(base.Comm)); err != nil {
 		return nil, err
 	}
 	return comm.World.Of(p).CreateGroup(g.Group, tagOf(tag))
 }
 
-func commCreateFromGroup(g *group, tag string, hints *info.Info, h *errhandler, out *handle) error {
+func commCreateFromGroup(g *group, tag string, hints *info.Info, h *base.Handler, out *handle) error {
 	return origin{h, g.session, hints}.yields(out)(agreeOn(g, tag, h))
 }
 
-func intercommCreateFromGroups(g *group, leader int, remote handle, remoteLeader int, tag string, hints *info.Info, h *errhandler, out *handle) error {
+func intercommCreateFromGroups(g *group, leader int, remote handle, remoteLeader int, tag string, hints *info.Info, h *base.Handler, out *handle) error {
 	local, err := agreeOn(g, tag, h)
 	if *out = mpiCommNull; local == nil {
 		return err

@@ -1,6 +1,7 @@
 package cabi
 
 import (
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -38,7 +39,7 @@ func (s *status) clear() {
 
 func (s *status) setError(err error) {
 	if s != nil {
-		s[errorField] = int32(codeOf(err))
+		s[errorField] = int32(errclass.Of(err))
 	}
 }
 
@@ -65,6 +66,11 @@ func statusGet(field int, s *status, out *int32) error {
 
 func statusSet(field int, s *status, value int) error {
 	s[field] = int32(value)
+	return nil
+}
+
+func statusSetCancelled(s *status, cancelled bool) error {
+	s[cancelledField] = truth(cancelled)
 	return nil
 }
 

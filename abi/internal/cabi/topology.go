@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/objects/errclass"
 )
 
 func checkDimensions(n int) error {
 	if n < 0 {
-		return failf(mpiErrDims, "%v: there cannot be %d", comm.ErrDims, n)
+		return errclass.Dims.Errorf("%v: there cannot be %d", comm.ErrDims, n)
 	}
 	return nil
 }
@@ -160,7 +161,7 @@ func graphGet(c *communicator, maxIndex, maxEdges int, index, edges list) error 
 func (c *communicator) withNeighbors(rank int, use func([]int) error) error {
 	return c.with(comm.Graph, func(t *comm.Topology) error {
 		if uint(rank) >= uint(len(t.Nodes)) {
-			return failf(mpiErrRank, "invalid rank %d: the graph has ranks 0 to %d", rank, len(t.Nodes)-1)
+			return errclass.Rank.Errorf("invalid rank %d: the graph has ranks 0 to %d", rank, len(t.Nodes)-1)
 		}
 		return use(t.Nodes[rank])
 	})

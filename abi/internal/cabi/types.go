@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"sync"
 
+	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/objects/datatype"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca"
 )
@@ -31,17 +33,14 @@ func isDense(t *datatype.Type) bool {
 }
 
 func wrap(inner *datatype.Type) *dataType {
-	t := &dataType{Type: inner, object: object{kind: typeKind}, dense: isDense(inner), kernels: new(kernels)}
-	if base := inner.Uniform(); base != nil {
-		t.kernels = types.find(handle(base.ID())).kernels
+	t := &dataType{Type: inner, object: base.New(base.Datatype, "", nil), dense: isDense(inner), kernels: new(kernels)}
+	if uniform := inner.Uniform(); uniform != nil {
+		t.kernels = types.find(handle(uniform.ID())).kernels
 	}
 	return t
 }
 
-func (t *dataType) publish() handle {
-	t.handle = types.add(t)
-	return t.handle
-}
+func (t *dataType) publish() handle { return publish(&types, t) }
 
 // data is the three arguments that give a buffer.
 type data struct {
@@ -74,17 +73,17 @@ func (d data) buffer() (mca.Buffer, error) {
 	return t.buffer(d.at, 0, d.count)
 }
 
-var errNullBuffer = failf(mpiErrBuffer, "%v: it is a null pointer", core.ErrBuffer)
+var errNullBuffer = errclass.Buffer.Errorf("%v: it is a null pointer", core.ErrBuffer)
 
 func (a address) checkNotInPlace() error {
 	if a == mpiInPlace {
-		return failf(mpiErrBuffer, "%v: it cannot be MPI_IN_PLACE", core.ErrBuffer)
+		return errclass.Buffer.Errorf("%v: it cannot be MPI_IN_PLACE", core.ErrBuffer)
 	}
 	return nil
 }
 
 func negativeCount(count int) error {
-	return failf(mpiErrCount, "%v: the count is %d", core.ErrCount, count)
+	return errclass.Count.Errorf("%v: the count is %d", core.ErrCount, count)
 }
 
 // buffer is count items that begin offset bytes from base.
@@ -94,12 +93,12 @@ func (t *dataType) buffer(base address, offset, count int) (mca.Buffer, error) {
 	switch {
 	case err != nil:
 	case !t.committed:
-		err = failf(mpiErrType, "%v: it has not been committed", core.ErrType)
+		err = errclass.Type.Errorf("%v: it has not been committed", core.ErrType)
 	case items.Size == 0:
 	case low.null():
 		err = errNullBuffer
 	case low >= maxCount || items.High-items.Low >= maxCount:
-		err = failf(mpiErrBuffer, "%v: its data would lie outside the address space", core.ErrBuffer)
+		err = errclass.Buffer.Errorf("%v: its data would lie outside the address space", core.ErrBuffer)
 	default:
 		return items.Buffer(array[byte](low, items.High-items.Low)), nil
 	}
@@ -190,7 +189,7 @@ func typeDup(old *dataType, out *handle) error {
 	t := wrap(datatype.Dup(old.Type))
 	t.parts, t.committed = []*dataType{old}, old.committed
 	*out = t.publish()
-	err := old.copyAttributes(&t.object)
+	err := old.CopyAttributes(&t.object)
 	if err != nil {
 		_ = typeFree(out) // the first error stands
 	}
@@ -211,9 +210,9 @@ func typeFree(ref *handle) error {
 	case err != nil:
 		return err
 	case t.fortran.combiner != 0:
-		return failf(mpiErrType, "%v: a predefined one cannot be freed", core.ErrType)
+		return errclass.Type.Errorf("%v: a predefined one cannot be freed", core.ErrType)
 	}
-	if err := t.deleteAttributes(); err != nil {
+	if err := t.DeleteAttributes(); err != nil {
 		return err
 	}
 	t.inUse.Lock()
@@ -258,7 +257,7 @@ func (t *dataType) contents(hasLargeCounts bool) (datatype.Contents, error) {
 	case k.combiner != 0:
 		return datatype.Contents{Combiner: datatype.Combiner(k.combiner), Ints: []int{k.precision, k.exponent}}, nil
 	case t.large && !hasLargeCounts:
-		return datatype.Contents{}, failf(mpiErrType, "%v: it was made with large counts, so use the _c form of this call", core.ErrType)
+		return datatype.Contents{}, errclass.Type.Errorf("%v: it was made with large counts, so use the _c form of this call", core.ErrType)
 	}
 	return t.Contents(t.large), nil
 }
@@ -284,7 +283,7 @@ func typeGetContents(t *dataType, maxInts, maxAddresses, maxCounts, maxParts int
 	case err != nil:
 		return err
 	case c.Combiner == datatype.Named:
-		return failf(mpiErrType, "%v: a named one has no contents", core.ErrType)
+		return errclass.Type.Errorf("%v: a named one has no contents", core.ErrType)
 	case maxInts < len(c.Ints) || maxAddresses < len(c.Addresses) || maxCounts < len(c.Counts) || maxParts < len(t.parts):
 		return badArgument("an array is shorter than MPI_Type_get_envelope says")
 	}
@@ -293,7 +292,8 @@ func typeGetContents(t *dataType, maxInts, maxAddresses, maxCounts, maxParts int
 		return err
 	}
 	for i, part := range t.parts {
-		if handles[i] = part.handle; !part.handle.predefined() && part.fortran.combiner == 0 {
+		handles[i] = handleOf(part)
+		if !handles[i].predefined() && part.fortran.combiner == 0 {
 			twin := wrap(part.Type)
 			twin.parts, twin.large, twin.committed = part.parts, part.large, part.committed
 			handles[i] = twin.publish()

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca"
 )
@@ -40,7 +41,7 @@ func errNotRunning() error {
 	if facts.finalized.Load() != 0 {
 		return core.ErrFinalized
 	}
-	return failf(mpiErrOther, "MPI_Init has not been called")
+	return errclass.Other.Errorf("MPI_Init has not been called")
 }
 
 func process() (*core.Process, error) {
@@ -57,7 +58,7 @@ func initThread(required int, provided *int32) error {
 	defer world.Unlock()
 	switch {
 	case facts.initialized.Load() != 0:
-		return failf(mpiErrOther, "MPI_Init has been called already")
+		return errclass.Other.Errorf("MPI_Init has been called already")
 	case levelNames[required] == "":
 		return badArgument("%d is no level of thread support", required)
 	}
@@ -82,7 +83,7 @@ func finalize() error {
 	for _, h := range []handle{mpiCommSelf, mpiCommWorld} {
 		c, err := comms.get(h)
 		if err == nil {
-			err = c.deleteAttributes()
+			err = c.DeleteAttributes()
 		}
 		if err != nil {
 			return err
@@ -94,7 +95,7 @@ func finalize() error {
 		return err
 	}
 	for _, c := range ending {
-		comms.define(c.handle, nil)
+		comms.define(handleOf(c), nil)
 		*c.place() = place{}
 	}
 	facts.finalized.Store(1)

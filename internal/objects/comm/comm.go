@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/objects/coll"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -23,8 +24,8 @@ const Undefined = -32766
 
 // The classes of error that this package adds to the core's.
 var (
-	ErrGroup   = errors.New("invalid group")
-	ErrDims    = errors.New("invalid dimensions")
+	ErrGroup   = errclass.Group.Errorf("invalid group")
+	ErrDims    = errclass.Dims.Errorf("invalid dimensions")
 	ErrTooMany = errors.New("too many communicators")
 )
 

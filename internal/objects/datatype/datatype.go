@@ -18,6 +18,7 @@ type Type struct {
 	typemap
 	lower, extent int
 	id            int
+	format        Format   // of a basic type
 	members       []member // the types that it holds, in order
 	elements      int
 	uniform       *Type

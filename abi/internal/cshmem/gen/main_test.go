@@ -8,7 +8,7 @@ import (
 
 func TestFilesAreCurrent(t *testing.T) {
 	for name, want := range files() {
-		if got, err := os.ReadFile(filepath.Join("..", library, name)); err != nil || string(got) != want {
+		if got, err := os.ReadFile(filepath.Join("..", abi, name)); err != nil || string(got) != want {
 			t.Errorf("%s is not what the table gives (%v): run go generate ./abi/internal/cshmem", name, err)
 		}
 	}

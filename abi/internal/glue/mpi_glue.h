@@ -1,0 +1,67 @@
+// What the generated MPI functions in ../generated/mpi are made of.
+#pragma once
+
+#include <stddef.h>
+#include <time.h>
+
+#include "../../libmpi/include/mpi.h"
+#include "guest.h"
+
+// Go keeps these up to date, so that the cheapest calls need not enter it.
+// They are cabi.Facts.
+enum { GOMCA_PLACES = 1 << 15 };
+extern struct gomca_facts {
+    int initialized, finalized;
+    MPI_Request sent_request;
+    uint8_t plain_sizes[256];
+    struct gomca_place {
+        MPI_Comm comm;
+        int rank, size;
+    } places[GOMCA_PLACES];
+} gomca_facts;
+
+static inline const struct gomca_place *gomca_place(MPI_Comm comm) {
+    const struct gomca_place *place = &gomca_facts.places[(uintptr_t)comm % GOMCA_PLACES];
+    return comm && place->comm == comm ? place : NULL;
+}
+
+// gomca_plain_size is 0 unless the type is predefined and has no padding.
+static inline int gomca_plain_size(MPI_Datatype type) {
+    uintptr_t i = (uintptr_t)type - (uintptr_t)MPI_DATATYPE_NULL;
+    return i < sizeof gomca_facts.plain_sizes ? gomca_facts.plain_sizes[i] : 0;
+}
+
+// gomca_end_sent ends a wait for a send that ended at once, if nobody wants its status.
+static inline int gomca_end_sent(MPI_Request *request, MPI_Status *status) {
+    if (!request || status || !*request || *request != gomca_facts.sent_request) return 0;
+    *request = MPI_REQUEST_NULL;
+    return 1;
+}
+
+static inline double gomca_seconds(int (*ask)(clockid_t, struct timespec *)) {
+    struct timespec t;
+    ask(CLOCK_MONOTONIC, &t);
+    return t.tv_sec + t.tv_nsec * 1e-9;
+}
+
+// The program's error handler runs after Go has returned, so that it can throw or jump.
+extern GOMCA_THREAD_LOCAL struct gomca_error {
+    uintptr_t handler, object;
+    int code;
+} gomca_error;
+void gomca_handle_later(uintptr_t handler, uintptr_t object, int code);
+void gomca_leave_to_handler(void);
+
+int gomcaEnter(int call, uintptr_t arguments);
+
+static inline int enter(int call, intptr_t *arguments) {
+    gomca_enter();
+    int code = gomcaEnter(call, (uintptr_t)arguments);
+    __builtin_expect(gomca_error.handler, 0) ? gomca_leave_to_handler() : gomca_leave();
+    return code;
+}
+
+#define ALIAS(name) extern __typeof__(PMPI_##name) MPI_##name __attribute__((weak, alias("PMPI_" #name)))
+
+int gomca_call(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f);
+void gomca_reduce_long_double(MPI_Op op, MPI_Datatype type, char *to, const char *a, const char *b, size_t bytes);
