@@ -53,6 +53,10 @@ func (cat *Catalog) Selector(rank, size int) *Selector {
 	}
 }
 
+// ForGroup returns a selection from the same components, for this process as a member
+// of another group than its job. Use it only for frameworks that have been described.
+func (s *Selector) ForGroup(rank, size int) *Selector { return s.catalog.Selector(rank, size) }
+
 // Join gives the rank its place in the job. It describes the plugins of the
 // frameworks that start with the job, and checks the settings; rank 0 prints the
 // warnings.

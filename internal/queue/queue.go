@@ -89,6 +89,15 @@ func (s *Slab[T]) Get(id uint64) *T {
 	return s.items[id]
 }
 
+// All yields the values that are in use.
+func (s *Slab[T]) All(yield func(*T) bool) {
+	for id, item := range s.items {
+		if s.used[id] && !yield(item) {
+			return
+		}
+	}
+}
+
 // Delete frees a number that is in use.
 func (s *Slab[T]) Delete(id uint64) {
 	var zero T

@@ -28,9 +28,14 @@ type Endpoint struct {
 	busy      bool
 	greeted   bool // over some stream
 
-	outgoing queue.FIFO[*transfer] // pulled by the peer, with bytes yet to send
-	lent     queue.FIFO[*transfer] // sent, but still being read
+	outgoing transferQueue // pulled by the peer, with bytes yet to send
+	lent     transferQueue // sent, but still being read
+
+	err   error    // why the peer has failed
+	drops []func() // each stops the reading of one of its links
 }
+
+type transferQueue = queue.FIFO[*transfer]
 
 // waitingFrame is a frame that found no room.
 type waitingFrame struct {
@@ -54,8 +59,14 @@ func (ep *Endpoint) EagerLimit() int {
 	return ep.route.EagerLimit
 }
 
+// Linked reports whether there is a link to the peer.
+func (ep *Endpoint) Linked() bool {
+	_, none := ep.link.(unlinked)
+	return !none
+}
+
 func (ep *Endpoint) adopt(l link, route Route) {
-	if _, first := ep.link.(unlinked); !first {
+	if ep.Linked() || ep.err != nil {
 		return
 	}
 	ep.link, ep.route, ep.dialled = l, route, true
@@ -141,6 +152,9 @@ func (ep *Endpoint) hasBacklog() bool {
 }
 
 func (ep *Endpoint) flush() (work int) {
+	if ep.err != nil {
+		return ep.abandon()
+	}
 	for ep.waiting.Len() > 0 {
 		f := ep.waiting.Front()
 		if f.done == nil {

@@ -59,13 +59,20 @@ func (r *receiver) Receive(kind uint8, word uint64, body []byte) bool {
 	return err == nil
 }
 
-// Ended fails the engine, unless the peer left in good order.
+// Ended fails the peer, unless it left in good order. Nonsense from a peer fails the
+// engine, since that peer may live on, and write where it should not.
 func (r *receiver) Ended(cause error) {
 	switch {
 	case errors.Is(cause, io.EOF):
 	case r.route.Relayed:
 		ring.FailRelay(r.net.engine, fmt.Errorf("the relay of btl/%s to rank %d: %w", r.route.Name, r.from.rank, cause))
+	case errors.Is(cause, mca.ErrProtocol):
+		r.net.engine.Fail(r.lost(cause))
 	default:
-		r.net.engine.Fail(&mca.PeerLost{Rank: r.from.rank, Cause: fmt.Errorf("btl/%s: %w", r.route.Name, cause)})
+		r.net.engine.FailPeer(r.from.rank, r.lost(cause))
 	}
+}
+
+func (r *receiver) lost(cause error) error {
+	return &mca.PeerLost{Rank: r.from.rank, Cause: fmt.Errorf("btl/%s: %w", r.route.Name, cause)}
 }

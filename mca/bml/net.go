@@ -34,7 +34,7 @@ type Config struct {
 	Rank, Size int
 	// Dial asks for a link to a rank, at the first send to one that has none. It is
 	// called with the engine locked and must not block. The answer is a later call
-	// of Attach, or a failure of the engine.
+	// of Attach, or of the engine's FailPeer or Fail.
 	Dial func(rank int)
 	// Beside, if not nil, is another net of the engine, whose rings this one's
 	// streams are not to slow.
@@ -64,6 +64,7 @@ type Net struct {
 	window    []byte
 	streams   *streams // nil until one is attached
 	hasRings  bool     // to other ranks
+	groups    []*ring.Group
 	closers   []func() error
 }
 
@@ -76,6 +77,11 @@ func (n *Net) besideRings() bool { return n != nil && (n.hasRings || n.config.Be
 
 // Serve names the handler. Call it before any link is attached; it needs no lock.
 func (n *Net) Serve(h Handler) { n.handler = h }
+
+// Grow makes room for ranks up to size.
+func (n *Net) Grow(size int) {
+	n.endpoints = append(n.endpoints, make([]*Endpoint, size-len(n.endpoints))...)
+}
 
 // Endpoint returns the way to a rank.
 func (n *Net) Endpoint(rank int) *Endpoint {
@@ -102,11 +108,13 @@ func (n *Net) attachGroup(h *btl.Ring, ranks []int, route Route) error {
 	if err != nil {
 		return fmt.Errorf("btl/%s: %w", route.Name, err)
 	}
+	n.groups = append(n.groups, g)
 	n.closers = append(n.closers, g.Close)
 	for slot, rank := range ranks {
 		if rank >= 0 {
 			ep := n.Endpoint(rank)
 			g.Peer(slot).Receiver = ep.receiver(route)
+			ep.drops = append(ep.drops, g.Peer(slot).Drop)
 			ep.adopt(g.Peer(slot), route)
 			n.hasRings = n.hasRings || rank != n.config.Rank
 		}
@@ -125,6 +133,8 @@ func (n *Net) Attach(rank int, l btl.Link, route Route) error {
 		return errors.Join(n.engine.Err(), l.Close())
 	case rank < 0 || rank >= len(n.endpoints):
 		return errors.Join(fmt.Errorf("btl/%s gave a link to rank %d of %d", route.Name, rank, len(n.endpoints)), l.Close())
+	case n.Endpoint(rank).err != nil:
+		return l.Close()
 	case l.Ring != nil:
 		ranks := []int{rank, rank}
 		ranks[l.Ring.Slot&1], route.Relayed = -1, l.Relayed

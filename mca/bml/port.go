@@ -26,6 +26,7 @@ func (n *Net) attachPort(ep *Endpoint, port btl.Port, route Route) {
 		kind, word := f.Header.Split()
 		return l.receiver.Receive(kind, word, f.Body)
 	}
+	ep.drops = append(ep.drops, func() { l.ended = true })
 	n.engine.Add(l)
 	n.closers = append(n.closers, port.Close)
 	if ep.adopt(l, route); ep.link == l {

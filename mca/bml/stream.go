@@ -100,6 +100,7 @@ func (n *Net) attachStream(ep *Endpoint, file *os.File, route Route) error {
 	}
 	s.out = appendHeader(s.out, kindHello, streamVersion, 0)
 	s.flush()
+	ep.drops = append(ep.drops, s.release)
 	ep.adopt(s, route)
 	return nil
 }

@@ -64,6 +64,7 @@ func (c *observed) Completed() {
 	o, r := c.observer, c.original
 	r.Status = c.Status
 	r.Message = c.Message
+	r.Completion.Err = c.Completion.Err
 	delete(o.posted, r)
 	o.completed(r)
 	c.Buffer = mca.Buffer{}

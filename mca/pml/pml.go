@@ -63,11 +63,28 @@ type Module interface {
 	// for reuse, or does nothing and returns false. It may always return false.
 	TrySend(to Envelope, data []byte) bool
 	// Post begins r. The module owns r and its buffer until it passes
-	// r.Completion to the engine's Complete, which it may do before returning.
+	// r.Completion to the engine's Complete, which it may do before returning,
+	// or to its Abandon, if r alone has failed.
 	Post(r *Request)
 	// Cancel withdraws a posted, unfinished request, if nothing has matched it.
 	// The request completes either way, and Status.Cancelled tells which.
 	Cancel(r *Request)
 	// Close is called when no rank will send again, or when the job has failed.
 	Close() error
+}
+
+// Resilient is a module that can go on when a peer has failed. It reports such a
+// failure to the engine's FailPeer, and not to its Fail.
+type Resilient interface {
+	// PeerFailed is called once for the peer, from inside a poll. The module abandons
+	// every request, now and later, that cannot end without that peer. A message that
+	// has arrived whole can still be received, and a receive from any source waits on.
+	PeerFailed(peer int, cause error)
+}
+
+// Growable is a module that can reach processes beyond its job.
+type Growable interface {
+	// AddPeers is called with the engine locked. The new peers' ranks follow on from
+	// the highest so far. They are this process's own numbers, and mean nothing to another.
+	AddPeers(peers []mca.Peer) error
 }

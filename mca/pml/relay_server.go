@@ -83,6 +83,10 @@ func (s *server) cancel(number uint64, body []byte) error {
 }
 
 func (s *server) finish(op *relay.Operation[Request]) []byte {
+	if err := op.Request.Completion.Err; err != nil {
+		s.env.Engine.Fail(err) // an outcome has no room for an error
+		return nil
+	}
 	s.outcome = [outcomeSize]byte{}
 	encodeOutcome(&s.outcome, &op.Request)
 	return s.outcome[:]

@@ -65,6 +65,7 @@ type Engine struct {
 	failed     chan struct{}
 	stopped    chan struct{}
 	onFail     func(error)
+	peers      peerFailures
 }
 
 // descriptorTurns is how many polls share one look at the descriptors.
@@ -171,7 +172,8 @@ func (e *Engine) Satisfied() bool { return e.goal.done }
 func (e *Engine) Spinning() bool { return e.polling }
 
 // Fail ends every wait, now and later, with err, and stops all polling. The
-// first error stands.
+// first error stands. What concerns only one peer is for [Engine.FailPeer], and
+// one operation for [Engine.Abandon].
 func (e *Engine) Fail(err error) {
 	if e.err != nil {
 		return

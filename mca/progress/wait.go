@@ -11,6 +11,8 @@ type Completion struct {
 	// Then, if set, is told of the completion, and cleared. A goroutine that waits
 	// for the completion uses it too, so set it or wait, not both.
 	Then Listener
+	// Err, once the operation has ended, is why it failed, or nil.
+	Err error
 }
 
 // Listener is told of a completion, with the engine locked and possibly from
@@ -46,8 +48,14 @@ func (e *Engine) Complete(c *Completion) {
 	}
 }
 
-// Wait returns once c is complete, or with the engine's failure. It lets go of
-// the lock meanwhile. One goroutine at a time may wait for a completion.
+// Abandon ends an operation that has failed alone. Nothing may use its buffer any more.
+func (e *Engine) Abandon(c *Completion, cause error) {
+	c.Err = cause
+	e.Complete(c)
+}
+
+// Wait returns once c is complete, or with the engine's failure; the operation's own
+// is c.Err. It lets go of the lock meanwhile. One goroutine at a time may wait for a completion.
 func (e *Engine) Wait(c *Completion) error {
 	if c.done {
 		return nil

@@ -12,8 +12,8 @@ import (
 )
 
 // watched is how many of the following members each one watches for death. A
-// death ends the job, so a few witnesses are enough; and Linux lets only 100
-// nested epoll sets hold one file.
+// few witnesses are enough to end the job, and Linux lets only 100 nested epoll
+// sets hold one file.
 const watched = 8
 
 // Group is a member's view of a group. Its methods and those of its peers need

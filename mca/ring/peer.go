@@ -30,13 +30,14 @@ type Peer struct {
 	hatch
 	writer
 	reader
-	state  *uint64
-	group  *Group
-	slot   int
-	bell   int
-	polled bool
-	shared bool        // it has been sent our arena
-	remote *shm.Remote // its arena
+	state   *uint64
+	group   *Group
+	slot    int
+	bell    int
+	polled  bool
+	dropped bool        // it has failed
+	shared  bool        // it has been sent our arena
+	remote  *shm.Remote // its arena
 }
 
 func (g *Group) newPeer(slot int) *Peer {
@@ -83,7 +84,7 @@ func (p *Peer) violate(format string, args ...any) {
 func (p *Peer) end(cause error) {
 	if p.Receiver != nil {
 		p.Receiver.Ended(cause)
-	} else if !errors.Is(cause, io.EOF) {
+	} else if !errors.Is(cause, io.EOF) && !p.group.engine.SurvivesPeers() { // or else the link that serves it tells
 		p.group.engine.Fail(fmt.Errorf("%w: member %d of a ring: %w", mca.ErrPeerLost, p.slot, cause))
 	}
 }

@@ -144,7 +144,7 @@ func commSplitType(c *communicator, kind, key int, hints *info.Info, out *handle
 	case mpiCommTypeShared:
 		byHost = true
 	case mpiCommTypeHwUnguided:
-		hosts, peers := c.Process().Stack.Hosts, c.Group().Peers()
+		hosts, peers := c.Process().Stack.Procs.Hosts(), c.Group().Peers()
 		if byHost = slices.ContainsFunc(peers, func(p int32) bool { return hosts[p] != hosts[peers[0]] }); byHost && hints != nil {
 			hints.Set("mpi_hw_resource_type", "mpi_shared_memory")
 		}

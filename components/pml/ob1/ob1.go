@@ -50,14 +50,16 @@ const (
 )
 
 type module struct {
-	engine     *progress.Engine
-	net        *bml.Net
-	peers      []peer
-	posted     posted
-	unexpected unexpected
-	probes     []*pml.Request
-	claimed    queue.Slab[*message]
-	unheeded   progress.Completion // for operations whose end nobody awaits
+	engine      *progress.Engine
+	net         *bml.Net
+	peers       []peer
+	anyFailed   bool
+	posted      posted
+	unexpected  unexpected
+	probes      []*pml.Request
+	claimed     queue.Slab[*message]
+	unheeded    progress.Completion // for operations whose end nobody awaits
+	creditShare int                 // what each peer starts with
 }
 
 type peer struct {
@@ -65,13 +67,14 @@ type peer struct {
 	credit   int           // what we may still send eagerly
 	owed     int           // what it has sent eagerly, and we have since passed on
 	receipt  uint64
+	err      error // why it has failed
 }
 
 func open(env pml.Env) (pml.Module, error) {
 	m := &module{engine: env.Engine, net: env.Net, peers: make([]peer, env.Size)}
-	share := max(unexpectedLimit.Get(env.Params.Inherit("pml_ob1"))/env.Size, minCredit)
+	m.creditShare = max(unexpectedLimit.Get(env.Params.Inherit("pml_ob1"))/env.Size, minCredit)
 	for i := range m.peers {
-		m.peers[i].credit = share
+		m.peers[i].credit = m.creditShare
 	}
 	env.Net.Serve(m)
 	return m, nil
@@ -85,6 +88,7 @@ func (*module) Close() error { return nil }
 
 func (m *module) Post(r *pml.Request) {
 	switch {
+	case m.anyFailed && m.refuse(r):
 	case r.Op == pml.Recv || r.Op == pml.Claim:
 		if msg := m.unexpected.find(r.Envelope); msg != nil {
 			m.unexpected.remove(msg)
@@ -102,8 +106,13 @@ func (m *module) Post(r *pml.Request) {
 }
 
 func (m *module) Cancel(r *pml.Request) {
-	if (r.Op == pml.Recv || r.Op == pml.Claim) && m.posted.remove(r) || r.Op == pml.Probe && m.dropProbe(r) {
+	if m.withdraw(r) {
 		r.Status.Cancelled = true
 		m.engine.Complete(&r.Completion)
 	}
+}
+
+// withdraw takes a request out of its queue, and reports whether it was still there.
+func (m *module) withdraw(r *pml.Request) bool {
+	return (r.Op == pml.Recv || r.Op == pml.Claim) && m.posted.remove(r) || r.Op == pml.Probe && m.dropProbe(r)
 }

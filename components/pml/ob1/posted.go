@@ -94,6 +94,22 @@ func (q *posted) removeIndexed(place int, n *node[receive]) *pml.Request {
 	return r
 }
 
+// all yields every receive, in no order.
+func (q *posted) all(yield func(*pml.Request) bool) {
+	for _, r := range q.fresh[q.oldest:] {
+		if !yield(r) {
+			return
+		}
+	}
+	for _, b := range q.index.buckets {
+		for n := b.first; n != nil; n = b.after(n) {
+			if !yield(n.value.request) {
+				return
+			}
+		}
+	}
+}
+
 // remove withdraws a receive, and reports whether it was still waiting.
 func (q *posted) remove(r *pml.Request) bool {
 	for ; q.oldest < len(q.fresh); q.oldest++ {

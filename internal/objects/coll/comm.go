@@ -68,7 +68,7 @@ type pending struct {
 // for nothing else. New does not communicate.
 func New(p *core.Process, context uint32, rank int, peers []int32) *Comm {
 	tuning.once.Do(func() { tuning.Tuning = collparams.Read(p.Settings) })
-	c := newComm(scope{process: p, tuning: &tuning.Tuning, hostOf: p.Stack.Hosts, context: context}, rank, peers)
+	c := newComm(scope{process: p, tuning: &tuning.Tuning, hostOf: p.Stack.Procs.Hosts(), context: context}, rank, peers)
 	c.weight = weightOf(peers[rank], peers)
 	p.Engine.Lock()
 	defer p.Engine.Unlock()

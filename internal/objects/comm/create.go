@@ -37,7 +37,7 @@ func (c *Comm) SplitByHost(join bool, key int) (*Comm, error) {
 	}
 	color := Undefined
 	if join {
-		color = c.process.Stack.Hosts[c.process.Rank()]
+		color = c.process.Stack.Procs.Hosts()[c.process.Rank()]
 	}
 	return c.Split(color, key)
 }

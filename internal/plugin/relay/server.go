@@ -86,6 +86,9 @@ func (op *Operation[R]) Eager() bool { return op.eager }
 func (op *Operation[R]) Completed() {
 	s := op.server
 	outcome := s.finish(op)
+	if s.channel.engine.Err() != nil {
+		return // the rank hears of that instead
+	}
 	if op.eager {
 		s.Repay(len(op.data))
 		s.spare.Put(op)

@@ -22,7 +22,7 @@ type Comm struct {
 	pml        pml.Module
 	process    *Process
 	context    uint32
-	peers      []int32         // the rank in the job of each rank here
+	peers      []int32         // the peer of each rank here
 	ranks      map[int32]int32 // the inverse, made on first use
 	freed      bool
 	operations int // that have not been released
@@ -30,7 +30,7 @@ type Comm struct {
 	shared     *SendBuffer // a session's, if any
 }
 
-// NewComm returns a communicator whose rank i is rank peers[i] of the job. All
+// NewComm returns a communicator whose rank i is peers[i] in the table of processes. All
 // of them must use the same context, and for nothing else.
 func (p *Process) NewComm(context uint32, peers []int32) *Comm {
 	return &Comm{engine: p.Engine, pml: p.pml, process: p, context: context, peers: peers}

@@ -48,8 +48,8 @@ type monitor struct {
 	finalizing bool // and it is the last, so that the program will send nothing more
 
 	peers      map[int32]peerState // those that have been asked
-	unanswered int
-	questions  []question // that this rank has yet to answer
+	unanswered map[int32]int       // how many questions each has yet to answer
+	questions  []question          // that this rank has yet to answer
 	blocked    map[sighting]int
 }
 
@@ -58,7 +58,7 @@ type peerState uint8
 const (
 	unasked peerState = iota
 	asked
-	finalizing
+	finalizing // or failed
 )
 
 // question is a tagAsk or a tagAskSend. The envelope's peer has asked it.
@@ -68,7 +68,7 @@ type question struct {
 }
 
 func newMonitor(p *Process) *monitor {
-	return &monitor{process: p, wake: make(chan struct{}, 1), peers: map[int32]peerState{}}
+	return &monitor{process: p, wake: make(chan struct{}, 1), peers: map[int32]peerState{}, unanswered: map[int32]int{}}
 }
 
 // setLeaving takes the lock itself.
@@ -76,6 +76,11 @@ func (m *monitor) setLeaving(leaving, finalizing bool) {
 	m.process.Engine.Lock()
 	defer m.process.Engine.Unlock()
 	m.leaving, m.finalizing = leaving, finalizing
+	if finalizing {
+		// No barrier of the launcher's takes in the processes of other jobs. They get
+		// this question before this rank's answer, and so answer it before they leave.
+		m.askAll(m.process.Stack.Connected())
+	}
 }
 
 // hurry has the monitor look often for a while. It needs no lock.
@@ -99,6 +104,9 @@ func (m *monitor) run() {
 		case <-time.After(interval):
 		}
 		engine.Lock()
+		if net := m.process.Stack.Net; net != nil && engine.SurvivesPeers() {
+			net.CheckPeers()
+		}
 		err := m.exchange()
 		began := time.Now()
 		if err == nil && !m.leaving {
@@ -124,8 +132,7 @@ func (m *monitor) exchange() error {
 			break
 		}
 		if got.Tag == tagFinalizing {
-			m.peers[got.Peer] = finalizing
-			m.unanswered--
+			m.answered(got.Peer)
 			continue
 		}
 		about := pml.Envelope{Context: binary.LittleEndian.Uint32(body), Peer: got.Peer, Tag: int32(binary.LittleEndian.Uint32(body[4:]))}
@@ -141,11 +148,25 @@ func (m *monitor) exchange() error {
 	return nil
 }
 
+func (m *monitor) answered(peer int32) {
+	m.peers[peer] = finalizing
+	m.unanswered[peer]--
+	if m.unanswered[peer] <= 0 {
+		delete(m.unanswered, peer)
+	}
+}
+
+// peerFailed takes a failure for the answer to every question.
+func (m *monitor) peerFailed(peer int, _ error) {
+	m.peers[int32(peer)] = finalizing
+	delete(m.unanswered, int32(peer))
+}
+
 // answer ends the job if the question is about a send that nothing here has matched.
 // Only this rank can tell that from one that is merely slow.
 func (m *monitor) answer(q question) error {
 	p := m.process
-	if q.send {
+	if q.send && p.Engine.PeerErr(int(q.Peer)) == nil {
 		probe := &pml.Request{Op: pml.TryProbe, Envelope: q.Envelope}
 		if err := p.runOwn(probe); err != nil {
 			return err
@@ -168,7 +189,7 @@ func (m *monitor) send(peer, tag int32, body []byte) {
 func (m *monitor) ask(peer int32) {
 	if m.peers[peer] == unasked {
 		m.peers[peer] = asked
-		m.unanswered++
+		m.unanswered[peer]++
 		m.send(peer, tagAsk, nil)
 	}
 }
@@ -180,18 +201,21 @@ func (m *monitor) askAll(peers []int32) {
 }
 
 func (m *monitor) askAboutSend(to pml.Envelope) {
+	if m.process.Engine.PeerErr(int(to.Peer)) != nil {
+		return
+	}
 	body := binary.LittleEndian.AppendUint32(nil, to.Context)
-	m.unanswered++
+	m.unanswered[to.Peer]++
 	m.send(to.Peer, tagAskSend, binary.LittleEndian.AppendUint32(body, uint32(to.Tag)))
 }
 
 // awaitAnswers is for when every rank is in Finalize. It leaves none of the
 // monitor's messages on its way.
 func (m *monitor) awaitAnswers() error {
-	if m.unanswered > 0 {
+	if len(m.unanswered) > 0 {
 		m.hurry()
 	}
-	return m.process.Engine.WaitUntil(progress.When(func() bool { return m.unanswered == 0 }))
+	return m.process.Engine.WaitUntil(progress.When(func() bool { return len(m.unanswered) == 0 }))
 }
 
 // allFinalizing reports whether every one of peers but this rank is known to be in

@@ -129,7 +129,7 @@ func (c *Comm) begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) *operatio
 	if c.direct(rank, tag) {
 		op.Envelope = c.address(rank, tag)
 	} else {
-		op.Envelope, op.err = c.envelope(kind, rank, tag)
+		op.Envelope, op.Completion.Err = c.envelope(kind, rank, tag)
 	}
 	c.post(op)
 	return op
@@ -139,7 +139,7 @@ func (c *Comm) post(op *operation) {
 	if c.process.newest != nil {
 		c.process.loosen()
 	}
-	if op.err != nil || op.Envelope.Peer == ProcNull {
+	if op.Completion.Err != nil || op.Envelope.Peer == ProcNull {
 		c.engine.Complete(&op.Completion)
 		return
 	}

@@ -40,7 +40,7 @@ func (c *Comm) Probe(ctx context.Context, kind pml.Op, source, tag int, m *Messa
 		m.status = Status{Source: c.rankOf(got.Peer), Tag: int(got.Tag), Count: got.Size}
 		m.envelope.Peer, m.envelope.Tag = got.Peer, got.Tag
 	}
-	found, err = got.Matched || m.status.Source == ProcNull, op.err
+	found, err = got.Matched || m.status.Source == ProcNull, op.Completion.Err
 	m.claimed = found && (kind == pml.Claim || kind == pml.TryClaim)
 	op.release()
 	switch {
@@ -108,7 +108,7 @@ func (m *Message) Begin(buf mca.Buffer, unit int) Request {
 	}
 	m.claimed = false
 	op := c.newOperation()
-	op.Op, op.Envelope, op.Message, op.Buffer, op.unit, op.err = pml.RecvClaimed, m.envelope, m.id, buf, unit, c.process.Err()
+	op.Op, op.Envelope, op.Message, op.Buffer, op.unit, op.Completion.Err = pml.RecvClaimed, m.envelope, m.id, buf, unit, c.process.Err()
 	c.post(op)
 	return op.handle()
 }
@@ -133,10 +133,14 @@ func (p *Process) takeMessage(context uint32, into []byte) (pml.Status, error) {
 		return pml.Status{}, err
 	}
 	from := pml.Envelope{Context: context, Peer: claim.Status.Peer, Tag: claim.Status.Tag}
-	if err := p.runOwn(&pml.Request{Op: pml.RecvClaimed, Envelope: from, Message: claim.Message, Buffer: mca.Buffer{Bytes: into}}); err != nil {
-		return pml.Status{}, err
+	err := p.runOwn(&pml.Request{Op: pml.RecvClaimed, Envelope: from, Message: claim.Message, Buffer: mca.Buffer{Bytes: into}})
+	switch {
+	case err == nil:
+		return claim.Status, nil
+	case p.Engine.PeerErr(int(from.Peer)) != nil:
+		return p.takeMessage(context, into) // this one has gone with its sender
 	}
-	return claim.Status, nil
+	return pml.Status{}, err
 }
 
 // runOwn posts a request of the library's own, and waits for it. It is no
@@ -149,5 +153,8 @@ func (p *Process) runOwn(r *pml.Request) error {
 		return err
 	}
 	p.Stack.PML.Post(r)
-	return failure(p.Engine.Wait(&r.Completion))
+	if err := p.Engine.Wait(&r.Completion); err != nil {
+		return failure(err)
+	}
+	return r.Completion.Err
 }

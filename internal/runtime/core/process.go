@@ -92,7 +92,7 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 	}
 	p.hostCPUs = cpus.OnHost()
 	if !p.launcher.Supervised() {
-		if p.neighbours, err = neighbours.Start(p.launcher, p.Settings, p.Fail); err != nil {
+		if p.neighbours, err = neighbours.Start(p.launcher, p.Settings, p.neighbourLost); err != nil {
 			return err
 		}
 		p.hostCPUs = p.neighbours.CPUs
@@ -141,8 +141,9 @@ func (p *Process) AllowForRelays(relays int) {
 }
 
 func (p *Process) ranksOnHost() (n int) {
-	for _, host := range p.Stack.Hosts {
-		if host == p.Stack.Hosts[p.Rank()] {
+	hosts := p.Stack.Procs.Hosts()
+	for _, host := range hosts {
+		if host == hosts[p.Rank()] {
 			n++
 		}
 	}

@@ -45,7 +45,6 @@ type operation struct {
 	pml.Request
 	comm  *Comm // nil unless it is a message's, and in use
 	unit  int
-	err   error
 	half  *operation // the receive of an unfinished Isendrecv
 	older *operation // in the list from Process.newest
 }
@@ -82,14 +81,18 @@ func (p *Process) sentOperation() *operation {
 func (op *operation) handle() Request { return Request{op, op.generation} }
 
 // Failed returns a request that has ended with err.
-func Failed(err error) Request { return Request{op: &operation{err: err}} }
+func Failed(err error) Request {
+	op := new(operation)
+	op.Completion.Err = err
+	return Request{op: op}
+}
 
 // Refusal is the error of a request that [Failed] made, and otherwise nil.
 func (r Request) Refusal() error {
 	if r.op == nil || r.op.process != nil {
 		return nil
 	}
-	return r.op.err
+	return r.op.Completion.Err
 }
 
 // await waits for the operation, and ends it.
@@ -105,21 +108,21 @@ func (op *operation) await() (Status, error) {
 }
 
 func (op *operation) outcome() (Status, error) {
-	if op.err == nil && op.Status.Matched {
+	if op.Completion.Err == nil && op.Status.Matched {
 		return op.received()
 	}
 	if op.outranWithdrawal() {
 		return op.received()
 	}
-	return op.unmatched(), op.err
+	return op.unmatched(), op.Completion.Err
 }
 
 // unmatched is the status of an operation that found no message.
 func (op *operation) unmatched() Status {
-	if op.err == nil && !op.Op.Sends() && op.Envelope.Peer == ProcNull {
+	if op.Completion.Err == nil && !op.Op.Sends() && op.Envelope.Peer == ProcNull {
 		return Status{Source: ProcNull, Tag: AnyTag}
 	}
-	return Status{Source: AnySource, Tag: AnyTag, Cancelled: op.Status.Cancelled && op.err == nil}
+	return Status{Source: AnySource, Tag: AnyTag, Cancelled: op.Status.Cancelled && op.Completion.Err == nil}
 }
 
 func (op *operation) wait() error {
@@ -135,7 +138,7 @@ func (op *operation) wait() error {
 // flawless reports, cheaply, that the operation has ended without an error. It
 // may say false of one that has.
 func (op *operation) flawless() bool {
-	return op.sent || op.Completion.Done() && op.err == nil && !op.awaited &&
+	return op.sent || op.Completion.Done() && op.Completion.Err == nil && !op.awaited &&
 		op.Buffer.Layout == nil && (op.Op.Sends() || op.Status.Size == len(op.Buffer.Bytes))
 }
 
@@ -171,7 +174,6 @@ func (op *operation) release() {
 	// One statement each: a multiple assignment would copy through the stack.
 	op.Completion = progress.Completion{}
 	op.Status = pml.Status{}
-	op.err = nil
 	op.comm = nil
 	if !op.Persistent {
 		op.Buffer = mca.Buffer{}
@@ -215,7 +217,7 @@ func (r Request) Wait() (Status, error) {
 		return emptyStatus, nil
 	}
 	if r.op.process == nil {
-		return emptyStatus, r.op.err
+		return emptyStatus, r.op.Completion.Err
 	}
 	engine := r.op.process.Engine
 	engine.Lock()

@@ -103,7 +103,7 @@ func (j *joint) Completed() {
 			return
 		}
 	}
-	j.whole.Status, j.whole.err = j.recv.Status, cmp.Or(j.recv.err, j.send.err)
+	j.whole.Status, j.whole.Completion.Err = j.recv.Status, cmp.Or(j.recv.Completion.Err, j.send.Completion.Err)
 	j.whole.half = nil
 	j.send.release()
 	j.recv.release()

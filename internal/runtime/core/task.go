@@ -20,7 +20,7 @@ func (t Task) Request() Request { return t.op.handle() }
 
 // End completes the task, once, with the error that its waiter is to get.
 func (t Task) End(err error) {
-	t.op.err = err
+	t.op.Completion.Err = err
 	t.op.process.Engine.Complete(&t.op.Completion)
 }
 

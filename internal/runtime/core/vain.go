@@ -61,6 +61,8 @@ func (l *look) atSources() {
 func (l *look) judgeItem(item inquiry.Item) error {
 	p := l.process
 	switch {
+	case item.Kind == inquiry.Collective && p.Engine.PeerErr(item.Peer) != nil:
+		return p.Engine.PeerErr(item.Peer)
 	case item.Kind == inquiry.Collective && item.Peer != inquiry.Any && l.allFinalizing([]int32{int32(item.Peer)}):
 		return fmt.Errorf("rank %d waits in %s on %s for rank %d, which has called Finalize: every rank must make the same collective calls",
 			p.Rank(), item.Name, item.Comm, item.Peer)
@@ -145,7 +147,7 @@ func (*withdrawal) Is(target error) bool { return target == ErrFinalized }
 
 // withdraw fails a receive or a probe, unless its message has begun to arrive.
 func (op *operation) withdraw() {
-	op.err = &withdrawal{op.item()}
+	op.Completion.Err = &withdrawal{op.item()}
 	op.cancel()
 }
 
@@ -155,9 +157,9 @@ func (op *operation) outranWithdrawal() bool {
 	if !op.Status.Matched {
 		return false
 	}
-	_, withdrawn := errors.AsType[*withdrawal](op.err)
+	_, withdrawn := errors.AsType[*withdrawal](op.Completion.Err)
 	if withdrawn {
-		op.err = nil
+		op.Completion.Err = nil
 	}
 	return withdrawn
 }

@@ -3,6 +3,7 @@ package stack
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/internal/runtime/frameworks"
+	"github.com/gomca/gomca/internal/runtime/procs"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/registry"
@@ -123,19 +125,17 @@ func (st *Stack) decodeCards(gathered [][]byte) (cards, error) {
 	return all, nil
 }
 
-// hosts numbers the hosts in the order of their lowest ranks.
-func (all cards) hosts() []int {
-	numbers := map[string]int{}
-	hosts := make([]int, len(all))
+// addTo adds the ranks to a table. The job's name comes from its secret, which is random.
+func (all cards) addTo(table *procs.Table) {
+	digest := sha256.Sum256(append([]byte("job name"), all[0].Secret...))
+	job := hex.EncodeToString(digest[:12])
 	for rank, card := range all {
-		number, known := numbers[string(card.Host)]
-		if !known {
-			number = len(numbers)
-			numbers[string(card.Host)] = number
-		}
-		hosts[rank] = number
+		table.Add(procs.Proc{Name: procs.Name{Job: job, Rank: rank}, Host: string(card.Host)})
 	}
-	return hosts
+}
+
+func (all cards) spansHosts() bool {
+	return slices.ContainsFunc(all, func(c *wire.Card) bool { return !slices.Equal(c.Host, all[0].Host) })
 }
 
 // offer returns what a rank published for c, or nil if it has not opened c.
@@ -190,7 +190,7 @@ func (all cards) needRest() bool {
 	if !slices.ContainsFunc(all, (*wire.Card).GetMore) {
 		return false
 	}
-	return slices.Max(all.hosts()) > 0 || all.dissenter(frameworks.BTL) >= 0
+	return all.spansHosts() || all.dissenter(frameworks.BTL) >= 0
 }
 
 // peers returns the ranks that have c open, as c's module on rank me sees them.

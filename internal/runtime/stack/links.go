@@ -35,15 +35,15 @@ func (r *router) user(lane btl.Lane) linkUser {
 
 func (r *router) setUser(lane btl.Lane, user linkUser) { r.users.Store(lane, user) }
 
-// newNet returns a net whose links are made on a lane. If the rank has a net
+// newNet returns a net that asks dial for its links. If the rank has a net
 // already, that is beside.
-func (r *router) newNet(lane btl.Lane, beside *bml.Net) *bml.Net {
+func (r *router) newNet(dial func(rank int), beside *bml.Net) *bml.Net {
 	return bml.New(bml.Config{
 		Engine: r.Engine,
 		Arena:  r.Selector.Plugins().Arena(),
 		Rank:   r.Rank,
 		Size:   r.Size,
-		Dial:   r.dialer(lane),
+		Dial:   dial,
 		Beside: beside,
 	})
 }
@@ -112,22 +112,36 @@ func (r *router) dialer(lane btl.Lane) func(rank int) {
 		go func() {
 			select {
 			case <-r.canDial:
-				r.fail(r.dial(lane, rank))
+				r.dial(lane, rank)
 			case <-r.life.Done():
 			}
 		}()
 	}
 }
 
-func (r *router) dial(lane btl.Lane, rank int) error {
+// dial fails the peer if that cannot be reached, and the engine for any other fault.
+func (r *router) dial(lane btl.Lane, rank int) {
 	t := r.routes[rank]
 	peer, _ := t.peer(rank)
 	link, err := t.Module.Dial(r.life, peer, lane)
-	if err != nil {
-		return errkey.Connect.Errorf("rank %d cannot connect to rank %d: %s: %w", r.Rank, rank, t, err)
+	if err == nil {
+		r.fail(r.attach(t, lane, rank, link))
+		return
 	}
-	return r.attach(t, lane, rank, link)
+	err = errkey.Connect.Errorf("rank %d cannot connect to rank %d: %s: %w", r.Rank, rank, t, err)
+	if errors.Is(err, mca.ErrPlugin) || r.life.Err() != nil {
+		r.fail(err)
+		return
+	}
+	r.Engine.Lock()
+	defer r.Engine.Unlock()
+	r.lost(rank, unreachable{err})
 }
+
+// unreachable is a failed dial, which to those who need the peer is its loss.
+type unreachable struct{ error }
+
+func (u unreachable) Unwrap() []error { return []error{u.error, mca.ErrPeerLost} }
 
 func (r *router) accept(t *transport) {
 	for r.life.Err() == nil {

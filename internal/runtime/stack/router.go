@@ -22,6 +22,8 @@ type router struct {
 	transports []*transport
 	routes     []*transport // by rank; nil until route has run
 	users      sync.Map     // the linkUser of each btl.Lane
+	// lost is told, with the engine locked, of a rank that could not be dialled.
+	lost func(rank int, cause error)
 
 	life    context.Context // ends when the stack closes
 	stop    context.CancelFunc
@@ -29,7 +31,7 @@ type router struct {
 }
 
 func newRouter(config Config) *router {
-	r := &router{Config: config, canDial: make(chan struct{})}
+	r := &router{Config: config, canDial: make(chan struct{}), lost: config.Engine.FailPeer}
 	r.life, r.stop = context.WithCancel(context.Background())
 	return r
 }

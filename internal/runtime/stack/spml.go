@@ -38,6 +38,9 @@ func (st *Stack) StartSPML(ctx context.Context, own spml.Segment) (*Segments, er
 		return nil, err
 	}
 	st.spml = chosen.Component
+	st.Engine.Lock()
+	st.Engine.OnPeerFailure(func(_ int, cause error) { st.Engine.Fail(cause) }) // OpenSHMEM cannot outlive a PE
+	st.Engine.Unlock()
 	segments := &Segments{Mapped: make([][]byte, st.Size), Registered: chosen.Relays}
 	err = st.whileHealthy(ctx, func(ctx context.Context) error {
 		if chosen.Relays {
@@ -81,7 +84,7 @@ func (st *Stack) startCarrier(ctx context.Context, o openedSPML, segments *Segme
 // it. The other ranks are reached over btls.
 func (st *Stack) startMapped(ctx context.Context, o openedSPML, own spml.Segment, segments *Segments) error {
 	// The lane needs its user before the exchange, after which a peer may dial.
-	st.spmlNet = st.router.newNet(btl.LaneSPML, st.Net)
+	st.spmlNet = st.router.newNet(st.router.dialer(btl.LaneSPML), st.Net)
 	carrier := frames.New(st.Engine, st.spmlNet, st.Size, own.Bytes)
 	st.router.setUser(btl.LaneSPML, st.spmlNet)
 	if err := st.Agree(frameworks.SPML); err != nil {

@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/gomca/gomca/internal/runtime/frameworks"
+	"github.com/gomca/gomca/internal/runtime/procs"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
@@ -35,9 +37,9 @@ type Stack struct {
 	Config
 	PML    pml.Module
 	Net    *bml.Net // nil unless the pml is linked and uses btls
-	Hosts  []int    // for each rank, the number of its host, from 0
-	Secret []byte   // random, and the same on every rank
-	Relays int      // this rank's plugin processes that stay on the data path
+	Procs  procs.Table
+	Secret []byte // random, and the same on every rank
+	Relays int    // this rank's plugin processes that stay on the data path
 
 	pml     registry.Opened[pml.Module]
 	spml    *registry.Component // nil until one is selected
@@ -46,6 +48,10 @@ type Stack struct {
 
 	identity identity
 	cards    cards // of the last exchange; dropped once start-up is over
+
+	connecting sync.Mutex
+	groups     []*Stack       // the btls of each Connect
+	origins    map[int]origin // by peer; it needs the engine locked
 }
 
 // Start selects and starts this rank's components, together with every other
@@ -58,13 +64,15 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 	}
 	st.Selector.Report()
 	st.PML = st.pml.Module
-	st.Hosts = st.cards.hosts()
+	st.cards.addTo(&st.Procs)
 	st.Relays = st.Selector.Relays()
 	st.cards = nil // most of a rank's memory in a large job; a later selection exchanges them anew
 	return st, nil
 }
 
-func newStack(config Config) *Stack { return &Stack{Config: config, router: newRouter(config)} }
+func newStack(config Config) *Stack {
+	return &Stack{Config: config, router: newRouter(config), origins: map[int]origin{}}
+}
 
 func (st *Stack) join(ctx context.Context) error {
 	if err := st.Selector.Join(st.Rank, st.Size); err != nil {
@@ -131,7 +139,7 @@ func (st *Stack) choosePML() error {
 	chosen, err := registry.OpenBest(st.Selector, frameworks.PML, func(c pml.Component, env mca.Env) (pml.Module, error) {
 		net = nil
 		if c.UsesBTL {
-			net = st.router.newNet(btl.LanePML, nil)
+			net = st.router.newNet(st.dialPeer, nil)
 		}
 		return c.Open(pml.Env{Env: env, Engine: st.Engine, Net: net})
 	})
@@ -220,6 +228,9 @@ func (st *Stack) StoppedPlugins() []string { return st.Selector.Plugins().Stoppe
 // Close the engine afterwards.
 func (st *Stack) Close() error {
 	st.router.stop()
+	for _, g := range st.groups {
+		g.router.stop()
+	}
 	var err error
 	for _, f := range slices.Backward(registry.Frameworks()) {
 		if f != frameworks.BTL && f.Scope != registry.PerProcess {
@@ -231,15 +242,20 @@ func (st *Stack) Close() error {
 			err = errors.Join(err, net.Close())
 		}
 	}
-	err = errors.Join(err, st.Selector.Close(frameworks.BTL))
+	for _, g := range append(st.groups, st) {
+		err = errors.Join(err, g.Selector.Close(frameworks.BTL))
+	}
 	st.Selector.Plugins().StopUnused()
 	return err
 }
 
-// MessageTransport names the component that carries messages to a rank. The engine
-// may be locked.
-func (st *Stack) MessageTransport(rank int) string {
-	return st.router.carrier(btl.LanePML, rank, st.pml.Component)
+// MessageTransport names the component that carries messages to a peer. It needs the
+// engine locked.
+func (st *Stack) MessageTransport(peer int) string {
+	if o, foreign := st.origins[peer]; foreign {
+		return o.router.carrier(btl.LanePML, o.member, st.pml.Component)
+	}
+	return st.router.carrier(btl.LanePML, peer, st.pml.Component)
 }
 
 // OneSidedTransport is the same for one-sided operations on a rank that is not mapped.
