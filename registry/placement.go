@@ -32,12 +32,18 @@ func (c *Component) place(settings params.Settings) {
 		c.use(c.plugin, PathRelay, settings)
 	case usePlugin:
 		c.use(c.plugin, PathHandover, settings)
-	case c.Linked && c.Placement != placePlugin:
+	case c.Linked && (c.Placement != placePlugin || c.hasOnlyLinkedForm()):
 		c.use(c.linked, PathLinked, settings)
 	default:
 		c.active = nil
 		c.DataPath = ""
 	}
+}
+
+// hasOnlyLinkedForm reports that c serves the process itself and has no plugin, so that
+// a request for every component as a plugin cannot mean it.
+func (c *Component) hasOnlyLinkedForm() bool {
+	return c.framework.Scope == PerProcess && c.Path == "" && !placement.IsSet(c.values)
 }
 
 // whyAbsent explains why no copy of c can run.

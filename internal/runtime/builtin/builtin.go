@@ -9,6 +9,7 @@ import (
 	"github.com/gomca/gomca/components/btl/tcp"
 	"github.com/gomca/gomca/components/pml/ob1"
 	"github.com/gomca/gomca/components/spml/direct"
+	"github.com/gomca/gomca/internal/runtime/builtin/bootstraps"
 	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/builtin/plm"
@@ -22,6 +23,8 @@ import (
 func Linked() registry.Linked {
 	return registry.Linked{
 		Components: append(mca.Linked(),
+			bootstraps.PMI1,
+			bootstraps.Singleton,
 			self.Component,
 			sm.Component,
 			tcp.Component,

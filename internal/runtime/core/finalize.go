@@ -33,7 +33,7 @@ func (p *Process) Finalize() error {
 	close(p.finalized)
 	// A link that is still being made breaks when its other end closes, so none
 	// closes until every rank has stopped taking that for a death.
-	return errors.Join(p.launcher.Barrier(), p.Stack.Close(), p.Engine.Close(), p.neighbours.Close(), p.launcher.Finalize())
+	return errors.Join(p.launcher.Barrier(), p.Stack.Close(), p.Engine.Close(), p.neighbours.Close(), p.launcher.Close())
 }
 
 func (p *Process) beginFinalize() error {

@@ -11,7 +11,7 @@ import (
 )
 
 // SurvivePeers changes what the death of a peer means. By default it ends the job.
-// From now on it fails the requests that need that peer, with a [mca.PeerLost], and
+// From now on it fails the requests that need that peer, with [mca.ErrPeerLost], and
 // leaves the rest alone. The launcher, too, must let the job go on.
 func (p *Process) SurvivePeers() error {
 	module, ok := p.Stack.PML.(pml.Resilient)

@@ -13,13 +13,12 @@ import (
 	"weak"
 
 	"github.com/gomca/gomca/internal/cpus"
-	"github.com/gomca/gomca/internal/runtime/builtin"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/inquiry"
 	"github.com/gomca/gomca/internal/runtime/neighbours"
-	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bootstrap"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
@@ -43,7 +42,7 @@ type Process struct {
 	sendBuffer SendBuffer
 	spareWatch *watch
 	freed      map[*operation]bool // unfinished, and nobody will wait for them
-	launcher   *pmi.Client
+	launcher   *launcher
 	neighbours *neighbours.Watch // nil under mcarun
 	hostCPUs   int
 	finalized  chan struct{}
@@ -68,31 +67,35 @@ type Process struct {
 // the job cannot start it is aborted, since the other ranks would wait for this
 // one; an error is returned only when there is nobody to tell.
 func Init(commandLine []params.Setting) (*Process, error) {
-	launcher, err := pmi.Connect()
+	settings, selector, settingsErr := configure(commandLine)
+	launcher, err := openLauncher(selector)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(settingsErr, err)
 	}
 	p := &Process{
-		launcher: launcher, finalized: make(chan struct{}), nameContext: numberContext,
+		Settings: settings, launcher: launcher, finalized: make(chan struct{}), nameContext: numberContext,
 		freed: map[*operation]bool{}, persistent: map[*operation]bool{},
 	}
-	launcher.Attend(p.answer)
-	if err := p.start(commandLine); err != nil {
-		if launcher.Size() > 1 {
-			p.Fail(err)
-		}
-		return nil, err
+	if asks, ok := launcher.Module.(inquirer); ok {
+		asks.Attend(p.answer)
 	}
-	return p, nil
+	err = settingsErr
+	if err == nil {
+		err = p.start(selector)
+	}
+	if err == nil {
+		return p, nil
+	}
+	if p.Size() > 1 {
+		p.Fail(err)
+	}
+	return nil, err
 }
 
-func (p *Process) start(commandLine []params.Setting) (err error) {
-	if p.Settings, err = params.Load(params.Sources{CommandLine: commandLine}); err != nil {
-		return err
-	}
+func (p *Process) start(selector *registry.Selector) (err error) {
 	p.hostCPUs = cpus.OnHost()
-	if !p.launcher.Supervised() {
-		if p.neighbours, err = neighbours.Start(p.launcher, p.Settings, p.neighbourLost); err != nil {
+	if !p.launcher.place.Supervised {
+		if p.neighbours, err = neighbours.Start(p.launcher.Module, p.Settings, p.neighbourLost); err != nil {
 			return err
 		}
 		p.hostCPUs = p.neighbours.CPUs
@@ -106,7 +109,7 @@ func (p *Process) start(commandLine []params.Setting) (err error) {
 	p.Engine.Unlock()
 	go p.endWithJob()
 	p.Stack, err = stack.Start(context.Background(), stack.Config{
-		Selector: registry.NewSelector(p.Settings, builtin.Linked(), &Arena), Rank: p.Rank(), Size: p.Size(),
+		Selector: selector, Rank: p.Rank(), Size: p.Size(),
 		Engine: p.Engine, Allgather: p.launcher.Allgather,
 	})
 	if err != nil {
@@ -174,7 +177,7 @@ func (p *Process) endWithJob() {
 // that exited on the error would otherwise be blamed for a peer's death.
 func (p *Process) announce(err error) {
 	if p.isFatal(err) {
-		p.launcher.BeginAbort(1, mca.Stack(err), blamesPeer(err))
+		p.launcher.beginAbort(abortFor(err))
 	}
 }
 
@@ -190,10 +193,10 @@ func (p *Process) isFinalized() bool {
 }
 
 // Rank is this process's rank in the job.
-func (p *Process) Rank() int { return p.launcher.Rank() }
+func (p *Process) Rank() int { return p.launcher.place.Rank }
 
 // Size is the number of ranks in the job.
-func (p *Process) Size() int { return p.launcher.Size() }
+func (p *Process) Size() int { return p.launcher.place.Size }
 
 // World lists the ranks of the job.
 func (p *Process) World() []int32 {
@@ -209,11 +212,12 @@ func (p *Process) World() []int32 {
 func (p *Process) PML() pml.Module { return p.pml }
 
 // Abort ends the whole job with that status and message. It does not return.
-func (p *Process) Abort(status int, message string) { p.launcher.Abort(status, message) }
+func (p *Process) Abort(status int, message string) {
+	p.launcher.abort(bootstrap.Abort{Status: status, Message: message})
+}
 
 // Fail is Abort for an error of the library's, whose type tells the launcher
 // whether to look for the cause on another rank.
 func (p *Process) Fail(err error) {
-	p.launcher.BeginAbort(1, mca.Stack(err), blamesPeer(err))
-	p.Abort(1, mca.Stack(err))
+	p.launcher.abort(abortFor(err))
 }

@@ -70,5 +70,7 @@ func (p *Process) tellStats() {
 	p.Engine.Lock()
 	a := p.stats()
 	p.Engine.Unlock()
-	p.launcher.Tell(a.Encode())
+	if asks, ok := p.launcher.Module.(inquirer); ok {
+		asks.Tell(a.Encode())
+	}
 }

@@ -26,12 +26,12 @@ const (
 // the networks and ports that the user has allowed, and frees the ports again.
 // A job on a fabric may have no such network, and then goes on with a warning.
 func (w *Watch) joinHosts(settings params.Settings, leaders []int, secret []byte) error {
-	me := w.launcher.Rank()
+	me := w.launcher.Place().Rank
 	var module btl.Module
 	var addr string
 	if slices.Contains(leaders, me) {
 		var err error
-		module, err = tcp.Component.Open(btl.Env{Rank: me, Size: w.launcher.Size(), Params: settings.Scope("btl_tcp"), Log: hclog.NewNullLogger()})
+		module, err = tcp.Component.Open(btl.Env{Rank: me, Size: w.launcher.Place().Size, Params: settings.Scope("btl_tcp"), Log: hclog.NewNullLogger()})
 		if err == nil {
 			defer module.Close()
 			addr = module.Addr()
@@ -70,7 +70,7 @@ func (w *Watch) joinHosts(settings params.Settings, leaders []int, secret []byte
 func (w *Watch) warn(err error) {
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "gomca: warning: rank %d cannot watch the next host, so a death there may go unseen; give srun --kill-on-bad-exit: %v\n",
-			w.launcher.Rank(), err)
+			w.launcher.Place().Rank, err)
 	}
 }
 
@@ -109,6 +109,6 @@ func (w *Watch) follow(rank int, link *os.File) {
 	case errors.Is(err, io.EOF):
 		w.lost(&mca.PeerLost{Rank: rank, Cause: errors.New("its process has ended")})
 	default:
-		w.lost(&mca.PeerLost{Rank: rank, Cause: fmt.Errorf("its host does not answer rank %d: %w", w.launcher.Rank(), err)})
+		w.lost(&mca.PeerLost{Rank: rank, Cause: fmt.Errorf("its host does not answer rank %d: %w", w.launcher.Place().Rank, err)})
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bootstrap"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/lifeline"
 	"github.com/gomca/gomca/params"
@@ -26,8 +27,7 @@ import (
 
 // Launcher is the rank's connection to the job.
 type Launcher interface {
-	Rank() int
-	Size() int
+	Place() bootstrap.Place
 	Allgather(data []byte) ([][]byte, error)
 	Barrier() error
 }
@@ -68,7 +68,7 @@ func (w *Watch) start(settings params.Settings) error {
 	if err != nil {
 		return err
 	}
-	local, leaders := group(published, w.launcher.Rank())
+	local, leaders := group(published, w.launcher.Place().Rank)
 	cards := map[int]card{}
 	var masks []cpus.Set
 	for _, rank := range append([]int{0}, local...) {
@@ -83,7 +83,7 @@ func (w *Watch) start(settings params.Settings) error {
 	}
 	w.CPUs = cpus.Shared(masks)
 
-	next := after(local, w.launcher.Rank())
+	next := after(local, w.launcher.Place().Rank)
 	err = w.lifeline.Watch(mca.Peer{Rank: next, SameHost: true, Addr: cards[next].Lifeline}, func(cause error) {
 		if cause != nil {
 			w.lost(&mca.PeerLost{Rank: next, Cause: cause})
@@ -101,7 +101,7 @@ func (w *Watch) exchange() ([][]byte, error) {
 		return nil, err
 	}
 	mine := card{Lifeline: w.lifeline.Publish(""), CPUs: cpus.Allowed()}
-	if w.launcher.Rank() == 0 {
+	if w.launcher.Place().Rank == 0 {
 		mine.Secret = []byte(rand.Text())
 	}
 	encoded, err := json.Marshal(mine)

@@ -8,37 +8,16 @@ import (
 	"time"
 )
 
-const (
-	// abortPatience is how long Abort waits to be ended by the launcher.
-	abortPatience = 5 * time.Second
+// outputTimeout is how long Abort waits for the launcher to read its message.
+const outputTimeout = time.Second
 
-	// outputPatience is how long Abort waits for the launcher to read its message.
-	outputPatience = time.Second
-)
-
-// Abort ends the whole job with the exit status code, and does not return.
-// mcarun prints the message of the job's first cause, with the rank that sent
-// it; elsewhere the message goes to this process's standard error.
-func (c *Client) Abort(code int, message string) {
-	c.BeginAbort(code, message, false)
-	if c.abortSent {
-		// Exiting now would make the peers report this rank as lost.
-		select {
-		case <-c.lost:
-		case <-time.After(abortPatience):
-		}
-	}
-	os.Exit(ExitStatus(code))
-}
-
-// BeginAbort is the part of Abort that tells the launcher. Only the first call counts.
+// Abort asks the launcher to end the whole job with the exit status code, and reports
+// whether it could. mcarun prints the message of the job's first cause, with the rank
+// that sent it; elsewhere the message goes to this process's standard error.
+//
 // PeerLost says that the failure may be only the effect of another rank's end, so
 // that mcarun reports what happened to that rank instead.
-func (c *Client) BeginAbort(code int, message string, peerLost bool) {
-	c.aborting.Do(func() { c.abortSent = c.sendAbort(code, message, peerLost) })
-}
-
-func (c *Client) sendAbort(code int, message string, peerLost bool) (delivered bool) {
+func (c *Client) Abort(code int, message string, peerLost bool) (delivered bool) {
 	request := fmt.Sprintf("cmd=abort exitcode=%d", code)
 	if c.underMcarun() {
 		reason := encoding.EncodeToString([]byte(message[:min(len(message), c.chunk)]))

@@ -31,9 +31,6 @@ type Client struct {
 
 	answer atomic.Pointer[func() []byte] // given to Attend
 
-	aborting  sync.Once
-	abortSent bool
-
 	mu    sync.Mutex // one request is outstanding at a time
 	round int        // makes each Allgather's keys new
 }

@@ -46,10 +46,7 @@ func Connect() (*Client, error) {
 	case os.Getenv("PMI_PORT") != "":
 		c, err = connectPort(os.Getenv("PMI_PORT"), os.Getenv("PMI_ID"))
 	default:
-		if err := checkAlone(); err != nil {
-			return nil, err
-		}
-		return &Client{size: 1}, nil
+		return Alone()
 	}
 	if err != nil {
 		return nil, err
@@ -62,6 +59,17 @@ func Connect() (*Client, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// Launched reports whether this process has been given a way to a PMI-1 server.
+func Launched() bool { return os.Getenv("PMI_FD") != "" || os.Getenv("PMI_PORT") != "" }
+
+// Alone returns the client of a job of one, which has no launcher.
+func Alone() (*Client, error) {
+	if err := checkAlone(); err != nil {
+		return nil, err
+	}
+	return &Client{size: 1}, nil
 }
 
 // checkAlone refuses to run as a job of one what was meant to be one of many.

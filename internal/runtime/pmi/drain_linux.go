@@ -9,7 +9,7 @@ import (
 
 // awaitReader waits until those of the files that are pipes are empty.
 func awaitReader(files ...*os.File) {
-	deadline := time.Now().Add(outputPatience)
+	deadline := time.Now().Add(outputTimeout)
 	for _, file := range files {
 		for unread(file) > 0 && time.Now().Before(deadline) {
 			time.Sleep(time.Millisecond)

@@ -58,10 +58,13 @@ func do(action, operand string) {
 	case "say":
 		fmt.Println(operand)
 	case "lost":
-		client.BeginAbort(7, "lost rank "+operand, true)
-		client.Abort(7, "")
+		client.Abort(7, "lost rank "+operand, true)
+		<-client.Lost()
 	case "abort":
-		client.Abort(7, operand)
+		if client.Abort(7, operand, false) {
+			<-client.Lost()
+		}
+		os.Exit(7)
 	case "exit":
 		os.Exit(number)
 	case "panic":
