@@ -216,6 +216,10 @@ func (s *schedule) settle() bool {
 		if !r.Completion.Done() {
 			return false
 		}
+		if r.Completion.Err != nil {
+			s.comm.engine.Fail(r.Completion.Err) // the other ranks cannot be told that it has failed
+			return false
+		}
 		if r.Status.Cancelled && !s.aborted {
 			s.abort(s.ifCancelled)
 			return false
