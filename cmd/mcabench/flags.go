@@ -125,7 +125,11 @@ func (o *options) locate() (err error) {
 		return err
 	}
 	o.Bin = filepath.Dir(mcarun)
+	o.WithC = bench.CanCompile(o.Bin)
 	cache, _ := os.UserCacheDir() // with no home there are no peers there
+	if cache != "" {
+		o.CacheDir = filepath.Join(cache, "mcabench")
+	}
 	if o.PeerDir, err = filepath.Abs(cmp.Or(os.Getenv("PEERS"), filepath.Join(cmp.Or(cache, os.DevNull), "gomca-peers"))); err != nil {
 		return err
 	}

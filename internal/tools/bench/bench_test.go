@@ -61,7 +61,7 @@ func TestBadRowsAreRefused(t *testing.T) {
 	for name, want := range map[string]string{
 		"latncy-8": "Kernels:", "udp-latency-8": "Lineups:", "latency-8-n3": "no number of ranks", "idle-8": "no size",
 		"latency-2GB": "bad size", "match-1MB": "at most", "barrier-n0": "1 to 1024", "chain-rate-8": "only", "": RowSyntax,
-		"ofi-shmem-put": "no OpenSHMEM",
+		"ofi-shmem-put": "no OpenSHMEM", "wait-8": "bad time", "lost-1h": "bad time",
 	} {
 		if _, err := ParseRows([]string{name}, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", name, err, want)
@@ -100,13 +100,13 @@ func TestRatiosAreToTheBestPeerAtTheSameFloor(t *testing.T) {
 	report := r.report(rows)
 	table := report.Tables[0]
 	want := map[string]float64{"latency-8": 2, "rate-8": 0.5, "stream-96kB-alloc": 9, "stream-12MB": 0, "start-n2": 8}
-	for _, result := range table.Results {
+	for _, result := range slices.Concat(table.Results, report.Tables[1].Results) {
 		if math.Abs(result.Ratio-want[result.Name]) > 1e-9 {
 			t.Errorf("%s: ratio %v, want %v", result.Name, result.Ratio, want[result.Name])
 		}
 	}
-	if math.Abs(table.Mean-2) > 1e-9 || table.MeanRows != 3 {
-		t.Errorf("the mean is %v of %d rows, want 2 of 3", table.Mean, table.MeanRows)
+	if math.Abs(table.Mean-1) > 1e-9 || table.MeanRows != 2 {
+		t.Errorf("the mean is %v of %d rows, want 1 of 2, with start-up apart", table.Mean, table.MeanRows)
 	}
 	for latest, want := range map[float64]int{60: 1, 280: 2} {
 		if r.floors = []float64{latest}; len(r.offFloor(mustParse(t, "stream-12MB")[0])) != want || r.offFloor(rows[0]) != nil {
@@ -114,12 +114,28 @@ func TestRatiosAreToTheBestPeerAtTheSameFloor(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
-		"| latency-8 | 60 ns | 100 ns ±10% | 200 ns | 400 ns | 2.00x | 1.15x |",
-		"| rate-8 | 60 ns | 10 M/s | 20 M/s | 5 M/s | 0.50x | 2x, short |",
+		"| latency-8 | 60 ns | 100 ns ±10% | 200 ns | 400 ns | 2.00x | 1.3x |",
+		"| rate-8 | 60 ns | 10 M/s | 20 M/s | 5 M/s | 0.50x | 2.5x, short |",
 		"| 4 GB/s (?) | - |",
 	} {
 		if !strings.Contains(report.Markdown(), line) {
 			t.Errorf("no %q in\n%s", line, report.Markdown())
+		}
+	}
+}
+
+func TestGoAndCEachHaveARatioAndAMean(t *testing.T) {
+	r, rows := runnerWith(t, nil)
+	r.WithC, rows = true, mustParse(t, "latency-8", "match-8", "lost-500us")
+	for _, row := range rows {
+		for i, task := range r.tasks(row) {
+			r.samples[task] = at(60, []float64{1, 2, 4, 8}[i])
+		}
+	}
+	text := r.report(rows).Markdown()
+	for _, want := range []string{"| 8 ns | 4.00x | 2.00x | 2.5x, short |", "ordinary buffers: 4.00x\nFrom C, of 2 ratios: 2.00x", "| 8.00% lost | 4.00x | 2.00x | 1x |"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in\n%s", want, text)
 		}
 	}
 }

@@ -2,11 +2,9 @@ package bench
 
 import (
 	"context"
-	"embed"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -49,7 +47,7 @@ func (r *runner) gomcaCommand(ctx context.Context, j job, args []string) (argv, 
 	case "":
 		return append(argv, r.Self, RankFlag), env, nil
 	case inC:
-		twin, err := r.buildTwin(ctx, "gomca", j.shmem, filepath.Join(r.Bin, inC))
+		twin, err := r.buildTwinOnGomca(ctx, j.shmem)
 		return append(argv, twin), env, err
 	}
 	return append(argv, filepath.Join(r.Bin, j.program), RankFlag), env, nil
@@ -63,33 +61,7 @@ func (r *runner) peerCommand(ctx context.Context, j job, args []string) (argv, e
 	if j.shmem {
 		flags = append(flags, "-loshmem")
 	}
-	twin, err := r.buildTwin(ctx, p.buildOn, j.shmem, "cc", flags...)
+	twin, err := r.buildTwin(ctx, filepath.Join(abi, "include"), j.shmem, "cc", flags...)
 	own, env := p.start(prefix, j.ranks, j.ranks > len(cpus.Split(cpus.Allowed(), cpus.Core)))
 	return slices.Concat([]string{filepath.Join(prefix, "bin", p.launcher)}, strings.Fields(own), args, []string{twin}), env, err
-}
-
-//go:embed twin
-var twinSource embed.FS
-
-// buildTwin compiles the C twin for a library, once, and returns the executable.
-func (r *runner) buildTwin(ctx context.Context, library string, shmem bool, compiler string, flags ...string) (string, error) {
-	args := []string{"-O2", "-pthread", "main.c", "pair.c", "collective.c", "programs.c"}
-	if shmem {
-		library, args = library+"-shmem", append(args, "-DWITH_SHMEM", "shmem.c")
-	}
-	dir := filepath.Join(r.scratch, library)
-	twin := filepath.Join(dir, "mcabench-twin")
-	if _, err := os.Stat(twin); err == nil {
-		return twin, nil
-	}
-	defer os.RemoveAll(filepath.Join(dir, "twin"))
-	if err := os.CopyFS(dir, twinSource); err != nil {
-		return "", err
-	}
-	cc := exec.CommandContext(ctx, compiler, slices.Concat(args, flags, []string{"-lm", "-o", twin})...)
-	cc.Dir = filepath.Join(dir, "twin")
-	if out, err := cc.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot compile the C twin (--peers none needs no compiler): %w: %s", err, firstLines(string(out)))
-	}
-	return twin, nil
 }

@@ -20,6 +20,12 @@ type contender struct {
 	needs   string // a file beside mcarun, without which it would not be what its name says
 	program string // for gomca's ranks, if not mcabench: one beside mcarun, or inC
 	chain   bool   // it runs the bare chain in place of the row
+	second  bool   // it is gomca from C, as a second subject, and is left out where there is no C library
+}
+
+func (c contender) asSecond() contender {
+	c.second = true
+	return c
 }
 
 // takes says which rows a peer runs.
@@ -56,8 +62,10 @@ var (
 	// Open MPI cannot use libfabric's shm provider, which lacks FI_REMOTE_COMM.
 	mpichOFI = contender{name: "mpich-ofi", peer: "mpich", args: "-genv MPIR_CVAR_CH4_NETMOD ofi -genv MPIR_CVAR_NOLOCAL 1"}
 
-	oneHost = []contender{
-		{name: "gomca"},
+	fromGo = contender{name: "gomca"}
+	fromC  = contender{name: "gomca-c", program: inC, needs: inC}
+
+	oneHostPeers = []contender{
 		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,sm"},
 		ompiUCX,
 		// UCX prefers process_vm_readv, which is much the slower for a put or a get.
@@ -70,8 +78,9 @@ var (
 )
 
 var lineups = map[string]lineup{
-	"":  {"One host", oneHost, false},
-	"c": {"Through gomca's C library", slices.Concat([]contender{{name: "gomca-c", program: inC, needs: inC}}, oneHost), false},
+	"":   {"One host", slices.Concat([]contender{fromGo, fromC.asSecond()}, oneHostPeers), false},
+	"go": {"One host, from Go", slices.Concat([]contender{fromGo}, oneHostPeers), false},
+	"c":  {"One host, from C", slices.Concat([]contender{fromC}, oneHostPeers), false},
 	"tcp": {"TCP on loopback", []contender{
 		{name: "gomca", args: "--mca btl self,tcp"},
 		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,tcp --mca btl_tcp_if_include lo"},

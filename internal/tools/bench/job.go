@@ -26,8 +26,9 @@ const (
 	// GateVar holds the path of a FIFO. After each line that rank 0 prints, every
 	// rank reads a byte from it, which leaves the CPUs free to read the floor.
 	GateVar = "MCABENCH_GATE"
-	// Naps is for how many times a task's time rank 0 sleeps in the idle kernel.
-	Naps = 6
+	// In the idle kernel rank 0 sleeps for Settle, and then Naps times a task's time.
+	Settle = 100 * time.Millisecond
+	Naps   = 6
 )
 
 const (
@@ -185,9 +186,8 @@ func (j *running) pass(ranks int) (floor float64, err error) {
 func (j *running) read(ctx context.Context, t task) (float64, error) {
 	u, share := kernels[t.kernel].unit, 0.0
 	if u == cpuShare {
-		// Rank 0 naps for Naps times j.Time. Leave out the two ends.
-		sleep(ctx, j.Time)
-		share = cpuUsed(ctx, j.mark.Processes(), (Naps-2)*j.Time)
+		sleep(ctx, Settle)
+		share = cpuUsed(ctx, j.mark.Processes(), (Naps-1)*j.Time)
 	}
 	nanos, err := j.await(ctx, "result", j.Timeout)
 	switch {
@@ -201,6 +201,8 @@ func (j *running) read(ctx context.Context, t task) (float64, error) {
 			return 0, fmt.Errorf("only %d of the ranks can be seen in /proc", len(ranks))
 		}
 		return proportionalSetSize(ranks) / 1e6 / float64(t.ranks), nil
+	case u == timeLost:
+		return 100 * nanos / (nanos + 1e3*float64(t.bytes)), nil
 	case u == rate:
 		return 1e3 / nanos, nil
 	case u == bandwidth:

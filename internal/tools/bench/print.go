@@ -52,6 +52,9 @@ func (r *Report) format(grid func(*strings.Builder, [][]string)) string {
 		if table.MeanRows > 1 {
 			fmt.Fprintf(&b, "\nGeometric mean of %d ratios, with ordinary buffers: %.2fx\n", table.MeanRows, table.Mean)
 		}
+		if table.MeanRowsC > 1 {
+			fmt.Fprintf(&b, "From C, of %d ratios: %.2fx\n", table.MeanRowsC, table.MeanC)
+		}
 		if notes := table.notes(); len(notes) > 0 {
 			fmt.Fprintf(&b, "\n- %s\n", strings.Join(notes, "\n- "))
 		}
@@ -68,6 +71,10 @@ func (t Table) cells() [][]string {
 	if hasRivals {
 		header = append(header, "Ratio")
 	}
+	hasSecond := hasRivals && t.Results[0].hasSecond()
+	if hasSecond {
+		header = append(header, "From C")
+	}
 	hasTargets := hasRivals && slices.ContainsFunc(t.Results, func(r Result) bool { return r.Target > 0 })
 	if hasTargets {
 		header = append(header, "Target")
@@ -81,6 +88,9 @@ func (t Table) cells() [][]string {
 		if hasRivals {
 			line = append(line, orDash(result.Ratio, "%.2fx"))
 		}
+		if hasSecond {
+			line = append(line, orDash(result.RatioC, "%.2fx"))
+		}
 		if hasTargets {
 			line = append(line, result.verdict())
 		}
@@ -91,7 +101,7 @@ func (t Table) cells() [][]string {
 
 func (r Result) verdict() string {
 	target := orDash(r.Target, "%gx")
-	if r.Ratio > 0 && r.Ratio < r.Target {
+	if r.Ratio > 0 && r.Ratio < r.Target || r.RatioC > 0 && r.RatioC < r.Target {
 		return target + ", short"
 	}
 	return target
@@ -127,7 +137,7 @@ func (f Figure) cell(u unit) string {
 // format writes a value to three digits.
 func (u unit) format(value float64) string {
 	name := " " + string(u)
-	if u == cpuShare {
+	if u == cpuShare || u == timeLost {
 		return fmt.Sprintf("%.2f%s", value, u)
 	}
 	for _, larger := range []string{" µs", " ms", " s"} {

@@ -28,6 +28,9 @@ type Table struct {
 	// out, and so is mpi.Alloc, since peers run those rows with ordinary buffers.
 	Mean     float64 `json:"geometric_mean,omitempty"`
 	MeanRows int     `json:"geometric_mean_rows,omitempty"`
+	// MeanC and MeanRowsC are the same, of the ratios from C.
+	MeanC     float64 `json:"geometric_mean_c,omitempty"`
+	MeanRowsC int     `json:"geometric_mean_rows_c,omitempty"`
 }
 
 // Result is one row's figures.
@@ -41,18 +44,19 @@ type Result struct {
 	// Ratio is the subject's speed as a multiple of the best rival's. It is 0
 	// if either has no figure at the row's floor.
 	Ratio  float64 `json:"ratio,omitempty"`
-	Target float64 `json:"target,omitempty"` // for the ratio
+	RatioC float64 `json:"ratio_c,omitempty"` // the same for gomca from C, where it stands beside Go
+	Target float64 `json:"target,omitempty"`  // for the ratio
 }
 
 // Figure is what one contender's jobs gave for a row.
 type Figure struct {
-	Contender   string    `json:"contender,omitempty"`
-	Median      float64   `json:"median"`
-	Spread      float64   `json:"spread"` // half the range, as a share of the median
-	Values      []float64 `json:"values"`
-	OffFloor    bool      `json:"off_floor,omitempty"` // no job ran at the row's floor, so all count
-	Error       string    `json:"error,omitempty"`
-	peer, rival bool
+	Contender           string    `json:"contender,omitempty"`
+	Median              float64   `json:"median"`
+	Spread              float64   `json:"spread"` // half the range, as a share of the median
+	Values              []float64 `json:"values"`
+	OffFloor            bool      `json:"off_floor,omitempty"` // no job ran at the row's floor, so all count
+	Error               string    `json:"error,omitempty"`
+	peer, rival, second bool
 }
 
 func figureOf(values []float64) Figure {
@@ -67,6 +71,7 @@ const (
 	rate      unit = "M/s"
 	bandwidth unit = "GB/s"
 	cpuShare  unit = "% CPU"
+	timeLost  unit = "% lost"
 	memory    unit = "MB"
 )
 
@@ -75,7 +80,7 @@ func (u unit) merit(value float64) float64 {
 	switch {
 	case u == cpuShare || value == 0:
 		return 0
-	case u == duration || u == memory:
+	case u == duration || u == memory || u == timeLost:
 		return 1 / value
 	}
 	return value
@@ -92,7 +97,7 @@ func (r *runner) result(row Row) Result {
 	result := summarize(row, samples)
 	for i, t := range tasks {
 		figure := &result.Figures[i]
-		figure.Contender, figure.peer = t.name, t.peer != ""
+		figure.Contender, figure.peer, figure.second = t.name, t.peer != "", t.second
 		figure.rival = figure.peer || lineups[row.Lineup].internal
 		if err := r.failures[t]; err != nil {
 			figure.Error = err.Error()
@@ -105,7 +110,7 @@ func (r *runner) result(row Row) Result {
 // summarize makes a figure of each contender's samples at the common floor.
 func summarize(row Row, contenders [][]sample) Result {
 	result := Result{Name: row.String(), Row: row, Unit: kernels[row.Kernel].unit, Target: targets[row.String()]}
-	floorMatters := row.Kernel != startKernel && result.Unit != cpuShare && result.Unit != memory
+	floorMatters := row.Kernel != startKernel && result.Unit != cpuShare && result.Unit != timeLost && result.Unit != memory
 	floor := commonFloor(contenders)
 	var floors []float64
 	for _, samples := range contenders {
@@ -131,16 +136,26 @@ func summarize(row Row, contenders [][]sample) Result {
 }
 
 func (r *Result) compare() {
-	subject, best := r.Figures[0], Figure{}
+	var best Figure
 	for _, f := range r.Figures[1:] {
 		if f.rival && r.Unit.merit(f.Median) > r.Unit.merit(best.Median) {
 			best = f
 		}
 	}
-	if r.Best = best.Contender; r.Best != "" && !subject.OffFloor && !best.OffFloor {
-		r.Ratio = r.Unit.merit(subject.Median) / r.Unit.merit(best.Median)
+	r.Best = best.Contender
+	ratio := func(subject Figure) float64 {
+		if r.Best == "" || subject.OffFloor || best.OffFloor {
+			return 0
+		}
+		return r.Unit.merit(subject.Median) / r.Unit.merit(best.Median)
+	}
+	r.Ratio = ratio(r.Figures[0])
+	if r.hasSecond() {
+		r.RatioC = ratio(r.Figures[1])
 	}
 }
+
+func (r *Result) hasSecond() bool { return len(r.Figures) > 1 && r.Figures[1].second }
 
 func (r *runner) report(rows []Row) *Report {
 	report := &Report{Version: mca.Version, CPU: cpuName(), CPUs: cpus.Available(), Floor: figureOf(r.floors)}
@@ -159,13 +174,18 @@ func (r *runner) report(rows []Row) *Report {
 }
 
 func (t *Table) average() {
+	t.Mean, t.MeanRows = t.mean(func(r Result) float64 { return r.Ratio })
+	t.MeanC, t.MeanRowsC = t.mean(func(r Result) float64 { return r.RatioC })
+}
+
+func (t *Table) mean(ratio func(Result) float64) (mean float64, rows int) {
 	var ratios []float64
 	for _, result := range t.Results {
-		if result.Ratio > 0 && result.Buffers != Alloc && result.Unit != memory {
-			ratios = append(ratios, result.Ratio)
+		if ratio(result) > 0 && result.Buffers != Alloc && result.Unit != memory {
+			ratios = append(ratios, ratio(result))
 		}
 	}
-	t.Mean, t.MeanRows = geometricMean(ratios), len(ratios)
+	return geometricMean(ratios), len(ratios)
 }
 
 // Err is not nil if gomca failed a row. A peer's failure is only a finding.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 )
@@ -20,6 +21,7 @@ type Row struct {
 	Lineup  string `json:"lineup,omitempty"` // a key of lineups
 	Kernel  string `json:"kernel"`
 	Bytes   int    `json:"bytes"`
+	Micros  int    `json:"micros,omitempty"`  // of a kernel that takes a time in place of a size
 	Buffers string `json:"buffers,omitempty"` // Alloc, Unaligned, or empty for ordinary ones
 	Ranks   int    `json:"ranks"`
 }
@@ -31,7 +33,7 @@ const (
 )
 
 // RowSyntax is the form of a row's name.
-const RowSyntax = "[LINEUP-]KERNEL[-SIZE][-alloc|-unaligned][-nRANKS]"
+const RowSyntax = "[LINEUP-]KERNEL[-SIZE|-TIME][-alloc|-unaligned][-nRANKS]"
 
 // String returns the name that ParseRows reads.
 func (r Row) String() string { return r.named(sizeName(r.Bytes)) }
@@ -39,7 +41,10 @@ func (r Row) String() string { return r.named(sizeName(r.Bytes)) }
 // named returns the row's name with the given size, which may be empty.
 func (r Row) named(size string) string {
 	k, ranks := kernels[r.Kernel], "n"+strconv.Itoa(r.Ranks)
-	if k.sizes == nil {
+	switch {
+	case k.micros != nil:
+		size = timeName(r.Micros)
+	case k.sizes == nil:
 		size = ""
 	}
 	if k.ranks == nil {
@@ -55,7 +60,26 @@ func (r Row) title() string {
 	if r.shmem() {
 		return lineups[r.Lineup].title + ": OpenSHMEM"
 	}
+	if group := kernels[r.Kernel].group; group != "" {
+		return lineups[r.Lineup].title + ": " + group
+	}
 	return lineups[r.Lineup].title
+}
+
+func timeName(micros int) string {
+	if micros%1e3 == 0 {
+		return fmt.Sprintf("%dms", micros/1e3)
+	}
+	return fmt.Sprintf("%dus", micros)
+}
+
+// parseMicros reads a time such as 100us or 3ms.
+func parseMicros(text string) (int, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < time.Microsecond || d > maxTime {
+		return 0, fmt.Errorf("bad time %q: want 1us to %v, such as 100us or 3ms", text, maxTime)
+	}
+	return int(d.Microseconds()), nil
 }
 
 // sizeName writes a size in the largest unit that keeps it exact.
@@ -120,7 +144,11 @@ func expand(name string, sizes, ranks []int) ([]Row, error) {
 	if _, known := lineups[row.Lineup]; !known {
 		return nil, fmt.Errorf("no lineup is called %q. Lineups: %s", row.Lineup, keys(lineups))
 	}
-	sizes, err := choose("size", parts[3], ParseSize, sizes, k.sizes, 0)
+	parse, defaults, amount := ParseSize, k.sizes, &row.Bytes
+	if k.micros != nil {
+		parse, defaults, amount, sizes = parseMicros, k.micros, &row.Micros, nil
+	}
+	amounts, err := choose("size", parts[3], parse, sizes, defaults, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +157,7 @@ func expand(name string, sizes, ranks []int) ([]Row, error) {
 	}
 	var rows []Row
 	for _, row.Ranks = range ranks {
-		for _, row.Bytes = range sizes {
+		for _, *amount = range amounts {
 			if err := row.validate(); err != nil {
 				return nil, err
 			}

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -17,6 +18,8 @@ type Options struct {
 	Bin        string            // the directory of mcarun and the plugins
 	Self       string            // the executable of the Go ranks
 	MCA        map[string]string // parameters for gomca
+	WithC      bool              // gomca's C library and a compiler are there
+	CacheDir   string            // keeps the built C programs, if set
 	PeerDir    string
 	Peers      map[string]bool // from ChoosePeers
 	Rounds     int             // jobs for each contender and row
@@ -32,7 +35,7 @@ type Options struct {
 type task struct {
 	job
 	kernel  string
-	bytes   int
+	bytes   int // or microseconds, if the kernel takes a time
 	buffers string
 }
 
@@ -48,7 +51,7 @@ func (r Row) task(c contender) task {
 	if c.chain {
 		return task{job: job{contender: c, ranks: 2 * r.Ranks}, kernel: "chain", bytes: r.Bytes}
 	}
-	t := task{job{contender: c, ranks: r.Ranks, shmem: r.shmem()}, r.Kernel, r.Bytes, r.Buffers}
+	t := task{job{contender: c, ranks: r.Ranks, shmem: r.shmem()}, r.Kernel, cmp.Or(r.Micros, r.Bytes), r.Buffers}
 	if t.buffers == Alloc && c.peer != "" {
 		t.buffers = ""
 	}
@@ -106,6 +109,9 @@ func Run(ctx context.Context, rows []Row, o Options) (*Report, error) {
 func (r *runner) tasks(row Row) []task {
 	var tasks []task
 	for _, c := range lineups[row.Lineup].contenders {
+		if c.second && !r.WithC {
+			continue
+		}
 		if c.peer == "" || r.Peers[c.name] && c.takes.row(row) {
 			tasks = append(tasks, row.task(c))
 		}

@@ -21,7 +21,14 @@ func options(t *testing.T) Options {
 
 // runEveryKernel runs each kernel once, where it checks its own payloads.
 func runEveryKernel(t *testing.T, o Options, c contender) {
-	rows, err := ParseRows(append(slices.Sorted(maps.Keys(kernels)), "both-70kB-unaligned", "stream-70kB-alloc"), []int{200}, []int{3})
+	names := []string{"both-70kB-unaligned", "stream-70kB-alloc"}
+	for _, name := range slices.Sorted(maps.Keys(kernels)) {
+		if kernels[name].micros != nil {
+			name += "-50us"
+		}
+		names = append(names, name)
+	}
+	rows, err := ParseRows(names, []int{200}, []int{3})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,14 +49,14 @@ func runEveryKernel(t *testing.T, o Options, c contender) {
 	}
 }
 
-func TestEveryGoKernel(t *testing.T) { runEveryKernel(t, options(t), oneHost[0]) }
+func TestEveryGoKernel(t *testing.T) { runEveryKernel(t, options(t), fromGo) }
 
 func TestEveryKernelOfTheTwin(t *testing.T) {
 	o := options(t)
 	if o.PeerDir = os.Getenv("PEERS"); o.PeerDir == "" {
 		t.Skip("set PEERS to the directory that holds ompi, to run the C twin on Open MPI")
 	}
-	runEveryKernel(t, o, oneHost[2])
+	runEveryKernel(t, o, ompiUCX)
 }
 
 func TestAFailedRowIsReported(t *testing.T) {
@@ -70,7 +77,7 @@ func TestASlowRowTimesOutAndTheRestGoOn(t *testing.T) {
 	r := newRunner(options(t), t.TempDir())
 	r.Time, r.Timeout = time.Minute, 500*time.Millisecond
 	rows := mustParse(t, "latency-8", "start")
-	slow, next := rows[0].task(oneHost[0]), rows[1].task(oneHost[0])
+	slow, next := rows[0].task(fromGo), rows[1].task(fromGo)
 	if err := r.runRound(t.Context(), "test", []task{slow, next}); err != nil || !errors.Is(r.failures[slow], errTimeout) || len(r.samples[next]) != 1 {
 		t.Errorf("got %v, failures %v, samples %v", err, r.failures, r.samples)
 	}

@@ -1,19 +1,29 @@
 package bench
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // kernel says how a loop, which both sides know by its name, is run and shown.
 type kernel struct {
 	unit    unit
 	sizes   []int // the default; nil if it takes no size
 	maxSize int
-	ranks   []int // the default; nil if it takes two and no other number
-	alone   bool  // it needs a job of its own
+	micros  []int  // the default times of a kernel that takes one in place of a size
+	group   string // names the table of a kernel that is reported apart
+	ranks   []int  // the default; nil if it takes two and no other number
+	alone   bool   // it needs a job of its own
 }
 
 const (
 	maxSize  = 1 << 30 // the twin counts in C ints
 	maxRanks = 1024
+	maxTime  = 200 * time.Millisecond
+
+	apart    = "threads and start-up"
+	waiting  = "waiting"
+	programs = "programs that compute"
 
 	// startKernel has no loop: the whole job is timed.
 	startKernel = "start"
@@ -40,14 +50,16 @@ var kernels = func() map[string]kernel {
 		"fresh":     {unit: bandwidth, sizes: sweep[2:]},
 		"rate":      {unit: rate, sizes: []int{8}, maxSize: 4 << 20},
 		"match":     {unit: duration, sizes: []int{8}, maxSize: 64 << 10},
-		"threads":   {unit: duration, sizes: []int{8}, maxSize: 4 << 20, alone: true},
+		"threads":   {unit: duration, sizes: []int{8}, maxSize: 4 << 20, alone: true, group: apart},
 		"barrier":   {unit: duration, ranks: []int{2, 8}},
-		"heat":      {unit: duration, sizes: []int{80e3, 2e6}, ranks: []int{2, 8}},
-		"cg":        {unit: duration, sizes: []int{80e3, 2e6}, ranks: []int{2, 8}},
-		"sort":      {unit: duration, sizes: []int{80e3, 8e6}, ranks: []int{2, 8}},
-		"idle":      {unit: cpuShare},
+		"heat":      {unit: duration, sizes: []int{80e3, 2e6}, ranks: []int{2, 8}, group: programs},
+		"cg":        {unit: duration, sizes: []int{80e3, 2e6}, ranks: []int{2, 8}, group: programs},
+		"sort":      {unit: duration, sizes: []int{80e3, 8e6}, ranks: []int{2, 8}, group: programs},
+		"idle":      {unit: cpuShare, group: waiting},
+		"wait":      {unit: duration, micros: []int{100, 3e3, 20e3}, group: waiting},
+		"lost":      {unit: timeLost, micros: []int{500, 20e3}, group: waiting},
 		"memory":    {unit: memory, sizes: []int{0, 1e3}, ranks: []int{8}, alone: true},
-		startKernel: {unit: duration, ranks: []int{2}, alone: true},
+		startKernel: {unit: duration, ranks: []int{2}, alone: true, group: apart},
 
 		"shmem-put":      {unit: duration, sizes: steps, maxSize: 64e6},
 		"shmem-get":      {unit: duration, sizes: steps, maxSize: 64e6},
@@ -63,12 +75,18 @@ var kernels = func() map[string]kernel {
 	return table
 }()
 
+var (
+	eleven = []string{
+		"latency-8", "latency-200", "latency-3kB", "rate-8", "stream-96kB", "stream-12MB", "fresh-1.5MB",
+		"allreduce-8-n2", "allreduce-800kB-n2", "match-8", "allreduce-8-n7",
+	}
+	waits = []string{"wait", "lost", "idle"}
+)
+
 var suites = map[string][]string{
-	"headline": {
-		"latency-8", "latency-200", "latency-3kB", "rate-8", "stream-96kB", "stream-96kB-alloc",
-		"stream-12MB", "stream-12MB-alloc", "fresh-1.5MB", "allreduce-8-n2", "allreduce-800kB-n2",
-		"match-8", "threads-8", "allreduce-8-n7", "start", "idle",
-	},
+	"headline":    slices.Concat(eleven, []string{"threads-8", "start"}, waits, []string{"cg-80kB-n2", "cg-2MB-n2", "heat-2MB-n2", "sort-8MB-n2"}),
+	"eleven":      eleven,
+	"waits":       waits,
 	"sizes":       {"latency", "stream"},
 	"patterns":    {"stream-unaligned", "stream-alloc", "fresh", "both", "wildcard"},
 	"tcp":         {"tcp-latency-8", "tcp-rate-8", "tcp-stream-1MiB"},
@@ -99,11 +117,12 @@ func SuiteNames() string { return keys(suites) }
 
 // targets are the ratios that the project aims at.
 var targets = map[string]float64{
-	"latency-8": 1.15, "latency-200": 1.3, "latency-3kB": 1.3, "rate-8": 2,
-	"stream-96kB": 1, "stream-96kB-alloc": 2, "stream-12MB": 1, "stream-12MB-alloc": 1.5, "fresh-1.5MB": 1.1,
-	"allreduce-8-n2": 1.8, "allreduce-800kB-n2": 1.5, "allreduce-8-n7": 1.2,
-	"match-8": 2, "threads-8": 8, "start-n2": 8, "memory-1kB-n64": 1,
-	"tcp-latency-8": 1.2, "tcp-rate-8": 5, "tcp-stream-1MiB": 1.1,
+	"latency-8": 1.3, "latency-200": 1.5, "latency-3kB": 1.5, "rate-8": 2.5,
+	"stream-96kB": 1.7, "stream-12MB": 1.7, "fresh-1.5MB": 1.7,
+	"allreduce-8-n2": 2.5, "allreduce-800kB-n2": 1.5, "match-8": 2.5, "allreduce-8-n7": 2,
+	"threads-8": 8, "start-n2": 8, "memory-1kB-n64": 1,
+	"wait-100us": 1, "wait-3ms": 1, "wait-20ms": 1, "lost-500us": 1, "lost-20ms": 1,
+	"tcp-latency-8": 1.2, "tcp-rate-8": 10, "tcp-stream-1MiB": 1.2,
 	"handover-latency-8": 0.97, "handover-rate-8": 0.97, "handover-stream-96kB": 0.97, "handover-fresh-1.5MB": 0.97,
 	"chain-latency-8": 0.8, "shmem-put-8": 2, "shmem-fetchadd": 2,
 	"ucx-stream-1MiB": 0.9, "ucxtcp-stream-1MiB": 0.9, "ofi-stream-1MiB": 0.9, "ofitcp-stream-1MiB": 0.9, "btlofi-stream-1MiB": 0.9,

@@ -20,7 +20,7 @@ import (
 const (
 	batches    = 8  // that a task's time is meant to hold
 	minBatches = 3  // so that one disturbance is not the median
-	patience   = 10 // times a task's time may be spent to reach minBatches
+	maxOverrun = 10 // times a task's time may be spent to reach minBatches
 	maxGrowth  = 20 // of a batch over the one before
 )
 
@@ -121,17 +121,14 @@ func (j *job) announce(words ...any) error {
 }
 
 func (t *task) run(operand string) error {
-	l, err := t.prepare(operand)
+	measure, err := t.prepare(operand)
 	if err != nil {
 		return err
 	}
 	if err := t.profile(operand); err != nil {
 		return err
 	}
-	nanos, err := t.measure(l)
-	if err == nil && l.verify != nil {
-		err = l.verify()
-	}
+	nanos, err := measure()
 	if err != nil {
 		return err
 	}
@@ -143,22 +140,27 @@ func (t *task) run(operand string) error {
 	return t.announce("result", nanos)
 }
 
-func (t *task) prepare(operand string) (loop, error) {
+// prepare returns what runs the task and gives its figure.
+func (t *task) prepare(operand string) (func() (float64, error), error) {
 	name, rest, _ := strings.Cut(operand, ":")
 	size, buffers, _ := strings.Cut(rest, ":")
 	bytes, err := strconv.ParseUint(size, 10, 31)
 	if err != nil {
-		return loop{}, errors.New("want KERNEL:BYTES[:BUFFERS]")
+		return nil, errors.New("want KERNEL:BYTES[:BUFFERS]")
 	}
 	t.bytes, t.buffers = int(bytes), buffers
+	if measure := selfTimed[name]; measure != nil {
+		e := t.endOf(0, word, word)
+		return func() (float64, error) { return measure(t, e) }, t.err
+	}
 	open := kernels[name]
 	if c, ok := collectives[name]; ok {
 		open = c.open
 	} else if open == nil {
-		return loop{}, errors.New("no such kernel")
+		return nil, errors.New("no such kernel")
 	}
 	l := open(t)
-	return l, t.err
+	return func() (float64, error) { return t.measure(l) }, t.err
 }
 
 // buffer returns n zeroed elements that last until the task ends.
@@ -202,7 +204,7 @@ func (t *task) measure(l loop) (nanos float64, err error) {
 	var times []float64
 	budget := float64(t.budget)
 	slice, total, n := budget/batches, 0.0, 1
-	for total < budget || len(times) < minBatches && total < patience*budget {
+	for total < budget || len(times) < minBatches && total < maxOverrun*budget {
 		took, err := t.batch(l, n)
 		if err != nil {
 			return 0, err
@@ -213,7 +215,10 @@ func (t *task) measure(l loop) (nanos float64, err error) {
 		}
 		times, total = append(times, took/float64(n*l.ops)), total+took
 	}
-	return bench.Median(times), nil
+	if l.verify != nil {
+		err = l.verify()
+	}
+	return bench.Median(times), err
 }
 
 // batch returns the nanoseconds of n iterations, on the rank that took most.
@@ -231,7 +236,7 @@ func (t *task) batch(l loop, n int) (float64, error) {
 func openIdle(t *task) loop {
 	return loop{ops: once, run: func(int) error {
 		if t.world.Rank() == 0 {
-			time.Sleep(bench.Naps * t.budget)
+			time.Sleep(bench.Settle + bench.Naps*t.budget)
 		}
 		return t.world.Barrier()
 	}}

@@ -42,12 +42,15 @@ type end struct {
 	requests     []mpi.Request
 }
 
-func (t *task) end(tag, length int) *end {
+func (t *task) end(tag, length int) *end { return t.endOf(tag, t.bytes, length) }
+
+// endOf returns an end for messages of the given bytes, with buffers of the given length.
+func (t *task) endOf(tag, bytes, length int) *end {
 	if t.world.Size() != 2 {
 		t.err = errors.New("this kernel needs 2 ranks")
 	}
 	e := &end{
-		world: t.world, leads: t.world.Rank() == 0, peer: 1 - t.world.Rank(), tag: tag, bytes: t.bytes,
+		world: t.world, leads: t.world.Rank() == 0, peer: 1 - t.world.Rank(), tag: tag, bytes: bytes,
 		out: buffer[byte](t, length), in: buffer[byte](t, length), requests: make([]mpi.Request, posted),
 	}
 	e.from, e.wanted = e.peer, e.tag

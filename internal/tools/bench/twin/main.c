@@ -9,12 +9,13 @@
 
 #include "twin.h"
 
-enum { BATCHES = 8, MIN_BATCHES = 3, MAX_GROWTH = 20, PATIENCE = 10, NAPS = 6, PAGE = 4096 };
+enum { BATCHES = 8, MIN_BATCHES = 3, MAX_GROWTH = 20, MAX_OVERRUN = 10, SETTLE_MICROS = 100000, NAPS = 6, PAGE = 4096 };
 
 int rank, size;
 size_t bytes;
 
-static double budget; /* nanoseconds for a task */
+double budget;
+
 static int gate = -1;
 
 static char buffer_kind[16];
@@ -53,7 +54,7 @@ static void free_buffers(void)
 	}
 }
 
-static double now(void)
+double now(void)
 {
 	struct timespec t;
 	clock_gettime(CLOCK_MONOTONIC, &t);
@@ -75,6 +76,12 @@ static int ascending(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
+double median(double *values, int count)
+{
+	qsort(values, count, sizeof *values, ascending);
+	return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 static double measure(struct loop loop)
 {
 	batch(loop, 1);
@@ -82,7 +89,7 @@ static double measure(struct loop loop)
 		return 0;
 	double times[2 * BATCHES + 1], slice = budget / BATCHES, total = 0;
 	int count = 0;
-	for (long n = 1; total < budget || (count < MIN_BATCHES && total < PATIENCE * budget);) {
+	for (long n = 1; total < budget || (count < MIN_BATCHES && total < MAX_OVERRUN * budget);) {
 		double took = batch(loop, n);
 		if (took < slice / 2) {
 			n = n * (took * MAX_GROWTH < slice ? MAX_GROWTH : slice / took);
@@ -92,8 +99,9 @@ static double measure(struct loop loop)
 		times[count++] = took / (n * loop.ops);
 		total += took;
 	}
-	qsort(times, count, sizeof *times, ascending);
-	return (times[(count - 1) / 2] + times[count / 2]) / 2;
+	if (loop.verify)
+		loop.verify();
+	return median(times, count);
 }
 
 static void announce(const char *word, double value)
@@ -110,7 +118,7 @@ static void announce(const char *word, double value)
 static void idle(long n)
 {
 	if (rank == 0)
-		usleep(NAPS * budget / 1e3);
+		usleep(SETTLE_MICROS + NAPS * budget / 1e3);
 	MPI_Barrier(WORLD);
 }
 
@@ -147,10 +155,13 @@ static void run_task(const char *operand)
 	buffer_kind[0] = 0;
 	if (sscanf(operand, "%63[^:]:%zu:%15s", kernel, &bytes, buffer_kind) < 2)
 		fail("want KERNEL:BYTES[:BUFFERS]");
-	struct loop loop = prepare(kernel);
-	double nanos = measure(loop);
-	if (loop.verify)
-		loop.verify();
+	double nanos;
+	if (!strcmp(kernel, "wait"))
+		nanos = time_after_wait();
+	else if (!strcmp(kernel, "lost"))
+		nanos = time_lost();
+	else
+		nanos = measure(prepare(kernel));
 	free_buffers();
 	announce("result", nanos);
 }

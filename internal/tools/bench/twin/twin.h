@@ -17,11 +17,18 @@ struct loop {
 enum { ONCE = 0 }; /* one iteration is run, and not timed */
 
 extern int rank, size;
-extern size_t bytes; /* the task's size */
+extern size_t bytes;  /* the task's size, or its time in microseconds */
+extern double budget; /* nanoseconds for a task */
 
 /* buffer returns zeroed elements that last until the task ends. */
 void *buffer(size_t count, size_t unit);
 _Noreturn void fail(const char *why);
+double now(void); /* in nanoseconds */
+double median(double *values, int count);
+
+/* These time themselves. */
+double time_after_wait(void);
+double time_lost(void);
 
 /* These return a loop with no run if the kernel is not one of theirs. */
 struct loop pair_loop(const char *kernel);
