@@ -53,7 +53,7 @@ var layers = []struct{ importer, mayImport string }{
 }
 
 // mayBeUnsafe lists the packages that may import unsafe.
-const mayBeUnsafe = `mca/shm|mca/device|internal/plugin/wire|internal/elem|internal/objects/datatype|abi/.*|components/internal/.*`
+const mayBeUnsafe = `mca/shm|internal/testing/seccomp|mca/device|internal/plugin/wire|internal/elem|internal/objects/datatype|abi/.*|components/internal/.*`
 
 func matches(pattern, text string) bool {
 	return regexp.MustCompile(`^(` + pattern + `)$`).MatchString(text)
