@@ -52,6 +52,7 @@ type Engine struct {
 	sources []Source
 	turns   uint
 	calls   uint // counts signs of life, which keep the helper away
+	worked  uint // the sum of what polls have returned
 	idle    backoff
 	err     error
 
@@ -116,6 +117,21 @@ func (e *Engine) Unlock() {
 	shm.Publish(&e.lock, 0)
 }
 
+// Activity is a number that changes whenever a wait begins or a source has work.
+func (e *Engine) Activity() uint { return e.worked + e.calls }
+
+// LockIfActive is for a look that is made by the clock, and should not disturb an
+// idle process. It takes the lock and returns true, unless the engine sleeps and
+// [Engine.Activity] is still seen.
+func (e *Engine) LockIfActive(seen uint) bool {
+	e.Lock()
+	if e.asleep && e.Activity() == seen {
+		shm.Publish(&e.lock, 0)
+		return false
+	}
+	return true
+}
+
 // Options returns what the engine was started with. It needs no lock.
 func (e *Engine) Options() Options { return e.options }
 
@@ -161,6 +177,7 @@ func (e *Engine) Turn() (work int) {
 	if len(e.watching) > 0 {
 		work += e.wakeSatisfied()
 	}
+	e.worked += uint(work)
 	return work
 }
 

@@ -97,6 +97,7 @@ func (e *Engine) disarm() {
 func (e *Engine) rouse() {
 	e.asleep = false
 	e.calls++
+	e.worked-- // so that it is no Activity
 	e.idle = backoff{}
 	e.disarm()
 	e.poller.interrupt()

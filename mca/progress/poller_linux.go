@@ -149,5 +149,6 @@ func (e *Engine) PollDescriptors() int {
 			handler(Events(event.Events))
 		}
 	}
+	e.worked += uint(n)
 	return n
 }

@@ -28,6 +28,9 @@ const (
 	lookInterval = 400 * time.Millisecond
 	// quickInterval is where the interval starts again when somebody may.
 	quickInterval = time.Millisecond
+	// settlingLooks at an unchanged rank find all that can be found: they see a wait
+	// twice, and then confirm that it is in vain.
+	settlingLooks = 3
 	// lookShare bounds the part of its time that a rank with a flood of requests spends on looks.
 	lookShare = 100
 )
@@ -51,6 +54,7 @@ type monitor struct {
 	unanswered map[int32]int       // how many questions each has yet to answer
 	questions  []question          // that this rank has yet to answer
 	blocked    map[sighting]int
+	undecided  bool // the last look depended on the program's other goroutines, whose end is no activity
 }
 
 type peerState uint8
@@ -76,6 +80,7 @@ func (m *monitor) setLeaving(leaving, finalizing bool) {
 	m.process.Engine.Lock()
 	defer m.process.Engine.Unlock()
 	m.leaving, m.finalizing = leaving, finalizing
+	m.hurry() // for the questions that have been waiting
 	if finalizing {
 		// No barrier of the launcher's takes in the processes of other jobs. They get
 		// this question before this rank's answer, and so answer it before they leave.
@@ -94,16 +99,26 @@ func (m *monitor) hurry() {
 // run looks now and then, until the process ends. It takes the lock itself.
 func (m *monitor) run() {
 	engine, interval := m.process.Engine, lookInterval
+	activity, vainLooks := uint(0), 0
 	for {
 		select {
 		case <-m.process.finalized:
 			return
 		case <-m.wake:
-			interval = quickInterval
+			interval, vainLooks = quickInterval, 0
 			continue
 		case <-time.After(interval):
 		}
-		engine.Lock()
+		// Only under a linked pml over btls does every arrival show as activity.
+		if vainLooks < settlingLooks || m.process.Stack.Net == nil {
+			engine.Lock()
+		} else if !engine.LockIfActive(activity) {
+			continue
+		}
+		vainLooks++
+		if engine.Activity() != activity || engine.SurvivesPeers() || m.undecided {
+			vainLooks = 0
+		}
 		if net := m.process.Stack.Net; net != nil && engine.SurvivesPeers() {
 			net.CheckPeers()
 		}
@@ -113,6 +128,7 @@ func (m *monitor) run() {
 			m.endVainWaits()
 		}
 		interval = max(min(2*interval, lookInterval), lookShare*time.Since(began))
+		activity = engine.Activity()
 		engine.Unlock()
 		if err != nil {
 			return

@@ -17,7 +17,11 @@ import (
 func (m *monitor) endVainWaits() {
 	before := m.blocked
 	m.blocked = map[sighting]int{}
-	look := look{monitor: m, before: before, alone: sync.OnceValue(programIsAlone)}
+	m.undecided = false
+	look := look{monitor: m, before: before, alone: sync.OnceValue(func() bool {
+		m.undecided = !programIsAlone()
+		return !m.undecided
+	})}
 	look.atSources()
 	if m.process.Engine.Waiting() > lookInterval/2 {
 		look.atOperations()
