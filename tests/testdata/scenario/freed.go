@@ -20,6 +20,9 @@ func freed() {
 	}
 	got := map[int][]byte{}
 	mpi.Main(func(w *mpi.Comm) (err error) {
+		if slices.Contains(os.Args, "eager") {
+			err = w.Barrier() // only a link that exists has an eager limit that high
+		}
 		for tag, size := range sizes {
 			if w.Rank() == 0 {
 				err = errors.Join(err, mpi.Isend(w, bytes.Repeat([]byte{7}, size), 1, tag).Free())
