@@ -54,6 +54,8 @@ type Framework struct {
 	// PreferPlugin reports whether, under placement auto, an installed plugin replaces
 	// this linked component. If it is nil none does, so no process is started for one.
 	PreferPlugin func(mca.Component) bool
+	// PluginsOptional keeps mca_base_placement from demanding a plugin that is not installed.
+	PluginsOptional bool
 	// Essential names components that a list such as "a,b" need not name.
 	Essential []string
 	// Params belong to the whole framework, and have their full names.

@@ -40,10 +40,11 @@ func (c *Component) place(settings params.Settings) {
 	}
 }
 
-// hasOnlyLinkedForm reports that c serves the process itself and has no plugin, so that
+// hasOnlyLinkedForm reports that c has no plugin and its framework needs none, so that
 // a request for every component as a plugin cannot mean it.
 func (c *Component) hasOnlyLinkedForm() bool {
-	return c.framework.Scope == PerProcess && c.Path == "" && !placement.IsSet(c.values)
+	needsNone := c.framework.Scope == PerProcess || c.framework.PluginsOptional
+	return needsNone && c.Path == "" && !placement.IsSet(c.values)
 }
 
 // whyAbsent explains why no copy of c can run.

@@ -132,7 +132,7 @@ func (p page) commandLines() []string {
 // assumeLinked lets a line select any component that the manual has, whether or
 // not this machine can build it.
 func assumeLinked(p page, line string) (env []string) {
-	for _, list := range find(`--mca ((?:btl|pml|spml) [\w,]+)`, line) {
+	for _, list := range find(`--mca ((?:btl|pml|spml|coll) [\w,]+)`, line) {
 		framework, names, _ := strings.Cut(list, " ")
 		for name := range strings.SplitSeq(names, ",") {
 			placement := fmt.Sprintf("%s_%s_placement", framework, name)

@@ -89,7 +89,7 @@ func TestBadRequests(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                            "expected new or check",
 		"new btl x":                   "FRAMEWORK NAME DIR",
-		"new coll x d":                "there are: btl, pml",
+		"new kol x d":                 "btl, coll, ",
 		"new btl My-Net d":            "small letters",
 		"new btl base d":              "neither base",
 		"new btl x full":              "not empty",

@@ -19,7 +19,7 @@ const (
 )
 
 // shapes gives those of Send and Recv where they are used.
-var shapes = [meeting + 1][2]shape{
+var shapes = [setup + 1][2]shape{
 	Bcast:  {unused, single},
 	Gather: {single, equal}, Gatherv: {single, varying},
 	Scatter: {equal, single}, Scatterv: {varying, single},

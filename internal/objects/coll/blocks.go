@@ -15,22 +15,10 @@ type blocks struct {
 	parts []buffer // if not nil, the blocks, which then have no span
 }
 
-// divide cuts data into n blocks of whole units.
-func divide(data []byte, n, unit int) blocks {
-	if len(data) == 0 {
-		return blocks{}
-	}
-	units := (len(data) + unit - 1) / unit
-	return blocks{data: data, each: (units + n - 1) / n * unit}
-}
-
-// repeat gives each of n ranks the same block.
-func (s *schedule) repeat(b buffer, n int) blocks {
-	parts := s.newParts(n)
-	for i := range parts {
-		parts[i] = b
-	}
-	return blocks{parts: parts}
+// blockLength is that of each of n blocks of whole units that hold size bytes.
+func blockLength(size, n, unit int) int {
+	units := (size + unit - 1) / unit
+	return (units + n - 1) / n * unit
 }
 
 func (b *blocks) at(i int) buffer {
@@ -50,7 +38,7 @@ func (b *blocks) start(i int) int {
 	return min(i*b.each, len(b.data))
 }
 
-// digest is the cuts, for the top of a note's terms.
+// digest is the cuts, for the top of a descriptor's terms.
 func (b *blocks) digest() (d uint64) {
 	for _, cut := range b.cuts {
 		d = (d + uint64(cut*b.each)) * 0x9e3779b97f4a7c15

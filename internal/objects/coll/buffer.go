@@ -41,5 +41,5 @@ func (b buffer) write(src []byte, offset int) {
 }
 
 func same(a, b buffer) bool {
-	return a.layout == nil && b.layout == nil && elem.SpanOf(a.bytes) == elem.SpanOf(b.bytes)
+	return a.layout == b.layout && elem.SpanOf(a.bytes) == elem.SpanOf(b.bytes)
 }

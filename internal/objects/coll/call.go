@@ -5,12 +5,14 @@ import (
 
 	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/mca"
+	framework "github.com/gomca/gomca/mca/coll"
 )
 
 // Kind names a collective.
 type Kind uint8
 
-// The collectives. Alltoallv and NeighborAlltoallv also serve the w forms.
+// The collectives, of which those up to Exscan have the numbers of the framework's.
+// Alltoallv and NeighborAlltoallv also serve the w forms.
 const (
 	Barrier Kind = iota
 	Bcast
@@ -32,8 +34,11 @@ const (
 	NeighborAllgatherv
 	NeighborAlltoall
 	NeighborAlltoallv
-	meeting // sets up shared memory, before the first collective that can use it
+	setup // sets up shared memory, before the first collective that can use it
 )
+
+// This compiles only while the two lists agree.
+var _ = [1]int{}[NeighborAllgather-Kind(framework.Kinds)]
 
 var kindNames = [...]string{
 	"Barrier", "Bcast", "Gather", "Gatherv", "Scatter", "Scatterv", "Allgather", "Allgatherv", "Alltoall", "Alltoallv",

@@ -14,8 +14,8 @@ import (
 // the communicator. The weights of a communicator add up to 0, so the sums of all
 // ranks do too if they made the same calls. Nothing is kept for a communicator.
 type checksum struct {
-	sums     [meeting + 1]uint64 // by kind of call
-	reported uint64              // a bit for each kind whose error the program has been given
+	sums     [setup + 1]uint64 // by kind of call
+	reported uint64            // a bit for each kind whose error the program has been given
 }
 
 // checksums is this process's. It needs the engine's lock.
@@ -38,7 +38,7 @@ func (c *Comm) recordFailure(kind Kind, err error) {
 	other, differs := errors.AsType[*otherCall](err)
 	switch {
 	case !differs:
-	case other.kind == meeting || kind == meeting: // which calls they were is unknown
+	case other.kind == setup || kind == setup: // which calls they were is unknown
 		checksums.reported = ^uint64(0)
 	default:
 		checksums.reported |= 1 << other.kind
@@ -64,7 +64,7 @@ func compareChecksums(p *core.Process) error {
 		}
 	}
 	var kinds []string
-	for kind := range meeting {
+	for kind := range setup {
 		if total.sums[kind] != 0 && total.reported&(1<<kind) == 0 {
 			kinds = append(kinds, kind.String())
 		}

@@ -1,7 +1,8 @@
 // Package coll runs collectives on untyped bytes, for every interface above the
 // core.
 //
-// An algorithm plans a schedule of steps, which the engine advances, so one
+// A component of the coll framework gives a plan, which is cached. Each call binds
+// that to its buffers as a schedule of steps, which the engine advances, so one
 // implementation serves the blocking, non-blocking and persistent forms. A
 // communicator runs its collectives one after another, in the order of their calls.
 package coll
@@ -11,7 +12,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/internal/queue"
@@ -23,14 +23,17 @@ import (
 // Comm is the collective side of a communicator. A nil one is safe to use, and
 // gives errors. Its methods take the engine's lock themselves.
 type Comm struct {
-	engine     *progress.Engine
-	active     bool // the schedule has steps left
-	lingering  bool // a blocking collective has let go of the lock, and is not active
-	freed      bool
-	met        bool   // the meeting has been called
-	quickBoard *board // that of all, if it runs every collective that it can
-	all        team
-	first      signature // of the call that the meeting precedes
+	engine    *progress.Engine
+	active    bool // the schedule has steps left
+	blocked   bool // a blocking collective has let go of the lock, and is not active
+	freed     bool
+	isSetUp   bool     // the set-up has begun
+	segment   *segment // nil unless the local ranks share memory
+	lastShort knownShort
+	planner   *planner
+	local     *team // the ranks of this host, once they have tried to
+	all       team
+	first     signature // of the call that the set-up precedes
 	scope
 
 	schedule schedule
@@ -67,8 +70,7 @@ type pending struct {
 // which this process has that rank. All of them must use the same context, and
 // for nothing else. New does not communicate.
 func New(p *core.Process, context uint32, rank int, peers []int32) *Comm {
-	tuning.once.Do(func() { tuning.Tuning = collparams.Read(p.Settings) })
-	c := newComm(scope{process: p, tuning: &tuning.Tuning, hostOf: p.Stack.Procs.Hosts(), context: context}, rank, peers)
+	c := newComm(scope{process: p, tuning: &selection.tuning, hostOf: p.Stack.Procs.Hosts(), context: context}, rank, peers)
 	c.weight = weightOf(peers[rank], peers)
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
@@ -82,12 +84,6 @@ func (c *Comm) SetSerial(serial int64) {
 	c.engine.Lock()
 	defer c.engine.Unlock()
 	c.history.serial = serial
-}
-
-// tuning is read once, as a program has one process.
-var tuning struct {
-	once sync.Once
-	collparams.Tuning
 }
 
 // SetRemote makes it an intercommunicator, before its first use. Both groups use
@@ -110,7 +106,7 @@ func (c *Comm) Run(call *Call) error {
 	}
 	c.lock()
 	var err error
-	if !c.idleOnBoard() || !c.quick(call, true) {
+	if !c.runIfShort(call, true) {
 		err = c.runPlanned(call)
 	}
 	c.engine.Unlock()
@@ -125,24 +121,24 @@ func (c *Comm) runPlanned(call *Call) error {
 	return task.Await()
 }
 
-// linger polls once for a blocking collective that has no task, and reports
+// pollBlocked polls once for a blocking collective that has no task, and reports
 // whether it is worth doing so again. A short wait is cheaper that way.
-func (c *Comm) linger(polls int) bool {
-	limit := lingerPolls
+func (c *Comm) pollBlocked(polls int) bool {
+	limit := blockedPolls
 	if c.engine.Options().Crowded {
-		limit = lingerYields
+		limit = blockedYields
 	}
-	c.lingering = true
+	c.blocked = true
 	c.engine.Poll()
-	c.lingering = false
+	c.blocked = false
 	return polls < limit && c.engine.Err() == nil
 }
 
-const lingerPolls, lingerYields = 256, 8
+const blockedPolls, blockedYields = 256, 8
 
-// lock takes the engine's lock, at a moment when no collective lingers.
+// lock takes the engine's lock, at a moment when no collective is blocked.
 func (c *Comm) lock() {
-	for c.engine.Lock(); c.lingering; c.engine.Lock() {
+	for c.engine.Lock(); c.blocked; c.engine.Lock() {
 		c.engine.Unlock()
 		runtime.Gosched()
 	}
@@ -157,7 +153,7 @@ func (c *Comm) Begin(call *Call) core.Request {
 	defer c.engine.Unlock()
 	var task core.Task
 	var err error
-	ended := c.idleOnBoard() && c.quick(call, false)
+	ended := c.runIfShort(call, false)
 	if !ended {
 		task, ended, err = c.submit(call, false)
 	}
@@ -180,15 +176,15 @@ func (c *Comm) usable() error {
 	return errFreed
 }
 
-// submit takes a call as far as it goes at once, or soon if it is patient. If that
+// submit takes a call as far as it goes at once, or soon if it is blocking. If that
 // is not to its end, it returns the task that will end with it.
-func (c *Comm) submit(call *Call, patient bool) (task core.Task, ended bool, err error) {
+func (c *Comm) submit(call *Call, blocking bool) (task core.Task, ended bool, err error) {
 	if err := c.usable(); err != nil {
 		return task, true, err
 	}
-	if !c.met && (!call.Kind.direct() || c.parent != nil) {
-		c.met, c.first = true, c.signatureOf(call)
-		_, _, _ = c.submit(&Call{Kind: meeting}, false) // the call that follows meets any failure again
+	if !c.isSetUp && (!call.Kind.direct() || c.parent != nil) {
+		c.isSetUp, c.first = true, c.signatureOf(call)
+		_, _, _ = c.submit(&Call{Kind: setup}, false) // the call that follows meets any failure again
 	}
 	if c.active {
 		task = c.process.NewTask()
@@ -197,7 +193,7 @@ func (c *Comm) submit(call *Call, patient bool) (task core.Task, ended bool, err
 	}
 	c.schedule.plan(call)
 	c.schedule.advance()
-	for polls := 0; patient && !c.schedule.ended() && c.linger(polls); polls++ {
+	for polls := 0; blocking && !c.schedule.ended() && c.pollBlocked(polls); polls++ {
 		c.schedule.advance()
 	}
 	if c.schedule.ended() {
@@ -222,7 +218,7 @@ func (s *source) Poll() (work int) {
 		}
 		err := c.schedule.close()
 		c.task.End(err)
-		if err != nil && c.schedule.kind == meeting {
+		if err != nil && c.schedule.kind == setup {
 			c.failFirst(errors.Unwrap(err))
 		}
 		if c.waiting.Len() == 0 {
@@ -241,15 +237,15 @@ func (s *source) Poll() (work int) {
 	return work + 1
 }
 
-// failFirst ends the call that waits behind a meeting to which some rank did not
-// come. That rank has spent one turn, and so has this one.
+// failFirst ends the call that waits behind a set-up in which some rank took no
+// part. That rank has spent one turn, and so has this one.
 func (c *Comm) failFirst(cause error) {
-	c.met = c.all.onHost().board != nil
+	c.isSetUp = c.segment != nil
 	first := c.waiting.Pop()
 	first.task.End(fmt.Errorf("%v: %w", first.call.Kind, cause))
 }
 
-// Arm has nothing to do: messages wake the engine, and so do writers to a board.
+// Arm has nothing to do: messages wake the engine, and so do writers to a segment.
 func (*source) Arm() bool { return true }
 
 func (*source) Disarm() {}
@@ -269,7 +265,7 @@ func (c *Comm) release() {
 	if c.parent != nil {
 		c.parent.children--
 	}
-	if b := c.all.onHost().board; b != nil && c.engine.Err() == nil {
+	if b := c.segment; b != nil && c.engine.Err() == nil {
 		b.leave()
 	}
 }

@@ -4,12 +4,12 @@ import "github.com/gomca/gomca/mca/shm"
 
 // ready reports whether the next round can be read.
 func (x *exchange) ready(err *error) bool {
-	b, from := x.board, x.from
+	b, from := x.segment, x.from
 	if x.read == x.wrote && x.wrote < x.writes {
 		return false // the result may overwrite what is yet to be written
 	}
 	if x.chained {
-		if from = x.to - 1; b.me < len(b.seats)-1 && !b.hasRoom() {
+		if from = x.to - 1; b.me < len(b.members)-1 && !b.hasRoom() {
 			return false
 		}
 	}
@@ -17,7 +17,7 @@ func (x *exchange) ready(err *error) bool {
 		if rank == b.me || x.length(rank) <= 0 && !x.personal {
 			continue
 		}
-		switch pieces := b.note(rank).pieces(b.now); {
+		switch pieces := b.descriptor(rank).pieces(b.now); {
 		case pieces == abandoned:
 			*err = x.team.failedOn(rank)
 			return false
@@ -37,24 +37,24 @@ func (x *exchange) target(rank int) buffer {
 
 // length is how much the next round takes from a rank, if that is above zero.
 func (x *exchange) length(rank int) int {
-	return min(x.step, x.target(rank).size()-x.read*x.step)
+	size := x.target(rank).size()
+	if x.in.parts != nil && size <= eagerLimit {
+		return 0 // it came in the descriptor
+	}
+	return min(x.step, size-x.read*x.step)
 }
 
 // piece is what a rank has written for this one in the next round.
 func (x *exchange) piece(rank, length int) []byte {
-	b := x.board
+	b := x.segment
 	if rank == b.me {
 		return x.own[x.read*x.step:][:length]
 	}
-	n := b.note(rank)
-	switch number := n.first + uint32(x.read); {
-	case x.inNote(n.size):
-		return b.seats[rank].data(pageOf(b.now))[x.offset:][:length]
-	case x.personal || x.trades:
+	number := b.descriptor(rank).first + uint32(x.read)
+	if x.personal || x.trades {
 		return x.cell(rank, b.me, number, x.read)[:length]
-	default:
-		return b.slotOf(rank, number)[:length]
 	}
+	return b.slotOf(rank, number)[:length]
 }
 
 func (x *exchange) consume() {
@@ -69,18 +69,19 @@ func (x *exchange) consume() {
 	case length > 0:
 		x.fold(x.into.bytes[offset:][:length])
 	}
-	if x.read++; !x.trades {
+	x.read++
+	if !x.trades {
 		x.report()
 	}
 }
 
 // spoils reports that a piece is for this rank alone, and goes back to its writer.
-func (x *exchange) spoils(length int) bool { return x.alone && length > noteRoom }
+func (x *exchange) spoils(length int) bool { return x.alone && length > eagerLimit }
 
 func (x *exchange) collect(offset int) {
 	for rank := x.from; rank < x.to; rank++ {
 		length := x.length(rank)
-		if rank == x.board.me || length <= 0 {
+		if rank == x.segment.me || length <= 0 {
 			continue
 		}
 		if target, piece := x.target(rank), x.piece(rank, length); x.spoils(length) && target.layout == nil {
@@ -98,14 +99,14 @@ func (x *exchange) fold(dst []byte) {
 	if x.from == last {
 		copy(dst, partial)
 	} else {
-		for rank, spare := x.from+1, x.board.spare[:len(dst)]; rank < last; rank++ {
+		for rank, spare := x.from+1, x.segment.spare[:len(dst)]; rank < last; rank++ {
 			x.op.Apply(spare, partial, x.piece(rank, len(dst)))
 			partial = spare
 		}
 		x.op.Apply(dst, partial, x.piece(last, len(dst)))
 	}
 	for rank := x.from; rank < x.to && x.spoils(len(dst)); rank++ {
-		if rank != x.board.me {
+		if rank != x.segment.me {
 			shm.Spoil(x.piece(rank, len(dst)))
 		}
 	}
@@ -116,12 +117,12 @@ const stride = 2 << 10
 
 // foldAndRefill is fold and then write, for two ranks, in strides.
 func (x *exchange) foldAndRefill(dst []byte) {
-	tray := x.piece(1-x.board.me, len(dst))
+	cell := x.piece(1-x.segment.me, len(dst))
 	lower, higher, next := x.piece(0, len(dst)), x.piece(1, len(dst)), x.own[x.wrote*x.step:]
 	for at, step := 0, max(stride-stride%x.op.Size, x.op.Size); at < len(dst); at += step {
 		end := min(at+step, len(dst))
 		x.op.Apply(dst[at:end], lower[at:], higher[at:])
-		next = next[copy(tray[at:end], next):]
+		next = next[copy(cell[at:end], next):]
 	}
 	x.post(x.wrote)
 	x.wrote++
@@ -129,10 +130,10 @@ func (x *exchange) foldAndRefill(dst []byte) {
 
 // passOn is a round of a chained scan.
 func (x *exchange) passOn(dst []byte) {
-	b := x.board
+	b := x.segment
 	lower, own := x.piece(b.me-1, len(dst)), x.piece(b.me, len(dst))
 	switch {
-	case b.me < len(b.seats)-1:
+	case b.me < len(b.members)-1:
 		next := b.slotOf(b.me, b.written)[:len(dst)]
 		x.op.Apply(next, lower, own)
 		if x.inclusive {

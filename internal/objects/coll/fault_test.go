@@ -46,8 +46,8 @@ func (j *job) spoil(s setting, c *coll.Comm, tr *trial) {
 	}
 }
 
-// On a board, ranks can disagree on anything but the number of their calls.
-func TestDisagreementsOnABoardEnd(t *testing.T) {
+// In a segment, ranks can disagree on anything but the number of their calls.
+func TestDisagreementsInASegmentEnd(t *testing.T) {
 	const ranks = 3
 	runJob(t, ranks, func(j *job) {
 		for _, group := range [][]int32{ranksFrom(0, ranks), ranksFrom(0, 2)} {
@@ -84,15 +84,15 @@ func (j *job) disagree(c *coll.Comm, tr, odd *trial) {
 	}
 }
 
-func TestFreedBoardsAreReused(t *testing.T) {
+func TestFreedSegmentsAreReused(t *testing.T) {
 	const ranks = 3
 	runJob(t, ranks, func(j *job) {
 		for range 200 {
 			c := j.comm(settings[0], ranksFrom(0, ranks))
 			request := c.Begin(&coll.Call{Kind: coll.Barrier})
 			c.Free()
-			if _, err := request.Wait(); err != nil || !c.HasBoard() {
-				j.Fatalf("a barrier that began before Free gave %v, and had a board: %v", err, c.HasBoard())
+			if _, err := request.Wait(); err != nil || !c.HasSegment() {
+				j.Fatalf("a barrier that began before Free gave %v, and had a segment: %v", err, c.HasSegment())
 			}
 		}
 		if j.process.Rank() == 0 {
@@ -108,7 +108,7 @@ func TestFreedBoardsAreReused(t *testing.T) {
 func TestDisagreementsEnd(t *testing.T) {
 	const ranks = 5
 	runJob(t, ranks, func(j *job) {
-		coll.Impatient()
+		coll.WatchClosely()
 		group := ranksFrom(0, ranks)
 		for _, s := range settings[1:4] {
 			trials := j.trials(group, group, group)
@@ -144,7 +144,7 @@ func TestDisagreementsEnd(t *testing.T) {
 // The other rank has gone on so far that it no longer knows what it called.
 func TestADisagreementLongPastEnds(t *testing.T) {
 	runJob(t, 2, func(j *job) {
-		coll.Impatient()
+		coll.WatchClosely()
 		group, rank := ranksFrom(0, 2), j.process.Rank()
 		waitsToReceive, waitsToSend, apart := j.comm(settings[1], group), j.comm(settings[1], group), j.comm(settings[1], group)
 		short, long := mca.Buffer{Bytes: make([]byte, 8)}, mca.Buffer{Bytes: make([]byte, 1<<20)}

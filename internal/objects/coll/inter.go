@@ -8,11 +8,11 @@ func (s *schedule) betweenGroups(a *arguments) {
 	switch {
 	case s.kind.rooted() && a.root == core.ProcNull:
 	case s.kind == Barrier:
-		s.barrier(local)
+		s.followWith(Barrier, nothing, nothing)
 		if local.me == 0 {
 			s.swap(remote[0], nil, remote[0], nil)
 		}
-		s.signal(local)
+		s.followWith(Bcast, nothing, nothing)
 	case s.kind == Bcast && a.root == Root:
 		s.send(remote[0], a.recv.buffer)
 	case s.kind == Bcast:
@@ -20,7 +20,7 @@ func (s *schedule) betweenGroups(a *arguments) {
 			s.receive(remote[a.root], a.recv.buffer)
 			s.wait()
 		}
-		s.bcast(local, a.recv.buffer, 0)
+		s.followWith(Bcast, nothing, a.recv.buffer)
 	case s.kind == Reduce && a.root == Root:
 		s.receive(remote[0], a.recv.buffer)
 	case s.kind.reduces():
@@ -37,7 +37,7 @@ func (s *schedule) reduceBetweenGroups(a *arguments) {
 	if local.me == 0 {
 		ours = s.scratch(len(send))
 	}
-	s.reduce(local, send, ours, 0)
+	s.followWith(Reduce, plain(send), plain(ours))
 	switch {
 	case s.kind == Reduce && local.me == 0:
 		s.send(remote[a.root], plain(ours))
@@ -45,14 +45,17 @@ func (s *schedule) reduceBetweenGroups(a *arguments) {
 		if local.me == 0 {
 			s.swap(remote[0], ours, remote[0], a.recv.buffer.bytes)
 		}
-		s.bcast(local, a.recv.buffer, 0)
-	case s.kind != Reduce:
+		s.followWith(Bcast, nothing, a.recv.buffer)
+	case s.kind != Reduce && local.me == 0:
 		theirs := a.send.blocks
-		if local.me == 0 {
-			theirs.data = s.scratch(len(send))
-			s.swap(remote[0], ours, remote[0], theirs.data)
+		theirs.data = s.scratch(len(send))
+		s.swap(remote[0], ours, remote[0], theirs.data)
+		for rank := 1; rank < local.size(); rank++ {
+			s.send(local.peers[rank], theirs.at(rank))
 		}
-		s.scatterLinear(local, &theirs, &a.recv.buffer, 0)
+		s.copy(a.recv.buffer, theirs.at(0))
+	case s.kind != Reduce:
+		s.receive(local.peers[0], a.recv.buffer)
 	}
 }
 

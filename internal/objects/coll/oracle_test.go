@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gomca/gomca/components/coll/basic"
 	"github.com/gomca/gomca/internal/objects/coll"
 	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
 	"github.com/gomca/gomca/internal/runtime/core"
@@ -30,24 +31,33 @@ func oneHost(int) int          { return 0 }
 func consecutive(rank int) int { return (rank + 1) / 4 }
 func dealt(rank int) int       { return rank % 3 }
 
-func withoutBoard(t *collparams.Tuning) { t.Shared = false }
+func withoutSegment(t *collparams.Tuning) { t.Shared = false }
 
 var settings = []setting{
 	{"shared", oneHost, func(*collparams.Tuning) {}},
-	{"messages", oneHost, withoutBoard},
+	{"messages", oneHost, withoutSegment},
 	{"hosts", consecutive, func(*collparams.Tuning) {}},
 	{"hosts dealt out", dealt, func(*collparams.Tuning) {}},
-	{"hosts without boards", consecutive, withoutBoard},
-	{"first algorithms", oneHost, func(t *collparams.Tuning) {
-		t.Barrier, t.Bcast, t.Reduce, t.Allreduce = collparams.Dissemination, collparams.Binomial, collparams.Binomial, collparams.RecursiveDoubling
-		t.Gather, t.Scatter, t.Allgather, t.Alltoall = collparams.Linear, collparams.Linear, collparams.Ring, collparams.Linear
-		t.ReduceScatter, t.Scan = collparams.Linear, collparams.Linear
-	}},
-	{"second algorithms", oneHost, func(t *collparams.Tuning) {
-		t.Bcast, t.Reduce, t.Allreduce = collparams.ScatterAllgather, collparams.ScatterGather, collparams.ScatterAllgather
-		t.Gather, t.Scatter, t.Allgather, t.Alltoall = collparams.Binomial, collparams.Binomial, collparams.Bruck, collparams.Bruck
-		t.ReduceScatter, t.Scan = collparams.RecursiveDoubling, collparams.RecursiveDoubling
-	}},
+	{"hosts without segments", consecutive, withoutSegment},
+	{"first algorithms", oneHost, naming(map[coll.Kind]string{
+		coll.Barrier: basic.Dissemination, coll.Bcast: basic.Binomial, coll.Reduce: basic.Binomial, coll.Allreduce: basic.RecursiveDoubling,
+		coll.Gather: basic.Linear, coll.Scatter: basic.Linear, coll.Allgather: basic.Ring, coll.Allgatherv: basic.Ring, coll.Alltoall: basic.Linear,
+		coll.ReduceScatter: basic.Linear, coll.ReduceScatterBlock: basic.Linear, coll.Scan: basic.Linear, coll.Exscan: basic.Linear,
+	})},
+	{"second algorithms", oneHost, naming(map[coll.Kind]string{
+		coll.Bcast: basic.ScatterAllgather, coll.Reduce: basic.ScatterGather, coll.Allreduce: basic.ScatterAllgather,
+		coll.Gather: basic.Binomial, coll.Scatter: basic.Binomial, coll.Allgather: basic.Bruck, coll.Alltoall: basic.Bruck,
+		coll.ReduceScatter: basic.RecursiveDoubling, coll.ReduceScatterBlock: basic.RecursiveDoubling,
+		coll.Scan: basic.RecursiveDoubling, coll.Exscan: basic.RecursiveDoubling,
+	})},
+}
+
+func naming(algorithms map[coll.Kind]string) func(*collparams.Tuning) {
+	return func(t *collparams.Tuning) {
+		for kind, name := range algorithms {
+			t.Algorithms[kind] = name
+		}
+	}
 }
 
 // job is a rank of a test, which makes communicators of any of the ranks.
@@ -59,16 +69,18 @@ type job struct {
 }
 
 func runJob(t *testing.T, ranks int, f func(*job)) {
-	mpitest.Run(t, ranks, func(t *testing.T, _ *mpi.Comm) {
-		p, err := core.Join(nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		f(&job{T: t, process: p, random: rand.New(rand.NewPCG(*seed, 0)), context: 1000})
-		if err := p.Leave(); err != nil {
-			t.Fatal(err)
-		}
-	})
+	mpitest.Run(t, ranks, func(t *testing.T, _ *mpi.Comm) { withProcess(t, f) })
+}
+
+func withProcess(t *testing.T, f func(*job)) {
+	p, err := core.Join(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f(&job{T: t, process: p, random: rand.New(rand.NewPCG(*seed, 0)), context: 1000})
+	if err := p.Leave(); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func ranksFrom(first, end int) (ranks []int32) {
@@ -161,8 +173,8 @@ func TestCollectivesMatchASerialOracle(t *testing.T) {
 					}
 					if c, trials := j.comm(s, group), j.trials(group, group, group); c != nil {
 						j.hold(s, c, trials)
-						if s.name == "shared" && c.HasBoard() != (len(group) > 1) {
-							j.Errorf("a group of %d has a board: %v", len(group), c.HasBoard())
+						if s.name == "shared" && c.HasSegment() != (len(group) > 1) {
+							j.Errorf("a group of %d has a segment: %v", len(group), c.HasSegment())
 						}
 					}
 				}

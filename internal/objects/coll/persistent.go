@@ -10,7 +10,7 @@ import (
 // order, but Prepare waits for none. Bad arguments surface at each start's end.
 //
 // Ranks may start theirs in different orders, so each has a tag, a queue and a
-// board to itself.
+// segment to itself.
 func (c *Comm) Prepare(call *Call) (*core.Persistent, error) {
 	if c == nil {
 		return nil, errNil
@@ -40,14 +40,14 @@ func (s *schedule) compareSignatures() {
 	all := s.scratch(elem.Size[extremes]())
 	elem.Slice[extremes](all)[0] = extremes{mine.terms, uint64(mine.size), ^mine.terms, ^uint64(mine.size)}
 	s.op = reduce.For(reduce.Max, reduce.Uint64)
-	s.allreduce(&c.all, all, all)
+	s.followWith(Allreduce, plain(all), plain(all))
 	if c.remote != nil {
 		if c.all.me == 0 {
 			theirs := s.scratch(len(all))
 			s.swap(c.remote[0], all, c.remote[0], theirs)
 			s.combine(all, all, theirs)
 		}
-		s.bcast(&c.all, plain(all), 0)
+		s.followWith(Bcast, nothing, plain(all))
 	}
 	s.add(judgeSignatures, 0).source = plain(all)
 }

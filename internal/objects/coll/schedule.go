@@ -21,7 +21,7 @@ type schedule struct {
 	op          *reduce.Op
 	mode        reduce.Mode // the caller's, once the schedule has outlived the call
 	signature   signature
-	terms       uint64 // for notes on a board
+	terms       uint64 // for descriptors in a segment
 	ifCancelled error  // what it means if a receive is cancelled
 	aborted     bool   // the other ranks do not follow the same steps
 	// size chooses among algorithms. It is the same on every rank: the length of a
@@ -47,8 +47,8 @@ const (
 	copyBuffer
 	combineBuffers
 	runExchange
-	hostMeeting
-	joinMeeting
+	makeSegment
+	mapSegment
 	judgeSignatures
 )
 
@@ -158,10 +158,10 @@ func (s *schedule) advance() (work int) {
 			if work += pieces; !done {
 				return work
 			}
-		case hostMeeting:
-			s.comm.offerBoard(st.source.bytes, st.buffer.bytes)
-		case joinMeeting:
-			s.comm.takeBoard(st.source.bytes)
+		case makeSegment:
+			s.comm.offerSegment(st.source.bytes, st.buffer.bytes)
+		case mapSegment:
+			s.comm.takeSegment(st.source.bytes)
 		case judgeSignatures:
 			s.comm.judgeSignatures(elem.Slice[extremes](st.source.bytes)[0])
 		case copyBuffer:

@@ -23,7 +23,7 @@ type signature struct {
 
 // termsOf packs a signature apart from its size. It is never 0.
 //
-//	bit 48: free for a note's use │ 24: root │ 8: operation │ 0: kind + 1
+//	bit 48: free for a descriptor's use │ 24: root │ 8: operation │ 0: kind + 1
 func termsOf(kind Kind, root int, op *reduce.Op, size int) uint64 {
 	terms := uint64(kind) + 1
 	if kind.rooted() {
@@ -43,7 +43,7 @@ const (
 	rootMask = 1<<turnShift - 1<<rootShift
 )
 
-func kindOf(terms uint64) Kind { return min(Kind(terms)-1, meeting) }
+func kindOf(terms uint64) Kind { return min(Kind(terms)-1, setup) }
 
 func (c *Comm) signatureOf(call *Call) signature {
 	size := c.sizeOf(call)
@@ -56,9 +56,18 @@ func (c *Comm) signatureOf(call *Call) signature {
 	return signature{terms: termsOf(call.Kind, 0, call.Op, size)}
 }
 
-// noteTerms adds the number of the next call, in case a disagreement has left the
-// ranks with different counts of notes.
-func (c *Comm) noteTerms(terms uint64) uint64 { return terms ^ uint64(c.history.calls)<<turnShift }
+// descriptorTerms adds the number of the next call, in case a disagreement has left the
+// ranks with different counts of descriptors.
+func (c *Comm) descriptorTerms(terms uint64) uint64 {
+	turn := c.history.calls
+	if c.carriesOn() {
+		turn--
+	}
+	return terms ^ uint64(turn)<<turnShift
+}
+
+// carriesOn reports that the next call has been posted and recorded, as a short one.
+func (c *Comm) carriesOn() bool { return c.segment != nil && c.segment.posted }
 
 // history is a communicator's latest calls. It outlives the communicator until
 // another takes its context, since other ranks may still be in those calls.
@@ -74,15 +83,12 @@ const remembered = 8
 // hashedTags is how many tags are hashes. As many more number the persistent collectives.
 const hashedTags = 1 << 30
 
-// record counts a call, and returns its tag. The tag leaves out the size, so that
-// a message of the wrong length is received and reported at once.
-func (c *Comm) record(own signature) (tag int32) {
+// record counts a call.
+func (c *Comm) record(own signature) {
 	h := c.history
 	h.calls++
 	h.recent[h.calls%remembered] = own
-	hash := h.hash(own.terms)
-	checksums.sums[kindOf(own.terms)] += c.weight * hash * uint64(2*own.size+1)
-	return c.tagOf(hash)
+	checksums.sums[kindOf(own.terms)] += c.weight * h.hash(own.terms) * uint64(2*own.size+1)
 }
 
 // recordRoot follows record in a rooted call of an intercommunicator, where only
@@ -100,6 +106,8 @@ func (c *Comm) recordRoot(call *Call) (tag int32) {
 	return c.tagOf(h.hash(terms))
 }
 
+// tagOf takes a hash without the size, so that a message of the wrong length is
+// received and reported at once.
 func (c *Comm) tagOf(hash uint64) int32 {
 	if c.parent != nil {
 		return c.fixedTag
@@ -130,7 +138,7 @@ type otherCall struct {
 }
 
 func (e *otherCall) Error() string {
-	if e.kind == meeting {
+	if e.kind == setup {
 		return fmt.Sprintf("%v: %s made another call at this turn", core.ErrArg, e.who)
 	}
 	return fmt.Sprintf("%v: %s called %v at this turn", core.ErrArg, e.who, e.kind)
@@ -152,7 +160,7 @@ func disagreement(who string, own, theirs signature) error {
 	case kindOf(own.terms) == ReduceScatter:
 		return fmt.Errorf("%w: %s gave other counts", core.ErrCount, who)
 	}
-	return &otherCall{who, meeting}
+	return &otherCall{who, setup}
 }
 
 func lengthError(who string, got, want int) error {
@@ -167,7 +175,7 @@ func lengthError(who string, got, want int) error {
 
 func failedOn(rank int) error { return fmt.Errorf("%w: the call failed on rank %d", core.ErrArg, rank) }
 
-func (t *team) disagreement(rank int, n *note, terms uint64, size int) error {
+func (t *team) disagreement(rank int, n *descriptor, terms uint64, size int) error {
 	if n.terms == 0 {
 		return t.failedOn(rank)
 	}

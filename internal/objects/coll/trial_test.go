@@ -19,7 +19,7 @@ var compose = reduce.Of(func(f, g [3]uint32) [3]uint32 {
 	return [3]uint32{f[0] * g[0], f[1]*g[0] + g[1], f[2] + g[2]}
 }, false)
 
-// wide has elements that are longer than a cell of the smallest board.
+// wide has elements that are longer than a cell of the smallest segment.
 var wide = reduce.Of(func(a, b [300]uint32) [300]uint32 {
 	for i := range a {
 		a[i] += b[i]

@@ -10,7 +10,7 @@ import (
 func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 	c := (*Comm)(s)
 	kind, task := c.schedule.kind, c.task
-	if kind == meeting && c.waiting.Len() > 0 { // which stands before the user's first call
+	if kind == setup && c.waiting.Len() > 0 { // which stands before the user's first call
 		kind, task = c.waiting.Front().call.Kind, c.waiting.Front().task
 	}
 	item := inquiry.Item{
@@ -30,7 +30,7 @@ func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 func (s *schedule) lacking() (peers []int32) {
 	if st := s.steps[s.next]; st.action == runExchange && s.posted == 0 {
 		x := &s.exchanges[st.target]
-		if peers = x.absent(x.from, x.to); peers == nil {
+		if peers = x.absent(x.eager.from, x.eager.to); peers == nil {
 			peers = x.absent(0, x.team.size()) // a writer waits for its readers
 		}
 	} else {
@@ -46,10 +46,10 @@ func (s *schedule) lacking() (peers []int32) {
 	return peers
 }
 
-// absent returns those of a range of ranks that have posted no note.
+// absent returns those of a range of ranks that have posted no descriptor.
 func (x *exchange) absent(from, to int) (peers []int32) {
 	for rank := from; rank < to; rank++ {
-		if b := x.board; rank != b.me && !b.note(rank).has(b.now) {
+		if b := x.segment; rank != b.me && !b.descriptor(rank).has(b.now) {
 			peers = append(peers, x.team.peers[rank])
 		}
 	}

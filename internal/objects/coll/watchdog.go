@@ -29,7 +29,8 @@ type watcher struct {
 var watchdog = watcher{histories: map[uint32]*history{}, shortest: 50 * time.Millisecond}
 
 const (
-	longestInterval = time.Second
+	// idleFactor times the shortest interval is the longest, which an idle rank keeps.
+	idleFactor = 20
 	// noticeContext is the collective context of the communicator Self, which
 	// sends no message.
 	noticeContext = 5
@@ -69,9 +70,11 @@ type stall struct {
 func init() { core.OnStart(start) }
 
 func start(p *core.Process) error {
+	selectComponents(p)
 	w := &watchdog
 	p.Engine.Lock()
-	w.process, w.interval, w.timer = p, longestInterval, time.NewTimer(longestInterval)
+	w.process, w.interval = p, idleFactor*w.shortest
+	w.timer = time.NewTimer(w.interval)
 	p.Engine.Unlock()
 	if p.Size() > 1 {
 		p.AtFinalize(func() error { return compareChecksums(p) })
@@ -98,7 +101,10 @@ func (w *watcher) run() {
 		}
 		engine.Lock()
 		w.look()
-		w.interval = min(w.interval+w.interval/4, longestInterval)
+		w.interval = min(w.interval*3/2, idleFactor*w.shortest)
+		if len(w.active()) == 0 {
+			w.interval = idleFactor * w.shortest
+		}
 		w.timer.Reset(w.interval)
 		engine.Unlock()
 	}
@@ -195,7 +201,7 @@ func (w *watcher) answer(n notice, messages pml.Envelope) {
 // judge aborts the collective if the answer proves that it cannot end.
 func (w *watcher) judge(c *Comm, peer int32, n notice) {
 	s, rank := &c.schedule, c.rankOf(peer)
-	var cause error = &otherCall{rankName(rank), meeting}
+	var cause error = &otherCall{rankName(rank), setup}
 	switch {
 	case s.aborted:
 		return
@@ -208,7 +214,7 @@ func (w *watcher) judge(c *Comm, peer int32, n notice) {
 		cause = failedOn(rank)
 	}
 	// The rank has left the call, and all that it sent came before its answer.
-	if n.holds || s.lacksNoteOf(peer) {
+	if n.holds || s.lacksDescriptorOf(peer) {
 		s.abort(cause)
 	} else if c.stall.call == n.call && c.stall.step == s.next {
 		s.cancelReceivesFrom(peer, cause)
@@ -228,7 +234,7 @@ func (s *schedule) cancelReceivesFrom(peer int32, cause error) {
 	}
 }
 
-func (s *schedule) lacksNoteOf(peer int32) bool {
+func (s *schedule) lacksDescriptorOf(peer int32) bool {
 	st := &s.steps[s.next]
 	if st.action != runExchange {
 		return false

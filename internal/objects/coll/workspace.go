@@ -16,10 +16,13 @@ type workspace struct {
 	parts   []buffer
 	layouts []mca.Layout
 	cuts    []int
+	regions [][]byte // of memory, for the scratch buffers of a plan
 }
 
 // spareMemory lets communicators share scratch memory, and the collector take it.
 var spareMemory = sync.Pool{New: func() any { return new([]byte) }}
+
+const scratchAlignment = 64
 
 // scratch returns n bytes with any content.
 func (w *workspace) scratch(n int) []byte {
@@ -30,7 +33,8 @@ func (w *workspace) scratch(n int) []byte {
 		w.memory = spareMemory.Get().(*[]byte)
 	}
 	start := w.used
-	if w.used += shm.AlignUp(n, 64); w.used > len(*w.memory) {
+	w.used += shm.AlignUp(n, scratchAlignment)
+	if w.used > len(*w.memory) {
 		*w.memory = make([]byte, w.used) // earlier slices keep the old memory
 	}
 	return (*w.memory)[start : start+n : start+n]
@@ -47,7 +51,12 @@ func (w *workspace) reset() {
 	if w.memory != nil {
 		spareMemory.Put(w.memory)
 		w.memory, w.used = nil, 0
+		clear(w.regions)
 	}
+	w.forgetParts()
+}
+
+func (w *workspace) forgetParts() {
 	if len(w.parts)+len(w.layouts) > 0 {
 		clear(w.parts)
 		clear(w.layouts)

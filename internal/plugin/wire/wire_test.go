@@ -48,7 +48,7 @@ func TestTheProtocolIsPinned(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pinned, current := strings.Split(strings.TrimSpace(string(content)), "\n"), outline(File_plugin_proto)
+	pinned, current := strings.Split(strings.TrimSpace(string(content)), "\n"), slices.Concat(outline(File_plugin_proto), outline(File_coll_proto))
 	for _, line := range pinned {
 		if !slices.Contains(current, line) {
 			t.Errorf("this has changed, which needs a new Version: %s", line)

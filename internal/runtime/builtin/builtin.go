@@ -7,10 +7,12 @@ import (
 	"github.com/gomca/gomca/components/btl/self"
 	"github.com/gomca/gomca/components/btl/sm"
 	"github.com/gomca/gomca/components/btl/tcp"
+	"github.com/gomca/gomca/components/coll/basic"
+	"github.com/gomca/gomca/components/coll/han"
+	collsm "github.com/gomca/gomca/components/coll/sm"
 	"github.com/gomca/gomca/components/pml/ob1"
 	"github.com/gomca/gomca/components/spml/direct"
 	"github.com/gomca/gomca/internal/runtime/builtin/bootstraps"
-	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/builtin/plm"
 	_ "github.com/gomca/gomca/internal/runtime/frameworks" // registers them
@@ -30,9 +32,11 @@ func Linked() registry.Linked {
 			tcp.Component,
 			ob1.Component,
 			direct.Component,
+			basic.Component,
+			collsm.Component,
+			han.Component,
 		),
 		Params: slices.Concat(
-			collparams.Specs(),
 			mpiparams.Specs(),
 			plm.Specs(),
 		),

@@ -64,6 +64,7 @@ func (st *Stack) card() *wire.Card {
 			card.Offers = append(card.Offers, &wire.Offer{Framework: f.Name, Name: o.Name, Priority: int32(o.Priority), Addr: []byte(o.Addr)})
 		}
 	}
+	st.host.addTo(card)
 	return card
 }
 

@@ -45,6 +45,7 @@ type Stack struct {
 	spml    *registry.Component // nil until one is selected
 	spmlNet *bml.Net            // nil unless the spml needs btls
 	router  *router
+	host    hostLinks
 
 	identity identity
 	cards    cards // of the last exchange; dropped once start-up is over
@@ -106,6 +107,7 @@ func (st *Stack) choose() error {
 			return err
 		}
 	}
+	st.offerHostLinks()
 	if st.router.user(btl.LanePML) != nil {
 		return st.chooseTransports()
 	}
@@ -185,6 +187,9 @@ func (st *Stack) start(ctx context.Context) error {
 	if err := st.router.start(ctx, st.Secret); err != nil {
 		return err
 	}
+	if err := st.startHostLinks(ctx); err != nil {
+		return err
+	}
 	st.router.allowDials()
 	if err := st.pml.Module.Start(ctx, st.Job(st.pml.Component)); err != nil {
 		return startError(st.Rank, st.pml.Component, err)
@@ -237,7 +242,7 @@ func (st *Stack) Close() error {
 			err = errors.Join(err, st.Selector.Close(f))
 		}
 	}
-	for _, net := range []*bml.Net{st.Net, st.spmlNet} {
+	for _, net := range []*bml.Net{st.Net, st.spmlNet, st.host.net} {
 		if net != nil {
 			err = errors.Join(err, net.Close())
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/gomca/gomca/internal/runtime/frameworks"
 	"github.com/gomca/gomca/internal/testing/conform"
 	"github.com/gomca/gomca/internal/testing/conform/btlrules"
+	"github.com/gomca/gomca/internal/testing/conform/collrules"
 	"github.com/gomca/gomca/internal/testing/conform/pmlrules"
 	"github.com/gomca/gomca/internal/testing/conform/spmlrules"
 	"github.com/gomca/gomca/registry"
@@ -18,6 +19,7 @@ import (
 
 var kits = []Kit{
 	{frameworks.BTL, btlrules.Suite, scaffold("btl")},
+	{frameworks.Coll, collrules.Suite, scaffold("coll")},
 	{frameworks.PML, pmlrules.Suite, scaffold("pml")},
 	{frameworks.SPML, spmlrules.Suite, scaffold("spml")},
 }

@@ -4,21 +4,12 @@ package collparams
 import (
 	"slices"
 
+	"github.com/gomca/gomca/components/coll/basic"
+	"github.com/gomca/gomca/mca/coll"
 	"github.com/gomca/gomca/params"
 )
 
-// The names of the algorithms.
-const (
-	Auto              = "auto"
-	Linear            = "linear"
-	Binomial          = "binomial"
-	Bruck             = "bruck"
-	Ring              = "ring"
-	Dissemination     = "dissemination"
-	RecursiveDoubling = "recursive_doubling"
-	ScatterAllgather  = "scatter_allgather"
-	ScatterGather     = "scatter_gather"
-)
+const auto = "auto"
 
 // Tuning is the value of every parameter. All ranks must have the same.
 type Tuning struct {
@@ -26,19 +17,17 @@ type Tuning struct {
 	FragmentSize int
 	Hierarchy    bool
 	LargeSize    int
-
-	Barrier, Bcast, Gather, Scatter, Allgather, Alltoall, Reduce, Allreduce, ReduceScatter, Scan string
+	Algorithms   [coll.Kinds]string // empty for auto
 }
 
-// Forced reports whether any algorithm is not auto.
-func (t *Tuning) Forced() bool {
-	algorithms := []string{t.Barrier, t.Bcast, t.Gather, t.Scatter, t.Allgather, t.Alltoall, t.Reduce, t.Allreduce, t.ReduceScatter, t.Scan}
-	return slices.ContainsFunc(algorithms, func(name string) bool { return name != Auto })
+// For returns what the parameters ask of one kind of call.
+func (t *Tuning) For(kind coll.Kind) coll.Tuning {
+	return coll.Tuning{Algorithm: t.Algorithms[kind], LargeSize: t.LargeSize, Hierarchy: t.Hierarchy}
 }
 
 var (
 	shared = params.Bool("coll_sm_enable", true,
-		"Run collectives through shared flags and buffers among the ranks of a host that btl/sm joins.")
+		"Run collectives through shared flags and buffers among the ranks of a host, unless a pml that uses btls is kept from btl/sm.")
 	fragmentSize = params.Size("coll_sm_fragment_size", 64<<10,
 		"Size of the pieces in which a collective passes through shared memory. A rank can have four under way in each communicator.",
 		params.Range(1<<10, 16<<20), params.Level(5))
@@ -48,20 +37,20 @@ var (
 		"Size from which a collective over messages saves bandwidth rather than steps.",
 		params.Range(0, 1<<40), params.Level(5))
 
-	barrier       = algorithm("barrier", Dissemination)
-	bcast         = algorithm("bcast", Binomial, ScatterAllgather)
-	gather        = algorithm("gather", Linear, Binomial)
-	scatter       = algorithm("scatter", Linear, Binomial)
-	allgather     = algorithm("allgather", Linear, Bruck, Ring)
-	alltoall      = algorithm("alltoall", Linear, Bruck)
-	reduce        = algorithm("reduce", Binomial, ScatterGather)
-	allreduce     = algorithm("allreduce", RecursiveDoubling, ScatterAllgather)
-	reduceScatter = algorithm("reduce_scatter", Linear, RecursiveDoubling)
-	scan          = algorithm("scan", Linear, RecursiveDoubling)
+	barrier       = algorithm("barrier", basic.Dissemination)
+	bcast         = algorithm("bcast", basic.Binomial, basic.ScatterAllgather)
+	gather        = algorithm("gather", basic.Linear, basic.Binomial)
+	scatter       = algorithm("scatter", basic.Linear, basic.Binomial)
+	allgather     = algorithm("allgather", basic.Linear, basic.Bruck, basic.Ring)
+	alltoall      = algorithm("alltoall", basic.Linear, basic.Bruck)
+	reduce        = algorithm("reduce", basic.Binomial, basic.ScatterGather)
+	allreduce     = algorithm("allreduce", basic.RecursiveDoubling, basic.ScatterAllgather)
+	reduceScatter = algorithm("reduce_scatter", basic.Linear, basic.RecursiveDoubling)
+	scan          = algorithm("scan", basic.Linear, basic.RecursiveDoubling)
 )
 
 func algorithm(collective string, choices ...string) *params.Param[string] {
-	return params.Enum("coll_"+collective+"_algorithm", Auto, slices.Insert(choices, 0, Auto),
+	return params.Enum("coll_"+collective+"_algorithm", auto, slices.Insert(choices, 0, auto),
 		"Algorithm of "+collective+". Any but auto runs over messages, among all ranks alike.", params.Level(5))
 }
 
@@ -74,10 +63,20 @@ func Specs() []params.Spec {
 // Read returns the values in force.
 func Read(s params.Settings) Tuning {
 	v := s.Scope("")
-	return Tuning{
-		Shared: shared.Get(v), FragmentSize: fragmentSize.Get(v), Hierarchy: hierarchy.Get(v), LargeSize: largeSize.Get(v),
-		Barrier: barrier.Get(v), Bcast: bcast.Get(v), Gather: gather.Get(v), Scatter: scatter.Get(v),
-		Allgather: allgather.Get(v), Alltoall: alltoall.Get(v), Reduce: reduce.Get(v), Allreduce: allreduce.Get(v),
-		ReduceScatter: reduceScatter.Get(v), Scan: scan.Get(v),
+	t := Tuning{Shared: shared.Get(v), FragmentSize: fragmentSize.Get(v), Hierarchy: hierarchy.Get(v), LargeSize: largeSize.Get(v)}
+	for kind, p := range algorithms {
+		if name := p.Get(v); name != auto {
+			t.Algorithms[kind] = name
+		}
 	}
+	return t
+}
+
+// algorithms holds the parameter of each collective that has a choice.
+var algorithms = map[coll.Kind]*params.Param[string]{
+	coll.Barrier: barrier, coll.Bcast: bcast,
+	coll.Gather: gather, coll.Gatherv: gather, coll.Scatter: scatter, coll.Scatterv: scatter,
+	coll.Allgather: allgather, coll.Allgatherv: allgather, coll.Alltoall: alltoall,
+	coll.Reduce: reduce, coll.Allreduce: allreduce,
+	coll.ReduceScatterBlock: reduceScatter, coll.ReduceScatter: reduceScatter, coll.Scan: scan, coll.Exscan: scan,
 }

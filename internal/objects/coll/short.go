@@ -1,0 +1,214 @@
+package coll
+
+import (
+	"github.com/gomca/gomca/internal/objects/reduce"
+	"github.com/gomca/gomca/mca"
+)
+
+// A short call needs no schedule if its cached plan is one shared step, its buffers
+// are plain, and the other ranks come soon. It takes the same eager stages as a
+// schedule would, so a schedule can carry it on from wherever it has stopped.
+
+const (
+	// spinTries is how often a rank looks for a descriptor before it polls the engine.
+	spinTries = 2048
+	// pollEvery short calls share one poll of the engine, which lets messages advance,
+	// and keeps the engine's helper from competing for the CPU.
+	pollEvery = 16
+)
+
+// Barrier is Run for that collective, by the shortest way.
+func (c *Comm) Barrier() error { return c.combineAll(Barrier, nil, nil, nil) }
+
+// Allreduce is Run for that collective, by the shortest way. Op is not nil.
+func (c *Comm) Allreduce(send, recv []byte, op *reduce.Op) error {
+	return c.combineAll(Allreduce, send, recv, op)
+}
+
+func (c *Comm) combineAll(kind Kind, send, recv []byte, op *reduce.Op) (err error) {
+	if c == nil {
+		return errNil
+	}
+	c.lock()
+	var s short
+	if len(send) != len(recv) || !c.describeShort(&s, kind, 0, len(send), send, recv, op) || !c.runShort(&s, true) {
+		err = c.runPlanned(&Call{Kind: kind, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op})
+	}
+	c.engine.Unlock()
+	return err
+}
+
+// short is a call that may need no schedule.
+type short struct {
+	eager
+	signature signature
+}
+
+// describeShort reports whether the communicator is idle, and has a plan of one shared
+// step for the call. Root is 0, and op is nil, unless the kind has one.
+func (c *Comm) describeShort(s *short, kind Kind, root, size int, send, recv []byte, op *reduce.Op) bool {
+	if c.active || c.freed || c.engine.Err() != nil {
+		return false
+	}
+	known := &c.lastShort
+	if key := (shortKey{kind, root, size, op}); known.shortKey != key || known.signature.terms == 0 {
+		if !c.learnShort(key) {
+			return false
+		}
+	}
+	s.signature, s.terms, s.op = known.signature, c.descriptorTerms(known.signature.terms), op
+	s.describe(c.segment, kind, root, size, send, recv)
+	return true
+}
+
+// knownShort is the latest call that was found to be short, which programs tend to repeat.
+type knownShort struct {
+	shortKey
+	signature signature
+}
+
+type shortKey struct {
+	kind       Kind
+	root, size int
+	op         *reduce.Op
+}
+
+func (c *Comm) learnShort(key shortKey) bool {
+	if c.segment == nil || c.remote != nil || c.broken != nil {
+		return false
+	}
+	op, own := key.op, signature{termsOf(key.kind, key.root, key.op, key.size), key.size}
+	if key.kind.varies() {
+		own.size = 0
+	}
+	if key.size == 0 {
+		op = nil
+	}
+	p := c.planner.find(c.variantOf(key.kind, op), key.root, own.size)
+	if p == nil || !p.wholeShared || op != nil && !op.Whole(key.size) {
+		return false
+	}
+	c.lastShort = knownShort{key, own}
+	return true
+}
+
+// tryShort reports whether it has run the call to its end. It never lets go of the
+// lock, polls, allocates or fails. If it returns false, the next call on the
+// communicator must be the same one.
+func (c *Comm) tryShort(s *short, tries int) bool {
+	b := c.segment
+	if !b.posted {
+		if s.long || len(s.give) > inlineLimit && !b.isResident() || !b.prepare(&s.eager) {
+			return false
+		}
+		b.publish()
+		c.record(s.signature) // while the other ranks' descriptors are on their way
+		b.owesPoll = b.spins && pageOf(b.now)%pollEvery == 0
+	}
+	if b.owesPoll || b.collect(&s.eager, tries) != arrived || s.long {
+		return false
+	}
+	b.deliver(&s.eager)
+	b.end(&s.eager)
+	return true
+}
+
+// runShort is tryShort with the polls that go between tries.
+func (c *Comm) runShort(s *short, blocking bool) bool {
+	b, tries := c.segment, 0
+	if blocking && b.spins {
+		tries = spinTries
+	}
+	for polls := 0; !c.tryShort(s, tries); polls++ {
+		if !b.posted || !b.owesPoll && (b.spins || !blocking) {
+			return false
+		}
+		b.owesPoll = false
+		if !c.pollBlocked(polls) {
+			return false
+		}
+	}
+	return true
+}
+
+// runIfShort reports whether it has run the call to its end. It leaves any fault in
+// the arguments for a schedule to find.
+func (c *Comm) runIfShort(call *Call, blocking bool) bool {
+	kind, me, root, op := call.Kind, c.all.me, 0, call.Op
+	if kind.rooted() {
+		root = call.Root
+	}
+	if !kind.reduces() {
+		op = nil
+	}
+	send, recv := call.Send.Bytes, call.Recv.Bytes
+	switch {
+	case c.segment == nil || kind.direct() || call.Fault != nil || call.Send.Layout != nil || call.Recv.Layout != nil,
+		uint(root) >= uint(c.all.size()), kind.reduces() && op == nil:
+		return false
+	case !call.InPlace:
+	case kind == Allreduce || kind == Scan || kind == Reduce && root == me:
+		send = recv
+	default:
+		return false
+	}
+	size, fits := c.sizeOf(call), true
+	switch ranks := c.all.size(); {
+	case kind == Barrier:
+		send, recv = nil, nil
+	case kind == Gatherv || kind == Allgatherv:
+		size = len(send)
+	case kind == Bcast || kind == Scatterv || kind == ReduceScatter || kind.rooted() && root != me || kind == Exscan && me == 0:
+	case kind == Gather || kind == Allgather:
+		fits = len(recv) == ranks*size
+	case kind == Scatter:
+		fits = len(send) == ranks*size
+	case kind == Alltoall:
+		fits = len(send) == len(recv) && len(send)%(ranks*max(call.Sends.Unit, 1)) == 0
+	case kind == ReduceScatterBlock:
+		fits = len(send) == ranks*len(recv) && op.Whole(len(recv))
+	default:
+		fits = len(recv) == size
+	}
+	var s short
+	if !fits || !c.describeShort(&s, kind, root, size, send, recv, op) {
+		return false
+	}
+	if !kind.varies() && kind != ReduceScatter {
+		return c.runShort(&s, blocking)
+	}
+	ended := c.describeBlocks(&s, call) && c.runShort(&s, blocking)
+	c.schedule.forgetParts()
+	return ended
+}
+
+// describeBlocks completes describeShort for a call with counts, if they are sound.
+func (c *Comm) describeBlocks(s *short, call *Call) bool {
+	me, ranks, send, recv := c.all.me, c.all.size(), call.Send.Bytes, call.Recv.Bytes
+	switch {
+	case call.Kind == ReduceScatter:
+		var shares blocks
+		if c.schedule.counted(&shares, &call.Recvs, send, ranks) != nil {
+			return false
+		}
+		s.inShares(&shares, me)
+		return len(shares.span(me, me+1)) == len(recv) && s.op.Whole(len(recv))
+	case call.Kind == Scatterv:
+		s.length = len(recv)
+		if call.Root != me {
+			return len(recv) <= eagerLimit
+		}
+		parts, err := c.schedule.listed("send", &call.Sends, send, ranks)
+		if err != nil || parts[me].size() != len(recv) {
+			return false
+		}
+		s.tabulate(c.segment, parts)
+	case s.to > 0:
+		parts, err := c.schedule.listed("recv", &call.Recvs, recv, ranks)
+		if err != nil || parts[me].size() != len(send) {
+			return false
+		}
+		s.intoParts(parts)
+	}
+	return true
+}
