@@ -42,12 +42,14 @@ func Strided[T any](buf []T, count, length, stride int) View {
 // Indexed views blocks of those lengths at those offsets. If lengths is nil, each
 // block is one element.
 func Indexed[T any](buf []T, lengths, offsets []int) View {
-	return ViewOf(buf).pick(func(e *datatype.Type) (*datatype.Type, error) {
-		if lengths == nil {
-			return datatype.IndexedBlock(1, offsets, e)
-		}
-		return datatype.Indexed(lengths, offsets, e)
-	})
+	return ViewOf(buf).pick(func(e *datatype.Type) (*datatype.Type, error) { return indexedType(lengths, offsets, e) })
+}
+
+func indexedType(lengths, offsets []int, element *datatype.Type) (*datatype.Type, error) {
+	if lengths == nil {
+		return datatype.IndexedBlock(1, offsets, element)
+	}
+	return datatype.Indexed(lengths, offsets, element)
 }
 
 // Subarray views a box of subsizes elements, from starts on, in an array of sizes

@@ -122,6 +122,9 @@ func (op *operation) unmatched() Status {
 	if op.Completion.Err == nil && !op.Op.Sends() && op.Envelope.Peer == ProcNull {
 		return Status{Source: ProcNull, Tag: AnyTag}
 	}
+	if op.comm == nil { // a task, which may have counted something
+		return Status{Source: AnySource, Tag: AnyTag, Count: op.Status.Size}
+	}
 	return Status{Source: AnySource, Tag: AnyTag, Cancelled: op.Status.Cancelled && op.Completion.Err == nil}
 }
 

@@ -40,13 +40,19 @@ func (p *Process) Err() error {
 
 // Go runs f in a goroutine, and returns a request that ends with it. Call it unlocked.
 func (p *Process) Go(f func() error) Request {
+	return p.GoCounting(func() (int, error) { return 0, f() })
+}
+
+// GoCounting is a Go whose function also gives the count of the status.
+func (p *Process) GoCounting(f func() (count int, err error)) Request {
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
 	task := p.NewTask()
 	go func() {
-		err := f()
+		count, err := f()
 		p.Engine.Lock()
 		defer p.Engine.Unlock()
+		task.op.Status.Size = count
 		task.End(err)
 	}()
 	return task.Request()
