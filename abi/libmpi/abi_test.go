@@ -35,11 +35,19 @@ func matches(t *testing.T, text []byte, pattern string, atLeast int) (found []st
 	return found
 }
 
+// withErrata applies the corrections that the MPI Forum made after MPICH's header was written.
+func withErrata(header []byte) []byte {
+	header = regexp.MustCompile(`struct MPI_(T_\w+)_t\*`).ReplaceAll(header, []byte("struct MPI_ABI_$1*"))
+	partitioned := regexp.MustCompile(`(?m)^(int P?MPI_P(?:send|recv)_init)(\(.*)MPI_Count( count.*)$`)
+	return partitioned.ReplaceAll(header, []byte("${1}${2}int${3}\n${1}_c${2}MPI_Count${3}"))
+}
+
 func TestHeaderIsTheStandardABI(t *testing.T) {
 	t.Parallel()
 	in, reference := install(t), mpich(t, "include/mpi_abi.h")
 	header, err := os.ReadFile(reference)
 	must(t, err)
+	header = withErrata(header)
 
 	// C refuses a second declaration that differs from the first.
 	source := "#include <stddef.h>\n#include <stdio.h>\n#include HEADER\n" +
@@ -56,7 +64,9 @@ func TestHeaderIsTheStandardABI(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "facts.c")
 	must(t, os.WriteFile(path, []byte(source+"}\n"), 0o644))
 	var outputs [2][]string
-	for i, header := range []string{"mpi.h", reference} {
+	corrected := filepath.Join(t.TempDir(), "reference.h")
+	must(t, os.WriteFile(corrected, header, 0o644))
+	for i, header := range []string{"mpi.h", corrected} {
 		outputs[i] = strings.Split(jobtest.Run(t, in.compile(t, path, `-DHEADER="`+header+`"`, "-w")).Succeeded(t), "\n")
 	}
 	for i, ours := range outputs[0] {

@@ -2,16 +2,16 @@ package spec
 
 var partitioned = Chapter{Number: 4, Title: "Partitioned communication", File: "partitioned", Rows: []Function{
 	{
-		Name: "Psend_init",
+		Name: "Psend_init", Large: true,
 		Params: []Param{
-			in("buf", Buffer), in("partitions", Int), in("count", LargeCount), in("datatype", Datatype), in("dest", Rank),
+			in("buf", Buffer), in("partitions", Int), in("count", Count), in("datatype", Datatype), in("dest", Rank),
 			in("tag", Tag), in("comm", Comm), in("info", Hints), out("request", Request),
 		},
 	},
 	{
-		Name: "Precv_init",
+		Name: "Precv_init", Large: true,
 		Params: []Param{
-			out("buf", Buffer), in("partitions", Int), in("count", LargeCount), in("datatype", Datatype), in("dest", Rank),
+			out("buf", Buffer), in("partitions", Int), in("count", Count), in("datatype", Datatype), in("dest", Rank),
 			in("tag", ReceiveTag), in("comm", Comm), in("info", Hints), out("request", Request),
 		},
 	},

@@ -83,10 +83,24 @@ static void info_and_codes(void) {
     MPI_Remove_error_class(class);
 }
 
+static void fortran_handles(void) {
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy);
+    MPI_Fint number = MPI_Comm_c2f(copy), words[MPI_F_STATUS_SIZE];
+    CHECK(MPI_Comm_f2c(number) == copy && MPI_Type_f2c(MPI_Type_c2f(MPI_INT)) == MPI_INT);
+
+    MPI_Status status, back;
+    MPI_Sendrecv(&rank, 1, MPI_INT, rank, 7, &number, 1, MPI_INT, rank, 7, copy, &status);
+    MPI_Status_c2f(&status, words);
+    MPI_Status_f2c(words, &back);
+    CHECK(words[MPI_F_SOURCE] == rank && words[MPI_F_TAG] == 7 && count_of(&back, MPI_INT) == 1);
+    MPI_Comm_free(&copy);
+}
+
 int main(void) {
     int keys = keys_of_environment(), flag;
     start(MPI_THREAD_SERIALIZED);
-    attributes(), groups(), info_and_codes();
+    attributes(), groups(), info_and_codes(), fortran_handles();
     finish();
     MPI_Finalized(&flag);
     CHECK(flag && !strcmp(order, "bca") && keys == keys_of_environment());
