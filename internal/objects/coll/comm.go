@@ -107,14 +107,14 @@ func (c *Comm) Run(call *Call) error {
 	c.lock()
 	var err error
 	if !c.runIfShort(call, true) {
-		err = c.runPlanned(call)
+		err = await(c.submit(call, true))
 	}
 	c.engine.Unlock()
 	return err
 }
 
-func (c *Comm) runPlanned(call *Call) error {
-	task, ended, err := c.submit(call, true)
+// await takes the results of submit to the end of the call.
+func await(task core.Task, ended bool, err error) error {
 	if ended {
 		return err
 	}
@@ -192,6 +192,11 @@ func (c *Comm) submit(call *Call, blocking bool) (task core.Task, ended bool, er
 		return task, false, nil
 	}
 	c.schedule.plan(call)
+	return c.drive(blocking)
+}
+
+// drive is the rest of submit, for a schedule that has been planned.
+func (c *Comm) drive(blocking bool) (task core.Task, ended bool, err error) {
 	c.schedule.advance()
 	for polls := 0; blocking && !c.schedule.ended() && c.pollBlocked(polls); polls++ {
 		c.schedule.advance()

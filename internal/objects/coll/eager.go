@@ -31,7 +31,7 @@ type eager struct {
 // Gatherv or an Allgatherv is that of send. The buffers count only if they are short.
 func (e *eager) describe(b *segment, kind Kind, root, size int, send, recv []byte) {
 	me, ranks, total := b.me, len(b.members), size
-	e.kind, e.size, e.length, e.give, e.take, e.to = kind, size, size, send, recv, ranks
+	e.amongAll(kind, ranks, size, send, recv)
 	switch kind {
 	case Bcast, Scatter, Scatterv:
 		e.from, e.next, e.to = root, root, root+1
@@ -59,6 +59,11 @@ func (e *eager) describe(b *segment, kind Kind, root, size int, send, recv []byt
 	if total > eagerLimit {
 		e.long, e.give, e.take = true, nil, nil
 	}
+}
+
+// amongAll is describe for a rank that gives all of send, and reads every rank.
+func (e *eager) amongAll(kind Kind, ranks, size int, send, recv []byte) {
+	e.kind, e.size, e.length, e.give, e.take, e.to = kind, size, size, send, recv, ranks
 }
 
 // intoParts completes describe for a Gatherv's root, or an Allgatherv.
@@ -129,11 +134,6 @@ func (b *segment) prepare(e *eager) bool {
 	}
 	b.found[b.me] = b.members[b.me].fill(pageOf(b.now), e, b.written)
 	return true
-}
-
-func (b *segment) publish() {
-	shm.Publish(&b.descriptor(b.me).stamp, b.now)
-	b.wake()
 }
 
 // fill returns the descriptor's copy of the data. It comes to the descriptor's own line last,
@@ -222,7 +222,14 @@ func (b *segment) deliver(e *eager) {
 	case e.long || len(e.take) == 0 || len(found) == 0:
 		return
 	case e.kind.reduces():
-		fold(e.take, e.op, found, e.offset)
+		partial := found[0][e.offset:]
+		if len(found) == 1 {
+			copy(e.take, partial)
+		}
+		for _, data := range found[1:] {
+			e.op.Apply(e.take, partial, data[e.offset:])
+			partial = e.take
+		}
 	default:
 		for i, data := range found {
 			shm.CopyShort(e.take[i*e.length:], data[e.offset:][:e.length])
@@ -230,18 +237,6 @@ func (b *segment) deliver(e *eager) {
 	}
 	if e.length > inlineLimit && e.readsAlone(len(b.members)) {
 		b.spoil(e)
-	}
-}
-
-// fold combines the data at offset in what was found, in its order.
-func fold(dst []byte, op *reduce.Op, found [][]byte, offset int) {
-	partial := found[0][offset:]
-	if len(found) == 1 {
-		copy(dst, partial)
-	}
-	for _, data := range found[1:] {
-		op.Apply(dst, partial, data[offset:])
-		partial = dst
 	}
 }
 

@@ -132,7 +132,8 @@ func (x *exchange) begin(refuses bool) bool {
 	if !refuses && x.writes > 0 && x.hasRoom() {
 		x.write()
 	} else {
-		b.publish()
+		shm.Publish(&b.descriptor(b.me).stamp, b.now)
+		b.wake()
 	}
 	if e.long {
 		b.touch(max(x.writes, x.rounds) * x.step)

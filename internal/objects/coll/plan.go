@@ -27,7 +27,10 @@ func (s *schedule) plan(call *Call) {
 	}
 	var a arguments
 	c.describe(call, &a)
-	s.size = c.sizeOf(call)
+	s.size = s.signature.size
+	if c.remote != nil {
+		s.size = c.sizeOf(call)
+	}
 	s.err = s.resolve(call, &a)
 	if s.err != nil {
 		a = arguments{}

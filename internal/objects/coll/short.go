@@ -1,8 +1,10 @@
 package coll
 
 import (
+	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // A short call needs no schedule if its cached plan is one shared step, its buffers
@@ -31,12 +33,41 @@ func (c *Comm) combineAll(kind Kind, send, recv []byte, op *reduce.Op) (err erro
 	}
 	c.lock()
 	var s short
-	if len(send) != len(recv) || !c.describeShort(&s, kind, 0, len(send), send, recv, op) || !c.runShort(&s, true) {
-		err = c.runPlanned(&Call{Kind: kind, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op})
+	key := shortKey{kind, 0, len(send), op}
+	known := len(send) == len(recv) && c.isIdle() && (c.lastShort.shortKey == key && c.lastShort.valid || c.learnShort(key))
+	if known {
+		s.signature, s.terms, s.op = c.lastShort.signature, c.descriptorTerms(c.lastShort.signature.terms), op
+		s.amongAll(kind, len(c.all.peers), len(send), send, recv)
+		s.long = len(send) > eagerLimit
+	}
+	switch {
+	case known && !s.long && (c.tryShort(&s, c.segment.triesIf(true)) || c.retryShort(&s, true)):
+	case known && s.long && (&send[0] == &recv[0] || !elem.SpanOf(send).Overlaps(elem.SpanOf(recv))):
+		c.schedule.planAllreduce(&s)
+		err = await(c.drive(true))
+	default:
+		err = await(c.submit(&Call{Kind: kind, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op}, true))
 	}
 	c.engine.Unlock()
 	return err
 }
+
+// planAllreduce is plan for long data whose arguments and plan are known.
+func (s *schedule) planAllreduce(call *short) {
+	s.kind, s.op, s.signature, s.terms, s.size, s.err = Allreduce, call.op, call.signature, call.terms, call.size, nil
+	s.comm.record(s.signature)
+	s.tag = s.comm.tagOf(s.comm.history.hash(s.signature.terms))
+	if splits(s.comm.local, s.size) {
+		s.shareInBlocks(true, 0, call.give, call.take)
+		return
+	}
+	x := s.exchange()
+	x.eager.amongAll(Allreduce, call.to, s.size, nil, nil)
+	x.eager.long = true
+	s.reducePieces(x, 0, call.give, call.take)
+}
+
+func (c *Comm) isIdle() bool { return !c.active && !c.freed && c.engine.Err() == nil }
 
 // short is a call that may need no schedule.
 type short struct {
@@ -47,14 +78,9 @@ type short struct {
 // describeShort reports whether the communicator is idle, and has a plan of one shared
 // step for the call. Root is 0, and op is nil, unless the kind has one.
 func (c *Comm) describeShort(s *short, kind Kind, root, size int, send, recv []byte, op *reduce.Op) bool {
-	if c.active || c.freed || c.engine.Err() != nil {
+	known, key := &c.lastShort, shortKey{kind, root, size, op}
+	if !c.isIdle() || (known.shortKey != key || !known.valid) && !c.learnShort(key) {
 		return false
-	}
-	known := &c.lastShort
-	if key := (shortKey{kind, root, size, op}); known.shortKey != key || known.signature.terms == 0 {
-		if !c.learnShort(key) {
-			return false
-		}
 	}
 	s.signature, s.terms, s.op = known.signature, c.descriptorTerms(known.signature.terms), op
 	s.describe(c.segment, kind, root, size, send, recv)
@@ -65,6 +91,7 @@ func (c *Comm) describeShort(s *short, kind Kind, root, size int, send, recv []b
 type knownShort struct {
 	shortKey
 	signature signature
+	valid     bool
 }
 
 type shortKey struct {
@@ -88,7 +115,7 @@ func (c *Comm) learnShort(key shortKey) bool {
 	if p == nil || !p.wholeShared || op != nil && !op.Whole(key.size) {
 		return false
 	}
-	c.lastShort = knownShort{key, own}
+	c.lastShort.shortKey, c.lastShort.signature, c.lastShort.valid = key, own, true
 	return true
 }
 
@@ -101,7 +128,8 @@ func (c *Comm) tryShort(s *short, tries int) bool {
 		if s.long || len(s.give) > inlineLimit && !b.isResident() || !b.prepare(&s.eager) {
 			return false
 		}
-		b.publish()
+		shm.Publish(&b.descriptor(b.me).stamp, b.now)
+		b.wake()
 		c.record(s.signature) // while the other ranks' descriptors are on their way
 		b.owesPoll = b.spins && pageOf(b.now)%pollEvery == 0
 	}
@@ -115,20 +143,29 @@ func (c *Comm) tryShort(s *short, tries int) bool {
 
 // runShort is tryShort with the polls that go between tries.
 func (c *Comm) runShort(s *short, blocking bool) bool {
-	b, tries := c.segment, 0
-	if blocking && b.spins {
-		tries = spinTries
-	}
-	for polls := 0; !c.tryShort(s, tries); polls++ {
-		if !b.posted || !b.owesPoll && (b.spins || !blocking) {
-			return false
-		}
+	return c.tryShort(s, c.segment.triesIf(blocking)) || c.retryShort(s, blocking)
+}
+
+func (c *Comm) retryShort(s *short, blocking bool) bool {
+	b := c.segment
+	for polls := 0; b.posted && (b.owesPoll || blocking && !b.spins); polls++ {
 		b.owesPoll = false
 		if !c.pollBlocked(polls) {
 			return false
 		}
+		if c.tryShort(s, b.triesIf(blocking)) {
+			return true
+		}
 	}
-	return true
+	return false
+}
+
+// triesIf is how often a call looks for a late descriptor.
+func (b *segment) triesIf(blocking bool) int {
+	if blocking && b.spins {
+		return spinTries
+	}
+	return 0
 }
 
 // runIfShort reports whether it has run the call to its end. It leaves any fault in
