@@ -82,7 +82,7 @@ func (o *options) flags(p *part) *pflag.FlagSet {
 	cli.Choices(fs, "map-by", "slot", "node", "ppr:1:node")
 	fs.FuncP("npernode", "N", "start `N` ranks on each host", count(&o.perNode))
 	cli.Alias(fs, "npernode", "ppn")
-	text(&o.bindTo, "bind-to", "bind each rank to a `UNIT`: none (the default), hwthread, core, numa or package", "bindto")
+	text(&o.bindTo, "bind-to", "bind each rank to a `UNIT`: share (its part of the host's CPUs, the default), none, hwthread, core, numa or package", "bindto")
 	cli.Choices(fs, "bind-to", plm.Binding.Spec().Words()...)
 	toggle(&o.oversubscribe, "oversubscribe", "allow more ranks than slots (the default)")
 	toggle(&o.noOversubscribe, "nooversubscribe", "refuse more ranks than slots", "no-oversubscribe")

@@ -119,13 +119,33 @@ func TestMoreRanksThanCPUs(t *testing.T) {
 
 const showCPUs = `echo $(grep Cpus_allowed_list /proc/self/status | cut -f2) $GOMAXPROCS $GOMCA_HOST_CPUS`
 
-func TestNoBindingUnlessAsked(t *testing.T) {
-	script(t, "-n 1", "echo ready; exec sleep 600").Start(t).Await("ready", 1) // another job takes no CPU away
-	for n := 1; n <= 3; n++ {
-		line := fmt.Sprint(cpus.Allowed(), max(cpus.Available()/n, 1), cpus.Available())
-		wantLines(t, script(t, fmt.Sprint("-n ", n), showCPUs), slices.Repeat([]string{line}, n)...)
+func TestRanksDivideTheCPUs(t *testing.T) {
+	if cpus.Available() < 2 {
+		jobtest.Skip(t, "needs two CPUs")
 	}
-	wantLines(t, with(script(t, "-n 1", "echo $GOMAXPROCS"), "GOMAXPROCS=17"), "17")
+	script(t, "-n 1", "echo ready; exec sleep 600").Start(t).Await("ready", 1) // another job takes no CPU away
+	var lines []string
+	for _, share := range cpus.Divide(cpus.Allowed(), 2, 1) {
+		lines = append(lines, fmt.Sprint(share, min(len(share), cpus.Available()/2), cpus.Available()))
+	}
+	wantLines(t, script(t, "-n 2", showCPUs), lines...)
+}
+
+func TestRanksThatNeedMoreThanAShareAreNotBound(t *testing.T) {
+	all := cpus.Available()
+	unbound := func(ranks, threads int) []string {
+		return slices.Repeat([]string{fmt.Sprint(cpus.Allowed(), threads, all)}, ranks)
+	}
+	wantLines(t, script(t, "-n 1", showCPUs), unbound(1, all)...)
+	wantLines(t, script(t, fmt.Sprint("-n ", all+1), showCPUs), unbound(all+1, 1)...)
+	wantLines(t, script(t, "-n 2 --bind-to none", showCPUs), unbound(2, max(all/2, 1))...)
+	wantLines(t, with(script(t, "-n 2", showCPUs), fmt.Sprint("GOMAXPROCS=", all)), unbound(2, all)...)
+	wantLines(t, with(script(t, "-n 2", showCPUs), fmt.Sprint("OMP_NUM_THREADS=", all, ",2")), unbound(2, max(all/2, 1))...)
+}
+
+func TestOpenMPGetsItsShareUnlessSet(t *testing.T) {
+	wantLines(t, script(t, "-n 1", "echo $OMP_NUM_THREADS"), fmt.Sprint(cpus.Available()))
+	wantLines(t, with(script(t, "-n 1", "echo $OMP_NUM_THREADS $GOMAXPROCS"), "OMP_NUM_THREADS=3,2", "GOMAXPROCS=17"), "3,2 17")
 }
 
 func TestBinding(t *testing.T) {

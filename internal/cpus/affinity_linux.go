@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -12,6 +13,8 @@ import (
 
 // maxCPUs is the most that a Linux kernel can be configured for.
 const maxCPUs = 8192
+
+const sysCPUs = "/sys/devices/system/cpu"
 
 // Allowed returns the CPUs that the calling thread may run on.
 func Allowed() Set {
@@ -51,7 +54,7 @@ const (
 
 // Split divides set among the units that hold its CPUs. A CPU whose place the
 // kernel does not tell is a unit of its own.
-func Split(set Set, unit Unit) []Set { return split(os.DirFS("/sys/devices/system/cpu"), set, unit) }
+func Split(set Set, unit Unit) []Set { return split(os.DirFS(sysCPUs), set, unit) }
 
 func split(sys fs.FS, set Set, unit Unit) []Set {
 	var units []Set
@@ -68,6 +71,40 @@ func split(sys fs.FS, set Set, unit Unit) []Set {
 		units[index[name]] = append(units[index[name]], cpu)
 	}
 	return units
+}
+
+// Divide shares out all of set in that many parts, each of at least least CPUs, for
+// which set must have enough. The parts are of whole cores if they can be, and
+// neighbouring cores stay together.
+func Divide(set Set, parts, least int) []Set {
+	return divide(os.DirFS(sysCPUs), set, parts, least)
+}
+
+func divide(sys fs.FS, set Set, parts, least int) []Set {
+	var cores, threads []Set
+	for _, socket := range split(sys, set, Package) {
+		for _, node := range split(sys, socket, NUMA) {
+			cores = append(cores, split(sys, node, Core)...)
+		}
+	}
+	shares := deal(cores, parts)
+	if !slices.ContainsFunc(shares, func(share Set) bool { return len(share) < least }) {
+		return shares
+	}
+	for _, cpu := range slices.Concat(cores...) {
+		threads = append(threads, Set{cpu})
+	}
+	return deal(threads, parts)
+}
+
+// deal spreads the larger shares evenly, so that a second job finds room everywhere.
+func deal(units []Set, parts int) []Set {
+	shares := make([]Set, parts)
+	for i := range shares {
+		shares[i] = slices.Concat(units[i*len(units)/parts : (i+1)*len(units)/parts]...)
+		slices.Sort(shares[i])
+	}
+	return shares
 }
 
 // unitName returns a text that the CPUs of one unit have in common.

@@ -38,13 +38,33 @@ func TestQuota(t *testing.T) {
 	}
 }
 
-func TestSplit(t *testing.T) {
-	var pairs []string
-	for cpu := range 8 { // two packages of two cores of two threads
+// twoPackages describes two packages of two cores of two threads.
+func twoPackages() (pairs []string) {
+	for cpu := range 8 {
 		dir := fmt.Sprint("cpu", cpu)
 		pairs = append(pairs, dir+"/topology/thread_siblings_list", fmt.Sprint(cpu%4, ",", cpu%4+4),
 			dir+"/topology/core_siblings_list", fmt.Sprint(cpu%4/2), fmt.Sprint(dir, "/node", cpu%4/2), "")
 	}
+	return pairs
+}
+
+func TestDivide(t *testing.T) {
+	for ask, want := range map[[2]int]string{
+		{2, 1}: "[0-1,4-5 2-3,6-7]", {3, 1}: "[0,4 1,5 2-3,6-7]", {4, 2}: "[0,4 1,5 2,6 3,7]",
+		{5, 1}: "[0 1,4 5 2,6 3,7]", {8, 1}: "[0 4 1 5 2 6 3 7]",
+	} {
+		if got := fmt.Sprint(divide(files(twoPackages()...), Set{0, 1, 2, 3, 4, 5, 6, 7}, ask[0], ask[1])); got != want {
+			t.Errorf("%d parts of at least %d: got %s, want %s", ask[0], ask[1], got, want)
+		}
+	}
+	// Whole cores would leave the second part two CPUs.
+	if got := fmt.Sprint(divide(files(twoPackages()...), Set{0, 1, 2, 4, 5, 7}, 2, 3)); got != "[0-1,4 2,5,7]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestSplit(t *testing.T) {
+	pairs := twoPackages()
 	for unit, want := range map[Unit]string{HWThread: "[0 1 2 4 5]", Core: "[0,4 1,5 2]", Package: "[0-1,4-5 2]", NUMA: "[0-1,4-5 2]"} {
 		if got := fmt.Sprint(split(files(pairs...), Set{0, 1, 2, 4, 5}, unit)); got != want {
 			t.Errorf("%s: got %s, want %s", unit, got, want)

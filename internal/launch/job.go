@@ -47,13 +47,13 @@ type Job struct {
 	Apps []App
 
 	// Env is the environment of the ranks on this host; nil means the caller's.
-	// Ranks on other hosts get its OMPI_, GOMCA_, SHMEM_, SMA_, UCX_ and FI_ variables, and GOMAXPROCS.
+	// Ranks on other hosts get its OMPI_, GOMCA_, SHMEM_, SMA_, UCX_ and FI_ variables, GOMAXPROCS and OMP_NUM_THREADS.
 	Env     []string
 	Exports []string // NAME=value, added to that on every host
 	Prepare Prepare  // for this host
 
 	Mapping        hosts.Policy
-	BindTo         cpus.Unit // empty for no binding
+	BindTo         cpus.Unit // or BindShare; empty for no binding
 	ReportBindings bool
 	DisplayMap     bool
 	Stats          bool // end with the ranks' traffic and waiting

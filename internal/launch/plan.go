@@ -108,7 +108,7 @@ func (p *plan) place() error {
 }
 
 // forwardedVariables begin the entries of the environment that reach other hosts unasked.
-var forwardedVariables = []string{"OMPI_", "GOMCA_", "SHMEM_", "SMA_", "UCX_", "FI_", "GOMAXPROCS="}
+var forwardedVariables = []string{"OMPI_", "GOMCA_", "SHMEM_", "SMA_", "UCX_", "FI_", "GOMAXPROCS=", "OMP_NUM_THREADS="}
 
 // work returns what is common to the work of all hosts.
 func (p *plan) work(id string) work {

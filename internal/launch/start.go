@@ -26,7 +26,7 @@ func (a *agent) startAll(w *work) {
 		WarnOfThreads(len(w.Ranks))
 		a.report(message{Kind: kindLimits, Text: tightLimits(w)})
 	}
-	bindings := bind(w)
+	bindings := bind(w, a.cpus, threadsAsked(commands))
 	for i := 0; i < len(w.Ranks) && err == nil && !isClosed(a.stopped); i++ {
 		r, template := w.Ranks[i], commands[w.Ranks[i].Program]
 		cmd := &exec.Cmd{Path: template.Path, Args: template.Args, Dir: template.Dir, Env: a.rankEnv(w, i, template.Env, bindings[i])}
@@ -131,12 +131,14 @@ func (a *agent) rankEnv(w *work, local int, shared []string, binding cpus.Set) [
 	set(len(w.Ranks), "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS")
 	set(w.PMI.Universe, "OMPI_UNIVERSE_SIZE")
 	set(a.cpus, cpus.HostVar)
-	if lookup(shared, "GOMAXPROCS") == "" {
-		share := max(a.cpus/len(w.Ranks), 1)
-		if len(binding) > 0 {
-			share = min(share, len(binding))
+	share := max(a.cpus/len(w.Ranks), 1)
+	if len(binding) > 0 {
+		share = min(share, len(binding))
+	}
+	for _, name := range threadVariables {
+		if lookup(shared, name) == "" {
+			set(share, name)
 		}
-		set(share, "GOMAXPROCS")
 	}
 	return env
 }

@@ -46,7 +46,7 @@ var (
 	Mapping = params.String("rmaps_base_mapping_policy", "slot",
 		"The default of mcarun --map-by.",
 		params.Level(2), params.Synonym("rmaps_default_mapping_policy"))
-	Binding = params.Enum("hwloc_base_binding_policy", "none", []string{"none", "hwthread", "core", "numa", "package", "socket"},
+	Binding = params.Enum("hwloc_base_binding_policy", "share", []string{"share", "none", "hwthread", "core", "numa", "package", "socket"},
 		"The default of mcarun --bind-to.",
 		params.Level(2), params.Synonym("hwloc_default_binding_policy"))
 )
