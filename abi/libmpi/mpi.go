@@ -23,6 +23,7 @@ import (
 	"github.com/gomca/gomca/abi/internal/cabi"
 	"github.com/gomca/gomca/internal/child"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/mca/progress"
 )
 
 func init() { child.SpawnerThread = (*atomic.Int32)(unsafe.Pointer(&C.gomca_spawner)) }
@@ -64,6 +65,9 @@ func (host) FlushOutput() { C.fflush(C.stdout) }
 
 //export gomcaStarted
 func gomcaStarted() { cabi.Start(host{}) }
+
+//export gomcaCallers
+func gomcaCallers(threads C.int) { progress.HostThreads(int(threads)) }
 
 //export gomcaExiting
 func gomcaExiting() { cabi.Exiting() }

@@ -76,6 +76,7 @@ func (s *stream) Commit() {
 	if s.burst++; s.burst == 1 {
 		s.set.bursting = append(s.set.bursting, s)
 	} else if s.mayHold() {
+		s.set.net.engine.PollSoon()
 		return
 	}
 	s.flush()

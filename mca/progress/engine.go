@@ -2,15 +2,15 @@
 // lock, the sources of work, and the one way to wait.
 //
 // The first goroutine to wait polls the sources, and later ones park. After a
-// short spin with nothing to do it parks too, and a helper goroutine sleeps
-// until a source has work. The helper also polls whenever nobody else has for
-// a tick, so that transfers advance while the program computes.
+// spin with nothing to do it parks too, and a helper goroutine sleeps
+// until a source has work. The helper also looks for work now and then,
+// so that transfers advance while the program computes.
 //
 // Unless its comment says otherwise, a method needs the engine locked.
 package progress
 
 import (
-	"runtime"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -48,6 +48,9 @@ type Engine struct {
 	lock    uint64
 	asleep  bool // the helper is, and must hear of any change
 	polling bool // a waiter is
+	awaited bool // a waiter's spin has not run out
+	pending bool // PollSoon has been called since the helper's last look
+	lax     bool // the helper's next look may be a long way off
 	goal    *Completion
 	sources []Source
 	turns   uint
@@ -62,6 +65,7 @@ type Engine struct {
 	options    Options
 	balance    balance
 	poller     *poller
+	network    *networkVisits
 	summons    chan struct{}
 	failed     chan struct{}
 	stopped    chan struct{}
@@ -78,8 +82,12 @@ func New(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	network, err := newNetworkVisits()
+	if err != nil {
+		return nil, errors.Join(err, p.close())
+	}
 	e := &Engine{
-		options: options, poller: p, goal: &never,
+		options: options, poller: p, network: network, goal: &never,
 		summons: make(chan struct{}, 1), failed: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go e.help()
@@ -103,7 +111,7 @@ func (e *Engine) contend() {
 		case tries%512 == 0:
 			yieldCPU()
 		case tries%64 == 0:
-			runtime.Gosched()
+			yieldToGoroutines()
 		}
 	}
 	e.contenders.Add(-1)
@@ -224,5 +232,6 @@ func (e *Engine) Close() error {
 	<-e.stopped
 	e.Lock()
 	defer e.Unlock()
+	e.network.close()
 	return e.poller.close()
 }

@@ -1,14 +1,19 @@
 package progress
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/gomca/gomca/mca/shm"
 )
 
 const (
-	// tick is how long the sources may go unpolled before the helper steps in.
-	tick = 2 * time.Millisecond
+	// The helper looks for work that the program has left after a tick. Each look
+	// interrupts the program, so the tick doubles while looks find little to do.
+	shortestTick = 2 * time.Millisecond
+	longestTick  = 32 * time.Millisecond
+	// usefulTurns with work make a transfer, where fewer are only an early message.
+	usefulTurns = 4
 
 	// A writer publishes its work and then looks whether we sleep, with no fence
 	// between the two, so it can miss that we do while we miss its work. Its store
@@ -21,26 +26,73 @@ const (
 // help polls whenever no other goroutine does, and is the only one that sleeps.
 func (e *Engine) help() {
 	defer close(e.stopped)
+	tick := shortestTick
 	timer := time.NewTimer(tick)
 	defer timer.Stop()
 	e.Lock()
 	for e.err == nil {
 		seen := e.calls
+		e.pending, e.lax = false, tick > shortestTick
 		e.Unlock()
+		e.awaitTick(timer, tick)
+		if e.standIn(seen) >= usefulTurns || e.pending {
+			tick = shortestTick
+		} else {
+			tick = min(2*tick, longestTick)
+		}
+	}
+	e.Unlock()
+}
+
+// awaitTick returns with the engine locked. It leaves out a long tick at which
+// the lock is taken, since the holder polls if need be.
+func (e *Engine) awaitTick(timer *time.Timer, tick time.Duration) {
+	for {
 		timer.Reset(tick)
 		select {
 		case <-timer.C:
+			if tick == longestTick && atomic.LoadUint64(&e.lock) != 0 {
+				continue
+			}
 		case <-e.summons:
 		case <-e.failed:
 		}
 		e.Lock()
-		for e.err == nil && !e.polling && (len(e.parked) > 0 || e.calls == seen) {
-			if !e.pause(e.Turn()) {
-				e.sleep()
-			}
+		return
+	}
+}
+
+// standIn polls for the parked waiters, or until the program's next call if it has
+// made none since seen or has left work. It returns how many turns had work while
+// nobody waited.
+func (e *Engine) standIn(seen uint) (useful int) {
+	if !e.polling && len(e.parked) == 0 {
+		e.awaited, e.idle = false, backoff{spent: true}
+		if e.Turn() > 0 {
+			seen, e.idle = e.calls, backoff{}
 		}
 	}
-	e.Unlock()
+	for e.err == nil && !e.polling && (len(e.parked) > 0 || e.calls == seen) {
+		unasked := len(e.parked) == 0
+		work := e.Turn()
+		if work > 0 && unasked {
+			useful++
+		}
+		if !e.pause(work) {
+			e.sleep()
+		}
+	}
+	return useful
+}
+
+// PollSoon is for a source that puts off work until its next poll. It sees to it
+// that one comes within milliseconds, even if the program makes no further call.
+func (e *Engine) PollSoon() {
+	e.pending = true
+	if e.lax {
+		e.lax = false
+		e.summon()
+	}
 }
 
 // summon has the helper poll for the parked waiters.

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@
 // Go exports these.
 void gomcaStarted(void);
 void gomcaExiting(void);
+void gomcaCallers(int threads);
 
 int gomca_running;
 GOMCA_THREAD_LOCAL volatile int gomca_thread;
@@ -57,6 +59,17 @@ static void at_exit(int status, void *unused) {
     if (gomca_exits_in_order(status)) gomca_enter(), gomcaExiting(), gomca_leave();
 }
 
+static atomic_int callers; // the living threads that have called the library
+static pthread_key_t caller;
+
+static void caller_ends(void *unused) { callers--; }
+
+static void count_caller(void) {
+    if (pthread_getspecific(caller)) return;
+    pthread_setspecific(caller, "counted");
+    gomcaCallers(++callers);
+}
+
 // Go takes some signals, raises the limit of open files, and gives its threads
 // the caller's signal mask. The program gets the first two back, and those
 // threads take none of its signals.
@@ -72,7 +85,9 @@ static void start(void) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
 
+    pthread_key_create(&caller, caller_ends);
     gomca_go_start(argument_count, start_vector());
+    count_caller(); // with the signals blocked, as it may start threads
     gomcaStarted();
 
     for (int i = 0; i < TAKEN && !getenv("GOTRACEBACK"); i++) sigaction(taken[i], &actions[i], NULL);
@@ -101,4 +116,5 @@ void gomca_admit(void) {
     gomca_thread = GOMCA_INSIDE;
     gomca_give_signal_stack();
     pthread_once(&once, start);
+    count_caller();
 }

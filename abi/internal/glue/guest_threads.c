@@ -1,6 +1,6 @@
 //go:build libmpi
 
-// Keeps Go's threads from holding up a process whose main ends by pthread_exit.
+// Keeps Go's threads from interrupting the program, and from holding up a process whose main ends by pthread_exit.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>
@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,14 +17,32 @@
 
 static atomic_int begun, ended; // of the library's threads
 
+// Go's monitor takes a return to C for a system call that blocks. It wakes every 20 µs to
+// take the caller's processor away, on the CPU where the program computes. Timer slack lets
+// each of its sleeps last this long, and gomcaCallers sees to it that nobody needs that processor.
+enum { MONITOR_SLACK_NS = 100 * 1000 * 1000 };
+// The runtime's first thread runs its main goroutine, which starts the monitor before all else.
+enum { MONITOR_THREAD = 1 };
+
 struct task {
     void *(*run)(void *), *argument;
+    long slack;
 };
+
+// A thread would inherit the slack of the monitor, if that starts it.
+static long next_slack(void) {
+    static atomic_int created;
+    static long programs;
+    int number = created++;
+    if (number == 0) programs = prctl(PR_GET_TIMERSLACK);
+    return number == MONITOR_THREAD ? MONITOR_SLACK_NS : programs;
+}
 
 static void *run_counted(void *given) {
     struct task task = *(struct task *)given;
     free(given);
     gomca_thread = GOMCA_INSIDE;
+    if (task.slack > 0) prctl(PR_SET_TIMERSLACK, task.slack);
     begun++;
     void *result = task.run(task.argument);
     ended++;
@@ -36,7 +55,7 @@ extern __typeof__(pthread_create) __real_pthread_create __attribute__((weak));
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
     struct task *task = malloc(sizeof *task);
     if (!task) return EAGAIN;
-    *task = (struct task){run, argument};
+    *task = (struct task){run, argument, next_slack()};
     int error = __real_pthread_create(thread, attributes, run_counted, task);
     if (error) free(task);
     return error;

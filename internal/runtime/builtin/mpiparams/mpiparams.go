@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	spin = params.Duration("mpi_spin_time", 300*time.Microsecond,
-		"How long a waiting rank polls in vain before it sleeps. Waking it then takes tens of microseconds.",
+	spin = params.Duration("mpi_spin_time", 50*time.Millisecond,
+		"How long a waiting rank polls in vain before it sleeps. Waking it then takes tens of microseconds. It sleeps sooner if another job wants its CPU.",
 		params.Range(0, time.Hour))
 	yield = params.Bool("mpi_yield_when_idle", false,
 		"Give the CPU away after each vain poll. When not set, ranks do so if they and their relays outnumber the CPUs.")
