@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/ring"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // MaxControl is the longest body that SendControl takes.
@@ -30,6 +31,8 @@ type Endpoint struct {
 
 	outgoing transferQueue // pulled by the peer, with bytes yet to send
 	lent     transferQueue // sent, but still being read
+	ahead    aheadState
+	access   access
 
 	err   error    // why the peer has failed
 	drops []func() // each stops the reading of one of its links
@@ -126,11 +129,22 @@ func (ep *Endpoint) write(kind uint8, word uint64, body *mca.Buffer) bool {
 
 func (ep *Endpoint) writePiece(kind uint8, word uint64, body *mca.Buffer, offset, length int) bool {
 	dst, ok := ep.link.Claim(kind, word, length)
-	if ok {
-		body.Read(dst, offset)
-		ep.link.Commit()
+	if !ok {
+		return false
 	}
-	return ok
+	switch {
+	case ep.direct == nil || !shm.Overwrites(length):
+		body.Read(dst, offset)
+	case body.Layout == nil:
+		shm.Fill(dst, body.Bytes[offset:][:length])
+	default:
+		// Packing straight into the chunk would fetch each line from the reader.
+		packed := ep.net.transfers.scratch()[:length]
+		body.Read(packed, offset)
+		shm.Fill(dst, packed)
+	}
+	ep.link.Commit()
+	return true
 }
 
 func (ep *Endpoint) postpone(f waitingFrame) {

@@ -108,6 +108,7 @@ func (n *Net) attachGroup(h *btl.Ring, ranks []int, route Route) error {
 	if err != nil {
 		return fmt.Errorf("btl/%s: %w", route.Name, err)
 	}
+	n.introduce(g)
 	n.groups = append(n.groups, g)
 	n.closers = append(n.closers, g.Close)
 	for slot, rank := range ranks {

@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/ring"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // The frames of a transfer. The word of each names its receiver's transfer.
@@ -21,6 +22,23 @@ const (
 	kindWritten
 	// kindPullWhole is a kindPull whose buffer a [btl.Mover] expects.
 	kindPullWhole
+
+	// The rest go only to a ring's member that has introduced itself.
+
+	// kindPullNear is a kindPull whose length is followed by the buffer's address, or
+	// 0, and by 1 if the puller keeps the offer's kindAhead.
+	kindPullNear
+	// kindAhead holds the first bytes of an offer. Its word names that offer.
+	kindAhead
+	// kindRead has its receiver read from the sender's memory. Its body is an address,
+	// an offset in the message and a length.
+	kindRead
+	// kindCopied ends the sender's part in a single copy. Its body is an outcome.
+	kindCopied
+	// kindCopyResult answers kindCopied with the outcome of the whole.
+	kindCopyResult
+	// kindFault fails a transfer whose single copy has met a bad buffer.
+	kindFault
 )
 
 // movable marks the number of an offer that may be answered by kindPullWhole.
@@ -29,11 +47,38 @@ const movable = 1 << 62
 const (
 	// minDirect is the smallest transfer that is worth writing in place.
 	minDirect = 8 << 10
+	// minNear is the smallest transfer that may be sent ahead, or in a single copy.
+	minNear = 32 << 10
 	// maxStep is the most that one poll copies in place, with the engine locked.
 	maxStep = 1 << 20
 )
 
-type transfers = queue.Slab[transfer]
+// transfers are those of a net.
+type transfers struct {
+	queue.Slab[transfer]
+	singleCopy SingleCopy
+	spare      []byte
+}
+
+// scratch is room for a body, for use within one call.
+func (ts *transfers) scratch() []byte {
+	if ts.spare == nil {
+		ts.spare = make([]byte, ring.MaxBody)
+	}
+	return ts.spare
+}
+
+// number returns one of the numbers of a control frame's body.
+func number(body []byte, index int) uint64 { return binary.LittleEndian.Uint64(body[8*index:]) }
+
+// sendNumbers sends a control frame whose body is a few numbers.
+func (ep *Endpoint) sendNumbers(kind uint8, word uint64, numbers ...uint64) {
+	var body [MaxControl]byte
+	for i, n := range numbers {
+		binary.LittleEndian.PutUint64(body[8*i:], n)
+	}
+	ep.SendControl(kind, word, body[:8*len(numbers)])
+}
 
 // transfer is one side of the movement of a large buffer. Its bytes up to split
 // travel in frames, and the sender writes the rest straight into the target.
@@ -52,6 +97,10 @@ type transfer struct {
 	target  []byte
 	lends   bool
 	ticket  uint64
+
+	keepsAhead bool    // the receiver takes the bytes that were sent ahead
+	address    uint64  // of the receiver's buffer, while a single copy is possible
+	outcome    outcome // of this side's part in a single copy
 }
 
 type transferState uint8
@@ -61,6 +110,8 @@ const (
 	sending
 	fetching
 	moving
+	copying // in a single copy, on the sender's side
+	copied  // and waiting for its result
 )
 
 func (ep *Endpoint) newTransfer(state transferState, buffer *mca.Buffer, length int, done *progress.Completion) *transfer {
@@ -84,6 +135,7 @@ func (ep *Endpoint) canMove(buffer *mca.Buffer) bool { return ep.mover != nil &&
 // is returned, and must Fetch it once. Then done completes.
 func (ep *Endpoint) Offer(buffer *mca.Buffer, done *progress.Completion) uint64 {
 	id := ep.newTransfer(offered, buffer, buffer.Size(), done).id
+	ep.ahead.offers++
 	if ep.canMove(buffer) {
 		id |= movable
 	}
@@ -97,27 +149,48 @@ func (ep *Endpoint) Fetch(offer uint64, length int, buffer *mca.Buffer, done *pr
 	whole := offer&movable != 0 && length > 0 && ep.canMove(buffer)
 	offer &^= movable
 	if source := ep.localOffer(offer); source != nil && length <= source.length && copyLocal(buffer, &source.buffer, length) {
+		ep.ahead.offers--
 		source.finish()
 		t.finish()
 		return
 	}
-	var space [24]byte
-	pull := binary.LittleEndian.AppendUint64(space[:0], t.id)
-	pull = binary.LittleEndian.AppendUint64(pull, uint64(length))
+	t.theirID = offer
+	dropped := ep.ahead.noteFetch(t)
 	if whole && ep.mover.Expect(uint32(t.id), buffer.Bytes[:length], t) {
 		t.state = moving
-		ep.SendControl(kindPullWhole, offer, pull)
+		ep.sendNumbers(kindPullWhole, offer, t.id, uint64(length))
 		return
 	}
 	if buffer.Layout == nil && length >= minDirect {
 		if place, ok := ep.Share(buffer.Bytes[:length]); ok {
-			pull = binary.LittleEndian.AppendUint64(pull, place)
+			ep.sendNumbers(kindPull, offer, t.id, uint64(length), place)
+			return
 		}
 	}
-	ep.SendControl(kindPull, offer, pull)
+	if length >= minNear && ep.near() {
+		t.pullNear(!dropped)
+		return
+	}
+	ep.sendNumbers(kindPull, offer, t.id, uint64(length))
 	if length == 0 {
 		t.finish()
 	}
+}
+
+// near reports whether the peer is another process of this host that knows every kind of frame.
+func (ep *Endpoint) near() bool {
+	return ep.direct != nil && ep.rank != ep.net.config.Rank && ep.direct.Introduced()
+}
+
+func (t *transfer) pullNear(keepsAhead bool) {
+	var keeps uint64
+	if keepsAhead {
+		t.keepsAhead, keeps = true, 1
+	}
+	if t.buffer.Layout == nil && t.peer.process() != nil {
+		t.address = shm.Address(t.buffer.Bytes)
+	}
+	t.peer.sendNumbers(kindPullNear, t.theirID, t.id, uint64(t.length), t.address, keeps)
 }
 
 func (ep *Endpoint) localOffer(id uint64) *transfer {
@@ -149,8 +222,13 @@ func (ep *Endpoint) transfer(id uint64, state transferState) *transfer {
 }
 
 func (ep *Endpoint) receiveTransfer(kind uint8, word uint64, body []byte) error {
-	if kind == kindPull || kind == kindPullWhole {
+	switch kind {
+	case kindPull, kindPullWhole, kindPullNear:
 		return ep.beginSending(kind, word, body)
+	case kindAhead:
+		return ep.receiveAhead(word, body)
+	case kindRead, kindCopied, kindCopyResult, kindFault:
+		return ep.receiveSingleCopy(kind, word, body)
 	}
 	if part := ep.net.windowPart(word, len(body)); part != nil && kind == kindData {
 		copy(part, body)
@@ -163,7 +241,7 @@ func (ep *Endpoint) receiveTransfer(kind uint8, word uint64, body []byte) error 
 		t.received(len(body), 0)
 		return nil
 	case t != nil && kind == kindWritten && len(body) == 8:
-		if n := binary.LittleEndian.Uint64(body); n <= uint64(t.missing()) {
+		if n := number(body, 0); n <= uint64(t.missing()) {
 			t.received(0, int(n))
 			return nil
 		}
@@ -183,103 +261,4 @@ func (t *transfer) received(framed, placed int) {
 
 func badTransfer(kind uint8, word uint64, body []byte) error {
 	return errkey.BadFrame.Errorf("%w: a frame of kind %d and %d bytes does not fit transfer %d", mca.ErrProtocol, kind, len(body), word)
-}
-
-func (ep *Endpoint) beginSending(kind uint8, id uint64, pull []byte) (err error) {
-	t := ep.transfer(id, offered)
-	if t == nil || len(pull) != 16 && len(pull) != 24 || kind == kindPullWhole && !ep.canMove(&t.buffer) {
-		return badTransfer(kind, id, pull)
-	}
-	wanted := binary.LittleEndian.Uint64(pull[8:])
-	if wanted > uint64(t.length) {
-		return badTransfer(kind, id, pull)
-	}
-	t.state, t.theirID, t.length, t.split = sending, binary.LittleEndian.Uint64(pull), int(wanted), int(wanted)
-	if kind == kindPullWhole {
-		ep.mover.Supply(uint32(t.theirID), t.buffer.Bytes[:t.length], t)
-		return nil
-	}
-	t.lends = t.buffer.Layout == nil && t.length > 0 && ep.link.CanLend(t.buffer.Bytes[:t.length])
-	if len(pull) == 24 && ep.SharesMemory() {
-		if t.target, err = ep.Map(binary.LittleEndian.Uint64(pull[16:]), t.length); err != nil {
-			return err
-		}
-		t.split = 0
-		if t.lends {
-			t.split = t.length / 2 &^ 63 // each side copies half, at once
-		}
-	}
-	ep.enqueue(t)
-	return nil
-}
-
-func (ep *Endpoint) enqueue(t *transfer) {
-	ep.outgoing.Push(t)
-	ep.advanceTransfers()
-	if ep.hasBacklog() {
-		ep.net.markBusy(ep)
-	}
-}
-
-// advanceTransfers sends what it can of the oldest transfer, and no more, so
-// that a poll stays short.
-func (ep *Endpoint) advanceTransfers() (work int) {
-	for ep.lent.Len() > 0 && ep.link.Returned((*ep.lent.Front()).ticket) {
-		ep.lent.Pop().finish()
-		work++
-	}
-	if ep.outgoing.Len() == 0 {
-		return work
-	}
-	t := *ep.outgoing.Front()
-	work += t.sendFrames() + t.writeInPlace()
-	if t.missing() > 0 {
-		return work
-	}
-	if ep.outgoing.Pop(); t.lends {
-		ep.lent.Push(t)
-	} else {
-		t.finish()
-	}
-	return work + 1
-}
-
-func (t *transfer) sendFrames() (frames int) {
-	ep := t.peer
-	for begin := t.framed; t.framed < t.split && t.framed-begin < maxStep; frames++ {
-		var length int
-		if t.lends {
-			length = min(t.split-t.framed, ring.MaxLent)
-			if ep.route.Relayed {
-				length = min(length, ring.MaxBody) // the most that a port takes
-			}
-			ticket, ok := ep.link.Lend(kindData, after(t.theirID, t.framed), t.buffer.Bytes[t.framed:][:length])
-			if !ok {
-				break
-			}
-			t.ticket = ticket
-		} else {
-			length = min(t.split-t.framed, ep.link.Fragment(t.length))
-			if !ep.writePiece(kindData, after(t.theirID, t.framed), &t.buffer, t.framed, length) {
-				break
-			}
-		}
-		t.framed += length
-	}
-	return frames
-}
-
-func (t *transfer) writeInPlace() (steps int) {
-	offset := t.split + t.placed
-	if offset == t.length {
-		return 0
-	}
-	length := min(t.length-offset, maxStep)
-	t.buffer.Read(t.target[offset:][:length], offset)
-	if t.placed += length; offset+length == t.length {
-		var written [8]byte
-		binary.LittleEndian.PutUint64(written[:], uint64(t.placed))
-		t.peer.SendControl(kindWritten, t.theirID, written[:])
-	}
-	return 1
 }

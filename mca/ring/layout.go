@@ -48,6 +48,7 @@ var DefaultGeometry = Geometry{RingSize: 16 << 10, Chunks: 32, Depth: 8, Fragmen
 //	                    ring size, chunks, depth, fragment
 //	128       controls  one for each member:
 //	            0         its state
+//	            8         its identity, or zeros
 //	            128       the count, then the bitmap, of the writers it should poll
 //	            768       for each writer, 128 bytes apart, how far it has read,
 //	                      and 64 bytes on, unless its slot is lower, their hatch
@@ -61,6 +62,7 @@ type layout struct {
 const (
 	headerSize     = shm.CacheLine
 	stateOffset    = 0
+	identityOffset = 8
 	announceOffset = shm.CacheLine
 	tailsOffset    = 6 * shm.CacheLine
 )

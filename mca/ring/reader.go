@@ -136,7 +136,11 @@ func (p *Peer) Drain(dst, body []byte) {
 		return
 	}
 	p.pooled = nil
-	shm.Drain(dst, body)
+	if shm.Overwrites(len(body)) && p.Introduced() {
+		shm.Copy(dst, body)
+	} else {
+		shm.Drain(dst, body)
+	}
 }
 
 func (p *Peer) publishTail() {

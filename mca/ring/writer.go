@@ -45,15 +45,21 @@ func (p *Peer) sendLong(kind uint8, word uint64, body []byte) bool {
 	if !ok {
 		return false
 	}
+	if p.claimed.mark&formMask == formPooled {
+		shm.Fill(dst, body)
+		p.Commit()
+		if !shm.Overwrites(len(body)) {
+			p.prepareChunk(len(body))
+		}
+		return true
+	}
 	// The reader keeps taking back the line of the mark, so that is written last.
-	if first := line - recordHead - int(p.head%line); len(body) > first && p.claimed.mark&formMask == formInline {
+	if first := line - recordHead - int(p.head%line); len(body) > first {
 		copy(dst[first:], body[first:])
 		body = body[:first]
 	}
 	copy(dst, body)
-	if p.Commit(); p.claimed.mark&formMask == formPooled {
-		p.prepareChunk(len(body))
-	}
+	p.Commit()
 	return true
 }
 

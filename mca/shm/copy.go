@@ -4,16 +4,67 @@ const (
 	line = 64
 	// cachedCopy is a length that Go still copies through the cache.
 	cachedCopy = 256 << 10
+	// minWide is the least that is worth copying a line at a time.
+	minWide = 4 * line
+	// minString is the least that makes up for the start of a string instruction.
+	minString = 8 << 10
 )
 
 // Copy is copy, for memory that does not overlap. It leaves even a long result
 // in the cache, where the next reader finds it twice as fast.
 func Copy(dst, src []byte) {
+	if n := min(len(dst), len(src)); wide && n >= minWide {
+		if n >= minString && !aliased(dst, src) {
+			copyString(&dst[0], &src[0], n)
+		} else {
+			copyLines(&dst[0], &src[0], n)
+		}
+		return
+	}
 	for len(src) > cachedCopy && len(dst) > cachedCopy {
 		copy(dst, src[:cachedCopy])
 		dst, src = dst[cachedCopy:], src[cachedCopy:]
 	}
 	copy(dst, src)
+}
+
+// aliased reports that dst lies so shortly after src, within a page, that the
+// processor gives up its fast string copy.
+func aliased(dst, src []byte) bool {
+	const page = 4096
+	return (Address(dst)-Address(src))%page-1 < line-1
+}
+
+// Overwrites reports whether a [Fill] of n bytes takes whole lines without fetching
+// them. Then their last reader need not [Spoil] them.
+func Overwrites(n int) bool { return wide && n >= minString }
+
+// Fill is a [Copy] of all of src into memory that another processor has read.
+func Fill(dst, src []byte) {
+	if Overwrites(len(src)) && aliased(dst, src) {
+		fillIndirectly(dst[:len(src)], src)
+	} else {
+		Copy(dst, src)
+	}
+}
+
+// fillIndirectly goes through a buffer that is not aliased with dst. The second copy
+// costs much less than fetching the lines of dst.
+//
+//go:noinline
+func fillIndirectly(dst, src []byte) {
+	const step = 16 << 10
+	var space [step + line]byte
+	via := space[:step]
+	if aliased(dst, via) {
+		via = space[line:]
+	}
+	for len(src) > 0 {
+		n := min(len(src), step)
+		Copy(via, src[:n])
+		copyString(&dst[0], &via[0], n)
+		dst, src = dst[n:], src[n:]
+	}
 }
 
 // Spoil prepares memory that this processor has read for another to write
@@ -35,7 +86,11 @@ func Spoil(mem []byte) {
 func Drain(dst, src []byte) {
 	dst = dst[:len(src)]
 	if whole := len(src) &^ (2*line - 1); spoils && whole > 0 {
-		drain(&dst[0], &src[0], whole)
+		if wide {
+			drainLines(&dst[0], &src[0], whole)
+		} else {
+			drain(&dst[0], &src[0], whole)
+		}
 		dst, src = dst[whole:], src[whole:]
 	}
 	Copy(dst, src)

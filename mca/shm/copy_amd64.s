@@ -8,6 +8,75 @@ TEXT ·isAMD(SB), NOSPLIT, $0-1
 	SETEQ ret+0(FP)
 	RET
 
+// func family() uint32
+TEXT ·family(SB), NOSPLIT, $0-4
+	MOVL $1, AX
+	CPUID
+	MOVL AX, BX
+	SHRL $8, AX
+	ANDL $0xf, AX
+	SHRL $20, BX
+	ANDL $0xff, BX
+	ADDL BX, AX
+	MOVL AX, ret+0(FP)
+	RET
+
+// func copyString(dst, src *byte, n int)
+TEXT ·copyString(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ n+16(FP), CX
+	REP; MOVSB
+	RET
+
+// func copyLines(dst, src *byte, n int)
+// The first and last stores overlap the others, so that those can be aligned.
+// Z16 is out of reach of SSE code, so no VZEROUPPER is needed.
+TEXT ·copyLines(SB), NOSPLIT, $0-24
+	MOVQ      dst+0(FP), DI
+	MOVQ      src+8(FP), SI
+	MOVQ      n+16(FP), CX
+	SUBQ      $64, CX
+	MOVQ      DI, AX
+	NEGQ      AX
+	ANDQ      $63, AX
+	VMOVDQU64 (SI), Z16
+	VMOVDQU64 Z16, (DI)
+	JMP       test
+	PCALIGN   $32
+
+loop:
+	VMOVDQU64 (SI)(AX*1), Z16
+	VMOVDQU64 Z16, (DI)(AX*1)
+	ADDQ      $64, AX
+
+test:
+	CMPQ      AX, CX
+	JL        loop
+	VMOVDQU64 (SI)(CX*1), Z16
+	VMOVDQU64 Z16, (DI)(CX*1)
+	RET
+
+// func drainLines(dst, src *byte, n int)
+TEXT ·drainLines(SB), NOSPLIT, $0-24
+	MOVQ    dst+0(FP), DI
+	MOVQ    src+8(FP), SI
+	MOVQ    n+16(FP), CX
+	PCALIGN $64
+
+loop:
+	VMOVDQU64 (SI), Z16
+	VMOVDQU64 64(SI), Z17
+	VMOVDQU64 Z16, (DI)
+	VMOVDQU64 Z17, 64(DI)
+	MOVB      $0, (SI)
+	MOVB      $0, 64(SI)
+	ADDQ      $128, SI
+	ADDQ      $128, DI
+	SUBQ      $128, CX
+	JG        loop
+	RET
+
 // func drain(dst, src *byte, n int)
 TEXT ·drain(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI

@@ -12,17 +12,17 @@ import (
 
 // SurvivesAttach reports whether this process may try the system calls of a
 // [Process] and live. A seccomp filter can kill their caller, and cannot be read,
-// so under a filter a child tries them first. The answer is found once. Ask
-// early: the fork takes longer as the process grows.
-var SurvivesAttach = sync.OnceValue(func() bool {
+// so under a filter a child tries them first, once. Ask early: the fork takes
+// longer as the process grows.
+func SurvivesAttach() bool {
 	mode, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0)
 	if errors.Is(err, unix.EINVAL) || err == nil && mode == unix.SECCOMP_MODE_DISABLED {
 		return true
 	}
 	return childSurvives()
-})
+}
 
-func childSurvives() bool {
+var childSurvives = sync.OnceValue(func() bool {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	// The child has no runtime, so no signal handler may run in it.
@@ -43,7 +43,7 @@ func childSurvives() bool {
 			return err == nil && status.Exited()
 		}
 	}
-}
+})
 
 // forkAndTry starts a child that makes both calls, with nothing to copy, and exits.
 // Its end sends no signal, which hides it from the program's own calls of wait.

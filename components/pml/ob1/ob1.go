@@ -20,10 +20,15 @@ var unexpectedLimit = params.Size("unexpected_limit", 64<<20,
 	"Memory that a rank may spend on messages that arrive before their receives. Each sender has an equal share, of 256 KiB at least, and past it waits for the receive.",
 	params.Range(0, 1<<40), params.Level(5))
 
+var singleCopy = params.Enum("single_copy", string(bml.SingleCopyAuto),
+	[]string{string(bml.SingleCopyAuto), string(bml.SingleCopyAlways), string(bml.SingleCopyNever)},
+	"When the kernel copies a long message between two ranks of a host, if the host allows that. With auto, it does while that is measured to be faster.",
+	params.Level(5))
+
 // Component is pml/ob1.
 var Component = pml.Component{
 	Name: "ob1", Priority: 20, UsesBTL: true,
-	Params: []params.Decl{unexpectedLimit},
+	Params: []params.Decl{unexpectedLimit, singleCopy},
 	Open:   open,
 }
 
@@ -72,7 +77,9 @@ type peer struct {
 
 func open(env pml.Env) (pml.Module, error) {
 	m := &module{engine: env.Engine, net: env.Net, peers: make([]peer, env.Size)}
-	m.creditShare = max(unexpectedLimit.Get(env.Params.Inherit("pml_ob1"))/env.Size, minCredit)
+	values := env.Params.Inherit("pml_ob1")
+	env.Net.SetSingleCopy(bml.SingleCopy(singleCopy.Get(values)))
+	m.creditShare = max(unexpectedLimit.Get(values)/env.Size, minCredit)
 	for i := range m.peers {
 		m.peers[i].credit = m.creditShare
 	}

@@ -35,9 +35,11 @@ func (m *module) send(r *pml.Request) {
 	ep := p.endpoint
 	if !p.takesEagerly(size) {
 		var body [16]byte
-		binary.LittleEndian.PutUint64(body[:], ep.Offer(&r.Buffer, &r.Completion))
+		offer := ep.Offer(&r.Buffer, &r.Completion)
+		binary.LittleEndian.PutUint64(body[:], offer)
 		binary.LittleEndian.PutUint64(body[8:], uint64(size))
 		ep.SendControl(kindOffer, word, body[:])
+		ep.SendAhead(offer)
 		return
 	}
 	p.credit -= size + messageCost
