@@ -67,7 +67,8 @@ func TestSuiteOnFabrics(t *testing.T) {
 	for _, run := range fabrics.Runs("pml", "btl") {
 		for ranks, checks := range suite {
 			t.Run(fmt.Sprintf("%s/%d", run, ranks), func(t *testing.T) {
-				mpitest.Job{Ranks: ranks, Env: run.Env(t)}.Run(t, func(t *testing.T, w *mpi.Comm) { runChecks(t, w, checks) })
+				overTheFabric := map[string]string{"coll": "^sm"}
+				mpitest.Job{Ranks: ranks, Env: run.Env(t), Params: overTheFabric}.Run(t, func(t *testing.T, w *mpi.Comm) { runChecks(t, w, checks) })
 			})
 		}
 	}
