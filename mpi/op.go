@@ -36,7 +36,15 @@ const (
 )
 
 // String returns the operation's name.
-func (op Op) String() string { return reduce.Kind(op).String() }
+func (op Op) String() string {
+	switch op {
+	case Replace:
+		return "Replace"
+	case NoOp:
+		return "NoOp"
+	}
+	return reduce.Kind(op).String()
+}
 
 func operation[T Number](op Op) *reduce.Op {
 	if op > BXor {

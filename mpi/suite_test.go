@@ -53,7 +53,7 @@ func TestSuite(t *testing.T) {
 }
 
 // plugins are installed for every configuration.
-var plugins = []string{"plugins/mca_btl_self", "plugins/mca_btl_sm", "plugins/mca_btl_tcp", "plugins/mca_pml_ob1"}
+var plugins = []string{"plugins/mca_btl_self", "plugins/mca_btl_sm", "plugins/mca_btl_tcp", "plugins/mca_pml_ob1", "plugins/mca_osc_direct"}
 
 func installPlugins(t *testing.T) {
 	const installed = "GOMCA_TEST_PLUGINS" // ranks come this way too

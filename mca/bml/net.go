@@ -61,7 +61,7 @@ type Net struct {
 	busy      []*Endpoint // those with frames or transfers waiting to go
 	polled    bool        // the engine polls the net, as it does only while some are busy
 	transfers transfers
-	window    []byte
+	window    Window
 	streams   *streams // nil until one is attached
 	hasRings  bool     // to other ranks
 	groups    []*ring.Group

@@ -9,9 +9,15 @@ import (
 // receiver's window, and not the number of a transfer.
 const windowed = 1 << 63
 
+// Window is memory that peers may Push into. It need not be contiguous.
+type Window interface {
+	// Bytes returns length bytes at an offset, or nil unless it has them all.
+	Bytes(offset, length uint64) []byte
+}
+
 // Expose lets every peer Push into window. Call it before any link is attached; it
 // needs no lock.
-func (n *Net) Expose(window []byte) { n.window = window }
+func (n *Net) Expose(window Window) { n.window = window }
 
 // Push writes data at an offset of the peer's window, without the round trip of an
 // offer. When it completes done, frames that are sent later arrive after the data.
@@ -34,9 +40,8 @@ func after(word uint64, n int) uint64 {
 // windowPart returns the memory that a kindData of that word and length fills, if
 // that lies in the window.
 func (n *Net) windowPart(word uint64, length int) []byte {
-	offset := word - windowed
-	if word < windowed || length > len(n.window) || offset > uint64(len(n.window)-length) {
+	if word < windowed || n.window == nil {
 		return nil
 	}
-	return n.window[offset:][:length]
+	return n.window.Bytes(word-windowed, uint64(length))
 }

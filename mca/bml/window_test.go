@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/rma"
 )
 
 func TestPushedDataStaysInTheWindow(t *testing.T) {
@@ -15,7 +16,7 @@ func TestPushedDataStaysInTheWindow(t *testing.T) {
 	if err := receive(windowed); !errors.Is(err, mca.ErrProtocol) {
 		t.Errorf("a net without a window gave %v", err)
 	}
-	r.Expose(window)
+	r.Expose(rma.Memory(window))
 	for _, word := range []uint64{0, windowed - 1, windowed + 7, windowed + 9, math.MaxUint64} {
 		if err := receive(word); !errors.Is(err, mca.ErrProtocol) {
 			t.Errorf("the word %#x gave %v", word, err)

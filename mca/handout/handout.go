@@ -83,6 +83,25 @@ func (d *Desk) Serve(ctx context.Context, job mca.Job, give func(index int, pass
 	return nil
 }
 
+// Offer passes copies of files to each peer of the job that asks, as often as it
+// does, until the desk is closed.
+func (d *Desk) Offer(job mca.Job, files ...*os.File) {
+	ctx, cancel := context.WithCancel(context.Background())
+	callers := make(chan caller)
+	go func() {
+		defer cancel()
+		_ = d.admit(ctx, job, callers) // later callers are refused, and report that
+	}()
+	for {
+		select {
+		case c := <-callers:
+			_ = c.pass(files...) // the caller reports it
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // admit passes on the connections that show a ticket, until the listener fails.
 func (d *Desk) admit(ctx context.Context, job mca.Job, callers chan<- caller) error {
 	for {

@@ -17,7 +17,6 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/params"
 )
 
@@ -60,11 +59,6 @@ type Segment struct {
 	Bytes []byte   // all of the file, mapped into this process
 }
 
-// Within reports whether length bytes at offset lie in a segment of that size.
-func Within(offset, length uint64, size int) bool {
-	return offset <= uint64(size) && length <= uint64(size)-offset
-}
-
 // Module is an open spml. Its methods are called with the engine unlocked.
 type Module interface {
 	// Addr is what peers need to reach this rank's segment, with its key if it has
@@ -86,68 +80,4 @@ type Access struct {
 	Segments []*os.File
 	// Carrier serves every rank, this one included.
 	Carrier Carrier
-}
-
-// Carrier performs operations on the segments of a job. They complete whatever
-// the target's program is doing, provided that its engine is polled.
-type Carrier interface {
-	// NewContext is called with the engine unlocked, from any goroutine.
-	NewContext() (Context, error)
-}
-
-// Context is a stream of operations that is fenced and quieted by itself.
-type Context interface {
-	// Post begins r, which lies within the segment. It is called with the engine
-	// locked, and never blocks. The context owns r and its data until it passes
-	// r.Completion to the engine's Complete, which it may do before returning.
-	// Requests may complete, and take effect, in any order.
-	Post(r *Request)
-	// Close is called with the engine unlocked, after a Quiet.
-	Close() error
-}
-
-// Op is what a request asks for.
-type Op uint8
-
-const (
-	// Put writes Data, and completes when Data may be reused. An aligned word that
-	// is the whole of Data is never seen half written.
-	Put Op = iota
-	// Get fills Data.
-	Get
-	// Update applies Atomic. If Data is not empty it has the word's width, and takes
-	// the word's old value. Otherwise the request may complete before its effect.
-	Update
-	// Fence makes the context's completed requests take effect, at each rank, before
-	// those that are posted after the fence completes.
-	Fence
-	// Quiet completes when the context's requests that had completed before it was
-	// posted have taken effect.
-	Quiet
-)
-
-// Request is one operation. A completed request may be reset and posted again.
-type Request struct {
-	Completion progress.Completion
-	Op         Op
-	Rank       int
-	Offset     int
-	Data       []byte // not empty in a Put or a Get; it may be Go's memory, or part of the segment
-	Atomic     Atomic
-}
-
-// Perform does what r asks to a segment that is mapped here. It does not complete r.
-func (r *Request) Perform(segment []byte) {
-	switch {
-	case r.Op == Put:
-		copy(segment[r.Offset:], r.Data)
-	case r.Op == Get:
-		copy(r.Data, segment[r.Offset:])
-	case r.Op == Update && len(r.Data) > 0:
-		PutWord(r.Data, r.Atomic.Fetch(segment, r.Offset))
-	case r.Op == Update:
-		r.Atomic.Apply(segment, r.Offset)
-	default:
-		shm.Fence()
-	}
 }

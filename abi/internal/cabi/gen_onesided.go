@@ -2,52 +2,522 @@
 
 package cabi
 
+import (
+	"github.com/gomca/gomca/internal/objects/base"
+)
+
 func init() {
-	calls[1536] = call{name: "MPI_Put", run: unsupported}
-	calls[1537] = call{name: "MPI_Rput", run: unsupported}
-	calls[1538] = call{name: "MPI_Get", run: unsupported}
-	calls[1539] = call{name: "MPI_Rget", run: unsupported}
-	calls[1540] = call{name: "MPI_Accumulate", run: unsupported}
-	calls[1541] = call{name: "MPI_Raccumulate", run: unsupported}
-	calls[1542] = call{name: "MPI_Get_accumulate", run: unsupported}
-	calls[1543] = call{name: "MPI_Rget_accumulate", run: unsupported}
-	calls[1544] = call{name: "MPI_Fetch_and_op", run: unsupported}
-	calls[1545] = call{name: "MPI_Compare_and_swap", run: unsupported}
-	calls[1546] = call{name: "MPI_Win_create", run: unsupported, subject: commSubject, position: 4}
-	calls[1547] = call{name: "MPI_Win_allocate", run: unsupported, subject: commSubject, position: 3}
-	calls[1548] = call{name: "MPI_Win_allocate_shared", run: unsupported, subject: commSubject, position: 3}
-	calls[1549] = call{name: "MPI_Win_create_dynamic", run: unsupported, subject: commSubject, position: 1}
-	calls[1550] = call{name: "MPI_Win_shared_query", run: unsupported}
-	calls[1551] = call{name: "MPI_Win_attach", run: unsupported}
-	calls[1552] = call{name: "MPI_Win_detach", run: unsupported}
-	calls[1553] = call{name: "MPI_Win_free", run: unsupported}
-	calls[1554] = call{name: "MPI_Win_fence", run: unsupported}
-	calls[1555] = call{name: "MPI_Win_start", run: unsupported}
-	calls[1556] = call{name: "MPI_Win_post", run: unsupported}
-	calls[1557] = call{name: "MPI_Win_complete", run: unsupported}
-	calls[1558] = call{name: "MPI_Win_wait", run: unsupported}
-	calls[1559] = call{name: "MPI_Win_test", run: unsupported}
-	calls[1560] = call{name: "MPI_Win_lock", run: unsupported}
-	calls[1561] = call{name: "MPI_Win_unlock", run: unsupported}
-	calls[1562] = call{name: "MPI_Win_lock_all", run: unsupported}
-	calls[1563] = call{name: "MPI_Win_unlock_all", run: unsupported}
-	calls[1564] = call{name: "MPI_Win_flush", run: unsupported}
-	calls[1565] = call{name: "MPI_Win_flush_local", run: unsupported}
-	calls[1566] = call{name: "MPI_Win_flush_all", run: unsupported}
-	calls[1567] = call{name: "MPI_Win_flush_local_all", run: unsupported}
-	calls[1568] = call{name: "MPI_Win_sync", run: unsupported}
-	calls[1569] = call{name: "MPI_Win_get_group", run: unsupported}
-	calls[1570] = call{name: "MPI_Win_set_info", run: unsupported}
-	calls[1571] = call{name: "MPI_Win_get_info", run: unsupported}
-	calls[1572] = call{name: "MPI_Win_set_name", run: unsupported}
-	calls[1573] = call{name: "MPI_Win_get_name", run: unsupported}
-	calls[1574] = call{name: "MPI_Win_create_keyval", run: unsupported}
-	calls[1575] = call{name: "MPI_Win_free_keyval", run: unsupported}
-	calls[1576] = call{name: "MPI_Win_set_attr", run: unsupported}
-	calls[1577] = call{name: "MPI_Win_get_attr", run: unsupported}
-	calls[1578] = call{name: "MPI_Win_delete_attr", run: unsupported}
-	calls[1579] = call{name: "MPI_Win_create_errhandler", run: unsupported}
-	calls[1580] = call{name: "MPI_Win_set_errhandler", run: unsupported, subject: errhandlerSubject, position: 1}
-	calls[1581] = call{name: "MPI_Win_get_errhandler", run: unsupported}
-	calls[1582] = call{name: "MPI_Win_call_errhandler", run: unsupported}
+	calls[1536] = call{name: "MPI_Put", run: callPut, subject: winSubject, position: 7}
+	calls[1537] = call{name: "MPI_Rput", run: callRput, subject: winSubject, position: 7}
+	calls[1538] = call{name: "MPI_Get", run: callGet, subject: winSubject, position: 7}
+	calls[1539] = call{name: "MPI_Rget", run: callRget, subject: winSubject, position: 7}
+	calls[1540] = call{name: "MPI_Accumulate", run: callAccumulate, subject: winSubject, position: 8}
+	calls[1541] = call{name: "MPI_Raccumulate", run: callRaccumulate, subject: winSubject, position: 8}
+	calls[1542] = call{name: "MPI_Get_accumulate", run: callGetAccumulate, subject: winSubject, position: 11}
+	calls[1543] = call{name: "MPI_Rget_accumulate", run: callRgetAccumulate, subject: winSubject, position: 11}
+	calls[1544] = call{name: "MPI_Fetch_and_op", run: callFetchAndOp, subject: winSubject, position: 6}
+	calls[1545] = call{name: "MPI_Compare_and_swap", run: callCompareAndSwap, subject: winSubject, position: 6}
+	calls[1546] = call{name: "MPI_Win_create", run: callWinCreate, subject: commSubject, position: 4}
+	calls[1547] = call{name: "MPI_Win_allocate", run: callWinAllocate, subject: commSubject, position: 3}
+	calls[1548] = call{name: "MPI_Win_allocate_shared", run: callWinAllocateShared, subject: commSubject, position: 3}
+	calls[1549] = call{name: "MPI_Win_create_dynamic", run: callWinCreateDynamic, subject: commSubject, position: 1}
+	calls[1550] = call{name: "MPI_Win_shared_query", run: callWinSharedQuery, subject: winSubject, position: 0}
+	calls[1551] = call{name: "MPI_Win_attach", run: callWinAttach, subject: winSubject, position: 0}
+	calls[1552] = call{name: "MPI_Win_detach", run: callWinDetach, subject: winSubject, position: 0}
+	calls[1553] = call{name: "MPI_Win_free", run: callWinFree}
+	calls[1554] = call{name: "MPI_Win_fence", run: callWinFence, subject: winSubject, position: 1}
+	calls[1555] = call{name: "MPI_Win_start", run: callWinStart, subject: winSubject, position: 2}
+	calls[1556] = call{name: "MPI_Win_post", run: callWinPost, subject: winSubject, position: 2}
+	calls[1557] = call{name: "MPI_Win_complete", run: callWinComplete, subject: winSubject, position: 0}
+	calls[1558] = call{name: "MPI_Win_wait", run: callWinWait, subject: winSubject, position: 0}
+	calls[1559] = call{name: "MPI_Win_test", run: callWinTest, subject: winSubject, position: 0}
+	calls[1560] = call{name: "MPI_Win_lock", run: callWinLock, subject: winSubject, position: 3}
+	calls[1561] = call{name: "MPI_Win_unlock", run: callWinUnlock, subject: winSubject, position: 1}
+	calls[1562] = call{name: "MPI_Win_lock_all", run: callWinLockAll, subject: winSubject, position: 1}
+	calls[1563] = call{name: "MPI_Win_unlock_all", run: callWinUnlockAll, subject: winSubject, position: 0}
+	calls[1564] = call{name: "MPI_Win_flush", run: callWinFlush, subject: winSubject, position: 1}
+	calls[1565] = call{name: "MPI_Win_flush_local", run: callWinFlushLocal, subject: winSubject, position: 1}
+	calls[1566] = call{name: "MPI_Win_flush_all", run: callWinFlushAll, subject: winSubject, position: 0}
+	calls[1567] = call{name: "MPI_Win_flush_local_all", run: callWinFlushLocalAll, subject: winSubject, position: 0}
+	calls[1568] = call{name: "MPI_Win_sync", run: callWinSync, subject: winSubject, position: 0}
+	calls[1569] = call{name: "MPI_Win_get_group", run: callWinGetGroup, subject: winSubject, position: 0}
+	calls[1570] = call{name: "MPI_Win_set_info", run: callWinSetInfo, subject: winSubject, position: 0}
+	calls[1571] = call{name: "MPI_Win_get_info", run: callWinGetInfo, subject: winSubject, position: 0}
+	calls[1572] = call{name: "MPI_Win_set_name", run: callWinSetName, subject: winSubject, position: 0}
+	calls[1573] = call{name: "MPI_Win_get_name", run: callWinGetName, subject: winSubject, position: 0}
+	calls[1574] = call{name: "MPI_Win_create_keyval", run: callWinCreateKeyval}
+	calls[1575] = call{name: "MPI_Win_free_keyval", run: callWinFreeKeyval}
+	calls[1576] = call{name: "MPI_Win_set_attr", run: callWinSetAttr, subject: winSubject, position: 0}
+	calls[1577] = call{name: "MPI_Win_get_attr", run: callWinGetAttr, subject: winSubject, position: 0}
+	calls[1578] = call{name: "MPI_Win_delete_attr", run: callWinDeleteAttr, subject: winSubject, position: 0}
+	calls[1579] = call{name: "MPI_Win_create_errhandler", run: callWinCreateErrhandler}
+	calls[1580] = call{name: "MPI_Win_set_errhandler", run: callWinSetErrhandler, subject: winSubject, position: 0}
+	calls[1581] = call{name: "MPI_Win_get_errhandler", run: callWinGetErrhandler, subject: winSubject, position: 0}
+	calls[1582] = call{name: "MPI_Win_call_errhandler", run: callWinCallErrhandler, subject: winSubject, position: 0}
+}
+
+func callPut(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	return put(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, winArg, nil)
+}
+
+func callRput(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return put(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, winArg, at[handle](a[8]))
+}
+
+func callGet(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	return get(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, winArg, nil)
+}
+
+func callRget(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[7]))
+	if err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return get(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, winArg, at[handle](a[8]))
+}
+
+func callAccumulate(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	return accumulate(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, handle(a[7]), winArg, nil)
+}
+
+func callRaccumulate(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[8]))
+	if err != nil {
+		return err
+	}
+	if address(a[9]).null() {
+		return nullArgument("request")
+	}
+	return accumulate(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, handle(a[7]), winArg, at[handle](a[9]))
+}
+
+func callGetAccumulate(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[11]))
+	if err != nil {
+		return err
+	}
+	return getAccumulate(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, remote{int(a[6]), int(a[7]), int(a[8]), handle(a[9])}, handle(a[10]), winArg, nil)
+}
+
+func callRgetAccumulate(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[11]))
+	if err != nil {
+		return err
+	}
+	if address(a[12]).null() {
+		return nullArgument("request")
+	}
+	return getAccumulate(data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, remote{int(a[6]), int(a[7]), int(a[8]), handle(a[9])}, handle(a[10]), winArg, at[handle](a[12]))
+}
+
+func callFetchAndOp(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	return fetchAndOp(element{address(a[0]), address(a[1]), handle(a[2]), int(a[3]), int(a[4])}, handle(a[5]), winArg)
+}
+
+func callCompareAndSwap(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	return compareAndSwap(element{address(a[0]), address(a[2]), handle(a[3]), int(a[4]), int(a[5])}, address(a[1]), winArg)
+}
+
+func callWinCreate(a *Arguments, wide bool) error {
+	infoArg, err := hintsOf(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[4]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("win")
+	}
+	return winCreate(address(a[0]), int(a[1]), int(a[2]), infoArg, commArg, at[handle](a[5]))
+}
+
+func callWinAllocate(a *Arguments, wide bool) error {
+	infoArg, err := hintsOf(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("baseptr")
+	}
+	if address(a[5]).null() {
+		return nullArgument("win")
+	}
+	return winAllocate(false, int(a[0]), int(a[1]), infoArg, commArg, at[address](a[4]), at[handle](a[5]))
+}
+
+func callWinAllocateShared(a *Arguments, wide bool) error {
+	infoArg, err := hintsOf(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("baseptr")
+	}
+	if address(a[5]).null() {
+		return nullArgument("win")
+	}
+	return winAllocate(true, int(a[0]), int(a[1]), infoArg, commArg, at[address](a[4]), at[handle](a[5]))
+}
+
+func callWinCreateDynamic(a *Arguments, wide bool) error {
+	infoArg, err := hintsOf(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("win")
+	}
+	return winCreateDynamic(infoArg, commArg, at[handle](a[2]))
+}
+
+func callWinSharedQuery(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("size")
+	}
+	if address(a[3]).null() {
+		return nullArgument("disp_unit")
+	}
+	if address(a[4]).null() {
+		return nullArgument("baseptr")
+	}
+	return winSharedQuery(winArg, int(a[1]), number{address(a[2]), true}, number{address(a[3]), wide}, at[address](a[4]))
+}
+
+func callWinAttach(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winAttach(winArg, address(a[1]), int(a[2]))
+}
+
+func callWinDetach(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winDetach(winArg, address(a[1]))
+}
+
+func callWinFree(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("win")
+	}
+	return winFree(at[handle](a[0]))
+}
+
+func callWinFence(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return winFence(int(a[0]), winArg)
+}
+
+func callWinStart(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	winArg, err := windows.get(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	return winStart(groupArg, int(a[1]), winArg)
+}
+
+func callWinPost(a *Arguments, wide bool) error {
+	groupArg, err := groups.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	winArg, err := windows.get(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	return winPost(groupArg, int(a[1]), winArg)
+}
+
+func callWinComplete(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winComplete(winArg)
+}
+
+func callWinWait(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winWait(winArg)
+}
+
+func callWinTest(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("flag")
+	}
+	return winTest(winArg, at[int32](a[1]))
+}
+
+func callWinLock(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	return winLock(int(a[0]), int(a[1]), int(a[2]), winArg)
+}
+
+func callWinUnlock(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return winUnlock(int(a[0]), winArg)
+}
+
+func callWinLockAll(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return winLockAll(int(a[0]), winArg)
+}
+
+func callWinUnlockAll(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winUnlockAll(winArg)
+}
+
+func callWinFlush(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return winFlush(int(a[0]), winArg, false)
+}
+
+func callWinFlushLocal(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return winFlush(int(a[0]), winArg, true)
+}
+
+func callWinFlushAll(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winFlushAll(winArg, false)
+}
+
+func callWinFlushLocalAll(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winFlushAll(winArg, true)
+}
+
+func callWinSync(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return winSync(winArg)
+}
+
+func callWinGetGroup(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("group")
+	}
+	return winGetGroup(winArg, at[handle](a[1]))
+}
+
+func callWinSetInfo(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	infoArg, err := hintsOf(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return winSetInfo(winArg, infoArg)
+}
+
+func callWinGetInfo(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("info_used")
+	}
+	return winGetInfo(winArg, at[handle](a[1]))
+}
+
+func callWinSetName(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("win_name")
+	}
+	return setName(winArg, address(a[1]).string())
+}
+
+func callWinGetName(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("win_name")
+	}
+	if address(a[2]).null() {
+		return nullArgument("resultlen")
+	}
+	return getName(&windows, handle(a[0]), address(a[1]), at[int32](a[2]))
+}
+
+func callWinCreateKeyval(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("win_keyval")
+	}
+	return createKeyval(base.Win, address(a[0]), address(a[1]), at[int32](a[2]), address(a[3]))
+}
+
+func callWinFreeKeyval(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("win_keyval")
+	}
+	return freeKeyval(base.Win, at[int32](a[0]))
+}
+
+func callWinSetAttr(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return setAttr(winArg, int(a[1]), address(a[2]))
+}
+
+func callWinGetAttr(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("attribute_val")
+	}
+	if address(a[3]).null() {
+		return nullArgument("flag")
+	}
+	return winGetAttr(winArg, int(a[1]), at[address](a[2]), at[int32](a[3]))
+}
+
+func callWinDeleteAttr(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return deleteAttr(winArg, int(a[1]))
+}
+
+func callWinCreateErrhandler(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return createErrhandler(base.Win, address(a[0]), at[handle](a[1]))
+}
+
+func callWinSetErrhandler(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return setErrhandler(winArg, errhandlerArg)
+}
+
+func callWinGetErrhandler(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return getErrhandler(winArg, at[handle](a[1]))
+}
+
+func callWinCallErrhandler(a *Arguments, wide bool) error {
+	winArg, err := windows.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return callErrhandler(winArg, int(a[1]))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/objects/datatype"
 	"github.com/gomca/gomca/internal/objects/reduce"
+	"github.com/gomca/gomca/internal/objects/window"
 )
 
 // kernels are the predefined operations on a type, with nil for those that do not fit it.
@@ -123,6 +124,7 @@ func defineType(h handle, inner *datatype.Type, fitting []reduce.Kind, inGo func
 		if t.kernels[kind] = inGo(kind); t.kernels[kind] == nil {
 			t.kernels[kind] = reduce.Predefined(kind, t.Size(), t.Size(), func(dst, a, b []byte) { host.ReduceLongDouble(uintptr(op), uintptr(h), dst, a, b) })
 		}
+		window.Define(t.kernels[kind])
 	}
 	if types.define(h, t); t.dense {
 		plainSizes[h-firstType] = uint8(t.Size())

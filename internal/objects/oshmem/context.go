@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/gomca/gomca/internal/queue"
+	"github.com/gomca/gomca/internal/runtime/onesided"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
 )
@@ -12,14 +12,10 @@ import (
 // Context is a stream of operations on the PEs of a team, which is fenced and
 // quieted by itself. A nil one is safe to use, and gives errors.
 type Context struct {
-	peers   []peer // nil once destroyed
-	carrier spml.Context
+	peers   []peer           // nil once destroyed
+	carrier *onesided.Stream // nil if every PE is mapped
 	team    *Team
 	world   *World
-
-	// These need the engine's lock.
-	unfinished queue.FIFO[*operation] // non-blocking ones, oldest first
-	retired    uint64                 // how many have left that queue
 }
 
 // peer is the way to one PE.
@@ -81,7 +77,7 @@ func (t *Team) NewContext() (*Context, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.carrier = t.world.tallied(carrier)
+		c.carrier = onesided.NewStream(t.world.process, t.world.tallied(carrier))
 	}
 	t.world.contexts.Store(c, struct{}{})
 	t.contexts.Store(c, struct{}{})

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/gomca/gomca/internal/queue"
+	"github.com/gomca/gomca/internal/runtime/onesided"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -71,23 +71,14 @@ func quickLooks(allMapped, crowded bool) int {
 	return 1
 }
 
-// A store through a direct pointer, or by a device, wakes nobody. So a sleeper
-// looks again after a step, which grows with the wait.
-const (
-	shortestStep = 250 * time.Microsecond
-	longestStep  = 50 * time.Millisecond
-)
-
 // sleepers are the goroutines that wait for this PE's memory. As a source of the
 // engine's they do no work: they see to it that a store ends its sleep.
 type sleepers struct {
+	*onesided.Recheck
 	engine     *progress.Engine
 	begin, end *uint64 // in the segment, for peers to read: the span that is watched
 	waiting    []*search
 	spare      queue.Pool[search]
-	step       time.Duration
-	timer      *time.Timer
-	armed      bool
 	begun      uint64 // waits so far
 }
 
@@ -99,8 +90,7 @@ const (
 
 func (z *sleepers) start(engine *progress.Engine, control []byte) {
 	z.engine, z.begin, z.end = engine, shm.Word(control, watchBeginOffset), shm.Word(control, watchEndOffset)
-	z.timer = time.AfterFunc(time.Hour, engine.Kick)
-	z.timer.Stop()
+	z.Recheck = onesided.NewRecheck(engine)
 }
 
 // await needs the engine's lock.
@@ -109,7 +99,9 @@ func (z *sleepers) await(s *search) error {
 	*kept = *s
 	z.begun++
 	kept.serial = z.begun
-	if z.waiting, z.step = append(z.waiting, kept), shortestStep; len(z.waiting) == 1 {
+	z.waiting = append(z.waiting, kept)
+	z.Restart()
+	if len(z.waiting) == 1 {
 		z.engine.Add(z)
 	}
 	err := z.engine.WaitUntil(kept)
@@ -122,8 +114,6 @@ func (z *sleepers) await(s *search) error {
 	return err
 }
 
-func (*sleepers) Poll() int { return 0 }
-
 func (z *sleepers) Arm() bool {
 	begin, end := math.MaxInt, 0
 	for _, s := range z.waiting {
@@ -131,15 +121,12 @@ func (z *sleepers) Arm() bool {
 	}
 	atomic.StoreUint64(z.begin, uint64(begin))
 	atomic.StoreUint64(z.end, uint64(end))
-	z.timer.Reset(z.step)
-	z.step, z.armed = min(z.step+z.step/4, longestStep), true
-	return true
+	return z.Recheck.Arm()
 }
 
 func (z *sleepers) Disarm() {
-	if z.armed {
-		z.armed = false
-		z.timer.Stop()
+	if z.Armed() {
+		z.Recheck.Disarm()
 		atomic.StoreUint64(z.end, 0)
 	}
 }

@@ -20,7 +20,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/objects/comm"
-	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca/progress"
@@ -52,9 +51,7 @@ type World struct {
 	gates        sync.Map      // the channel of each lock, by its offset
 	turn         atomic.Uint32 // where the next search for any flag begins
 
-	// These need the engine's lock.
-	operations queue.Pool[operation]
-	sleepers   sleepers
+	sleepers sleepers // they need the engine's lock
 }
 
 // Options are what a PE starts with.

@@ -79,14 +79,17 @@ func (r *relayed) fail(err error) {
 
 // Start starts the module, and from then on watches it.
 func (r *relayed) Start(ctx context.Context, job mca.Job) error {
-	go func() {
-		r.fail(r.Watch(func(event *wire.Event) error { return r.handle(event, len(job.Peers)) }))
-	}()
+	go r.watch(len(job.Peers))
 	h, err := r.StartRing(ctx, job)
 	if h != nil {
 		return errors.Join(r.Broke(errors.New("only a btl's Start gives a ring")), h.Close())
 	}
 	return err
+}
+
+// watch lasts as long as the plugin, which may ask for links to that many ranks.
+func (r *relayed) watch(ranks int) {
+	r.fail(r.Watch(func(event *wire.Event) error { return r.handle(event, ranks) }))
 }
 
 func (r *relayed) handle(event *wire.Event, size int) error {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gomca/gomca/internal/plugin/relay"
 	"github.com/gomca/gomca/internal/plugin/supervisor"
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
@@ -20,7 +19,7 @@ func SPML(e supervisor.Executable) mca.Component {
 	return spml.Component{
 		Name: e.Name, Version: e.Version, Aliases: e.Aliases, Priority: int(e.Priority), Needs: e.Needs(), Params: e.Decls(),
 		Relays: e.Relays,
-		Open: func(env spml.Env) (_ spml.Module, err error) {
+		Open: func(env spml.Env) (spml.Module, error) {
 			passSegment := func(p *supervisor.Process, request *wire.OpenRequest) (err error) {
 				request.Segment, err = p.Files.Send(env.Segment.File)
 				return p.Blame(context.Background(), err)
@@ -29,13 +28,8 @@ func SPML(e supervisor.Executable) mca.Component {
 				r, err := e.Open(env.Env, passSegment)
 				return handoverModule{r, env.Rank}, err
 			}
-			m := new(carrierModule)
-			m.relayed, err = openRelay(e, env.Env, env.Engine, func(r *relayed) relay.Handler {
-				m.relay = spml.NewRelay(env, r.channel, e.Arena(), r.staging)
-				m.contexts = wire.NewCarrierClient(r.Conn)
-				return m.relay
-			}, passSegment)
-			return m, err
+			m, err := openCarrier(e, env.Env, env.Engine, env.Segment.Bytes, passSegment)
+			return carrierModule{m}, err
 		},
 	}
 }
@@ -67,29 +61,8 @@ func (m handoverModule) Start(ctx context.Context, job mca.Job) (spml.Access, er
 }
 
 // carrierModule is an spml in a plugin that relays.
-type carrierModule struct {
-	*relayed
-	relay    *spml.Relay
-	contexts wire.CarrierClient
-}
+type carrierModule struct{ *relayedCarrier }
 
-func (m *carrierModule) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
+func (m carrierModule) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
 	return spml.Access{Carrier: m}, m.relayed.Start(ctx, job)
-}
-
-func (m *carrierModule) NewContext() (spml.Context, error) {
-	opened, err := supervisor.Call(m.Process, "OpenContext", m.contexts.OpenContext, &wire.Empty{})
-	return &carrierContext{m, opened}, err
-}
-
-type carrierContext struct {
-	module *carrierModule
-	opened *wire.Context
-}
-
-func (c *carrierContext) Post(r *spml.Request) { c.module.relay.Post(c.opened.Number, r) }
-
-func (c *carrierContext) Close() error {
-	_, err := supervisor.Call(c.module.Process, "CloseContext", c.module.contexts.CloseContext, c.opened)
-	return err
 }

@@ -580,7 +580,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Carrier is served by an spml that relays.
+// Carrier is served by an spml or an osc that relays.
 type CarrierClient interface {
 	OpenContext(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Context, error)
 	CloseContext(ctx context.Context, in *Context, opts ...grpc.CallOption) (*Empty, error)
@@ -618,7 +618,7 @@ func (c *carrierClient) CloseContext(ctx context.Context, in *Context, opts ...g
 // All implementations must embed UnimplementedCarrierServer
 // for forward compatibility.
 //
-// Carrier is served by an spml that relays.
+// Carrier is served by an spml or an osc that relays.
 type CarrierServer interface {
 	OpenContext(context.Context, *Empty) (*Context, error)
 	CloseContext(context.Context, *Context) (*Empty, error)

@@ -10,6 +10,7 @@ import (
 	"github.com/gomca/gomca/components/coll/basic"
 	"github.com/gomca/gomca/components/coll/han"
 	collsm "github.com/gomca/gomca/components/coll/sm"
+	oscdirect "github.com/gomca/gomca/components/osc/direct"
 	"github.com/gomca/gomca/components/pml/ob1"
 	"github.com/gomca/gomca/components/spml/direct"
 	"github.com/gomca/gomca/internal/runtime/builtin/bootstraps"
@@ -35,6 +36,7 @@ func Linked() registry.Linked {
 			basic.Component,
 			collsm.Component,
 			han.Component,
+			oscdirect.Component,
 		),
 		Params: slices.Concat(
 			mpiparams.Specs(),

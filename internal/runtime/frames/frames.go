@@ -1,6 +1,6 @@
 // Package frames carries one-sided operations over btls. The target applies
 // them as its engine is polled, with the same instructions as the ranks that map
-// its segment, so an atomic is atomic whichever way it arrives.
+// its memory, so an atomic is atomic whichever way it arrives.
 package frames
 
 import (
@@ -11,18 +11,20 @@ import (
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/spml"
+	"github.com/gomca/gomca/mca/rma"
 )
 
-// The kinds of frame. A request's word is the offset in the target's segment, and
-// an answer's is the id in its request. Numbers in a body are little-endian, and
+// The kinds of frame. A request's word is a place: the target's region, and in the
+// low bits an offset there. An answer's is the id in its request. Numbers in a body are little-endian, and
 // have 8 bytes unless noted.
 const (
-	kindPut   = iota // the data
-	kindGet          // id, length
-	kindApply        // operand, compare, operation (1 byte), width (1 byte)
-	kindFetch        // the same, then id
-	kindFlush        // nothing
+	kindPut    = iota // the data
+	kindGet           // id, length
+	kindApply         // operand, compare, operation (1 byte), width (1 byte)
+	kindFetch         // the same, then id
+	kindFlush         // nothing
+	kindInvoke        // the argument
+	kindQuery         // id, the argument
 
 	kindAnswer      // the data, the old value, or nothing
 	kindAnswerLarge // an offer of the data
@@ -39,25 +41,43 @@ type Carrier struct {
 	engine     *progress.Engine
 	net        *bml.Net
 	confirming []queue.FIFO[*context] // by rank: who awaits each kindConfirmed
-	segment    []byte
+	regions    regions
 	awaited    queue.Slab[question]
 	large      queue.Pool[largePut]
 	unheeded   progress.Completion
 	scratch    [bml.MaxControl]byte
+	query      []byte // holds the body of a kindQuery for a moment
 }
 
-// New serves segment to the ranks that reach it over net, which it takes for its
-// own. It needs no lock.
-func New(engine *progress.Engine, net *bml.Net, ranks int, segment []byte) *Carrier {
-	c := &Carrier{engine: engine, net: net, confirming: make([]queue.FIFO[*context], ranks), segment: segment}
+// New serves the ranks that reach this one over net, which it takes for its own.
+// It needs the engine locked.
+func New(engine *progress.Engine, net *bml.Net, ranks int) *Carrier {
+	c := &Carrier{engine: engine, net: net, confirming: make([]queue.FIFO[*context], ranks)}
+	c.regions.Add() // the segment's number
 	net.Serve(c)
-	net.Expose(segment)
+	net.Expose(&c.regions)
+	engine.OnPeerFailure(c.failPeer)
 	return c
 }
 
-// NewContext returns a context that shares the links with all others.
-func (c *Carrier) NewContext() (spml.Context, error) {
-	return &context{Carrier: c, isUnconfirmed: make([]bool, len(c.confirming))}, nil
+// Grow makes room for the peers of other jobs. It needs the engine locked.
+func (c *Carrier) Grow(peers int) {
+	if more := peers - len(c.confirming); more > 0 {
+		c.confirming = append(c.confirming, make([]queue.FIFO[*context], more)...)
+		c.net.Grow(peers)
+	}
+}
+
+// NewContext returns a context that shares the links with all others. It reaches
+// the peers that there is room for by now.
+func (c *Carrier) NewContext() (rma.Context, error) {
+	c.engine.Lock()
+	defer c.engine.Unlock()
+	return c.newContext(), nil
+}
+
+func (c *Carrier) newContext() *context {
+	return &context{Carrier: c, isUnconfirmed: make([]bool, len(c.confirming))}
 }
 
 // Receive takes a frame from the net.
@@ -73,8 +93,8 @@ func (c *Carrier) Receive(from *bml.Endpoint, kind uint8, word uint64, body []by
 		}
 		return nil
 	}
-	return errkey.BadFrame.Errorf("%w: a one-sided frame of kind %d, with the word %d and %d bytes, fits no request and no part of the segment of %d bytes",
-		mca.ErrProtocol, kind, word, len(body), len(c.segment))
+	return errkey.BadFrame.Errorf("%w: a one-sided frame of kind %d, with the word %#x and %d bytes, fits no request and no registered memory",
+		mca.ErrProtocol, kind, word, len(body))
 }
 
 // numbers begins a body in the scratch space.
@@ -88,10 +108,10 @@ func (c *Carrier) numbers(values ...uint64) []byte {
 
 func number(body []byte, index int) uint64 { return binary.LittleEndian.Uint64(body[8*index:]) }
 
-func (c *Carrier) encodeAtomic(a spml.Atomic) []byte {
+func (c *Carrier) encodeAtomic(a rma.Atomic) []byte {
 	return append(c.numbers(a.Operand, a.Compare), byte(a.Op), a.Width)
 }
 
-func decodeAtomic(body []byte) spml.Atomic {
-	return spml.Atomic{Operand: number(body, 0), Compare: number(body, 1), Op: spml.AtomicOp(body[16]), Width: body[17]}
+func decodeAtomic(body []byte) rma.Atomic {
+	return rma.Atomic{Operand: number(body, 0), Compare: number(body, 1), Op: rma.AtomicOp(body[16]), Width: body[17]}
 }

@@ -3,12 +3,13 @@ package frames
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/spml"
+	"github.com/gomca/gomca/mca/rma"
 )
 
 // context remembers whom it has written to since it last asked for confirmation.
@@ -16,39 +17,47 @@ type context struct {
 	*Carrier
 	unconfirmed   []int
 	isUnconfirmed []bool
-	confirmations int             // asked for, and yet to come
-	quiets        []*spml.Request // that wait for those
-	writes        int             // since the last quiet
-	lone          bool            // the last quiet that followed any writes followed just one
+	confirmations int            // asked for, and yet to come
+	quiets        []*rma.Request // that wait for those
+	writes        int            // since the last quiet
+	lone          bool           // the last quiet that followed any writes followed just one
+	lost          error          // why a confirmation that the quiets wait for will not come
 }
 
 // question is a request that awaits an answer.
 type question struct {
+	id      uint64
 	asked   *bml.Endpoint
-	request *spml.Request
+	request *rma.Request
 }
 
 func (*context) Close() error { return nil }
 
-func (x *context) Post(r *spml.Request) {
+func (x *context) Post(r *rma.Request) {
+	if err := x.engine.PeerErr(r.Rank); err != nil && r.Op != rma.Fence && r.Op != rma.Quiet {
+		x.engine.Abandon(&r.Completion, err)
+		return
+	}
 	switch r.Op {
-	case spml.Put:
+	case Invoke:
+		x.invoke(x.net.Endpoint(r.Rank), r)
+	case rma.Put:
 		x.put(x.net.Endpoint(r.Rank), r)
-	case spml.Get:
+	case rma.Get:
 		ep := x.net.Endpoint(r.Rank)
-		ep.SendControl(kindGet, uint64(r.Offset), x.numbers(x.ask(ep, r), uint64(len(r.Data))))
-	case spml.Update:
+		ep.SendControl(kindGet, placeOf(r), x.numbers(x.ask(ep, r), uint64(len(r.Data))))
+	case rma.Update:
 		x.update(x.net.Endpoint(r.Rank), r)
-	case spml.Fence:
+	case rma.Fence:
 		x.engine.Complete(&r.Completion) // what has completed is in a link, which keeps order
-	case spml.Quiet:
+	case rma.Quiet:
 		x.quiet(r)
 	}
 }
 
-func (x *context) ask(ep *bml.Endpoint, r *spml.Request) uint64 {
+func (x *context) ask(ep *bml.Endpoint, r *rma.Request) uint64 {
 	id, q := x.awaited.Add()
-	*q = question{ep, r}
+	*q = question{id, ep, r}
 	return id
 }
 
@@ -75,51 +84,70 @@ func (x *context) wroteTo(rank int) {
 	}
 }
 
-func (x *context) put(ep *bml.Endpoint, r *spml.Request) {
+func (x *context) put(ep *bml.Endpoint, r *rma.Request) {
 	data := mca.Buffer{Bytes: r.Data}
 	if len(r.Data) <= btl.MaxBody {
-		ep.Send(kindPut|x.write(r.Rank), uint64(r.Offset), &data, &r.Completion)
+		ep.Send(kindPut|x.write(r.Rank), placeOf(r), &data, &r.Completion)
 		return
 	}
 	p := x.large.Get()
 	*p = largePut{context: x, request: r, sent: progress.Completion{Then: p}}
-	ep.Push(r.Offset, r.Data, &p.sent)
+	ep.Push(int(placeOf(r)), r.Data, &p.sent)
 }
 
-// largePut goes straight into its target's segment. A flush covers it only once
+// largePut goes straight into its target's memory. A flush covers it only once
 // all of it is in the link.
 type largePut struct {
 	context *context
-	request *spml.Request
+	request *rma.Request
 	sent    progress.Completion
 }
 
 func (p *largePut) Completed() {
 	x, r := p.context, p.request
 	x.wroteTo(r.Rank)
+	r.Completion.Err = p.sent.Err
 	x.large.Put(p)
 	x.engine.Complete(&r.Completion)
 }
 
-func (x *context) update(ep *bml.Endpoint, r *spml.Request) {
+func (x *context) update(ep *bml.Endpoint, r *rma.Request) {
 	body := x.encodeAtomic(r.Atomic)
 	if len(r.Data) > 0 {
-		ep.SendControl(kindFetch, uint64(r.Offset), binary.LittleEndian.AppendUint64(body, x.ask(ep, r)))
-		return
-	}
-	kind := kindApply | x.write(r.Rank)
-	if ep.TrySend(kind, uint64(r.Offset), body) {
-		x.engine.Complete(&r.Completion)
+		ep.SendControl(kindFetch, placeOf(r), binary.LittleEndian.AppendUint64(body, x.ask(ep, r)))
 		return
 	}
 	// Waiting for room is what bounds a flood of updates.
-	ep.Send(kind, uint64(r.Offset), &mca.Buffer{Bytes: bytes.Clone(body)}, &r.Completion)
+	x.sendCopy(ep, kindApply|x.write(r.Rank), placeOf(r), body, &r.Completion)
 }
 
-func (x *context) quiet(r *spml.Request) {
+// sendCopy is a Send whose body is free for reuse on return.
+func (c *Carrier) sendCopy(ep *bml.Endpoint, kind uint8, word uint64, body []byte, done *progress.Completion) {
+	if ep.TrySend(kind, word, body) {
+		c.engine.Complete(done)
+		return
+	}
+	ep.Send(kind, word, &mca.Buffer{Bytes: bytes.Clone(body)}, done)
+}
+
+func (x *context) invoke(ep *bml.Endpoint, r *rma.Request) {
+	if len(r.Result) == 0 {
+		ep.Send(kindInvoke|x.write(r.Rank), placeOf(r), &mca.Buffer{Bytes: r.Data}, &r.Completion)
+		return
+	}
+	x.query = binary.LittleEndian.AppendUint64(x.query[:0], x.ask(ep, r))
+	x.query = append(x.query, r.Data...)
+	x.sendCopy(ep, kindQuery, placeOf(r), x.query, &x.unheeded)
+}
+
+func (x *context) quiet(r *rma.Request) {
 	for _, rank := range x.unconfirmed {
-		x.net.Endpoint(rank).SendControl(kindFlush|x.expectConfirmation(rank), 0, nil)
 		x.isUnconfirmed[rank] = false
+		if err := x.engine.PeerErr(rank); err != nil {
+			x.lost = err
+			continue
+		}
+		x.net.Endpoint(rank).SendControl(kindFlush|x.expectConfirmation(rank), 0, nil)
 	}
 	if x.writes > 0 {
 		x.lone, x.writes = x.writes == 1, 0
@@ -129,13 +157,33 @@ func (x *context) quiet(r *spml.Request) {
 }
 
 func (x *context) endQuiets() {
-	if x.confirmations > 0 {
+	if x.confirmations > 0 || len(x.quiets) == 0 {
 		return
 	}
 	for _, r := range x.quiets {
+		r.Completion.Err = x.lost
 		x.engine.Complete(&r.Completion)
 	}
 	x.quiets = x.quiets[:0]
+	x.lost = nil
+}
+
+// failPeer ends all that waits for a rank that has died.
+func (c *Carrier) failPeer(rank int, cause error) {
+	if rank >= len(c.confirming) {
+		return
+	}
+	c.net.FailPeer(rank, cause)
+	for c.confirming[rank].Len() > 0 {
+		(*c.confirming[rank].Front()).lost = cause
+		c.takeConfirmation(rank)
+	}
+	for _, q := range slices.Collect(c.awaited.All) {
+		if r := q.request; r.Rank == rank {
+			c.awaited.Delete(q.id)
+			c.engine.Abandon(&r.Completion, cause)
+		}
+	}
 }
 
 // takeConfirmation returns false if none was asked for.
@@ -155,12 +203,17 @@ func (c *Carrier) takeAnswer(from *bml.Endpoint, kind uint8, id uint64, body []b
 	if q == nil || q.asked != from {
 		return false
 	}
-	switch r := q.request; {
-	case kind == kindAnswer && len(body) == len(r.Data):
-		copy(r.Data, body)
+	r := q.request
+	into := r.Data
+	if r.Op == Invoke {
+		into = r.Result
+	}
+	switch {
+	case kind == kindAnswer && len(body) == len(into):
+		copy(into, body)
 		c.engine.Complete(&r.Completion)
 	case kind == kindAnswerLarge && len(body) == 8:
-		from.Fetch(number(body, 0), len(r.Data), &mca.Buffer{Bytes: r.Data}, &r.Completion)
+		from.Fetch(number(body, 0), len(into), &mca.Buffer{Bytes: into}, &r.Completion)
 	default:
 		return false
 	}

@@ -35,6 +35,9 @@ func (st *Stack) tryAll() error {
 	if err := st.trySPML(); err != nil {
 		return err
 	}
+	if _, err := st.OpenOSC(); err != nil {
+		return err
+	}
 	for _, f := range registry.Frameworks() {
 		if f.Open == nil {
 			continue

@@ -60,7 +60,9 @@ func (r *router) start(ctx context.Context, secret []byte) error {
 			return nil
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	r.started.Store(err == nil && r.routes != nil)
+	return err
 }
 
 // allowDials lets the dials go ahead that were asked for during start-up.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/ranges"
 	"github.com/gomca/gomca/internal/runtime/frameworks"
@@ -27,6 +28,7 @@ type router struct {
 
 	life    context.Context // ends when the stack closes
 	stop    context.CancelFunc
+	started atomic.Bool   // the routes are final
 	canDial chan struct{} // closed once the btls have started
 }
 

@@ -8,10 +8,8 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/ranges"
-	"github.com/gomca/gomca/internal/runtime/frames"
 	"github.com/gomca/gomca/internal/runtime/frameworks"
 	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/fdpass"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
@@ -84,9 +82,10 @@ func (st *Stack) startCarrier(ctx context.Context, o openedSPML, segments *Segme
 // it. The other ranks are reached over btls.
 func (st *Stack) startMapped(ctx context.Context, o openedSPML, own spml.Segment, segments *Segments) error {
 	// The lane needs its user before the exchange, after which a peer may dial.
-	st.spmlNet = st.router.newNet(st.router.dialer(btl.LaneSPML), st.Net)
-	carrier := frames.New(st.Engine, st.spmlNet, st.Size, own.Bytes)
-	st.router.setUser(btl.LaneSPML, st.spmlNet)
+	st.Engine.Lock()
+	carrier := st.Frames()
+	carrier.SetSegment(own.Bytes)
+	st.Engine.Unlock()
 	if err := st.Agree(frameworks.SPML); err != nil {
 		return err
 	}

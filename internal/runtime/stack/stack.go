@@ -41,11 +41,11 @@ type Stack struct {
 	Secret []byte // random, and the same on every rank
 	Relays int    // this rank's plugin processes that stay on the data path
 
-	pml     registry.Opened[pml.Module]
-	spml    *registry.Component // nil until one is selected
-	spmlNet *bml.Net            // nil unless the spml needs btls
-	router  *router
-	host    hostLinks
+	pml      registry.Opened[pml.Module]
+	spml     *registry.Component // nil until one is selected
+	oneSided oneSided
+	router   *router
+	host     hostLinks
 
 	identity identity
 	cards    cards // of the last exchange; dropped once start-up is over
@@ -242,7 +242,7 @@ func (st *Stack) Close() error {
 			err = errors.Join(err, st.Selector.Close(f))
 		}
 	}
-	for _, net := range []*bml.Net{st.Net, st.spmlNet, st.host.net} {
+	for _, net := range []*bml.Net{st.Net, st.oneSided.net, st.host.net} {
 		if net != nil {
 			err = errors.Join(err, net.Close())
 		}
@@ -265,5 +265,8 @@ func (st *Stack) MessageTransport(peer int) string {
 
 // OneSidedTransport is the same for one-sided operations on a rank that is not mapped.
 func (st *Stack) OneSidedTransport(rank int) string {
+	if st.spml.Relays {
+		return st.spml.String()
+	}
 	return st.router.carrier(btl.LaneSPML, rank, st.spml)
 }

@@ -1,4 +1,4 @@
-package spml
+package rma
 
 import (
 	"encoding/binary"
@@ -31,10 +31,10 @@ type Atomic struct {
 	Compare uint64 // the value that CompareSwap replaces
 }
 
-// Fits reports whether the operation is a valid one for that place in a segment.
-func (a Atomic) Fits(offset uint64, segmentSize int) bool {
+// Fits reports whether the operation is a valid one for that place in a region.
+func (a Atomic) Fits(offset uint64, regionSize int) bool {
 	width := uint64(a.Width)
-	return a.Op <= Xor && (width == 4 || width == 8) && offset&(width-1) == 0 && offset < uint64(segmentSize)&^(width-1)
+	return a.Op <= Xor && (width == 4 || width == 8) && offset&(width-1) == 0 && offset < uint64(regionSize)&^(width-1)
 }
 
 // Fetch performs the operation with the processor's own instructions, and returns

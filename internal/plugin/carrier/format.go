@@ -1,9 +1,10 @@
-package spml
+package carrier
 
 import (
 	"encoding/binary"
 
 	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/mca/rma"
 )
 
 // The frames between a rank and a carrier in a plugin, as specified in
@@ -27,9 +28,11 @@ const (
 	eagerCredit = 1024
 )
 
-var format = relay.Format{
-	Framework: "spml", Post: kindPost, Eager: kindEager, Done: kindDone, Credit: kindCredit,
-	InitialCredit: eagerCredit, FrameCost: 1,
+func formatOf(framework string) relay.Format {
+	return relay.Format{
+		Framework: framework, Post: kindPost, Eager: kindEager, Done: kindDone, Credit: kindCredit,
+		InitialCredit: eagerCredit, FrameCost: 1,
+	}
 }
 
 // Where a command's data lies.
@@ -41,12 +44,12 @@ const (
 
 // command is a request on its way to the plugin.
 type command struct {
-	op                  Op
-	place               uint8
-	context, rank       uint32
-	offset              uint64
-	dataOffset, dataLen uint64
-	atomic              Atomic
+	op                    rma.Op
+	place                 uint8
+	context, rank, region uint32
+	offset                uint64
+	dataOffset, dataLen   uint64
+	atomic                rma.Atomic
 }
 
 const commandSize = 48
@@ -55,7 +58,7 @@ var le = binary.LittleEndian
 
 // mayBeEager reports whether the request's caller needs no answer.
 func (c *command) mayBeEager() bool {
-	return c.op == Put && c.dataLen <= maxEager || c.op == Update && c.dataLen == 0 || c.op == Fence
+	return c.op == rma.Put && c.dataLen <= maxEager || c.op == rma.Update && c.dataLen == 0 || c.op == rma.Fence
 }
 
 // encode gives the length a slot that an update has no use for: its data, if it
@@ -63,36 +66,36 @@ func (c *command) mayBeEager() bool {
 func (c *command) encode(b []byte) {
 	b[0], b[1], b[2], b[3] = byte(c.op), c.place, byte(c.atomic.Op), c.atomic.Width
 	le.PutUint32(b[4:], c.context)
-	le.PutUint64(b[8:], uint64(c.rank))
+	le.PutUint32(b[8:], c.rank)
+	le.PutUint32(b[12:], c.region)
 	le.PutUint64(b[16:], c.offset)
 	le.PutUint64(b[24:], c.dataOffset)
 	le.PutUint64(b[32:], c.dataLen)
-	if c.op == Update {
+	if c.op == rma.Update {
 		le.PutUint64(b[32:], c.atomic.Operand)
 	}
 	le.PutUint64(b[40:], c.atomic.Compare)
 }
 
-func decodeCommand(b *[commandSize]byte, ranks, segmentSize int) (c command, ok bool) {
-	rank := le.Uint64(b[8:])
+func decodeCommand(b *[commandSize]byte, ranks int, sizeOf func(region int) int) (c command, ok bool) {
 	c = command{
-		op: Op(b[0]), place: b[1], context: le.Uint32(b[4:]), rank: uint32(rank),
+		op: rma.Op(b[0]), place: b[1], context: le.Uint32(b[4:]), rank: le.Uint32(b[8:]), region: le.Uint32(b[12:]),
 		offset: le.Uint64(b[16:]), dataOffset: le.Uint64(b[24:]), dataLen: le.Uint64(b[32:]),
 	}
-	if c.op == Update {
-		c.atomic = Atomic{Op: AtomicOp(b[2]), Width: b[3], Operand: c.dataLen, Compare: le.Uint64(b[40:])}
+	if c.op == rma.Update {
+		c.atomic = rma.Atomic{Op: rma.AtomicOp(b[2]), Width: b[3], Operand: c.dataLen, Compare: le.Uint64(b[40:])}
 		c.dataLen = 0
 		if c.place != nowhere {
 			c.dataLen = uint64(c.atomic.Width)
 		}
 	}
 	switch c.op {
-	case Put, Get:
-		ok = c.dataLen > 0 && Within(c.offset, c.dataLen, segmentSize)
-	case Update:
-		ok = c.atomic.Fits(c.offset, segmentSize)
-	case Fence, Quiet:
+	case rma.Put, rma.Get:
+		ok = c.dataLen > 0 && rma.Within(c.offset, c.dataLen, sizeOf(int(c.region)))
+	case rma.Update:
+		ok = c.atomic.Fits(c.offset, sizeOf(int(c.region)))
+	case rma.Fence, rma.Quiet:
 		ok = c.dataLen == 0
 	}
-	return c, ok && rank < uint64(ranks)
+	return c, ok && int(c.rank) < ranks
 }

@@ -1,30 +1,33 @@
-package spml
+// Package carrier is the data path between a rank and an [rma.Carrier] in a plugin,
+// whether that is an spml or an osc.
+package carrier
 
 import (
 	"github.com/gomca/gomca/internal/plugin/relay"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/rma"
 	"github.com/gomca/gomca/mca/shm"
 )
 
-// Relay is the rank's half of the data path to a carrier that [Serve] runs. It is
-// for the registry; components have no need of it.
-type Relay struct {
-	client  *relay.Client[Request]
+// Client is the rank's half.
+type Client struct {
+	client  *relay.Client[rma.Request]
 	engine  *progress.Engine
 	segment []byte
 }
 
-// NewRelay returns the handler of a channel to a plugin that has mapped arena.
-func NewRelay(env Env, channel *relay.Channel, arena *shm.Arena, staging *relay.Staging) *Relay {
-	client := relay.NewClient(format, channel, arena, staging, record)
-	return &Relay{client: client, engine: env.Engine, segment: env.Segment.Bytes}
+// NewClient returns the handler of a channel to a plugin that has mapped arena, and
+// an spml's segment too.
+func NewClient(framework string, engine *progress.Engine, segment []byte, channel *relay.Channel, arena *shm.Arena, staging *relay.Staging) *Client {
+	client := relay.NewClient(formatOf(framework), channel, arena, staging, record)
+	return &Client{client: client, engine: engine, segment: segment}
 }
 
-// Post is that of the plugin's [Context] with that number.
-func (r *Relay) Post(context uint32, request *Request) {
+// Post is that of the plugin's context with that number.
+func (r *Client) Post(context uint32, request *rma.Request) {
 	c := command{
-		op: request.Op, context: context, rank: uint32(request.Rank), offset: uint64(request.Offset),
+		op: request.Op, context: context, rank: uint32(request.Rank), region: uint32(request.Region), offset: uint64(request.Offset),
 		dataLen: uint64(len(request.Data)), atomic: request.Atomic,
 	}
 	if c.mayBeEager() && r.postEagerly(&c, request.Data) {
@@ -40,7 +43,7 @@ func (r *Relay) Post(context uint32, request *Request) {
 	r.client.Post(pending, body[:])
 }
 
-func (r *Relay) postEagerly(c *command, data []byte) bool {
+func (r *Client) postEagerly(c *command, data []byte) bool {
 	body, ok := r.client.ClaimEager(0, commandSize, len(data))
 	if !ok {
 		return false
@@ -53,14 +56,14 @@ func (r *Relay) postEagerly(c *command, data []byte) bool {
 
 // place notes in the command where the plugin finds the data. It returns false
 // if the engine has failed.
-func (r *Relay) place(c *command, pending *relay.Pending[Request], data []byte) (ok bool) {
+func (r *Client) place(c *command, pending *relay.Pending[rma.Request], data []byte) (ok bool) {
 	if offset, ok := shm.OffsetIn(r.segment, data); ok {
 		c.place = inSegment
 		c.dataOffset = uint64(offset)
 		return true
 	}
 	direction := relay.Incoming
-	if c.op == Put {
+	if c.op == rma.Put {
 		direction = relay.Outgoing
 	}
 	c.place = inArena
@@ -69,9 +72,9 @@ func (r *Relay) place(c *command, pending *relay.Pending[Request], data []byte) 
 }
 
 // Receive takes a frame from the plugin.
-func (r *Relay) Receive(kind uint8, word uint64, body []byte) error {
+func (r *Client) Receive(kind uint8, word uint64, body []byte) error {
 	return r.client.Receive(kind, word, body)
 }
 
 // record has no outcome to store, since a request that is done has moved all of its data.
-func record(request *Request, _ []byte) (received int, ok bool) { return len(request.Data), true }
+func record(request *rma.Request, _ []byte) (received int, ok bool) { return len(request.Data), true }

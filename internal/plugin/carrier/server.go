@@ -1,16 +1,25 @@
-package spml
+package carrier
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/plugin/relay"
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/rma"
 )
 
-// server is the plugin's half of the data path. It gives a rank's commands to
-// the carrier's contexts, and needs the engine locked.
-type server struct {
+// Server is the plugin's half of the data path. It gives a rank's commands to
+// the carrier's contexts, and serves the calls that open and close those. It needs
+// the engine locked, except for those calls and Start.
+type Server struct {
+	wire.UnimplementedCarrierServer
+	started    atomic.Bool // the fields below are set
+	carrier    rma.Carrier
+	format     relay.Format
+	sizeOf     func(region int) int
 	env        relay.Env
 	segment    []byte
 	operations *relay.Server[served]
@@ -20,7 +29,7 @@ type server struct {
 
 // served is a request of the rank's, with its context.
 type served struct {
-	Request
+	rma.Request
 	context *servedContext
 }
 
@@ -29,20 +38,27 @@ type operation = relay.Operation[served]
 // servedContext makes up for the rank's counting eager requests as complete: a
 // fence or a quiet waits for those before it, and what follows a fence for that.
 type servedContext struct {
-	Context
+	rma.Context
 	held    queue.FIFO[*operation]
 	eager   int // posted, and not complete
 	fencing bool
 }
 
-func newServer(env relay.Env, segment []byte) *server {
-	s := &server{env: env, segment: segment}
-	s.operations = relay.NewServer(format, env.Channel, finish)
-	return s
+// Open readies a zero Server. SizeOf is called with the engine locked, and gives 0 for
+// a number that no region has.
+func (s *Server) Open(framework string, env relay.Env, segment []byte, sizeOf func(region int) int) {
+	s.env, s.segment, s.sizeOf, s.format = env, segment, sizeOf, formatOf(framework)
+	s.operations = relay.NewServer(s.format, env.Channel, finish)
+}
+
+// Start lets the rank open contexts of the carrier.
+func (s *Server) Start(carrier rma.Carrier) {
+	s.carrier = carrier
+	s.started.Store(true)
 }
 
 // context returns nil if none has that number.
-func (s *server) context(number uint32) *servedContext {
+func (s *Server) context(number uint32) *servedContext {
 	if slot := s.contexts.Get(uint64(number)); slot != nil {
 		return *slot
 	}
@@ -50,14 +66,14 @@ func (s *server) context(number uint32) *servedContext {
 }
 
 // Receive takes a frame from the rank.
-func (s *server) Receive(kind uint8, word uint64, body []byte) error {
+func (s *Server) Receive(kind uint8, word uint64, body []byte) error {
 	if len(body) < commandSize {
-		return format.BadFrame(kind, word, body)
+		return s.format.BadFrame(kind, word, body)
 	}
-	c, ok := decodeCommand((*[commandSize]byte)(body), s.env.Size, len(s.segment))
+	c, ok := decodeCommand((*[commandSize]byte)(body), s.env.Size, s.sizeOf)
 	context := s.context(c.context)
 	if !ok || context == nil {
-		return format.BadFrame(kind, word, body)
+		return s.format.BadFrame(kind, word, body)
 	}
 
 	var op *operation
@@ -69,7 +85,7 @@ func (s *server) Receive(kind uint8, word uint64, body []byte) error {
 	case kind != kindPost:
 	case c.dataLen == 0:
 		op = s.operations.Begin(word)
-	case c.place == inSegment && Within(c.dataOffset, c.dataLen, len(s.segment)):
+	case c.place == inSegment && rma.Within(c.dataOffset, c.dataLen, len(s.segment)):
 		op = s.operations.Begin(word)
 		data = s.segment[c.dataOffset:][:c.dataLen]
 	case c.place == inArena:
@@ -81,19 +97,19 @@ func (s *server) Receive(kind uint8, word uint64, body []byte) error {
 		op = s.operations.Begin(word)
 	}
 	if op == nil {
-		return format.BadFrame(kind, word, body)
+		return s.format.BadFrame(kind, word, body)
 	}
 
 	op.Request.context = context
-	op.Request.Request = Request{
-		Completion: progress.Completion{Then: op}, Op: c.op, Rank: int(c.rank), Offset: int(c.offset), Data: data, Atomic: c.atomic,
+	op.Request.Request = rma.Request{
+		Completion: progress.Completion{Then: op}, Op: c.op, Rank: int(c.rank), Region: int(c.region), Offset: int(c.offset), Data: data, Atomic: c.atomic,
 	}
 	s.admit(context, op)
 	return nil
 }
 
 // admit posts an operation, or holds it until its turn.
-func (s *server) admit(c *servedContext, op *operation) {
+func (s *Server) admit(c *servedContext, op *operation) {
 	if c.held.Len() == 0 && c.try(op) {
 		return
 	}
@@ -110,10 +126,10 @@ func (s *server) admit(c *servedContext, op *operation) {
 // try posts an operation, unless it has to wait.
 func (c *servedContext) try(op *operation) bool {
 	r := &op.Request.Request
-	if c.fencing || r.Op >= Fence && c.eager > 0 {
+	if c.fencing || r.Op >= rma.Fence && c.eager > 0 {
 		return false
 	}
-	c.fencing = r.Op == Fence
+	c.fencing = r.Op == rma.Fence
 	if op.Eager() {
 		c.eager++
 	}
@@ -123,7 +139,7 @@ func (c *servedContext) try(op *operation) bool {
 
 func finish(op *operation) (outcome []byte) {
 	c := op.Request.context
-	if op.Request.Op == Fence {
+	if op.Request.Op == rma.Fence {
 		c.fencing = false
 	}
 	if op.Eager() {
@@ -134,7 +150,7 @@ func finish(op *operation) (outcome []byte) {
 
 // Poll posts the held operations whose turn has come. The server is a source of
 // work only while it holds any.
-func (s *server) Poll() (posted int) {
+func (s *Server) Poll() (posted int) {
 	s.stalled = slices.DeleteFunc(s.stalled, func(c *servedContext) bool {
 		for c.held.Len() > 0 && c.try(*c.held.Front()) {
 			c.held.Pop()
@@ -149,6 +165,6 @@ func (s *server) Poll() (posted int) {
 }
 
 // Arm has nothing to do: a stall ends with a completion, which a poll follows.
-func (*server) Arm() bool { return true }
+func (*Server) Arm() bool { return true }
 
-func (*server) Disarm() {}
+func (*Server) Disarm() {}

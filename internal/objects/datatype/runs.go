@@ -1,0 +1,44 @@
+package datatype
+
+import "github.com/gomca/gomca/mca"
+
+// Contiguous reports that the array's data is one run.
+func (a Array) Contiguous() bool { return a.scatter == nil }
+
+// Bytes returns the array that is n contiguous bytes.
+func Bytes(n int) Array { return Array{High: n, Size: n} }
+
+// ArrayOf is the inverse of [Array.Buffer], with Low at 0.
+func ArrayOf(b mca.Buffer) Array {
+	s, _ := b.Layout.(*scatter)
+	return Array{High: len(b.Bytes), Size: b.Size(), scatter: s}
+}
+
+// EachRun yields the contiguous parts of the array's data, in the order of their packing:
+// the offset of each from the array's address, and its length.
+func (a Array) EachRun(yield func(offset, length int) bool) {
+	if a.Size > 0 {
+		body{a.Size, a.scatter}.runs(a.Low, yield)
+	}
+}
+
+func (b body) runs(at int, yield func(offset, length int) bool) bool {
+	s := b.scatter
+	if s == nil {
+		return yield(at, b.size)
+	}
+	for _, p := range s.parts {
+		if !p.runs(at+p.at, yield) {
+			return false
+		}
+	}
+	if s.parts != nil {
+		return true
+	}
+	for i := range s.size / s.item.size {
+		if !s.item.runs(at+s.place(i), yield) {
+			return false
+		}
+	}
+	return true
+}

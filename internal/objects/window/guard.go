@@ -1,0 +1,63 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// A target's guard makes accumulations atomic, whatever their type, length and route.
+// Taking it costs no more than one atomic instruction on the element would. It holds
+// the number of the process that has it, which waits for nothing meanwhile.
+var guardHolder = uint64(os.Getpid())
+
+const (
+	// guardSpins is how often a guard is tried before the CPU is offered to its holder.
+	guardSpins = 256
+	// guardTimeout is far longer than a running process holds a guard.
+	guardTimeout = time.Second
+)
+
+func tryGuard(control []byte) bool {
+	guard := shm.Word(control, guardOffset)
+	if atomic.CompareAndSwapUint64(guard, 0, guardHolder) {
+		return true
+	}
+	for range guardSpins {
+		if atomic.LoadUint64(guard) == 0 && atomic.CompareAndSwapUint64(guard, 0, guardHolder) {
+			return true
+		}
+	}
+	return false
+}
+
+// takeGuard fails if the holder has died. It does without the engine, which the caller
+// may have locked.
+func takeGuard(control []byte) error {
+	if tryGuard(control) {
+		return nil
+	}
+	for began := time.Now(); !tryGuard(control); {
+		runtime.Gosched()
+		if time.Since(began) < guardTimeout {
+			unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0)
+			continue
+		}
+		holder := atomic.LoadUint64(shm.Word(control, guardOffset))
+		if holder != 0 && errors.Is(unix.Kill(int(holder), 0), unix.ESRCH) {
+			return fmt.Errorf("%w: the process %d ended in the middle of an accumulation", mca.ErrPeerLost, holder)
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return nil
+}
+
+func releaseGuard(control []byte) { shm.Publish(shm.Word(control, guardOffset), 0) }

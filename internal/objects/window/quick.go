@@ -1,0 +1,126 @@
+package window
+
+import (
+	"encoding/binary"
+
+	"github.com/gomca/gomca/internal/objects/reduce"
+	"github.com/gomca/gomca/mca/shm"
+)
+
+// The methods that begin with Try are the short ways to mapped memory. Each finishes
+// its call, or does nothing and returns false; the full method then finishes, or says
+// what is wrong. They do not allocate, wait or panic, and w is not nil.
+
+// MaxElement is the size of the largest element of an accumulation.
+const MaxElement = 32
+
+// mapped returns n bytes of a target's memory, if an epoch allows them to be reached.
+func (w *Win) mapped(rank, disp, n int) (*target, []byte) {
+	if uint(rank) >= uint(len(w.targets)) {
+		return nil, nil
+	}
+	t := &w.targets[rank]
+	offset := uint(disp * t.unit)
+	end := offset + uint(n)
+	if uint(disp) > t.lastDisp || offset >= end || end > uint(len(t.memory)) || !w.mayAccess(t) {
+		return nil, nil
+	}
+	return t, t.memory[offset:end]
+}
+
+// TryPut copies src to a target.
+func (w *Win) TryPut(rank, disp int, src []byte) bool {
+	t, memory := w.mapped(rank, disp, len(src))
+	if t != nil {
+		copyQuickly(memory, src)
+	}
+	return t != nil
+}
+
+// TryGet fills dst from a target.
+func (w *Win) TryGet(rank, disp int, dst []byte) bool {
+	t, memory := w.mapped(rank, disp, len(dst))
+	if t != nil {
+		copyQuickly(dst, memory)
+	}
+	return t != nil
+}
+
+// copyQuickly copies between slices of one length.
+func copyQuickly(dst, src []byte) {
+	if len(src) == 8 && len(dst) == 8 {
+		*(*[8]byte)(dst) = [8]byte(src)
+	} else {
+		shm.Copy(dst, src)
+	}
+}
+
+// TryAccumulate applies op, which is not CompareSwap, to a target and whole elements of src.
+func (w *Win) TryAccumulate(rank, disp int, src []byte, op *reduce.Op) bool {
+	t, memory := w.mapped(rank, disp, len(src))
+	if t == nil || t.control == nil || len(src) > maxLocalBatch || !tryGuard(t.control) {
+		return false
+	}
+	combine(op, memory, src)
+	releaseGuard(t.control)
+	return true
+}
+
+var (
+	sum64 = reduce.For(reduce.Sum, reduce.Int64).ID
+	sum32 = reduce.For(reduce.Sum, reduce.Int32).ID
+)
+
+// TryFetchAndOp applies op to one element, whose old value goes to old. The operand
+// and old may lie on the caller's stack, and may be the same memory.
+func (w *Win) TryFetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) bool {
+	t, element := w.mapped(rank, disp, len(old))
+	if t == nil || t.control == nil || !tryGuard(t.control) {
+		return false
+	}
+	order := binary.NativeEndian
+	switch {
+	case op.ID == sum64 && len(old) == 8 && len(operand) == 8:
+		found := order.Uint64(element)
+		order.PutUint64(element, found+order.Uint64(operand))
+		order.PutUint64(old, found)
+	case op.ID == sum32 && len(old) == 4 && len(operand) == 4:
+		found := order.Uint32(element)
+		order.PutUint32(element, found+order.Uint32(operand))
+		order.PutUint32(old, found)
+	default:
+		room := t.control[operandOffset:][:len(operand)] // a kernel's arguments escape
+		copy(room, operand)
+		copy(old, element)
+		combine(op, element, room)
+	}
+	releaseGuard(t.control)
+	return true
+}
+
+// TryFlush is Flush, and serves for FlushLocal too.
+func (w *Win) TryFlush(rank int) bool {
+	if uint(rank) >= uint(len(w.targets)) {
+		return false
+	}
+	t := &w.targets[rank]
+	if t.route >= viaFrames || !w.isLocked(t) || w.timeToPoll() {
+		return false
+	}
+	shm.Fence()
+	return true
+}
+
+// TryFlushAll is FlushAll, and serves for FlushLocalAll and Sync too.
+func (w *Win) TryFlushAll() bool {
+	if w.carries || w.epoch.Load() != lockedAll || w.timeToPoll() {
+		return false
+	}
+	shm.Fence()
+	return true
+}
+
+// pollInterval is how many calls on mapped memory share one poll, in a window that polls.
+const pollInterval = 8
+
+func (w *Win) timeToPoll() bool { return w.polls && w.calls.Add(1)%pollInterval == 0 }
