@@ -28,7 +28,7 @@ const (
 	// kindPullNear is a kindPull whose length is followed by the buffer's address, or
 	// 0, and by 1 if the puller keeps the offer's kindAhead.
 	kindPullNear
-	// kindAhead holds the first bytes of an offer. Its word names that offer.
+	// kindAhead holds the next of the first bytes of an offer. Its word names that offer.
 	kindAhead
 	// kindRead has its receiver read from the sender's memory. Its body is an address,
 	// an offset in the message and a length.
@@ -49,6 +49,8 @@ const (
 	minDirect = 8 << 10
 	// minNear is the smallest transfer that may be sent ahead, or in a single copy.
 	minNear = 32 << 10
+	// minPiece is the smallest piece that a ring takes at full speed.
+	minPiece = 8 << 10
 	// maxStep is the most that one poll copies in place, with the engine locked.
 	maxStep = 1 << 20
 )
@@ -226,7 +228,8 @@ func (ep *Endpoint) receiveTransfer(kind uint8, word uint64, body []byte) error 
 	case kindPull, kindPullWhole, kindPullNear:
 		return ep.beginSending(kind, word, body)
 	case kindAhead:
-		return ep.receiveAhead(word, body)
+		ep.receiveAhead(word, body)
+		return nil
 	case kindRead, kindCopied, kindCopyResult, kindFault:
 		return ep.receiveSingleCopy(kind, word, body)
 	}

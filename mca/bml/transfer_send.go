@@ -22,9 +22,10 @@ func (ep *Endpoint) beginSending(kind uint8, id uint64, pull []byte) (err error)
 		t.framed = 0 // what was sent ahead has been dropped
 	}
 	wanted := number(pull, 1)
-	if wanted > uint64(t.length) || wanted < uint64(t.framed) {
+	if wanted > uint64(t.length) {
 		return badTransfer(kind, id, pull)
 	}
+	t.framed = min(t.framed, int(wanted))
 	ep.ahead.offers--
 	t.state, t.theirID, t.length, t.split = sending, number(pull, 0), int(wanted), int(wanted)
 	if kind == kindPullWhole {
@@ -103,7 +104,7 @@ func (t *transfer) sendFrames() (frames int) {
 			}
 			t.ticket = ticket
 		} else {
-			length = min(t.split-t.framed, t.fragment())
+			length = t.fragment(t.split)
 			if !ep.writePiece(kindData, after(t.theirID, t.framed), &t.buffer, t.framed, length) {
 				break
 			}
@@ -113,13 +114,26 @@ func (t *transfer) sendFrames() (frames int) {
 	return frames
 }
 
-// fragment is the size of the pieces. Those of a lone transfer are small, so that the
-// reader starts soon. Behind or before another, it is kept busy anyway.
-func (t *transfer) fragment() int {
-	if ep := t.peer; ep.outgoing.Len() > 1 || ep.ahead.offers > 0 {
-		return ep.link.Fragment(maxStep)
+// fragment is the size of the next piece. Those of a lone transfer in a ring start
+// small, so that the reader starts soon, and grow as the writer gains on it. Beside
+// another transfer the reader is kept busy anyway.
+func (t *transfer) fragment(end int) int {
+	ep, left := t.peer, end-t.framed
+	if ep.direct == nil {
+		return min(left, ep.link.Fragment(t.length))
 	}
-	return t.peer.link.Fragment(t.length)
+	most := ep.link.Fragment(maxStep)
+	size := most
+	if ep.outgoing.Len()+ep.ahead.offers <= 1 {
+		size = min(max(t.framed/2&^(minPiece-1), 2*minPiece), most)
+	}
+	switch {
+	case left >= size+minPiece:
+		return size
+	case left <= most:
+		return left
+	}
+	return min(left/2&^63, most) // a short last piece would be slow to write
 }
 
 func (t *transfer) writeInPlace() (steps int) {

@@ -40,7 +40,7 @@ type Geometry struct {
 }
 
 // DefaultGeometry suits ranks of one host.
-var DefaultGeometry = Geometry{RingSize: 16 << 10, Chunks: 32, Depth: 8, Fragment: 32 << 10}
+var DefaultGeometry = Geometry{RingSize: 16 << 10, Chunks: 32, Depth: 8, Fragment: MaxBody}
 
 // layout places the parts of a group's memory:
 //

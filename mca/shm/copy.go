@@ -35,6 +35,9 @@ func aliased(dst, src []byte) bool {
 	return (Address(dst)-Address(src))%page-1 < line-1
 }
 
+// Wide reports whether this processor is known to move memory fastest with AVX-512.
+func Wide() bool { return wide }
+
 // Overwrites reports whether a [Fill] of n bytes takes whole lines without fetching
 // them. Then their last reader need not [Spoil] them.
 func Overwrites(n int) bool { return wide && n >= minString }

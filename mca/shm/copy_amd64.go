@@ -9,7 +9,7 @@ var (
 	spoils = cpu.X86.HasAVX2 && isAMD()
 	// wide means that a register holds a line, and that a string copy overwrites
 	// lines without fetching them from the processor that has them.
-	wide = spoils && cpu.X86.HasAVX512F && cpu.X86.HasERMS && family() >= zen5
+	wide = spoils && cpu.X86.HasAVX512BW && cpu.X86.HasERMS && family() >= zen5
 )
 
 func isAMD() bool

@@ -22,7 +22,7 @@ var (
 		"Size of the ring from each rank to each other, rounded up to a power of two. Messages up to a quarter of it can travel in the ring.",
 		params.Range(1<<10, 16<<20), params.Level(5))
 	fragment = params.Size("max_send_size", ring.DefaultGeometry.Fragment,
-		"Size of the pieces in which a large message is copied.",
+		"Size of the largest pieces in which a large message is copied.",
 		params.Range(1<<10, ring.MaxBody))
 	depth = params.Int("pipeline_depth", ring.DefaultGeometry.Depth,
 		"Pieces that may be on their way to one rank. A sender has room for four such ranks at once.",

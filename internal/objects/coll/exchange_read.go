@@ -122,7 +122,8 @@ func (x *exchange) foldAndRefill(dst []byte) {
 	for at, step := 0, max(stride-stride%x.op.Size, x.op.Size); at < len(dst); at += step {
 		end := min(at+step, len(dst))
 		x.op.Apply(dst[at:end], lower[at:], higher[at:])
-		next = next[copy(cell[at:end], next):]
+		shm.Copy(cell[at:end], next)
+		next = next[min(end-at, len(next)):]
 	}
 	x.post(x.wrote)
 	x.wrote++

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // Kind is a predefined operation. The zero Kind is none.
@@ -210,7 +211,7 @@ func define[T number](k Kind, kernel Kernel) {
 
 func register[T number](k Kind, op *Op) {
 	t := elem.Kind[T]()
-	op.ID, op.vector = idOf(k, int(classOf(k, t))), vectorFor(k, t)
+	op.ID, op.vector = idOf(k, int(classOf(k, t))), vectorFor(k, t, shm.Wide())
 	predefined[t][k] = op
 }
 

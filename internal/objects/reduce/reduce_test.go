@@ -14,7 +14,15 @@ import (
 // address, and with each operand as the destination.
 func hold[T number](t *testing.T, k Kind, edges []T, f func(a, b T) T) {
 	t.Helper()
-	op, random := For(k, elem.Kind[T]()), rand.New(rand.NewPCG(uint64(k), 0))
+	narrow := *For(k, elem.Kind[T]())
+	narrow.vector = vectorFor(k, elem.Kind[T](), false)
+	holdOp(t, k, &narrow, edges, f)
+	holdOp(t, k, For(k, elem.Kind[T]()), edges, f)
+}
+
+func holdOp[T number](t *testing.T, k Kind, op *Op, edges []T, f func(a, b T) T) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(uint64(k), 0))
 	for _, n := range []int{0, 1, 15, 16, 17, 127, 128, 129, 777} {
 		a, b, want := make([]T, n+1)[1:], make([]T, n), make([]T, n)
 		for i := range want {

@@ -4,56 +4,104 @@ package reduce
 
 import "golang.org/x/sys/cpu"
 
-func vectorFor(k Kind, t Type) vectorKernel {
+func vectorFor(k Kind, t Type, wide bool) vectorKernel {
 	switch {
 	case !cpu.X86.HasAVX2:
 		return nil
+	case k == Sum && t == Int8 && wide:
+		return sumInt8Wide
 	case k == Sum && t == Int8:
 		return sumInt8
+	case k == Sum && t == Int16 && wide:
+		return sumInt16Wide
 	case k == Sum && t == Int16:
 		return sumInt16
+	case k == Sum && t == Int32 && wide:
+		return sumInt32Wide
 	case k == Sum && t == Int32:
 		return sumInt32
+	case k == Sum && t == Int64 && wide:
+		return sumInt64Wide
 	case k == Sum && t == Int64:
 		return sumInt64
+	case k == Sum && t == Uint8 && wide:
+		return sumInt8Wide
 	case k == Sum && t == Uint8:
 		return sumInt8
+	case k == Sum && t == Uint16 && wide:
+		return sumInt16Wide
 	case k == Sum && t == Uint16:
 		return sumInt16
+	case k == Sum && t == Uint32 && wide:
+		return sumInt32Wide
 	case k == Sum && t == Uint32:
 		return sumInt32
+	case k == Sum && t == Uint64 && wide:
+		return sumInt64Wide
 	case k == Sum && t == Uint64:
 		return sumInt64
+	case k == Sum && t == Float32 && wide:
+		return sumFloat32Wide
 	case k == Sum && t == Float32:
 		return sumFloat32
+	case k == Sum && t == Float64 && wide:
+		return sumFloat64Wide
 	case k == Sum && t == Float64:
 		return sumFloat64
+	case k == Sum && t == Complex64 && wide:
+		return sumFloat32Wide
 	case k == Sum && t == Complex64:
 		return sumFloat32
+	case k == Sum && t == Complex128 && wide:
+		return sumFloat64Wide
 	case k == Sum && t == Complex128:
 		return sumFloat64
+	case k == Prod && t == Int16 && wide:
+		return productInt16Wide
 	case k == Prod && t == Int16:
 		return productInt16
+	case k == Prod && t == Int32 && wide:
+		return productInt32Wide
 	case k == Prod && t == Int32:
 		return productInt32
+	case k == Prod && t == Uint16 && wide:
+		return productInt16Wide
 	case k == Prod && t == Uint16:
 		return productInt16
+	case k == Prod && t == Uint32 && wide:
+		return productInt32Wide
 	case k == Prod && t == Uint32:
 		return productInt32
+	case k == Prod && t == Float32 && wide:
+		return productFloat32Wide
 	case k == Prod && t == Float32:
 		return productFloat32
+	case k == Prod && t == Float64 && wide:
+		return productFloat64Wide
 	case k == Prod && t == Float64:
 		return productFloat64
+	case k == Min && t == Int8 && wide:
+		return minimumInt8Wide
 	case k == Min && t == Int8:
 		return minimumInt8
+	case k == Min && t == Int16 && wide:
+		return minimumInt16Wide
 	case k == Min && t == Int16:
 		return minimumInt16
+	case k == Min && t == Int32 && wide:
+		return minimumInt32Wide
 	case k == Min && t == Int32:
 		return minimumInt32
+	case k == Min && t == Uint8 && wide:
+		return minimumUint8Wide
 	case k == Min && t == Uint8:
 		return minimumUint8
+	case k == Min && t == Uint16 && wide:
+		return minimumUint16Wide
 	case k == Min && t == Uint16:
 		return minimumUint16
+	case k == Min && t == Uint32 && wide:
+		return minimumUint32Wide
 	case k == Min && t == Uint32:
 		return minimumUint32
 	case k == Min && t == Int64:
@@ -62,16 +110,28 @@ func vectorFor(k Kind, t Type) vectorKernel {
 		return minimumFloat32
 	case k == Min && t == Float64:
 		return minimumFloat64
+	case k == Max && t == Int8 && wide:
+		return maximumInt8Wide
 	case k == Max && t == Int8:
 		return maximumInt8
+	case k == Max && t == Int16 && wide:
+		return maximumInt16Wide
 	case k == Max && t == Int16:
 		return maximumInt16
+	case k == Max && t == Int32 && wide:
+		return maximumInt32Wide
 	case k == Max && t == Int32:
 		return maximumInt32
+	case k == Max && t == Uint8 && wide:
+		return maximumUint8Wide
 	case k == Max && t == Uint8:
 		return maximumUint8
+	case k == Max && t == Uint16 && wide:
+		return maximumUint16Wide
 	case k == Max && t == Uint16:
 		return maximumUint16
+	case k == Max && t == Uint32 && wide:
+		return maximumUint32Wide
 	case k == Max && t == Uint32:
 		return maximumUint32
 	case k == Max && t == Int64:
@@ -184,49 +244,97 @@ func vectorFor(k Kind, t Type) vectorKernel {
 func sumInt8(dst, a, b *byte, n int)
 
 //go:noescape
+func sumInt8Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func sumInt16(dst, a, b *byte, n int)
+
+//go:noescape
+func sumInt16Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func sumInt32(dst, a, b *byte, n int)
 
 //go:noescape
+func sumInt32Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func sumInt64(dst, a, b *byte, n int)
+
+//go:noescape
+func sumInt64Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func sumFloat32(dst, a, b *byte, n int)
 
 //go:noescape
+func sumFloat32Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func sumFloat64(dst, a, b *byte, n int)
+
+//go:noescape
+func sumFloat64Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func productInt16(dst, a, b *byte, n int)
 
 //go:noescape
+func productInt16Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func productInt32(dst, a, b *byte, n int)
+
+//go:noescape
+func productInt32Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func productFloat32(dst, a, b *byte, n int)
 
 //go:noescape
+func productFloat32Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func productFloat64(dst, a, b *byte, n int)
+
+//go:noescape
+func productFloat64Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func minimumInt8(dst, a, b *byte, n int)
 
 //go:noescape
+func minimumInt8Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func minimumInt16(dst, a, b *byte, n int)
+
+//go:noescape
+func minimumInt16Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func minimumInt32(dst, a, b *byte, n int)
 
 //go:noescape
+func minimumInt32Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func minimumUint8(dst, a, b *byte, n int)
+
+//go:noescape
+func minimumUint8Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func minimumUint16(dst, a, b *byte, n int)
 
 //go:noescape
+func minimumUint16Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func minimumUint32(dst, a, b *byte, n int)
+
+//go:noescape
+func minimumUint32Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func minimumInt64(dst, a, b *byte, n int)
@@ -241,19 +349,37 @@ func minimumFloat64(dst, a, b *byte, n int)
 func maximumInt8(dst, a, b *byte, n int)
 
 //go:noescape
+func maximumInt8Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func maximumInt16(dst, a, b *byte, n int)
+
+//go:noescape
+func maximumInt16Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func maximumInt32(dst, a, b *byte, n int)
 
 //go:noescape
+func maximumInt32Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func maximumUint8(dst, a, b *byte, n int)
+
+//go:noescape
+func maximumUint8Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func maximumUint16(dst, a, b *byte, n int)
 
 //go:noescape
+func maximumUint16Wide(dst, a, b *byte, n int)
+
+//go:noescape
 func maximumUint32(dst, a, b *byte, n int)
+
+//go:noescape
+func maximumUint32Wide(dst, a, b *byte, n int)
 
 //go:noescape
 func maximumInt64(dst, a, b *byte, n int)

@@ -12,6 +12,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPADDB at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·sumInt8Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPADDW at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·sumInt16(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -19,6 +28,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPADDW at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·sumInt16Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -32,6 +50,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPADDD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·sumInt32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPADDQ at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·sumInt64(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -39,6 +66,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPADDQ at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·sumInt64Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -52,6 +88,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VADDPS at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·sumFloat32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VADDPD at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·sumFloat64(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -59,6 +104,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VADDPD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·sumFloat64Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -72,6 +126,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMULLW at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·productInt16Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPMULLD at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·productInt32(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -79,6 +142,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMULLD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·productInt32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -92,6 +164,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VMULPS at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·productFloat32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VMULPD at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·productFloat64(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -99,6 +180,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VMULPD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·productFloat64Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -112,6 +202,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMINSB at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·minimumInt8Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPMINSW at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·minimumInt16(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -119,6 +218,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMINSW at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·minimumInt16Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -132,6 +240,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMINSD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·minimumInt32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPMINUB at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·minimumUint8(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -139,6 +256,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMINUB at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·minimumUint8Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -152,6 +278,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMINUW at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·minimumUint16Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPMINUD at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·minimumUint32(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -159,6 +294,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMINUD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·minimumUint32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -202,6 +346,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMAXSB at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·maximumInt8Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPMAXSW at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·maximumInt16(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -209,6 +362,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMAXSW at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·maximumInt16Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -222,6 +384,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMAXSD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·maximumInt32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPMAXUB at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·maximumUint8(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -229,6 +400,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMAXUB at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·maximumUint8Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 
@@ -242,6 +422,15 @@ loop:
 	RET
 #undef STEP
 
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMAXUW at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·maximumUint16Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
+	RET
+#undef STEP
+
 #define STEP(at) VMOVDQU at(SI)(AX*1), Y0; VPMAXUD at(DX)(AX*1), Y0, Y0; VMOVDQU Y0, at(DI)(AX*1)
 TEXT ·maximumUint32(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
@@ -249,6 +438,15 @@ loop:
 	STEP(0); STEP(32); STEP(64); STEP(96)
 	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	VZEROUPPER
+	RET
+#undef STEP
+
+#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; VPMAXUD at(DX)(AX*1), Z16, Z16; VMOVDQU64 Z16, at(DI)(AX*1)
+TEXT ·maximumUint32Wide(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX
+loop:
+	STEP(0); STEP(64)
+	ADDQ $128, AX; CMPQ AX, CX; JB loop
 	RET
 #undef STEP
 

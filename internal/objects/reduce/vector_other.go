@@ -2,4 +2,4 @@
 
 package reduce
 
-func vectorFor(Kind, Type) vectorKernel { return nil }
+func vectorFor(Kind, Type, bool) vectorKernel { return nil }

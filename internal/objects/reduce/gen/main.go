@@ -1,4 +1,4 @@
-// Command gen writes the kernels of package reduce, in Go and in AVX2.
+// Command gen writes the kernels of package reduce, in Go and in AVX2, and the simplest in AVX-512 too.
 package main
 
 import (
@@ -29,6 +29,13 @@ func main() {
 					names[code] = op.name + typeName
 					fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s(dst, a, b *byte, n int)\n", names[code])
 					writeKernel(assembly, names[code], code)
+					if widens(code) {
+						fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %sWide(dst, a, b *byte, n int)\n", names[code])
+						writeWideKernel(assembly, names[code]+"Wide", code)
+					}
+				}
+				if widens(code) {
+					fmt.Fprintf(&cases, "case k == %s && t == %s && wide:\nreturn %sWide\n", op.kind, typeName, names[code])
 				}
 				fmt.Fprintf(&cases, "case k == %s && t == %s:\nreturn %s\n", op.kind, typeName, names[code])
 			}
@@ -38,7 +45,7 @@ func main() {
 
 import "golang.org/x/sys/cpu"
 
-func vectorFor(k Kind, t Type) vectorKernel {
+func vectorFor(k Kind, t Type, wide bool) vectorKernel {
 switch {
 case !cpu.X86.HasAVX2:
 return nil
@@ -78,10 +85,27 @@ func writeKernel(w *bytes.Buffer, name, code string) {
 		return placeholder.ReplaceAllStringFunc(code, func(name string) string { return operands[name] })
 	}
 	fmt.Fprintf(w, "\n#define STEP(at) VMOVDQU at(SI)(AX*1), Y0; %s; VMOVDQU Y0, at(DI)(AX*1)\n", expand(body))
-	fmt.Fprintf(w, "TEXT ·%s(SB), NOSPLIT, $0-32\n", name)
-	fmt.Fprint(w, "\tMOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX\n")
+	writeEntry(w, name)
 	if found {
 		fmt.Fprintf(w, "\t%s\n", expand("VPXOR ZERO, ZERO, ZERO; "+setup))
 	}
 	fmt.Fprint(w, "loop:\n\tSTEP(0); STEP(32); STEP(64); STEP(96)\n\tADDQ $128, AX; CMPQ AX, CX; JB loop\n\tVZEROUPPER\n\tRET\n#undef STEP\n")
+}
+
+// widens reports that code is one instruction, which AVX-512 has under the same name.
+func widens(code string) bool {
+	return !strings.Contains(code, ";") && !regexp.MustCompile(`^VP(AND|OR|XOR) `).MatchString(code)
+}
+
+// writeWideKernel is writeKernel with registers that hold a cache line.
+func writeWideKernel(w *bytes.Buffer, name, code string) {
+	body := strings.Replace(code, "B, A, A", "at(DX)(AX*1), Z16, Z16", 1)
+	fmt.Fprintf(w, "\n#define STEP(at) VMOVDQU64 at(SI)(AX*1), Z16; %s; VMOVDQU64 Z16, at(DI)(AX*1)\n", body)
+	writeEntry(w, name)
+	fmt.Fprint(w, "loop:\n\tSTEP(0); STEP(64)\n\tADDQ $128, AX; CMPQ AX, CX; JB loop\n\tRET\n#undef STEP\n")
+}
+
+func writeEntry(w *bytes.Buffer, name string) {
+	fmt.Fprintf(w, "TEXT ·%s(SB), NOSPLIT, $0-32\n", name)
+	fmt.Fprint(w, "\tMOVQ dst+0(FP), DI; MOVQ a+8(FP), SI; MOVQ b+16(FP), DX; MOVQ n+24(FP), CX; XORL AX, AX\n")
 }
