@@ -151,7 +151,7 @@ func (f *File) Seek(offset int64, whence int) (int64, error) { return f.inner().
 
 // SeekShared is a Seek of the shared pointer. It is collective, with the same arguments on all ranks.
 func (f *File) SeekShared(offset int64, whence int) error {
-	return f.inner().SeekShared(int(offset), whence, nil)
+	return f.inner().SeekShared(int(offset), whence)
 }
 
 // SharedPosition is where the shared pointer is, in bytes of the view.

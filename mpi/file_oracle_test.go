@@ -53,9 +53,7 @@ func randomViews(r *rand.Rand, ranks int) []plainView {
 			v.period, v.view = period, mpi.FileIndexed[uint16](lengths, offsets, period)
 		case 3:
 			v.period, v.places = period, r.Perm(period)[:1+r.IntN(period)]
-			if gap > 0 {
-				slices.Sort(v.places)
-			}
+			slices.Sort(v.places)
 			v.view = mpi.FileIndexed[uint16](nil, v.places, period)
 		}
 		views[rank] = v

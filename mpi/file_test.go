@@ -29,7 +29,7 @@ var _ = everywhere(3, sharedPointerLosesNothing)
 func TestFiles(t *testing.T) {
 	mpitest.Run(t, 3, func(t *testing.T, w *mpi.Comm) {
 		runChecks(t, w, []check{
-			fileIsAnIOFile, fileSizes, external32IsBigEndian, atomicWritesStayWhole, rankZeroServesWhileAsleep,
+			fileIsAnIOFile, fileSizes, readOnlyViewsMayOverlap, external32IsBigEndian, atomicWritesStayWhole, rankZeroServesWhileAsleep,
 			nonBlockingCollectivesKeepTheirOrder, farPiecesTakeFewRounds, textIsSharedAtLineEnds, badFileCallsFailEverywhere, shortWriteFailsEverywhere,
 		})
 		must(w.OpenFile(sharedPath(t, w), mpi.ModeWriteOnly|mpi.ModeCreate)) // one left open must not hold up Finalize
@@ -81,6 +81,19 @@ func fileSizes(t *testing.T, w *mpi.Comm) {
 	ok(t, f.SetSize(4), f.SeekShared(-1, io.SeekEnd))
 	equal(t, must(f.Size()), 4)
 	equal(t, must(f.SharedPosition()), 3)
+	ok(t, f.Close())
+}
+
+func readOnlyViewsMayOverlap(t *testing.T, w *mpi.Comm) {
+	path, view := sharedPath(t, w), mpi.FileIndexed[byte]([]int{3, 1}, []int{0, 1}, 3)
+	ok(t, w.WriteFile(path, []byte([]string{"abc", "de", "fg"}[w.Rank()])))
+	f := must(w.OpenFile(path, mpi.ModeReadOnly))
+	ok(t, f.SetView(0, view), f.SetHints(map[string]string{"collective_buffering": "true"}))
+	got := make([]byte, 12)
+	equal(t, string(got[:must(mpi.FileReadAll(f, got, 0))]), "abcbdefeg")
+	ok(t, f.Close())
+	f = must(w.OpenFile(path, scratchMode))
+	refused(t, f.SetView(0, view), mpi.ErrIO, "overlap")
 	ok(t, f.Close())
 }
 
@@ -221,6 +234,7 @@ func badFileCallsFailEverywhere(t *testing.T, w *mpi.Comm) {
 	refused(t, errorOf(mpi.FileIreadAll(f, []byte{0}, int64(1-w.Rank())).Wait()), mpi.ErrArg, "offset is -1")
 	refused(t, errorOf(mpi.FileRead(f, []string{""}, 0)), mpi.ErrType, "pointer")
 	refused(t, f.SetView(0, mpi.FileStrided[int](1+w.Rank(), 2)), mpi.ErrArg, "period of 2")
+	refused(t, f.SetView(0, mpi.FileIndexed[byte](nil, []int{1, 0}, 2)), mpi.ErrIO, "out of order")
 	ok(t, f.Close())
 	equal(t, string(must(os.ReadFile(path))), "xxx")
 }

@@ -33,8 +33,8 @@ func FileStrided[T any](length, stride int) FileView {
 }
 
 // FileIndexed views blocks of those lengths at those offsets, in each period of
-// elements. If lengths is nil, each block is one element. Blocks in ascending order
-// are the quickest.
+// elements. If lengths is nil, each block is one element. The blocks ascend, and
+// may overlap only in a read-only file.
 func FileIndexed[T any](lengths, offsets []int, period int) FileView {
 	return fileView[T](func(e *datatype.Type) (*datatype.Type, error) {
 		blocks, err := indexedType(lengths, offsets, e)

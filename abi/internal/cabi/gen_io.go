@@ -2,65 +2,639 @@
 
 package cabi
 
+import (
+	"github.com/gomca/gomca/internal/objects/base"
+	"github.com/gomca/gomca/internal/objects/file"
+)
+
 func init() {
-	calls[1792] = call{name: "MPI_File_open", run: unsupported, subject: commSubject, position: 0}
-	calls[1793] = call{name: "MPI_File_close", run: unsupported}
-	calls[1794] = call{name: "MPI_File_delete", run: unsupported}
-	calls[1795] = call{name: "MPI_File_sync", run: unsupported}
-	calls[1796] = call{name: "MPI_File_preallocate", run: unsupported}
-	calls[1797] = call{name: "MPI_File_set_size", run: unsupported}
-	calls[1798] = call{name: "MPI_File_get_size", run: unsupported}
-	calls[1799] = call{name: "MPI_File_get_amode", run: unsupported}
-	calls[1800] = call{name: "MPI_File_get_group", run: unsupported}
-	calls[1801] = call{name: "MPI_File_set_info", run: unsupported}
-	calls[1802] = call{name: "MPI_File_get_info", run: unsupported}
-	calls[1803] = call{name: "MPI_File_set_atomicity", run: unsupported}
-	calls[1804] = call{name: "MPI_File_get_atomicity", run: unsupported}
-	calls[1805] = call{name: "MPI_File_set_view", run: unsupported}
-	calls[1806] = call{name: "MPI_File_get_view", run: unsupported}
-	calls[1807] = call{name: "MPI_File_get_type_extent", run: unsupported}
-	calls[1808] = call{name: "MPI_File_seek", run: unsupported}
-	calls[1809] = call{name: "MPI_File_seek_shared", run: unsupported}
-	calls[1810] = call{name: "MPI_File_get_position", run: unsupported}
-	calls[1811] = call{name: "MPI_File_get_position_shared", run: unsupported}
-	calls[1812] = call{name: "MPI_File_get_byte_offset", run: unsupported}
-	calls[1813] = call{name: "MPI_File_read", run: unsupported}
-	calls[1814] = call{name: "MPI_File_read_all", run: unsupported}
-	calls[1815] = call{name: "MPI_File_read_shared", run: unsupported}
-	calls[1816] = call{name: "MPI_File_read_ordered", run: unsupported}
-	calls[1817] = call{name: "MPI_File_read_at", run: unsupported}
-	calls[1818] = call{name: "MPI_File_read_at_all", run: unsupported}
-	calls[1819] = call{name: "MPI_File_iread", run: unsupported}
-	calls[1820] = call{name: "MPI_File_iread_all", run: unsupported}
-	calls[1821] = call{name: "MPI_File_iread_shared", run: unsupported}
-	calls[1822] = call{name: "MPI_File_iread_at", run: unsupported}
-	calls[1823] = call{name: "MPI_File_iread_at_all", run: unsupported}
-	calls[1824] = call{name: "MPI_File_read_all_begin", run: unsupported}
-	calls[1825] = call{name: "MPI_File_read_ordered_begin", run: unsupported}
-	calls[1826] = call{name: "MPI_File_read_at_all_begin", run: unsupported}
-	calls[1827] = call{name: "MPI_File_read_all_end", run: unsupported}
-	calls[1828] = call{name: "MPI_File_read_ordered_end", run: unsupported}
-	calls[1829] = call{name: "MPI_File_read_at_all_end", run: unsupported}
-	calls[1830] = call{name: "MPI_File_write", run: unsupported}
-	calls[1831] = call{name: "MPI_File_write_all", run: unsupported}
-	calls[1832] = call{name: "MPI_File_write_shared", run: unsupported}
-	calls[1833] = call{name: "MPI_File_write_ordered", run: unsupported}
-	calls[1834] = call{name: "MPI_File_write_at", run: unsupported}
-	calls[1835] = call{name: "MPI_File_write_at_all", run: unsupported}
-	calls[1836] = call{name: "MPI_File_iwrite", run: unsupported}
-	calls[1837] = call{name: "MPI_File_iwrite_all", run: unsupported}
-	calls[1838] = call{name: "MPI_File_iwrite_shared", run: unsupported}
-	calls[1839] = call{name: "MPI_File_iwrite_at", run: unsupported}
-	calls[1840] = call{name: "MPI_File_iwrite_at_all", run: unsupported}
-	calls[1841] = call{name: "MPI_File_write_all_begin", run: unsupported}
-	calls[1842] = call{name: "MPI_File_write_ordered_begin", run: unsupported}
-	calls[1843] = call{name: "MPI_File_write_at_all_begin", run: unsupported}
-	calls[1844] = call{name: "MPI_File_write_all_end", run: unsupported}
-	calls[1845] = call{name: "MPI_File_write_ordered_end", run: unsupported}
-	calls[1846] = call{name: "MPI_File_write_at_all_end", run: unsupported}
-	calls[1847] = call{name: "MPI_File_create_errhandler", run: unsupported}
-	calls[1848] = call{name: "MPI_File_set_errhandler", run: unsupported, subject: errhandlerSubject, position: 1}
-	calls[1849] = call{name: "MPI_File_get_errhandler", run: unsupported}
-	calls[1850] = call{name: "MPI_File_call_errhandler", run: unsupported}
-	calls[1851] = call{name: "MPI_Register_datarep", run: unsupported}
+	calls[1792] = call{name: "MPI_File_open", run: callFileOpen, subject: commSubject, position: 0}
+	calls[1793] = call{name: "MPI_File_close", run: callFileClose}
+	calls[1794] = call{name: "MPI_File_delete", run: callFileDelete}
+	calls[1795] = call{name: "MPI_File_sync", run: callFileSync, subject: fileSubject, position: 0}
+	calls[1796] = call{name: "MPI_File_preallocate", run: callFilePreallocate, subject: fileSubject, position: 0}
+	calls[1797] = call{name: "MPI_File_set_size", run: callFileSetSize, subject: fileSubject, position: 0}
+	calls[1798] = call{name: "MPI_File_get_size", run: callFileGetSize, subject: fileSubject, position: 0}
+	calls[1799] = call{name: "MPI_File_get_amode", run: callFileGetAmode, subject: fileSubject, position: 0}
+	calls[1800] = call{name: "MPI_File_get_group", run: callFileGetGroup, subject: fileSubject, position: 0}
+	calls[1801] = call{name: "MPI_File_set_info", run: callFileSetInfo, subject: fileSubject, position: 0}
+	calls[1802] = call{name: "MPI_File_get_info", run: callFileGetInfo, subject: fileSubject, position: 0}
+	calls[1803] = call{name: "MPI_File_set_atomicity", run: callFileSetAtomicity, subject: fileSubject, position: 0}
+	calls[1804] = call{name: "MPI_File_get_atomicity", run: callFileGetAtomicity, subject: fileSubject, position: 0}
+	calls[1805] = call{name: "MPI_File_set_view", run: callFileSetView, subject: fileSubject, position: 0}
+	calls[1806] = call{name: "MPI_File_get_view", run: callFileGetView, subject: fileSubject, position: 0}
+	calls[1807] = call{name: "MPI_File_get_type_extent", run: callFileGetTypeExtent, subject: fileSubject, position: 0}
+	calls[1808] = call{name: "MPI_File_seek", run: callFileSeek, subject: fileSubject, position: 0}
+	calls[1809] = call{name: "MPI_File_seek_shared", run: callFileSeekShared, subject: fileSubject, position: 0}
+	calls[1810] = call{name: "MPI_File_get_position", run: callFileGetPosition, subject: fileSubject, position: 0}
+	calls[1811] = call{name: "MPI_File_get_position_shared", run: callFileGetPositionShared, subject: fileSubject, position: 0}
+	calls[1812] = call{name: "MPI_File_get_byte_offset", run: callFileGetByteOffset, subject: fileSubject, position: 0}
+	calls[1813] = call{name: "MPI_File_create_errhandler", run: callFileCreateErrhandler}
+	calls[1814] = call{name: "MPI_File_set_errhandler", run: callFileSetErrhandler, subject: fileSubject, position: 0}
+	calls[1815] = call{name: "MPI_File_get_errhandler", run: callFileGetErrhandler, subject: fileSubject, position: 0}
+	calls[1816] = call{name: "MPI_File_call_errhandler", run: callFileCallErrhandler, subject: fileSubject, position: 0}
+	calls[1817] = call{name: "MPI_Register_datarep", run: callRegisterDatarep}
+	calls[1818] = call{name: "MPI_File_read", run: callFileRead, subject: fileSubject, position: 0}
+	calls[1819] = call{name: "MPI_File_iread", run: callFileIread, subject: fileSubject, position: 0}
+	calls[1820] = call{name: "MPI_File_read_all", run: callFileReadAll, subject: fileSubject, position: 0}
+	calls[1821] = call{name: "MPI_File_iread_all", run: callFileIreadAll, subject: fileSubject, position: 0}
+	calls[1822] = call{name: "MPI_File_read_all_begin", run: callFileReadAllBegin, subject: fileSubject, position: 0}
+	calls[1823] = call{name: "MPI_File_read_all_end", run: callFileReadAllEnd, subject: fileSubject, position: 0}
+	calls[1824] = call{name: "MPI_File_read_at", run: callFileReadAt, subject: fileSubject, position: 0}
+	calls[1825] = call{name: "MPI_File_iread_at", run: callFileIreadAt, subject: fileSubject, position: 0}
+	calls[1826] = call{name: "MPI_File_read_at_all", run: callFileReadAtAll, subject: fileSubject, position: 0}
+	calls[1827] = call{name: "MPI_File_iread_at_all", run: callFileIreadAtAll, subject: fileSubject, position: 0}
+	calls[1828] = call{name: "MPI_File_read_at_all_begin", run: callFileReadAtAllBegin, subject: fileSubject, position: 0}
+	calls[1829] = call{name: "MPI_File_read_at_all_end", run: callFileReadAtAllEnd, subject: fileSubject, position: 0}
+	calls[1830] = call{name: "MPI_File_read_shared", run: callFileReadShared, subject: fileSubject, position: 0}
+	calls[1831] = call{name: "MPI_File_iread_shared", run: callFileIreadShared, subject: fileSubject, position: 0}
+	calls[1832] = call{name: "MPI_File_read_ordered", run: callFileReadOrdered, subject: fileSubject, position: 0}
+	calls[1833] = call{name: "MPI_File_read_ordered_begin", run: callFileReadOrderedBegin, subject: fileSubject, position: 0}
+	calls[1834] = call{name: "MPI_File_read_ordered_end", run: callFileReadOrderedEnd, subject: fileSubject, position: 0}
+	calls[1835] = call{name: "MPI_File_write", run: callFileWrite, subject: fileSubject, position: 0}
+	calls[1836] = call{name: "MPI_File_iwrite", run: callFileIwrite, subject: fileSubject, position: 0}
+	calls[1837] = call{name: "MPI_File_write_all", run: callFileWriteAll, subject: fileSubject, position: 0}
+	calls[1838] = call{name: "MPI_File_iwrite_all", run: callFileIwriteAll, subject: fileSubject, position: 0}
+	calls[1839] = call{name: "MPI_File_write_all_begin", run: callFileWriteAllBegin, subject: fileSubject, position: 0}
+	calls[1840] = call{name: "MPI_File_write_all_end", run: callFileWriteAllEnd, subject: fileSubject, position: 0}
+	calls[1841] = call{name: "MPI_File_write_at", run: callFileWriteAt, subject: fileSubject, position: 0}
+	calls[1842] = call{name: "MPI_File_iwrite_at", run: callFileIwriteAt, subject: fileSubject, position: 0}
+	calls[1843] = call{name: "MPI_File_write_at_all", run: callFileWriteAtAll, subject: fileSubject, position: 0}
+	calls[1844] = call{name: "MPI_File_iwrite_at_all", run: callFileIwriteAtAll, subject: fileSubject, position: 0}
+	calls[1845] = call{name: "MPI_File_write_at_all_begin", run: callFileWriteAtAllBegin, subject: fileSubject, position: 0}
+	calls[1846] = call{name: "MPI_File_write_at_all_end", run: callFileWriteAtAllEnd, subject: fileSubject, position: 0}
+	calls[1847] = call{name: "MPI_File_write_shared", run: callFileWriteShared, subject: fileSubject, position: 0}
+	calls[1848] = call{name: "MPI_File_iwrite_shared", run: callFileIwriteShared, subject: fileSubject, position: 0}
+	calls[1849] = call{name: "MPI_File_write_ordered", run: callFileWriteOrdered, subject: fileSubject, position: 0}
+	calls[1850] = call{name: "MPI_File_write_ordered_begin", run: callFileWriteOrderedBegin, subject: fileSubject, position: 0}
+	calls[1851] = call{name: "MPI_File_write_ordered_end", run: callFileWriteOrderedEnd, subject: fileSubject, position: 0}
+}
+
+func callFileOpen(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("filename")
+	}
+	if address(a[4]).null() {
+		return nullArgument("fh")
+	}
+	return fileOpen(handle(a[0]), address(a[1]).string(), int(a[2]), handle(a[3]), at[handle](a[4]))
+}
+
+func callFileClose(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("fh")
+	}
+	return fileClose(at[handle](a[0]))
+}
+
+func callFileDelete(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("filename")
+	}
+	return fileDelete(address(a[0]).string(), handle(a[1]))
+}
+
+func callFileSync(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileSync(fhArg)
+}
+
+func callFilePreallocate(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return filePreallocate(fhArg, int(a[1]))
+}
+
+func callFileSetSize(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileSetSize(fhArg, int(a[1]))
+}
+
+func callFileGetSize(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("size")
+	}
+	return fileGetSize(fhArg, number{address(a[1]), true})
+}
+
+func callFileGetAmode(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("amode")
+	}
+	return fileGetAmode(fhArg, at[int32](a[1]))
+}
+
+func callFileGetGroup(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("group")
+	}
+	return fileGetGroup(fhArg, at[handle](a[1]))
+}
+
+func callFileSetInfo(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	infoArg, err := hintsOf(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return fileSetInfo(fhArg, infoArg)
+}
+
+func callFileGetInfo(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("info_used")
+	}
+	return fileGetInfo(fhArg, at[handle](a[1]))
+}
+
+func callFileSetAtomicity(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileSetAtomicity(fhArg, a[1] != 0)
+}
+
+func callFileGetAtomicity(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("flag")
+	}
+	return fileGetAtomicity(fhArg, at[int32](a[1]))
+}
+
+func callFileSetView(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("datarep")
+	}
+	infoArg, err := hintsOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	return fileSetView(fhArg, int(a[1]), handle(a[2]), handle(a[3]), address(a[4]).string(), infoArg)
+}
+
+func callFileGetView(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("disp")
+	}
+	if address(a[2]).null() {
+		return nullArgument("etype")
+	}
+	if address(a[3]).null() {
+		return nullArgument("filetype")
+	}
+	if address(a[4]).null() {
+		return nullArgument("datarep")
+	}
+	return fileGetView(fhArg, number{address(a[1]), true}, at[handle](a[2]), at[handle](a[3]), address(a[4]))
+}
+
+func callFileGetTypeExtent(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	datatypeArg, err := types.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("extent")
+	}
+	return fileGetTypeExtent(fhArg, datatypeArg, number{address(a[2]), true})
+}
+
+func callFileSeek(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileSeek(fhArg, int(a[1]), int(a[2]))
+}
+
+func callFileSeekShared(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileSeekShared(fhArg, int(a[1]), int(a[2]))
+}
+
+func callFileGetPosition(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("offset")
+	}
+	return fileGetPosition(fhArg, number{address(a[1]), true})
+}
+
+func callFileGetPositionShared(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("offset")
+	}
+	return fileGetPositionShared(fhArg, number{address(a[1]), true})
+}
+
+func callFileGetByteOffset(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("disp")
+	}
+	return fileGetByteOffset(fhArg, int(a[1]), number{address(a[2]), true})
+}
+
+func callFileCreateErrhandler(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return createErrhandler(base.File, address(a[0]), at[handle](a[1]))
+}
+
+func callFileSetErrhandler(a *Arguments, wide bool) error {
+	fileArg, err := fileOrNull(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	errhandlerArg, err := errhandlers.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return setErrhandler(fileArg, errhandlerArg)
+}
+
+func callFileGetErrhandler(a *Arguments, wide bool) error {
+	fileArg, err := fileOrNull(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("errhandler")
+	}
+	return getErrhandler(fileArg, at[handle](a[1]))
+}
+
+func callFileCallErrhandler(a *Arguments, wide bool) error {
+	fhArg, err := fileOrNull(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return callErrhandler(fhArg, int(a[1]))
+}
+
+func callRegisterDatarep(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("datarep")
+	}
+	return registerDatarep(address(a[0]).string(), address(a[1]), address(a[2]), address(a[3]), address(a[4]), wide)
+}
+
+func callFileRead(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Individual, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileIread(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Individual, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, at[handle](a[4]))
+}
+
+func callFileReadAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Individual, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileIreadAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Individual, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, at[handle](a[4]))
+}
+
+func callFileReadAllBegin(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileBeginSplit(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Individual, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])})
+}
+
+func callFileReadAllEnd(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileEndSplit(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Individual, Collective: true}, optional[status](a[2]))
+}
+
+func callFileReadAt(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Explicit, Collective: false}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, optional[status](a[5]))
+}
+
+func callFileIreadAt(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Explicit, Collective: false}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, at[handle](a[5]))
+}
+
+func callFileReadAtAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Explicit, Collective: true}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, optional[status](a[5]))
+}
+
+func callFileIreadAtAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Explicit, Collective: true}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, at[handle](a[5]))
+}
+
+func callFileReadAtAllBegin(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileBeginSplit(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Explicit, Collective: true}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])})
+}
+
+func callFileReadAtAllEnd(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileEndSplit(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Explicit, Collective: true}, optional[status](a[2]))
+}
+
+func callFileReadShared(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Shared, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileIreadShared(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Shared, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, at[handle](a[4]))
+}
+
+func callFileReadOrdered(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Shared, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileReadOrderedBegin(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileBeginSplit(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Shared, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])})
+}
+
+func callFileReadOrderedEnd(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileEndSplit(fhArg, file.Kind{Direction: file.Reading, Pointer: file.Shared, Collective: true}, optional[status](a[2]))
+}
+
+func callFileWrite(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Individual, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileIwrite(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Individual, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, at[handle](a[4]))
+}
+
+func callFileWriteAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Individual, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileIwriteAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Individual, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, at[handle](a[4]))
+}
+
+func callFileWriteAllBegin(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileBeginSplit(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Individual, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])})
+}
+
+func callFileWriteAllEnd(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileEndSplit(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Individual, Collective: true}, optional[status](a[2]))
+}
+
+func callFileWriteAt(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Explicit, Collective: false}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, optional[status](a[5]))
+}
+
+func callFileIwriteAt(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Explicit, Collective: false}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, at[handle](a[5]))
+}
+
+func callFileWriteAtAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Explicit, Collective: true}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, optional[status](a[5]))
+}
+
+func callFileIwriteAtAll(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[5]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Explicit, Collective: true}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])}, at[handle](a[5]))
+}
+
+func callFileWriteAtAllBegin(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileBeginSplit(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Explicit, Collective: true}, int(a[1]), data{address(a[2]), int(a[3]), handle(a[4])})
+}
+
+func callFileWriteAtAllEnd(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileEndSplit(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Explicit, Collective: true}, optional[status](a[2]))
+}
+
+func callFileWriteShared(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Shared, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileIwriteShared(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("request")
+	}
+	return fileBegin(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Shared, Collective: false}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, at[handle](a[4]))
+}
+
+func callFileWriteOrdered(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileAccess(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Shared, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])}, optional[status](a[4]))
+}
+
+func callFileWriteOrderedBegin(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileBeginSplit(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Shared, Collective: true}, 0, data{address(a[1]), int(a[2]), handle(a[3])})
+}
+
+func callFileWriteOrderedEnd(a *Arguments, wide bool) error {
+	fhArg, err := files.get(handle(a[0]))
+	if err != nil {
+		return err
+	}
+	return fileEndSplit(fhArg, file.Kind{Direction: file.Writing, Pointer: file.Shared, Collective: true}, optional[status](a[2]))
 }

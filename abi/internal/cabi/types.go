@@ -292,12 +292,17 @@ func typeGetContents(t *dataType, maxInts, maxAddresses, maxCounts, maxParts int
 		return err
 	}
 	for i, part := range t.parts {
-		handles[i] = handleOf(part)
-		if !handles[i].predefined() && part.fortran.combiner == 0 {
-			twin := wrap(part.Type)
-			twin.parts, twin.large, twin.committed = part.parts, part.large, part.committed
-			handles[i] = twin.publish()
-		}
+		handles[i] = part.newHandle()
 	}
 	return nil
+}
+
+// newHandle gives the program a type that it must free, unless that is a predefined one.
+func (t *dataType) newHandle() handle {
+	if handleOf(t).predefined() || t.fortran.combiner != 0 {
+		return handleOf(t)
+	}
+	twin := wrap(t.Type)
+	twin.parts, twin.large, twin.committed = t.parts, t.large, t.committed
+	return twin.publish()
 }

@@ -24,7 +24,7 @@ func (t *Type) Tile() Tiling {
 	if m.overflow || t.extent < 0 {
 		m = t.typemap
 	}
-	tiling := Tiling{body: m.body, low: m.low, ascending: m.ascends(), piece: m.size}
+	tiling := Tiling{body: m.body, low: m.low, ascending: m.ordered(body.span), piece: m.size}
 	if m.scatter != nil {
 		tiling.piece = t.size / t.pieces()
 	}
@@ -60,27 +60,34 @@ func (b body) pieces() (n int) {
 	return n
 }
 
-func (b body) ascends() bool {
+// Ascending reports that each byte of t lies after the one that is packed before it.
+func (t *Type) Ascending() bool { return t.ordered(body.span) }
+
+// Monotonic is an Ascending that lets blocks overlap, if none begins before the one before it.
+func (t *Type) Monotonic() bool { return t.ordered(func(body) int { return 0 }) }
+
+// ordered reports whether each part or item begins at least its room after the one before it.
+func (b body) ordered(room func(body) int) bool {
 	s := b.scatter
 	switch {
 	case s == nil:
 		return true
 	case s.isStrided():
-		return s.stride >= s.item.span() && s.item.ascends()
+		return s.stride >= room(s.item) && s.item.ordered(room)
 	}
 	for i := 1; i < len(s.offsets); i++ {
-		if s.offsets[i] < s.offsets[i-1]+s.item.span() {
+		if s.offsets[i] < s.offsets[i-1]+room(s.item) {
 			return false
 		}
 	}
 	end := 0
 	for _, p := range s.parts {
-		if p.at < end || !p.ascends() {
+		if p.at < end || !p.ordered(room) {
 			return false
 		}
-		end = p.at + p.span()
+		end = p.at + room(p.body)
 	}
-	return s.item.ascends()
+	return s.item.ordered(room)
 }
 
 // partOf finds the part that holds a position.

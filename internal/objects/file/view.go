@@ -37,7 +37,7 @@ var Byte = datatype.Basic(0, 1, 1)
 
 var byteView = &view{View{0, Byte, Byte, Native}, Byte.Tile(), 1}
 
-func newView(v View) (*view, error) {
+func newView(v View, mode Mode) (*view, error) {
 	etype, err := v.Representation.inFile(v.Etype)
 	if err != nil {
 		return nil, err
@@ -46,16 +46,29 @@ func newView(v View) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	low, _ := filetype.TrueExtent()
 	switch {
 	case v.Displacement < 0 || v.Displacement > maxOffset:
 		return nil, errclass.Arg.Errorf("invalid argument: the displacement is %d", v.Displacement)
 	case filetype.Size()%max(etype.Size(), 1) != 0 || etype.Size() == 0 && filetype.Size() > 0:
 		return nil, errclass.Type.Errorf("invalid type: the filetype has %d bytes, which is no whole number of etypes of %d", filetype.Size(), etype.Size())
-	case v.Displacement+low < 0:
-		return nil, errclass.Type.Errorf("invalid type: the filetype begins %d bytes before the start of the file", -v.Displacement-low)
+	}
+	if err := cmp.Or(checkOrder("etype", etype, mode), checkOrder("filetype", filetype, mode)); err != nil {
+		return nil, err
 	}
 	return &view{v, filetype.Tile(), max(etype.Size(), 1)}, nil
+}
+
+// checkOrder holds a type to the standard's rules, with the class that ROMIO's users know.
+func checkOrder(what string, t *datatype.Type, mode Mode) error {
+	switch low, _ := t.TrueExtent(); {
+	case low < 0:
+		return errclass.IO.Errorf("invalid view: the %s has the displacement %d, and none may be negative", what, low)
+	case !t.Monotonic():
+		return errclass.IO.Errorf("invalid view: the blocks of the %s are out of order: sort them, and reorder the data in memory instead", what)
+	case mode&ReadOnly == 0 && !t.Ascending():
+		return errclass.IO.Errorf("invalid view: the blocks of the %s overlap, which needs a read-only file", what)
+	}
+	return nil
 }
 
 // offset is where the byte at a position lies.
@@ -108,7 +121,7 @@ func (f *File) SetView(wanted View, given *info.Info, fault error) error {
 	}
 	var v *view
 	if fault == nil {
-		v, fault = newView(wanted)
+		v, fault = newView(wanted, f.mode)
 	}
 	representation := 0
 	if fault == nil {
@@ -199,12 +212,12 @@ func (f *File) Seek(etypes int64, whence int) (int64, error) {
 }
 
 // SeekShared is a Seek of the shared pointer. It is collective.
-func (f *File) SeekShared(etypes, whence int, fault error) error {
+func (f *File) SeekShared(etypes, whence int) error {
 	if err := f.enterCollective(); err != nil {
 		return err
 	}
 	v, err := f.currentView()
-	return f.onRoot(cmp.Or(fault, err), "the offset or whence", 4*etypes+whence, func() error {
+	return f.onRoot(err, "the offset or whence", 4*etypes+whence, func() error {
 		position, err := f.destination(v, int(f.coordinator.pointer.Load()), etypes, whence)
 		if err == nil {
 			f.coordinator.pointer.Store(int64(position))

@@ -114,65 +114,45 @@ int PMPI_File_get_byte_offset(MPI_File fh, MPI_Offset offset, MPI_Offset *disp) 
 }
 ALIAS(File_get_byte_offset);
 
+int PMPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler) {
+    return enter(3626, (intptr_t[]){(intptr_t)file_errhandler_fn, (intptr_t)errhandler});
+}
+ALIAS(File_create_errhandler);
+
+int PMPI_File_set_errhandler(MPI_File file, MPI_Errhandler errhandler) {
+    return enter(3628, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+}
+ALIAS(File_set_errhandler);
+
+int PMPI_File_get_errhandler(MPI_File file, MPI_Errhandler *errhandler) {
+    return enter(3630, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+}
+ALIAS(File_get_errhandler);
+
+int PMPI_File_call_errhandler(MPI_File fh, int errorcode) {
+    return enter(3632, (intptr_t[]){(intptr_t)fh, (intptr_t)errorcode});
+}
+ALIAS(File_call_errhandler);
+
+int PMPI_Register_datarep(const char *datarep, MPI_Datarep_conversion_function *read_conversion_fn, MPI_Datarep_conversion_function *write_conversion_fn, MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
+    return enter(3634, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_conversion_fn, (intptr_t)write_conversion_fn, (intptr_t)dtype_file_extent_fn, (intptr_t)extra_state});
+}
+ALIAS(Register_datarep);
+
+int PMPI_Register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *read_conversion_fn, MPI_Datarep_conversion_function_c *write_conversion_fn, MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
+    return enter(3635, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_conversion_fn, (intptr_t)write_conversion_fn, (intptr_t)dtype_file_extent_fn, (intptr_t)extra_state});
+}
+ALIAS(Register_datarep_c);
+
 int PMPI_File_read(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3626, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(3636, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read);
 
 int PMPI_File_read_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3627, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(3637, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_read_c);
-
-int PMPI_File_read_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3628, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_all);
-
-int PMPI_File_read_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3629, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_all_c);
-
-int PMPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3630, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_shared);
-
-int PMPI_File_read_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3631, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_shared_c);
-
-int PMPI_File_read_ordered(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3632, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_ordered);
-
-int PMPI_File_read_ordered_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3633, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_ordered_c);
-
-int PMPI_File_read_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3634, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_at);
-
-int PMPI_File_read_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3635, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_at_c);
-
-int PMPI_File_read_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3636, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_at_all);
-
-int PMPI_File_read_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3637, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_read_at_all_c);
 
 int PMPI_File_iread(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
     return enter(3638, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
@@ -184,150 +164,150 @@ int PMPI_File_iread_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype data
 }
 ALIAS(File_iread_c);
 
+int PMPI_File_read_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3640, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_all);
+
+int PMPI_File_read_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3641, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_all_c);
+
 int PMPI_File_iread_all(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3640, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(3642, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_all);
 
 int PMPI_File_iread_all_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3641, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(3643, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iread_all_c);
 
-int PMPI_File_iread_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3642, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iread_shared);
-
-int PMPI_File_iread_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3643, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iread_shared_c);
-
-int PMPI_File_iread_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3644, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iread_at);
-
-int PMPI_File_iread_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3645, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iread_at_c);
-
-int PMPI_File_iread_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3646, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iread_at_all);
-
-int PMPI_File_iread_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3647, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iread_at_all_c);
-
 int PMPI_File_read_all_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype) {
-    return enter(3648, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3644, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_all_begin);
 
 int PMPI_File_read_all_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(3649, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3645, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_all_begin_c);
 
-int PMPI_File_read_ordered_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype) {
-    return enter(3650, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+int PMPI_File_read_all_end(MPI_File fh, void *buf, MPI_Status *status) {
+    return enter(3646, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
 }
-ALIAS(File_read_ordered_begin);
+ALIAS(File_read_all_end);
 
-int PMPI_File_read_ordered_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(3651, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+int PMPI_File_read_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3648, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
-ALIAS(File_read_ordered_begin_c);
+ALIAS(File_read_at);
+
+int PMPI_File_read_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3649, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_at_c);
+
+int PMPI_File_iread_at(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3650, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iread_at);
+
+int PMPI_File_iread_at_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3651, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iread_at_c);
+
+int PMPI_File_read_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3652, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_at_all);
+
+int PMPI_File_read_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3653, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_at_all_c);
+
+int PMPI_File_iread_at_all(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3654, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iread_at_all);
+
+int PMPI_File_iread_at_all_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3655, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iread_at_all_c);
 
 int PMPI_File_read_at_all_begin(MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype) {
-    return enter(3652, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3656, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_at_all_begin);
 
 int PMPI_File_read_at_all_begin_c(MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(3653, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3657, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_read_at_all_begin_c);
-
-int PMPI_File_read_all_end(MPI_File fh, void *buf, MPI_Status *status) {
-    return enter(3654, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
-}
-ALIAS(File_read_all_end);
-
-int PMPI_File_read_ordered_end(MPI_File fh, void *buf, MPI_Status *status) {
-    return enter(3656, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
-}
-ALIAS(File_read_ordered_end);
 
 int PMPI_File_read_at_all_end(MPI_File fh, void *buf, MPI_Status *status) {
     return enter(3658, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_read_at_all_end);
 
-int PMPI_File_write(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+int PMPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
     return enter(3660, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_shared);
+
+int PMPI_File_read_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3661, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_shared_c);
+
+int PMPI_File_iread_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3662, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iread_shared);
+
+int PMPI_File_iread_shared_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3663, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iread_shared_c);
+
+int PMPI_File_read_ordered(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3664, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_ordered);
+
+int PMPI_File_read_ordered_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3665, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_read_ordered_c);
+
+int PMPI_File_read_ordered_begin(MPI_File fh, void *buf, int count, MPI_Datatype datatype) {
+    return enter(3666, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+}
+ALIAS(File_read_ordered_begin);
+
+int PMPI_File_read_ordered_begin_c(MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype) {
+    return enter(3667, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+}
+ALIAS(File_read_ordered_begin_c);
+
+int PMPI_File_read_ordered_end(MPI_File fh, void *buf, MPI_Status *status) {
+    return enter(3668, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
+}
+ALIAS(File_read_ordered_end);
+
+int PMPI_File_write(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3670, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write);
 
 int PMPI_File_write_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3661, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+    return enter(3671, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
 ALIAS(File_write_c);
-
-int PMPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3662, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_all);
-
-int PMPI_File_write_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3663, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_all_c);
-
-int PMPI_File_write_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3664, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_shared);
-
-int PMPI_File_write_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3665, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_shared_c);
-
-int PMPI_File_write_ordered(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3666, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_ordered);
-
-int PMPI_File_write_ordered_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3667, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_ordered_c);
-
-int PMPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3668, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_at);
-
-int PMPI_File_write_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3669, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_at_c);
-
-int PMPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3670, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_at_all);
-
-int PMPI_File_write_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
-    return enter(3671, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
-}
-ALIAS(File_write_at_all_c);
 
 int PMPI_File_iwrite(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
     return enter(3672, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
@@ -339,117 +319,137 @@ int PMPI_File_iwrite_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Dataty
 }
 ALIAS(File_iwrite_c);
 
+int PMPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3674, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_write_all);
+
+int PMPI_File_write_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3675, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_write_all_c);
+
 int PMPI_File_iwrite_all(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3674, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(3676, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_all);
 
 int PMPI_File_iwrite_all_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3675, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+    return enter(3677, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
 ALIAS(File_iwrite_all_c);
 
-int PMPI_File_iwrite_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3676, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iwrite_shared);
-
-int PMPI_File_iwrite_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3677, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iwrite_shared_c);
-
-int PMPI_File_iwrite_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3678, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iwrite_at);
-
-int PMPI_File_iwrite_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3679, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iwrite_at_c);
-
-int PMPI_File_iwrite_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3680, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iwrite_at_all);
-
-int PMPI_File_iwrite_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
-    return enter(3681, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
-}
-ALIAS(File_iwrite_at_all_c);
-
 int PMPI_File_write_all_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(3682, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3678, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_all_begin);
 
 int PMPI_File_write_all_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(3683, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3679, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_all_begin_c);
 
-int PMPI_File_write_ordered_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(3684, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+int PMPI_File_write_all_end(MPI_File fh, const void *buf, MPI_Status *status) {
+    return enter(3680, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
 }
-ALIAS(File_write_ordered_begin);
+ALIAS(File_write_all_end);
 
-int PMPI_File_write_ordered_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(3685, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+int PMPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3682, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
-ALIAS(File_write_ordered_begin_c);
+ALIAS(File_write_at);
+
+int PMPI_File_write_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3683, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_write_at_c);
+
+int PMPI_File_iwrite_at(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3684, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iwrite_at);
+
+int PMPI_File_iwrite_at_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3685, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iwrite_at_c);
+
+int PMPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3686, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_write_at_all);
+
+int PMPI_File_write_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3687, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
+}
+ALIAS(File_write_at_all_c);
+
+int PMPI_File_iwrite_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3688, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iwrite_at_all);
+
+int PMPI_File_iwrite_at_all_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3689, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
+}
+ALIAS(File_iwrite_at_all_c);
 
 int PMPI_File_write_at_all_begin(MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype) {
-    return enter(3686, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3690, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_at_all_begin);
 
 int PMPI_File_write_at_all_begin_c(MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count, MPI_Datatype datatype) {
-    return enter(3687, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+    return enter(3691, (intptr_t[]){(intptr_t)fh, (intptr_t)offset, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
 }
 ALIAS(File_write_at_all_begin_c);
-
-int PMPI_File_write_all_end(MPI_File fh, const void *buf, MPI_Status *status) {
-    return enter(3688, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
-}
-ALIAS(File_write_all_end);
-
-int PMPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status) {
-    return enter(3690, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
-}
-ALIAS(File_write_ordered_end);
 
 int PMPI_File_write_at_all_end(MPI_File fh, const void *buf, MPI_Status *status) {
     return enter(3692, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
 }
 ALIAS(File_write_at_all_end);
 
-int PMPI_File_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler) {
-    return enter(3694, (intptr_t[]){(intptr_t)file_errhandler_fn, (intptr_t)errhandler});
+int PMPI_File_write_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3694, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
-ALIAS(File_create_errhandler);
+ALIAS(File_write_shared);
 
-int PMPI_File_set_errhandler(MPI_File file, MPI_Errhandler errhandler) {
-    return enter(3696, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+int PMPI_File_write_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3695, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
-ALIAS(File_set_errhandler);
+ALIAS(File_write_shared_c);
 
-int PMPI_File_get_errhandler(MPI_File file, MPI_Errhandler *errhandler) {
-    return enter(3698, (intptr_t[]){(intptr_t)file, (intptr_t)errhandler});
+int PMPI_File_iwrite_shared(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3696, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
-ALIAS(File_get_errhandler);
+ALIAS(File_iwrite_shared);
 
-int PMPI_File_call_errhandler(MPI_File fh, int errorcode) {
-    return enter(3700, (intptr_t[]){(intptr_t)fh, (intptr_t)errorcode});
+int PMPI_File_iwrite_shared_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Request *request) {
+    return enter(3697, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)request});
 }
-ALIAS(File_call_errhandler);
+ALIAS(File_iwrite_shared_c);
 
-int PMPI_Register_datarep(const char *datarep, MPI_Datarep_conversion_function *read_conversion_fn, MPI_Datarep_conversion_function *write_conversion_fn, MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
-    return enter(3702, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_conversion_fn, (intptr_t)write_conversion_fn, (intptr_t)dtype_file_extent_fn, (intptr_t)extra_state});
+int PMPI_File_write_ordered(MPI_File fh, const void *buf, int count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3698, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
-ALIAS(Register_datarep);
+ALIAS(File_write_ordered);
 
-int PMPI_Register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *read_conversion_fn, MPI_Datarep_conversion_function_c *write_conversion_fn, MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state) {
-    return enter(3703, (intptr_t[]){(intptr_t)datarep, (intptr_t)read_conversion_fn, (intptr_t)write_conversion_fn, (intptr_t)dtype_file_extent_fn, (intptr_t)extra_state});
+int PMPI_File_write_ordered_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Status *status) {
+    return enter(3699, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)status});
 }
-ALIAS(Register_datarep_c);
+ALIAS(File_write_ordered_c);
+
+int PMPI_File_write_ordered_begin(MPI_File fh, const void *buf, int count, MPI_Datatype datatype) {
+    return enter(3700, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+}
+ALIAS(File_write_ordered_begin);
+
+int PMPI_File_write_ordered_begin_c(MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype) {
+    return enter(3701, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)count, (intptr_t)datatype});
+}
+ALIAS(File_write_ordered_begin_c);
+
+int PMPI_File_write_ordered_end(MPI_File fh, const void *buf, MPI_Status *status) {
+    return enter(3702, (intptr_t[]){(intptr_t)fh, (intptr_t)buf, (intptr_t)status});
+}
+ALIAS(File_write_ordered_end);
