@@ -23,6 +23,7 @@ const (
 
 	apart    = "threads and start-up"
 	waiting  = "waiting"
+	files    = "files"
 	programs = "programs that compute"
 
 	// startKernel has no loop: the whole job is timed.
@@ -32,6 +33,8 @@ const (
 var (
 	sweep = []int{0, 7, 50, 200, 900, 3e3, 7e3, 20e3, 50e3, 96e3, 300e3, 700e3, 1.5e6, 5e6, 12e6, 60e6, 256e6}
 	steps = []int{8, 1e3, 40e3, 800e3, 16e6}
+
+	fileBlocks = []int{48, 4800, 9.6e6}
 
 	collectives = []string{
 		"bcast", "reduce", "allreduce", "scan", "exscan", "gather", "gatherv", "scatter", "scatterv",
@@ -61,6 +64,9 @@ var kernels = func() map[string]kernel {
 		"memory":    {unit: memory, sizes: []int{0, 1e3}, ranks: []int{8}, alone: true},
 		startKernel: {unit: duration, ranks: []int{2}, alone: true, group: apart},
 
+		"filewrite": {unit: duration, sizes: fileBlocks, ranks: []int{2}, maxSize: 16e6, group: files},
+		"fileread":  {unit: duration, sizes: fileBlocks, ranks: []int{2}, maxSize: 16e6, group: files},
+
 		"shmem-put":      {unit: duration, sizes: steps, maxSize: 64e6},
 		"shmem-get":      {unit: duration, sizes: steps, maxSize: 64e6},
 		"shmem-rate":     {unit: rate, sizes: []int{8}, maxSize: 1e6},
@@ -87,6 +93,7 @@ var suites = map[string][]string{
 	"headline":    slices.Concat(eleven, []string{"threads-8", "start"}, waits, []string{"cg-80kB-n2", "cg-2MB-n2", "heat-2MB-n2", "sort-8MB-n2"}),
 	"eleven":      eleven,
 	"waits":       waits,
+	"files":       {"filewrite", "fileread"},
 	"sizes":       {"latency", "stream"},
 	"patterns":    {"stream-unaligned", "stream-alloc", "fresh", "both", "wildcard"},
 	"tcp":         {"tcp-latency-8", "tcp-rate-8", "tcp-stream-1MiB"},

@@ -52,6 +52,9 @@ var kernels = map[string]func(*task) loop{
 	"cg":       openCG,
 	"sort":     openSort,
 
+	"filewrite": openFileWrite,
+	"fileread":  openFileRead,
+
 	"shmem-put":      oneSided(1, true, (*access).put),
 	"shmem-rate":     oneSided(window, true, (*access).put),
 	"shmem-get":      oneSided(1, true, (*access).get),

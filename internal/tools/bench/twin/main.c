@@ -132,7 +132,7 @@ static void memory(long n)
 static struct loop prepare(const char *kernel)
 {
 	static struct loop (*const families[])(const char *) = {
-		pair_loop, collective_loop, program_loop,
+		file_loop, pair_loop, collective_loop, program_loop,
 #ifdef WITH_SHMEM
 		shmem_loop,
 #endif

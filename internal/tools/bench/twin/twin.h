@@ -31,6 +31,7 @@ double time_after_wait(void);
 double time_lost(void);
 
 /* These return a loop with no run if the kernel is not one of theirs. */
+struct loop file_loop(const char *kernel);
 struct loop pair_loop(const char *kernel);
 struct loop collective_loop(const char *kernel);
 struct loop program_loop(const char *kernel);
