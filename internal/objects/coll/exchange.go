@@ -144,7 +144,7 @@ func (x *exchange) begin(refuses bool) bool {
 }
 
 func (x *exchange) write() {
-	b, offset := x.segment, x.wrote*x.step
+	b, offset := x.segment, x.operandOffset(x.wrote)
 	if !x.personal && !x.trades {
 		x.out.read(b.slotOf(b.me, b.written)[:min(x.step, x.out.size()-offset)], offset)
 	}

@@ -64,6 +64,8 @@ func (x *exchange) consume() {
 		x.collect(offset)
 	case x.chained:
 		x.passOn(x.into.bytes[offset:][:length])
+	case x.splits(x.read):
+		x.consumeSplit()
 	case x.trades && !x.personal && x.wrote < x.writes:
 		x.foldAndRefill(x.into.bytes[offset:][:length])
 	case length > 0:
@@ -110,23 +112,6 @@ func (x *exchange) fold(dst []byte) {
 			shm.Spoil(x.piece(rank, len(dst)))
 		}
 	}
-}
-
-// stride is about what a processor can fetch from another while it stores as much.
-const stride = 2 << 10
-
-// foldAndRefill is fold and then write, for two ranks, in strides.
-func (x *exchange) foldAndRefill(dst []byte) {
-	cell := x.piece(1-x.segment.me, len(dst))
-	lower, higher, next := x.piece(0, len(dst)), x.piece(1, len(dst)), x.own[x.wrote*x.step:]
-	for at, step := 0, max(stride-stride%x.op.Size, x.op.Size); at < len(dst); at += step {
-		end := min(at+step, len(dst))
-		x.op.Apply(dst[at:end], lower[at:], higher[at:])
-		shm.Copy(cell[at:end], next)
-		next = next[min(end-at, len(next)):]
-	}
-	x.post(x.wrote)
-	x.wrote++
 }
 
 // passOn is a round of a chained scan.
