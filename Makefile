@@ -31,7 +31,7 @@ fabrics: ## build the plugins for UCX and libfabric into bin/
 # The C library needs cgo. OUT is where lib/ and include/ go.
 OUT     ?= .
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' mca/*.go)
-LINK_LIB = -Wl,-soname,libmpi_abi.so.1,--wrap,pthread_create,-T,$(CURDIR)/abi/libmpi/start.ld,--version-script,$(CURDIR)/abi/libmpi/exports.map
+LINK_LIB = -Wl,-soname,libmpi_abi.so.1,--wrap,pthread_create,--wrap,pthread_getattr_np,-T,$(CURDIR)/abi/libmpi/start.ld,--version-script,$(CURDIR)/abi/libmpi/exports.map
 # pkgconfig writes the files for pkg-config into $(1), for the headers in $(2) and the library in $(3).
 pkgconfig = install -d "$(1)" && for name in gomca gomca-shmem; do \
 	sed 's|@INCLUDE@|$(2)|; s|@LIB@|$(3)|; s|@VERSION@|$(VERSION)|' abi/libmpi/gomca.pc.in >"$(1)/$$name.pc"; done

@@ -16,6 +16,9 @@ func TestSemantics(t *testing.T) {
 			t.Parallel()
 			program := in.compile(t, "testdata/"+name+".c")
 			expect(t, in.run(t, 4, program), "ok\n")
+			bothWays(t, func(t *testing.T, setting ...string) {
+				expect(t, in.run(t, 2, append(setting, program)...), "ok\n")
+			})
 			expect(t, in.run(t, 2, "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo", program), "ok\n")
 		})
 	}
@@ -25,7 +28,9 @@ func TestBadInput(t *testing.T) {
 	t.Parallel()
 	in := install(t)
 	program := in.compile(t, "testdata/errors.c")
-	expect(t, in.run(t, 2, program, "return"), "ok\n")
+	bothWays(t, func(t *testing.T, setting ...string) {
+		expect(t, in.run(t, 2, append(setting, program, "return")...), "ok\n")
+	})
 	for mode, texts := range map[string][]string{
 		"rank":        {"rank 1", "MPI_Send: invalid rank 7", "MPI_ERR_RANK"},
 		"collective":  {"rank 1", "MPI_Bcast_c: invalid count", "MPI_ERR_COUNT"},

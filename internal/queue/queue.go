@@ -2,6 +2,13 @@
 // job's needs they allocate nothing, and their zero values are empty.
 package queue
 
+// Extend is append for a slice that is known to have room. It never allocates.
+func Extend[T any](items []T, item T) []T {
+	items = items[:len(items)+1]
+	items[len(items)-1] = item
+	return items
+}
+
 // FIFO is a first-in, first-out queue.
 type FIFO[T any] struct {
 	items      []T // its length is a power of two

@@ -85,6 +85,11 @@ func (ep *Endpoint) TrySend(kind uint8, word uint64, body []byte) bool {
 	return ep.unblocked.Send(kind, word, body)
 }
 
+// SendDirect is TrySend for a direct call, which can use only a ring that the peer reads.
+func (ep *Endpoint) SendDirect(kind uint8, word uint64, body []byte) bool {
+	return ep.direct != nil && ep.waiting.Len() == 0 && ep.direct.Send(kind, word, body)
+}
+
 // Send sends a frame, now or when there is room, and then completes done.
 func (ep *Endpoint) Send(kind uint8, word uint64, body *mca.Buffer, done *progress.Completion) {
 	if ep.waiting.Len() == 0 && ep.write(kind, word, body) {

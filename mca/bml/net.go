@@ -20,7 +20,8 @@ import (
 // MaxKind is the largest kind of frame that a user of the net may send.
 const MaxKind = 127
 
-// Handler takes the frames that arrive.
+// Handler takes the frames that arrive. If it is also a [ring.Placer], it is offered
+// a ring's frames that way first, and must refuse those whose kind is above MaxKind.
 type Handler interface {
 	// Receive is given each frame of a rank in order, from inside a poll. It may
 	// send. The body is valid during the call only. An error fails the engine.
@@ -115,6 +116,8 @@ func (n *Net) attachGroup(h *btl.Ring, ranks []int, route Route) error {
 		if rank >= 0 {
 			ep := n.Endpoint(rank)
 			g.Peer(slot).Receiver = ep.receiver(route)
+			g.Peer(slot).Placer, _ = n.handler.(ring.Placer)
+			g.Peer(slot).Rank = int32(rank)
 			ep.drops = append(ep.drops, g.Peer(slot).Drop)
 			ep.adopt(g.Peer(slot), route)
 			n.hasRings = n.hasRings || rank != n.config.Rank

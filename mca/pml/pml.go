@@ -73,6 +73,19 @@ type Module interface {
 	Close() error
 }
 
+// Direct is a module that a C program can call without cgo, under the rules in package
+// progress. The library's test must see its code, so it is for the linked components.
+type Direct interface {
+	// SendDirect is a TrySend.
+	SendDirect(to Envelope, data []byte) bool
+	// PostDirect is Post for a TryProbe, or a Recv into contiguous bytes, whose
+	// completion has no listener. It returns false if it has not begun r.
+	PostDirect(r *Request) bool
+	// WithdrawDirect takes back the last receive to be posted, which nothing has
+	// matched, and leaves it incomplete.
+	WithdrawDirect(r *Request)
+}
+
 // Resilient is a module that can go on when a peer has failed. It reports such a
 // failure to the engine's FailPeer, and not to its Fail.
 type Resilient interface {

@@ -53,6 +53,7 @@ type Engine struct {
 	lax     bool // the helper's next look may be a long way off
 	goal    *Completion
 	sources []Source
+	direct  []DirectSource // those of the sources that are
 	turns   uint
 	calls   uint // counts signs of life, which keep the helper away
 	worked  uint // the sum of what polls have returned
@@ -147,7 +148,12 @@ func (e *Engine) Options() Options { return e.options }
 func (e *Engine) SetOptions(options Options) { e.options = options }
 
 // Add has s polled from now on.
-func (e *Engine) Add(s Source) { e.sources = append(e.sources, s) }
+func (e *Engine) Add(s Source) {
+	e.sources = append(e.sources, s)
+	if d, ok := s.(DirectSource); ok {
+		e.direct = append(e.direct, d)
+	}
+}
 
 // Sources returns what is polled, for the caller to read.
 func (e *Engine) Sources() []Source { return e.sources }
@@ -156,6 +162,9 @@ func (e *Engine) Sources() []Source { return e.sources }
 func (e *Engine) Remove(s Source) {
 	if i := slices.Index(e.sources, s); i >= 0 {
 		e.sources = slices.Delete(e.sources, i, i+1)
+	}
+	if d, ok := s.(DirectSource); ok {
+		e.direct = slices.DeleteFunc(e.direct, func(other DirectSource) bool { return other == d })
 	}
 }
 

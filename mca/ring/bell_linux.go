@@ -27,7 +27,7 @@ func (p *Peer) ringBell() {
 		return
 	}
 	// A full bell is ringing already, and a dead owner is noticed by the hang-up.
-	_ = unix.Sendto(p.bell, chime, sendFlags, nil)
+	shm.SendDirect(p.bell, chime)
 }
 
 func (p *Peer) sendArena(arena *os.File) bool {

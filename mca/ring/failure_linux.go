@@ -44,5 +44,5 @@ func (p *Peer) Drop() {
 	for _, l := range p.loans {
 		g.pool.free = append(g.pool.free, l.chunk)
 	}
-	p.loans = nil
+	p.loans = p.loans[:0]
 }

@@ -25,7 +25,8 @@ type Group struct {
 	seen      uint64 // the value of announced that polled reflects
 	engine    *progress.Engine
 	state     *uint64
-	starved   bool // a writer has found no room since the last sleep
+	starved   bool  // a writer has found no room since the last sleep
+	overrun   *Peer // one whose position makes no sense, for the next Poll to report
 
 	layout layout
 	mem    []byte
@@ -50,7 +51,7 @@ func Join(engine *progress.Engine, h *Handle, arena *shm.Arena) (*Group, error) 
 		engine: engine, layout: l, mem: mem, handle: h, arena: arena, inbox: int(h.Files[1].Fd()),
 		announced: shm.Word(mem, l.control(h.Slot)+announceOffset),
 		state:     shm.Word(mem, l.control(h.Slot)+stateOffset),
-		pool:      newPool(l.Chunks),
+		pool:      newPool(l.Chunks, l.members),
 	}
 	for slot := range l.members {
 		g.peers = append(g.peers, g.newPeer(slot))
@@ -95,18 +96,39 @@ func (g *Group) Members() int { return len(g.peers) }
 // Peer returns the two rings between this member and the one in slot.
 func (g *Group) Peer(slot int) *Peer { return g.peers[slot] }
 
-// Poll delivers the frames that have arrived.
-func (g *Group) Poll() (frames int) {
-	if atomic.LoadUint64(g.announced) != g.seen {
-		g.admitWriters()
-	}
+// PollDirect delivers the frames that a peer's Placer takes.
+func (g *Group) PollDirect() (frames int, all bool) {
+	all = atomic.LoadUint64(g.announced) == g.seen && g.overrun == nil
 	for _, p := range g.polled {
 		if p.ready() {
-			frames += p.read()
+			frames += p.place()
+			all = all && !p.refused
 			g.latest = p
 		} else if p.tail-p.published >= uint64(len(p.in)/8) || p == g.latest && p.expected > recordAlign-recordHead {
 			p.prepare()
 		}
+	}
+	return frames, all
+}
+
+// Poll delivers the frames that have arrived.
+func (g *Group) Poll() int {
+	if atomic.LoadUint64(g.announced) != g.seen {
+		g.admitWriters()
+	}
+	frames, all := g.PollDirect()
+	if all {
+		return frames
+	}
+	for _, p := range g.polled {
+		if p.refused {
+			p.refused = false
+			frames += p.read()
+		}
+	}
+	if p := g.overrun; p != nil {
+		g.overrun = nil
+		p.violate("it claims to have read to position %d of %d", atomic.LoadUint64(p.theirTail), p.head)
 	}
 	return frames
 }

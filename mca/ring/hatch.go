@@ -56,10 +56,10 @@ func newHatch(mem []byte, me, other int) hatch {
 // markOf is 0 if that half of a hatch is empty.
 func markOf(half *[recordAlign]byte) uint64 { return atomic.LoadUint64(shm.Word(half[:], 0)) }
 
-// answer is Send, for a short frame that has room in the ring.
+// answer is Send, for a short frame that has room in the ring, unless the hatch is taken.
 func (p *Peer) answer(kind uint8, word uint64, body []byte) bool {
 	if p.answering = false; markOf(p.give) != 0 {
-		return p.Send(kind, word, body)
+		return false
 	}
 	shm.CopyShort(p.give[recordHead:], body)
 	p.seal(p.give, newMark(kind, formHatch, len(body)), word)
@@ -74,8 +74,12 @@ func (p *Peer) readHatch(mark uint64) (taken bool) {
 		return false
 	}
 	if taken = p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(p.take[8:]), p.take[recordHead:][:length]); taken {
-		shm.Publish(shm.Word(p.take[:], 0), 0)
-		p.expected = 0
+		p.passHatch()
 	}
 	return taken
+}
+
+func (p *Peer) passHatch() {
+	shm.Publish(shm.Word(p.take[:], 0), 0)
+	p.expected = 0
 }

@@ -22,10 +22,20 @@ type Receiver interface {
 	Ended(cause error)
 }
 
+// Placer takes frames by the shortest way, which a direct call can use (see package progress).
+type Placer interface {
+	// PlaceDirect takes a frame by returning the place for its body, of that length,
+	// which is filled at once. A frame that it refuses goes to the Receiver.
+	PlaceDirect(from int32, kind uint8, word uint64, length int) (place []byte, ok bool)
+}
+
 // Peer is the pair of rings between this member and another, or itself.
 type Peer struct {
 	// Receiver must be set before the peer's first frame is polled.
 	Receiver Receiver
+	// Placer, if set, is offered frames first, and told that they are from Rank.
+	Placer Placer
+	Rank   int32
 
 	hatch
 	writer
@@ -50,6 +60,7 @@ func (g *Group) newPeer(slot int) *Peer {
 			out:       g.mem[l.ring(slot, me):][:l.RingSize],
 			theirTail: shm.Word(g.mem, l.tail(slot, me)),
 			maxInline: l.RingSize / 4,
+			loans:     make([]loan, 0, l.Depth),
 		},
 		reader: reader{
 			in:     g.mem[l.ring(me, slot):][:l.RingSize],

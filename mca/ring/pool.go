@@ -1,8 +1,7 @@
 package ring
 
 import (
-	"slices"
-
+	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -18,12 +17,12 @@ type loan struct {
 	until uint64
 }
 
-func newPool(chunks int) pool {
+func newPool(chunks, members int) pool {
 	free := make([]int, chunks)
 	for i := range free {
 		free[i] = chunks - 1 - i
 	}
-	return pool{free: free}
+	return pool{free: free, borrowers: make([]*Peer, 0, members)}
 }
 
 func (g *Group) chunk(writer, chunk, length int) []byte {
@@ -65,21 +64,25 @@ func (p *Peer) claimChunk(kind uint8, word uint64, length int) ([]byte, bool) {
 	}
 	g.pool.free = g.pool.free[:last]
 	if len(p.loans) == 0 {
-		g.pool.borrowers = append(g.pool.borrowers, p)
+		g.pool.borrowers = queue.Extend(g.pool.borrowers, p)
 	}
-	p.loans = append(p.loans, loan{chunk, p.head + p.claimed.size})
+	p.loans = queue.Extend(p.loans, loan{chunk, p.head + p.claimed.size})
 	return g.chunk(g.Slot(), chunk, length), true
 }
 
 func (g *Group) collectLoans() {
-	g.pool.borrowers = slices.DeleteFunc(g.pool.borrowers, func(p *Peer) bool {
+	remaining := g.pool.borrowers[:0]
+	for _, p := range g.pool.borrowers {
 		passed, n := p.passed(), 0
 		for ; n < len(p.loans) && p.loans[n].until <= passed; n++ {
-			g.pool.free = append(g.pool.free, p.loans[n].chunk)
+			g.pool.free = queue.Extend(g.pool.free, p.loans[n].chunk)
 		}
 		p.loans = p.loans[:copy(p.loans, p.loans[n:])]
-		return len(p.loans) == 0
-	})
+		if len(p.loans) > 0 {
+			remaining = queue.Extend(remaining, p)
+		}
+	}
+	g.pool.borrowers = remaining
 }
 
 // Fragment is the size of the pieces in which a transfer of total bytes keeps

@@ -15,6 +15,7 @@ type reader struct {
 	myTail    *uint64
 	expected  int    // the length of the last body, if that was in the ring
 	pooled    []byte // the body being received, if it is in a chunk and not yet drained
+	refused   bool   // the next record is for the Receiver
 }
 
 // maxBurst bounds one peer's share of a poll, in ring records.
@@ -81,19 +82,27 @@ func (p *Peer) read() (records int) {
 		if !p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(record[8:]), record[recordHead:recordHead+length]) {
 			break
 		}
-		p.tail += recordSize(length)
-		p.expected = length
+		p.passInline(length)
 		records++
 		if engine.Satisfied() {
 			break
 		}
 	}
+	p.endBurst()
+	return records
+}
+
+func (p *Peer) passInline(length int) {
+	p.tail += recordSize(length)
+	p.expected = length
+}
+
+func (p *Peer) endBurst() {
 	p.expectAnswer()
 	// A blocked writer has filled over half of the ring, so this always frees it.
 	if p.tail-p.published >= uint64(len(p.in)/4) {
 		p.publishTail()
 	}
-	return records
 }
 
 func (p *Peer) readElsewhere(mark uint64, record []byte) bool {
@@ -122,10 +131,14 @@ func (p *Peer) readElsewhere(mark uint64, record []byte) bool {
 		return false
 	}
 	shm.Spoil(body)
+	p.passElsewhere()
+	return true
+}
+
+func (p *Peer) passElsewhere() {
 	p.tail += recordAlign
 	p.expected = 0
 	p.publishTail()
-	return true
 }
 
 // Drain copies body to dst, which has room. If that is the body being received,

@@ -25,8 +25,8 @@ func (p *Peer) Send(kind uint8, word uint64, body []byte) bool {
 	if len(body) > recordAlign-recordHead || p.head+recordAlign > p.limit {
 		return p.sendLong(kind, word, body)
 	}
-	if p.answering {
-		return p.answer(kind, word, body)
+	if p.answering && p.answer(kind, word, body) {
+		return true
 	}
 	// Most of a short message's time goes on calls, so this path makes none.
 	record := (*[recordAlign]byte)(p.out[p.head&uint64(len(p.out)-1):])
@@ -142,7 +142,7 @@ func (p *Peer) makeRoom(size uint64) bool {
 func (p *Peer) passed() uint64 {
 	tail, ringSize := atomic.LoadUint64(p.theirTail), uint64(len(p.out))
 	if p.head-tail > ringSize {
-		p.violate("it claims to have read to position %d of %d", tail, p.head)
+		p.group.overrun = p
 		return max(p.head, ringSize) - ringSize
 	}
 	return tail

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/abi/internal/direct"
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
@@ -34,6 +35,7 @@ type Host interface {
 
 // Facts lets C answer the cheapest calls itself. It is struct gomca_facts.
 type Facts struct {
+	directEntry            atomic.Uintptr
 	initialized, finalized atomic.Int32
 	sentRequest            handle
 	plainSizes             [256]uint8
@@ -81,6 +83,7 @@ func Join() (*core.Process, error) {
 	p, err := core.Join(nil)
 	if err == nil {
 		running.Store(p)
+		allowDirectCalls(p)
 	}
 	return p, err
 }
@@ -109,6 +112,7 @@ type call struct {
 // function's spec.Function.ID, plus one for the large-count form.
 func Enter(id int, arguments uintptr) int {
 	c, a := &calls[id>>1], at[Arguments](arguments)
+	direct.Reopen()
 	returned := false
 	defer func() {
 		if !returned { // spares the user of a C program the stack trace of a panic

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/objects/errclass"
+	"github.com/gomca/gomca/internal/queue"
 )
 
 // handle names an object. A predefined one is a small number. Any other fits a C
@@ -79,7 +80,7 @@ type table[T any] struct {
 	kind  kind
 	slots atomic.Pointer[[]slot[T]]
 	mu    sync.Mutex
-	// These have the next handle of each vacant slot.
+	// These have the next handle of each vacant slot, and room for all.
 	spare, resting []handle
 }
 
@@ -142,6 +143,10 @@ func (t *table[T]) occupy() *slot[T] {
 	if len(t.spare) == 0 {
 		t.refill()
 	}
+	return t.occupySpare()
+}
+
+func (t *table[T]) occupySpare() *slot[T] {
 	h := t.spare[len(t.spare)-1]
 	t.spare = t.spare[:len(t.spare)-1]
 	s := slotOf(*t.slots.Load(), h)
@@ -154,9 +159,9 @@ func (t *table[T]) vacate(h handle) *slot[T] {
 	s := slotOf(slots, h)
 	s.handle = 0
 	if next := h + handle(len(slots)); next>>serialBits == h>>serialBits {
-		t.spare = append(t.spare, next)
+		t.spare = queue.Extend(t.spare, next)
 	} else {
-		t.resting = append(t.resting, t.handleOf(next))
+		t.resting = queue.Extend(t.resting, t.handleOf(next))
 	}
 	return s
 }
@@ -177,6 +182,7 @@ func (t *table[T]) refill() {
 		Abort(mpiErrNoMem, fmt.Sprintf("MPI_ERR_NO_MEM: the program holds %d handles of the kind %q: free some", len(old)-predefinedHandles, kinds[t.kind].name))
 	}
 	slots := make([]slot[T], 2*len(old))
+	t.spare, t.resting = make([]handle, 0, len(slots)), make([]handle, 0, len(slots))
 	for i, s := range slices.Backward(old) {
 		serial := s.handle
 		if i < predefinedHandles {

@@ -2,6 +2,7 @@ package cabi
 
 import (
 	"cmp"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/objects/errclass"
@@ -22,12 +23,21 @@ var requests = table[request]{kind: requestKind}
 // C can end a wait for it.
 var sentRequest = requests.add(&request{active: core.Failed(nil)})
 
+// requestsLocked guards the table of requests in place of its mutex, which a direct call cannot release.
+var requestsLocked atomic.Bool
+
+func lockRequests() {
+	for !requestsLocked.CompareAndSwap(false, true) {
+		runtime.Gosched()
+	}
+}
+
 // newRequest and dropRequest lock only if they must: after a send, a locked
 // instruction waits for the ring's cache line.
 func newRequest(out *handle, subject *object) *request {
 	locked := threaded
 	if locked {
-		requests.mu.Lock()
+		lockRequests()
 	}
 	s := requests.occupy()
 	if s.object == nil {
@@ -35,7 +45,7 @@ func newRequest(out *handle, subject *object) *request {
 	}
 	*out, s.object.subject = s.handle, subject
 	if locked {
-		requests.mu.Unlock()
+		requestsLocked.Store(false)
 	}
 	return s.object
 }
@@ -43,11 +53,11 @@ func newRequest(out *handle, subject *object) *request {
 func dropRequest(h handle) {
 	locked := threaded
 	if locked {
-		requests.mu.Lock()
+		lockRequests()
 	}
 	*requests.vacate(h).object = request{}
 	if locked {
-		requests.mu.Unlock()
+		requestsLocked.Store(false)
 	}
 }
 

@@ -33,8 +33,10 @@ func (s *status) take(got core.Status, err error) error {
 
 // clear makes it the empty status.
 func (s *status) clear() {
-	_ = s.take(emptyStatus, nil)
-	s.setError(nil)
+	if s != nil {
+		_ = s.take(emptyStatus, nil)
+		s[errorField] = mpiSuccess
+	}
 }
 
 func (s *status) setError(err error) {
@@ -80,7 +82,21 @@ func testCancelled(s *status, flag *int32) error {
 }
 
 func getCount(s *status, t *dataType, count number) error {
-	switch bytes, size := s.bytes(), t.Size(); {
+	s.count(t.Size(), count)
+	return nil
+}
+
+func tryGetCount(s *status, datatype handle, count number) bool {
+	t := types.find(datatype)
+	if t != nil {
+		s.count(t.Size(), count)
+	}
+	return t != nil
+}
+
+// count gives the number of items of that size.
+func (s *status) count(size int, count number) {
+	switch bytes := s.bytes(); {
 	case size == 0:
 		count.set(0)
 	case bytes%size != 0:
@@ -88,7 +104,6 @@ func getCount(s *status, t *dataType, count number) error {
 	default:
 		count.set(bytes / size)
 	}
-	return nil
 }
 
 func getElements(s *status, t *dataType, count number) error {

@@ -79,5 +79,9 @@ func cBody(f spec.Function, form spec.Form) (text string) {
 	for _, p := range f.Params {
 		words = append(words, "(intptr_t)"+p.Name)
 	}
-	return text + fmt.Sprintf("    return enter(%d, (intptr_t[]){%s});\n", f.ID+int(form), cmp.Or(strings.Join(words, ", "), "0"))
+	enter := "enter"
+	if f.Try != "" {
+		enter = "enter_short"
+	}
+	return text + fmt.Sprintf("    return %s(%d, (intptr_t[]){%s});\n", enter, f.ID+int(form), cmp.Or(strings.Join(words, ", "), "0"))
 }

@@ -30,6 +30,7 @@ func main() {
 func files() map[string]string {
 	all := map[string]string{
 		"abi/internal/cabi/gen_constants.go": goConstants(),
+		"abi/internal/cabi/gen_direct.go":    goDirect(),
 		"abi/libmpi/include/mpi.h":           header(),
 		"docs/c-functions.md":                page(),
 	}

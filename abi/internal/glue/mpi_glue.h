@@ -11,6 +11,7 @@
 // They are cabi.Facts.
 enum { GOMCA_PLACES = 1 << 15 };
 extern struct gomca_facts {
+    _Bool (*direct_entry)(intptr_t call, intptr_t *arguments);
     int initialized, finalized;
     MPI_Request sent_request;
     uint8_t plain_sizes[256];
@@ -59,6 +60,22 @@ static inline int enter(int call, intptr_t *arguments) {
     int code = gomcaEnter(call, (uintptr_t)arguments);
     __builtin_expect(gomca_error.handler, 0) ? gomca_leave_to_handler() : gomca_leave();
     return code;
+}
+
+// try_direct enters Go without cgo, if it may, and reports whether the call has succeeded.
+// A thread is outside only once it has been in by cgo, which the direct entry needs.
+static inline int try_direct(int call, intptr_t *arguments) {
+    _Bool (*entry)(intptr_t, intptr_t *) = __atomic_load_n(&gomca_facts.direct_entry, __ATOMIC_ACQUIRE);
+    if (!entry || gomca_thread != GOMCA_OUTSIDE) return 0;
+    gomca_thread = GOMCA_INSIDE;
+    int done = entry(call, arguments);
+    gomca_leave();
+    return done;
+}
+
+// enter_short is enter for a function whose row has a Try.
+static inline int enter_short(int call, intptr_t *arguments) {
+    return __builtin_expect(try_direct(call, arguments), 1) ? MPI_SUCCESS : enter(call, arguments);
 }
 
 #define ALIAS(name) extern __typeof__(PMPI_##name) MPI_##name __attribute__((weak, alias("PMPI_" #name)))

@@ -6,7 +6,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 		Params: []Param{
 			in("buf", Buffer), in("count", Count), in("datatype", Datatype), in("dest", Rank), in("tag", Tag), in("comm", Comm),
 		},
-		Go: "send(pml.Send, data{buf, count, datatype}, dest, tag, comm)",
+		Go:  "send(pml.Send, data{buf, count, datatype}, dest, tag, comm)",
+		Try: "trySend(data{buf, count, datatype}, dest, tag, comm)",
 	},
 	{
 		Name: "Ssend", Large: true,
@@ -20,7 +21,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 		Params: []Param{
 			in("buf", Buffer), in("count", Count), in("datatype", Datatype), in("dest", Rank), in("tag", Tag), in("comm", Comm),
 		},
-		Go: "send(pml.SendReady, data{buf, count, datatype}, dest, tag, comm)",
+		Go:  "send(pml.SendReady, data{buf, count, datatype}, dest, tag, comm)",
+		Try: "trySend(data{buf, count, datatype}, dest, tag, comm)",
 	},
 	{
 		Name: "Bsend", Large: true,
@@ -35,7 +37,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			out("buf", Buffer), in("count", Count), in("datatype", Datatype), in("source", Rank), in("tag", ReceiveTag),
 			in("comm", Comm), out("status", Status).optional(),
 		},
-		Go: "recv(data{buf, count, datatype}, source, tag, comm, status)",
+		Go:  "recv(data{buf, count, datatype}, source, tag, comm, status)",
+		Try: "tryRecv(data{buf, count, datatype}, source, tag, comm, status)",
 	},
 	{
 		Name: "Isend", Large: true,
@@ -43,7 +46,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			in("buf", Buffer), in("count", Count), in("datatype", Datatype), in("dest", Rank), in("tag", Tag), in("comm", Comm),
 			out("request", Request),
 		},
-		Go: "begin(pml.Send, data{buf, count, datatype}, dest, tag, comm, request)",
+		Go:  "begin(pml.Send, data{buf, count, datatype}, dest, tag, comm, request)",
+		Try: "tryIsend(data{buf, count, datatype}, dest, tag, comm, request)",
 	},
 	{
 		Name: "Issend", Large: true,
@@ -59,7 +63,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			in("buf", Buffer), in("count", Count), in("datatype", Datatype), in("dest", Rank), in("tag", Tag), in("comm", Comm),
 			out("request", Request),
 		},
-		Go: "begin(pml.SendReady, data{buf, count, datatype}, dest, tag, comm, request)",
+		Go:  "begin(pml.SendReady, data{buf, count, datatype}, dest, tag, comm, request)",
+		Try: "tryIsend(data{buf, count, datatype}, dest, tag, comm, request)",
 	},
 	{
 		Name: "Ibsend", Large: true,
@@ -75,7 +80,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			out("buf", Buffer), in("count", Count), in("datatype", Datatype), in("source", Rank), in("tag", ReceiveTag),
 			in("comm", Comm), out("request", Request),
 		},
-		Go: "begin(pml.Recv, data{buf, count, datatype}, source, tag, comm, request)",
+		Go:  "begin(pml.Recv, data{buf, count, datatype}, source, tag, comm, request)",
+		Try: "tryIrecv(data{buf, count, datatype}, source, tag, comm, request)",
 	},
 	{
 		Name: "Send_init", Large: true,
@@ -124,7 +130,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			out("recvbuf", Buffer), in("recvcount", Count), in("recvtype", Datatype), in("source", Rank),
 			in("recvtag", ReceiveTag), in("comm", Comm), out("status", Status).optional(),
 		},
-		Go: "sendrecv(data{sendbuf, sendcount, sendtype}, dest, sendtag, data{recvbuf, recvcount, recvtype}, source, recvtag, comm, status)",
+		Go:  "sendrecv(data{sendbuf, sendcount, sendtype}, dest, sendtag, data{recvbuf, recvcount, recvtype}, source, recvtag, comm, status)",
+		Try: "trySendrecv(data{sendbuf, sendcount, sendtype}, &dest, sendtag, data{recvbuf, recvcount, recvtype}, source, recvtag, comm, status)",
 	},
 	{
 		Name: "Isendrecv", Large: true,
@@ -141,7 +148,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			inout("buf", Buffer), in("count", Count), in("datatype", Datatype), in("dest", Rank), in("sendtag", Tag),
 			in("source", Rank), in("recvtag", ReceiveTag), in("comm", Comm), out("status", Status).optional(),
 		},
-		Go: "sendrecvReplace(data{buf, count, datatype}, dest, sendtag, source, recvtag, comm, status)",
+		Go:  "sendrecvReplace(data{buf, count, datatype}, dest, sendtag, source, recvtag, comm, status)",
+		Try: "trySendrecv(data{buf, count, datatype}, &dest, sendtag, data{buf, count, datatype}, source, recvtag, comm, status)",
 	},
 	{
 		Name: "Isendrecv_replace", Large: true,
@@ -155,13 +163,15 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 		Name:   "Probe",
 		Params: []Param{in("source", Rank), in("tag", ReceiveTag), in("comm", Comm), out("status", Status).optional()},
 		Go:     "probe(pml.Probe, source, tag, comm, nil, status)",
+		Try:    "tryProbe(source, tag, comm, status)",
 	},
 	{
 		Name: "Iprobe",
 		Params: []Param{
 			in("source", Rank), in("tag", ReceiveTag), in("comm", Comm), out("flag", Logical), out("status", Status).optional(),
 		},
-		Go: "probe(pml.TryProbe, source, tag, comm, flag, status)",
+		Go:  "probe(pml.TryProbe, source, tag, comm, flag, status)",
+		Try: "tryIprobe(source, tag, comm, flag, status)",
 	},
 	{
 		Name: "Mprobe",
@@ -260,19 +270,22 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 		Name:     "Wait",
 		Params:   []Param{inout("request", Request), out("status", Status).optional()},
 		Go:       "wait(request, status)",
+		Try:      "tryWait(request, status)",
 		Shortcut: "if (gomca_end_sent(request, status)) return MPI_SUCCESS;",
 	},
 	{
 		Name:   "Test",
 		Params: []Param{inout("request", Request), out("flag", Logical), out("status", Status).optional()},
 		Go:     "test(request, flag, status)",
+		Try:    "tryTest(request, flag, status)",
 	},
 	{
 		Name: "Waitall",
 		Params: []Param{
 			in("count", Int), inout("array_of_requests", Request).array("count"), out("array_of_statuses", Status).array("count"),
 		},
-		Go: "waitall(requestList{count, array_of_requests}, array_of_statuses)",
+		Go:  "waitall(requestList{count, array_of_requests}, array_of_statuses)",
+		Try: "tryWaitall(requestList{count, array_of_requests}, array_of_statuses)",
 	},
 	{
 		Name: "Testall",
@@ -280,7 +293,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			in("count", Int), inout("array_of_requests", Request).array("count"), out("flag", Logical),
 			out("array_of_statuses", Status).array("count"),
 		},
-		Go: "testall(taking, requestList{count, array_of_requests}, flag, array_of_statuses)",
+		Go:  "testall(taking, requestList{count, array_of_requests}, flag, array_of_statuses)",
+		Try: "tryTestall(requestList{count, array_of_requests}, flag, array_of_statuses)",
 	},
 	{
 		Name: "Waitany",
@@ -288,7 +302,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			in("count", Int), inout("array_of_requests", Request).array("count"), out("index", Index),
 			out("status", Status).optional(),
 		},
-		Go: "findAny(waiting, requestList{count, array_of_requests}, index, nil, status)",
+		Go:  "findAny(waiting, requestList{count, array_of_requests}, index, nil, status)",
+		Try: "tryWaitany(requestList{count, array_of_requests}, index, status)",
 	},
 	{
 		Name: "Testany",
@@ -296,7 +311,8 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 			in("count", Int), inout("array_of_requests", Request).array("count"), out("index", Index), out("flag", Logical),
 			out("status", Status).optional(),
 		},
-		Go: "findAny(taking, requestList{count, array_of_requests}, index, flag, status)",
+		Go:  "findAny(taking, requestList{count, array_of_requests}, index, flag, status)",
+		Try: "tryTestany(requestList{count, array_of_requests}, index, flag, status)",
 	},
 	{
 		Name: "Waitsome",
@@ -367,6 +383,7 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 		Name: "Get_count", Large: true,
 		Params: []Param{in("status", Status), in("datatype", Datatype), out("count", Count)},
 		Go:     "getCount(status, datatype, count)",
+		Try:    "tryGetCount(status, datatype, count)",
 	},
 	{
 		Name:   "Test_cancelled",

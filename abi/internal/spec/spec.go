@@ -50,6 +50,11 @@ type Function struct {
 	// the call leaves out is still checked. The name wide is true in the large-count
 	// form. The packages under internal/objects and mca need no import.
 	Go string
+	// Try is a call, in package cabi, that may do the work in a direct call, and reports
+	// whether it has succeeded. If not, Go runs. Its arguments are as in Go, but all
+	// unchecked, and &name is where an argument is kept, so that it can change that
+	// for Go. Only the blocking form of a collective has it.
+	Try string
 	// Shortcut is C that runs first, and may return without entering Go.
 	Shortcut string
 	// Body is C that is the whole function.
@@ -81,6 +86,7 @@ func (c *Chapter) All() (all []Function) {
 
 func (f Function) form(name, form string, more ...Param) Function {
 	f.Name = name
+	f.Try = ""
 	f.Go = strings.Replace(f.Go, "form{}", form, 1)
 	f.Params = slices.Concat(f.Params, more)
 	return f

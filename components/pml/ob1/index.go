@@ -97,10 +97,10 @@ func (x *index[T]) find(pattern pml.Envelope) int {
 	return i
 }
 
+func (x *index[T]) full() bool { return 4*x.used >= len(x.buckets) }
+
+// push needs a table that is not full.
 func (x *index[T]) push(pattern pml.Envelope, n *node[T]) {
-	if 4*x.used >= len(x.buckets) {
-		x.grow()
-	}
 	b := &x.buckets[x.find(pattern)]
 	if b.first == nil {
 		b.pattern = pattern
@@ -125,7 +125,10 @@ func (x *index[T]) remove(i int, n *node[T]) {
 	}
 }
 
-func (x *index[T]) grow() {
+func (x *index[T]) makeRoom() {
+	if !x.full() {
+		return
+	}
 	old := x.buckets
 	x.buckets = make([]bucket[T], max(16, 2*len(old)))
 	x.shift = uint(bits.LeadingZeros64(uint64(len(x.buckets) - 1)))

@@ -78,6 +78,12 @@ func TestMatcherAgreesWithLinearLists(t *testing.T) {
 					case slices.Index(want.unexpected, got) != i || (got == nil) != (i < 0):
 						t.Fatalf("step %d: pattern %v did not find message %d", step, r.Envelope, i)
 					case rng.IntN(5) == 0: // only a probe
+					case got == nil && rng.IntN(5) == 0: // a direct wait that gives up
+						m.posted.add(r)
+						if rng.IntN(2) == 0 {
+							m.posted.take(pml.Envelope{Context: 2})
+						}
+						m.posted.dropNewest(r)
 					case got == nil:
 						m.posted.add(r)
 						want.posted = append(want.posted, r)
@@ -98,8 +104,9 @@ func TestLookupsStayShort(t *testing.T) {
 	for _, stride := range []int32{1, 2, 10, 1000, 1024, 4096} {
 		var q posted
 		for i := range int32(100_000) {
-			q.addIndexed(&pml.Request{Envelope: pml.Envelope{Peer: i % 4, Tag: i / 4 * stride}})
+			q.add(&pml.Request{Envelope: pml.Envelope{Peer: i % 4, Tag: i / 4 * stride}})
 		}
+		q.indexAll()
 		distance := 0
 		for i, b := range q.index.buckets {
 			if b.first != nil {

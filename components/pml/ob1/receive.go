@@ -8,7 +8,6 @@ import (
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/pml"
-	"github.com/gomca/gomca/mca/shm"
 )
 
 // arrival is what a sender has said of a message.
@@ -19,40 +18,21 @@ type arrival struct {
 	offer    uint64
 }
 
-// Receive takes a frame from the net.
-func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byte) error {
-	envelope := pml.Envelope{Context: uint32(word >> 32), Peer: int32(from.Rank()), Tag: int32(word & pml.MaxTag)}
-	if kind != kindEager {
-		return m.receiveOther(envelope, kind, word, body)
-	}
-	r := m.posted.next(envelope)
-	if r == nil {
-		r = m.posted.take(envelope)
-	}
-	if r == nil || r.Op != pml.Recv || r.Buffer.Layout != nil || len(body) > len(r.Buffer.Bytes) {
-		m.arrive(r, &arrival{envelope: envelope, kind: kind, size: len(body)}, body)
-		return nil
-	}
-	// What deliver does, for the commonest case and without its calls.
-	r.Status.Peer, r.Status.Tag, r.Status.Size, r.Status.Matched = envelope.Peer, envelope.Tag, len(body), true
-	if len(body) < minStored {
-		shm.CopyShort(r.Buffer.Bytes, body)
-	} else {
-		from.Store(&r.Buffer, body, 0)
-	}
-	if m.peers[envelope.Peer].owe(len(body)) {
-		m.giveCredit(envelope.Peer)
-	}
-	m.engine.Complete(&r.Completion)
-	return nil
+func envelopeOf(from int32, word uint64) pml.Envelope {
+	return pml.Envelope{Context: uint32(word >> 32), Peer: from, Tag: int32(word & pml.MaxTag)}
 }
 
-// minStored is the size from which it pays to let the link copy a body.
-const minStored = 256
-
-func (m *module) receiveOther(envelope pml.Envelope, kind uint8, word uint64, body []byte) error {
+// Receive takes a frame from the net.
+func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byte) error {
+	rank := int32(from.Rank())
+	if place, ok := m.PlaceDirect(rank, kind, word, len(body)); ok {
+		from.Store(&mca.Buffer{Bytes: place}, body, 0)
+		return nil
+	}
+	envelope := envelopeOf(rank, word)
 	a := arrival{envelope: envelope, kind: kind, size: len(body)}
 	switch {
+	case kind == kindEager:
 	case kind == kindOffer && len(body) == 16 && binary.LittleEndian.Uint64(body[8:]) <= math.MaxInt64:
 		a.offer, a.size = binary.LittleEndian.Uint64(body), int(binary.LittleEndian.Uint64(body[8:]))
 		body = nil

@@ -30,6 +30,15 @@ func (m *module) TrySend(to pml.Envelope, data []byte) bool {
 	return true
 }
 
+func (m *module) SendDirect(to pml.Envelope, data []byte) bool {
+	p := &m.peers[to.Peer]
+	if p.endpoint == nil || !p.takesEagerly(len(data)) || !p.endpoint.SendDirect(kindEager, wordOf(to), data) {
+		return false
+	}
+	p.credit -= len(data) + messageCost
+	return true
+}
+
 func (m *module) send(r *pml.Request) {
 	p, size, word := m.peer(r.Envelope.Peer), r.Buffer.Size(), wordOf(r.Envelope)
 	ep := p.endpoint

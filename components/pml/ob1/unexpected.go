@@ -4,16 +4,16 @@ import (
 	"iter"
 	"math/bits"
 
-	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/mca/pml"
 )
 
 // message is one that has arrived before its receive.
 type message struct {
 	arrival
-	data    []byte
-	inOrder node[*message]
-	byShape [shapes]node[*message]
+	data      []byte
+	inOrder   node[*message]
+	byShape   [shapes]node[*message]
+	nextSpare *message
 }
 
 // unexpected holds the messages that wait for receives.
@@ -26,55 +26,85 @@ type unexpected struct {
 	// lastIndexed is, for each shape, the newest message indexed for it, if any
 	// is. All older ones are indexed too.
 	lastIndexed [shapes]*node[*message]
-	spare       [bits.UintSize]queue.Pool[message] // by sizeClass
+	spare       [bits.UintSize]spareMessages // by sizeClass
 }
 
 func sizeClass(size int) int { return bits.Len(uint(max(size, 8) - 1)) }
 
-// hold copies a message.
-func (q *unexpected) hold(a *arrival, data []byte) *message {
-	class := sizeClass(len(data))
-	msg := q.spare[class].Get()
-	if msg.inOrder.value == nil {
-		msg.inOrder.value = msg
+// spareMessages is a list of those free for reuse, whose data have one capacity.
+type spareMessages struct {
+	first *message
+	count int
+}
+
+// maxSpare bounds what a burst leaves behind.
+const maxSpare = 1 << 17
+
+// reuse returns a spare message with that much data, or nil.
+func (q *unexpected) reuse(size int) *message {
+	spare := &q.spare[sizeClass(size)]
+	msg := spare.first
+	if msg != nil {
+		spare.first = msg.nextSpare
+		spare.count--
+		msg.data = msg.data[:size]
 	}
-	if len(data) > cap(msg.data) {
-		msg.data = make([]byte, 0, 1<<class)
-	}
-	msg.arrival, msg.data = *a, append(msg.data[:0], data...)
 	return msg
 }
 
-func (q *unexpected) release(msg *message) { q.spare[sizeClass(len(msg.data))].Put(msg) }
+// hold copies a message.
+func (q *unexpected) hold(a *arrival, data []byte) *message {
+	msg := q.reuse(len(data))
+	if msg == nil {
+		msg = &message{data: make([]byte, len(data), 1<<sizeClass(len(data)))}
+		msg.inOrder.value = msg
+	}
+	msg.arrival = *a
+	copy(msg.data, data)
+	return msg
+}
+
+func (q *unexpected) release(msg *message) {
+	if spare := &q.spare[sizeClass(len(msg.data))]; spare.count < maxSpare {
+		msg.nextSpare, spare.first = spare.first, msg
+		spare.count++
+	}
+}
 
 func (q *unexpected) add(msg *message) { q.inOrder.push(&msg.inOrder) }
 
 // find returns the oldest message that a pattern matches.
 func (q *unexpected) find(pattern pml.Envelope) *message {
-	if q.inOrder.first == nil {
-		return nil
+	for {
+		if msg, sure := q.search(pattern); sure {
+			return msg
+		}
+		q.index.makeRoom()
 	}
-	return q.search(pattern)
 }
 
-func (q *unexpected) search(pattern pml.Envelope) *message {
+// search is find, unless the index needs room first.
+func (q *unexpected) search(pattern pml.Envelope) (found *message, sure bool) {
 	shape, next := shapeOf(pattern), q.inOrder.first
 	if last := q.lastIndexed[shape]; last != nil {
 		if n := q.index.buckets[q.index.find(pattern)].first; n != nil {
-			return n.value
+			return n.value, true
 		}
 		next = q.inOrder.after(last)
 	}
 	for ; next != nil; next = q.inOrder.after(next) {
 		msg := next.value
 		if pattern.Matches(msg.envelope) {
-			return msg
+			return msg, true
+		}
+		if q.index.full() {
+			return nil, false
 		}
 		msg.byShape[shape].value = msg
 		q.index.push(patternFor(msg.envelope, shape), &msg.byShape[shape])
 		q.lastIndexed[shape] = next
 	}
-	return nil
+	return nil, true
 }
 
 func (q *unexpected) remove(msg *message) {

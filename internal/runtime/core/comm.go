@@ -1,7 +1,9 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/progress"
@@ -20,10 +22,11 @@ const (
 type Comm struct {
 	engine     *progress.Engine
 	pml        pml.Module
+	directPML  pml.Direct // the same, if it is one
 	process    *Process
 	context    uint32
-	peers      []int32         // the peer of each rank here
-	ranks      map[int32]int32 // the inverse, made on first use
+	peers      []int32 // the peer of each rank here
+	byPeer     []int32 // the ranks in the order of their peers, unless that is their own
 	freed      bool
 	operations int // that have not been released
 	sendBuffer SendBuffer
@@ -33,7 +36,16 @@ type Comm struct {
 // NewComm returns a communicator whose rank i is peers[i] in the table of processes. All
 // of them must use the same context, and for nothing else.
 func (p *Process) NewComm(context uint32, peers []int32) *Comm {
-	return &Comm{engine: p.Engine, pml: p.pml, process: p, context: context, peers: peers}
+	c := &Comm{engine: p.Engine, pml: p.pml, process: p, context: context, peers: peers}
+	c.directPML, _ = p.pml.(pml.Direct)
+	if !slices.IsSorted(peers) {
+		c.byPeer = make([]int32, len(peers))
+		for rank := range c.byPeer {
+			c.byPeer[rank] = int32(rank)
+		}
+		slices.SortFunc(c.byPeer, func(a, b int32) int { return cmp.Compare(peers[a], peers[b]) })
+	}
+	return c
 }
 
 // Free makes later calls fail. Operations that have begun go on.
@@ -66,18 +78,31 @@ func (c *Comm) rankOf(peer int32) int {
 	if int(peer) < len(c.peers) && c.peers[peer] == peer {
 		return int(peer)
 	}
-	if c.ranks == nil {
-		c.ranks = make(map[int32]int32, len(c.peers))
-		for rank, p := range c.peers {
-			c.ranks[p] = int32(rank)
-		}
-	}
-	return int(c.ranks[peer])
+	return c.searchRank(peer)
 }
 
-// direct reports whether rank and tag name one peer and one tag, and the
+func (c *Comm) searchRank(peer int32) int {
+	for low, high := 0, len(c.peers); low < high; {
+		middle := (low + high) / 2
+		rank := middle
+		if c.byPeer != nil {
+			rank = int(c.byPeer[middle])
+		}
+		switch {
+		case c.peers[rank] < peer:
+			low = middle + 1
+		case c.peers[rank] > peer:
+			high = middle
+		default:
+			return rank
+		}
+	}
+	return 0
+}
+
+// plain reports whether rank and tag name one peer and one tag, and the
 // communicator is usable. It needs the lock.
-func (c *Comm) direct(rank, tag int) bool {
+func (c *Comm) plain(rank, tag int) bool {
 	return uint(rank) < uint(len(c.peers)) && uint(tag) <= pml.MaxTag && !c.freed && c.engine.Err() == nil
 }
 

@@ -13,7 +13,7 @@ func (c *Comm) Send(data []byte, dest, tag int) error {
 	}
 	c.engine.Lock()
 	var err error
-	if !c.direct(dest, tag) || !c.pml.TrySend(c.address(dest, tag), data) {
+	if !c.SendDirect(data, dest, tag) && !c.trySend(data, dest, tag) {
 		_, err = c.begin(pml.Send, mca.Buffer{Bytes: data}, 1, dest, tag).await()
 	}
 	c.engine.Unlock()
@@ -23,9 +23,13 @@ func (c *Comm) Send(data []byte, dest, tag int) error {
 // TrySend is a Send that either ends at once, or does nothing and returns false.
 func (c *Comm) TrySend(data []byte, dest, tag int) bool {
 	c.engine.Lock()
-	sent := c.direct(dest, tag) && c.pml.TrySend(c.address(dest, tag), data)
+	sent := c.trySend(data, dest, tag)
 	c.engine.Unlock()
 	return sent
+}
+
+func (c *Comm) trySend(data []byte, dest, tag int) bool {
+	return c.plain(dest, tag) && c.pml.TrySend(c.address(dest, tag), data)
 }
 
 // Isend begins a standard send of contiguous bytes.
@@ -35,7 +39,7 @@ func (c *Comm) Isend(data []byte, dest, tag int) Request {
 	}
 	c.engine.Lock()
 	var op *operation
-	if c.direct(dest, tag) && c.pml.TrySend(c.address(dest, tag), data) {
+	if c.SendDirect(data, dest, tag) || c.trySend(data, dest, tag) {
 		op = c.process.sentOperation()
 	} else {
 		op = c.begin(pml.Send, mca.Buffer{Bytes: data}, 1, dest, tag)
@@ -51,11 +55,8 @@ func (c *Comm) Recv(data []byte, unit, source, tag int) (Status, error) {
 		return Status{}, errNilComm
 	}
 	c.engine.Lock()
-	var op *operation
-	if c.direct(source, tag) {
-		op = c.newReceive(data, unit, c.address(source, tag))
-		c.pml.Post(&op.Request)
-	} else {
+	op := c.beginDirect(pml.Recv, data, unit, source, tag)
+	if op == nil {
 		op = c.begin(pml.Recv, mca.Buffer{Bytes: data}, unit, source, tag)
 	}
 	status, err := op.await()
@@ -69,11 +70,8 @@ func (c *Comm) Irecv(data []byte, unit, source, tag int) Request {
 		return Failed(errNilComm)
 	}
 	c.engine.Lock()
-	var op *operation
-	if c.direct(source, tag) {
-		op = c.newReceive(data, unit, c.address(source, tag))
-		c.pml.Post(&op.Request)
-	} else {
+	op := c.beginDirect(pml.Recv, data, unit, source, tag)
+	if op == nil {
 		op = c.begin(pml.Recv, mca.Buffer{Bytes: data}, unit, source, tag)
 	}
 	r := op.handle()
@@ -109,24 +107,16 @@ func (c *Comm) Begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) Request {
 	return r
 }
 
-// address is the envelope for a rank and a tag that are direct.
+// address is the envelope for a rank and a tag that are plain.
 func (c *Comm) address(rank, tag int) pml.Envelope {
 	return pml.Envelope{Context: c.context, Peer: c.peers[rank], Tag: int32(tag)}
-}
-
-// newReceive serves the commonest case without begin's call, and without its
-// Buffer, which is too large for the compiler to keep in registers.
-func (c *Comm) newReceive(data []byte, unit int, from pml.Envelope) *operation {
-	op := c.newOperation()
-	op.Op, op.Buffer.Bytes, op.unit, op.Envelope = pml.Recv, data, unit, from
-	return op
 }
 
 // begin posts an operation. One with bad arguments is complete, and holds the error.
 func (c *Comm) begin(kind pml.Op, buf mca.Buffer, unit, rank, tag int) *operation {
 	op := c.newOperation()
 	op.Op, op.Buffer, op.unit = kind, buf, unit
-	if c.direct(rank, tag) {
+	if c.plain(rank, tag) {
 		op.Envelope = c.address(rank, tag)
 	} else {
 		op.Envelope, op.Completion.Err = c.envelope(kind, rank, tag)

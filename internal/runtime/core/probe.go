@@ -47,11 +47,15 @@ func (c *Comm) Probe(ctx context.Context, kind pml.Op, source, tag int, m *Messa
 	case got.Cancelled && err == nil:
 		err = context.Cause(ctx)
 	case tries && !found:
-		c.process.vainProbes++
-		c.process.lastVainProbe = m.envelope
+		c.process.noteVainProbe(m.envelope)
 		c.engine.Poll() // for its courtesy to other processes
 	}
 	return found, err
+}
+
+func (p *Process) noteVainProbe(pattern pml.Envelope) {
+	p.vainProbes++
+	p.lastVainProbe = pattern
 }
 
 // waitOrCancel waits for the operation, and cancels it if ctx ends.

@@ -108,6 +108,9 @@ func (op *operation) await() (Status, error) {
 }
 
 func (op *operation) outcome() (Status, error) {
+	if op.flawless() {
+		return op.status(), nil
+	}
 	if op.Completion.Err == nil && op.Status.Matched {
 		return op.received()
 	}
@@ -129,6 +132,10 @@ func (op *operation) unmatched() Status {
 }
 
 func (op *operation) wait() error {
+	if op.process.Engine.WaitDirect(&op.Completion) {
+		op.named = false
+		return nil
+	}
 	op.awaited = true
 	err := op.process.Engine.Wait(&op.Completion)
 	op.awaited, op.named = false, false
@@ -141,13 +148,29 @@ func (op *operation) wait() error {
 // flawless reports, cheaply, that the operation has ended without an error. It
 // may say false of one that has.
 func (op *operation) flawless() bool {
-	return op.sent || op.Completion.Done() && op.Completion.Err == nil && !op.awaited &&
-		op.Buffer.Layout == nil && (op.Op.Sends() || op.Status.Size == len(op.Buffer.Bytes))
+	if op.sent {
+		return true
+	}
+	size, room := op.Status.Size, len(op.Buffer.Bytes)
+	return op.Completion.Done() && op.Completion.Err == nil && !op.awaited &&
+		(op.Op.Sends() || op.Buffer.Layout == nil && (size == room || size < room && op.unit == 1))
+}
+
+// status is that of an operation which has ended, as if the message fitted.
+func (op *operation) status() Status {
+	got := &op.Status
+	if !got.Matched {
+		return op.unmatched()
+	}
+	count := got.Size
+	if op.unit != 1 {
+		count /= op.unit
+	}
+	return Status{Source: op.comm.rankOf(got.Peer), Tag: int(got.Tag), Count: count}
 }
 
 func (op *operation) received() (Status, error) {
-	got := &op.Status
-	status := Status{Source: op.comm.rankOf(got.Peer), Tag: int(got.Tag)}
+	got, status := &op.Status, op.status()
 	room := op.Buffer.Size()
 	status.Count = min(got.Size, room) / op.unit
 	switch {

@@ -67,7 +67,7 @@ type halves struct {
 
 // exchange begins both halves or neither.
 func (c *Comm) exchange(x *Exchange) (h halves, err error) {
-	if !c.direct(x.Dest, x.SendTag) || !c.direct(x.Source, x.RecvTag) {
+	if !c.plain(x.Dest, x.SendTag) || !c.plain(x.Source, x.RecvTag) {
 		_, sendErr := c.envelope(pml.Send, x.Dest, x.SendTag)
 		_, recvErr := c.envelope(pml.Recv, x.Source, x.RecvTag)
 		if err := cmp.Or(sendErr, recvErr); err != nil {

@@ -5,12 +5,12 @@
 #include "../../glue/mpi_glue.h"
 
 int PMPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(768, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter_short(768, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Send);
 
 int PMPI_Send_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(769, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter_short(769, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Send_c);
 
@@ -25,12 +25,12 @@ int PMPI_Ssend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int de
 ALIAS(Ssend_c);
 
 int PMPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(772, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter_short(772, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Rsend);
 
 int PMPI_Rsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
-    return enter(773, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
+    return enter_short(773, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm});
 }
 ALIAS(Rsend_c);
 
@@ -45,22 +45,22 @@ int PMPI_Bsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int de
 ALIAS(Bsend_c);
 
 int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    return enter(776, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
+    return enter_short(776, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Recv);
 
 int PMPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    return enter(777, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
+    return enter_short(777, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Recv_c);
 
 int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(778, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter_short(778, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isend);
 
 int PMPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(779, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter_short(779, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Isend_c);
 
@@ -75,12 +75,12 @@ int PMPI_Issend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int d
 ALIAS(Issend_c);
 
 int PMPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(782, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter_short(782, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irsend);
 
 int PMPI_Irsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(783, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter_short(783, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irsend_c);
 
@@ -95,12 +95,12 @@ int PMPI_Ibsend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int d
 ALIAS(Ibsend_c);
 
 int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(786, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter_short(786, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irecv);
 
 int PMPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    return enter(787, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
+    return enter_short(787, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)request});
 }
 ALIAS(Irecv_c);
 
@@ -155,12 +155,12 @@ int PMPI_Recv_init_c(void *buf, MPI_Count count, MPI_Datatype datatype, int sour
 ALIAS(Recv_init_c);
 
 int PMPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(798, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter_short(798, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv);
 
 int PMPI_Sendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(799, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter_short(799, (intptr_t[]){(intptr_t)sendbuf, (intptr_t)sendcount, (intptr_t)sendtype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)recvbuf, (intptr_t)recvcount, (intptr_t)recvtype, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv_c);
 
@@ -175,12 +175,12 @@ int PMPI_Isendrecv_c(const void *sendbuf, MPI_Count sendcount, MPI_Datatype send
 ALIAS(Isendrecv_c);
 
 int PMPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(802, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter_short(802, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv_replace);
 
 int PMPI_Sendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
-    return enter(803, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
+    return enter_short(803, (intptr_t[]){(intptr_t)buf, (intptr_t)count, (intptr_t)datatype, (intptr_t)dest, (intptr_t)sendtag, (intptr_t)source, (intptr_t)recvtag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Sendrecv_replace_c);
 
@@ -195,12 +195,12 @@ int PMPI_Isendrecv_replace_c(void *buf, MPI_Count count, MPI_Datatype datatype, 
 ALIAS(Isendrecv_replace_c);
 
 int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
-    return enter(806, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
+    return enter_short(806, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)status});
 }
 ALIAS(Probe);
 
 int PMPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status) {
-    return enter(808, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)flag, (intptr_t)status});
+    return enter_short(808, (intptr_t[]){(intptr_t)source, (intptr_t)tag, (intptr_t)comm, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Iprobe);
 
@@ -326,32 +326,32 @@ ALIAS(Session_iflush_buffer);
 
 int PMPI_Wait(MPI_Request *request, MPI_Status *status) {
     if (gomca_end_sent(request, status)) return MPI_SUCCESS;
-    return enter(842, (intptr_t[]){(intptr_t)request, (intptr_t)status});
+    return enter_short(842, (intptr_t[]){(intptr_t)request, (intptr_t)status});
 }
 ALIAS(Wait);
 
 int PMPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
-    return enter(844, (intptr_t[]){(intptr_t)request, (intptr_t)flag, (intptr_t)status});
+    return enter_short(844, (intptr_t[]){(intptr_t)request, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Test);
 
 int PMPI_Waitall(int count, MPI_Request array_of_requests[], MPI_Status *array_of_statuses) {
-    return enter(846, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)array_of_statuses});
+    return enter_short(846, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)array_of_statuses});
 }
 ALIAS(Waitall);
 
 int PMPI_Testall(int count, MPI_Request array_of_requests[], int *flag, MPI_Status *array_of_statuses) {
-    return enter(848, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)flag, (intptr_t)array_of_statuses});
+    return enter_short(848, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)flag, (intptr_t)array_of_statuses});
 }
 ALIAS(Testall);
 
 int PMPI_Waitany(int count, MPI_Request array_of_requests[], int *index, MPI_Status *status) {
-    return enter(850, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)status});
+    return enter_short(850, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)status});
 }
 ALIAS(Waitany);
 
 int PMPI_Testany(int count, MPI_Request array_of_requests[], int *index, int *flag, MPI_Status *status) {
-    return enter(852, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)flag, (intptr_t)status});
+    return enter_short(852, (intptr_t[]){(intptr_t)count, (intptr_t)array_of_requests, (intptr_t)index, (intptr_t)flag, (intptr_t)status});
 }
 ALIAS(Testany);
 
@@ -406,12 +406,12 @@ int PMPI_Request_free(MPI_Request *request) {
 ALIAS(Request_free);
 
 int PMPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count) {
-    return enter(874, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter_short(874, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Get_count);
 
 int PMPI_Get_count_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count) {
-    return enter(875, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
+    return enter_short(875, (intptr_t[]){(intptr_t)status, (intptr_t)datatype, (intptr_t)count});
 }
 ALIAS(Get_count_c);
 

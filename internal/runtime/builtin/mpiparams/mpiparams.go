@@ -14,10 +14,16 @@ var (
 		params.Range(0, time.Hour))
 	yield = params.Bool("mpi_yield_when_idle", false,
 		"Give the CPU away after each vain poll. When not set, ranks do so if they and their relays outnumber the CPUs.")
+	directCalls = params.Bool("mpi_direct_calls", true,
+		"Let a C program's short calls enter the library without cgo, if it was built for a processor and by a Go release for which that has been tested.",
+		params.Level(7))
 )
 
 // Specs describes the parameters, under their full names.
-func Specs() []params.Spec { return params.Specs(spin, yield) }
+func Specs() []params.Spec { return params.Specs(spin, yield, directCalls) }
+
+// DirectCalls reports whether the C library may make direct calls.
+func DirectCalls(s params.Settings) bool { return directCalls.Get(s.Scope("")) }
 
 // Waiting says how to wait on a host where that many processes poll.
 func Waiting(s params.Settings, processes, cpus int) progress.Options {
