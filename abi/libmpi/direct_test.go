@@ -34,7 +34,11 @@ var safeInRuntime = regexp.MustCompile(`^(` + strings.Join([]string{
 }, "|") + `)(\.abi0)?$`)
 
 // funcValues lists the func values that a direct call uses, with all that they can hold in one.
-var funcValues = map[string]*regexp.Regexp{}
+var funcValues = map[string]*regexp.Regexp{
+	// Only reduce.define makes an operation Direct. A generic kernel is held as a closure of its caller.
+	"o.kernel": regexp.MustCompile(`objects/reduce\.(init\.\d|define\w+\[[^]]*\])(\.define\w+\[[^]]*\])*\.func\d+$`),
+	"o.vector": regexp.MustCompile(`objects/reduce\.[a-z]\w+(Int|Uint|Float)\d+$`),
+}
 
 // maxDirectStack leaves room on the smallest fiber, whose stack is a few pages.
 const maxDirectStack = 2048
@@ -72,6 +76,9 @@ func (w *walk) visit(f elf.Symbol, path []string) int {
 		depth = max(depth, w.visit(callee, path))
 	}
 	w.depths[f.Name] = frame + depth
+	if depth <= maxDirectStack && frame+depth > maxDirectStack {
+		fault(fmt.Sprintf("it takes %d bytes of stack", frame+depth))
+	}
 	return frame + depth
 }
 
@@ -94,12 +101,11 @@ func TestDirectCallsNeedNoGoroutine(t *testing.T) {
 	for _, fault := range w.faults {
 		t.Error(fault)
 	}
-	if depth > maxDirectStack {
-		t.Errorf("a direct call takes %d bytes of stack", depth)
-	}
-	const behindInterfaces = "github.com/gomca/gomca/components/pml/ob1.(*module).PlaceDirect"
-	if _, reached := w.depths[behindInterfaces]; !reached {
-		t.Errorf("the walk did not reach %s", behindInterfaces)
+	// These lie behind interfaces and func values.
+	for _, f := range g.matching(regexp.MustCompile(`ob1\.\(\*module\)\.[A-Z]\w+Direct$|reduce\.(sum|product|minimum|maximum|logical|bit)\w*(\[go\.shape.*\])?(\.abi0)?$`)) {
+		if _, reached := w.depths[f.Name]; !reached {
+			t.Errorf("the walk did not reach %s", f.Name)
+		}
 	}
 	for name, want := range map[string]string{"ob1.(*unexpected).hold": "needs Go's runtime", "progress.(*Engine).Fail": "targets are unknown"} {
 		if w, _ := from(name); !strings.Contains(strings.Join(w.faults, "\n"), want) {

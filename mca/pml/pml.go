@@ -76,8 +76,8 @@ type Module interface {
 // Direct is a module that a C program can call without cgo, under the rules in package
 // progress. The library's test must see its code, so it is for the linked components.
 type Direct interface {
-	// SendDirect is a TrySend.
-	SendDirect(to Envelope, data []byte) bool
+	// TrySendDirect is a TrySend.
+	TrySendDirect(to Envelope, data []byte) bool
 	// PostDirect is Post for a TryProbe, or a Recv into contiguous bytes, whose
 	// completion has no listener. It returns false if it has not begun r.
 	PostDirect(r *Request) bool

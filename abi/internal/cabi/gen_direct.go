@@ -2,6 +2,10 @@
 
 package cabi
 
+import (
+	"github.com/gomca/gomca/internal/objects/coll"
+)
+
 func try(id int, a *Arguments) bool {
 	switch id >> 1 {
 	case 384: // MPI_Send
@@ -38,6 +42,24 @@ func try(id int, a *Arguments) bool {
 		return !address(a[2]).null() && !address(a[3]).null() && tryTestany(requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), at[int32](a[3]), optional[status](a[4]))
 	case 437: // MPI_Get_count
 		return !address(a[0]).null() && !address(a[2]).null() && tryGetCount(at[status](a[0]), handle(a[1]), number{address(a[2]), id&1 != 0})
+	case 768: // MPI_Barrier
+		return tryBarrier(handle(a[0]))
+	case 771: // MPI_Bcast
+		return tryBcast(data{address(a[0]), int(a[1]), handle(a[2])}, int(a[3]), handle(a[4]))
+	case 774: // MPI_Gather
+		return tryBlocks(coll.Gather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), handle(a[7]))
+	case 780: // MPI_Scatter
+		return tryBlocks(coll.Scatter, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, int(a[6]), handle(a[7]))
+	case 786: // MPI_Allgather
+		return tryBlocks(coll.Allgather, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, 0, handle(a[6]))
+	case 792: // MPI_Alltoall
+		return tryBlocks(coll.Alltoall, data{address(a[0]), int(a[1]), handle(a[2])}, data{address(a[3]), int(a[4]), handle(a[5])}, 0, handle(a[6]))
+	case 801: // MPI_Reduce
+		return tryReduction(coll.Reduce, data{address(a[0]), int(a[2]), handle(a[3])}, address(a[1]), handle(a[4]), int(a[5]), handle(a[6]))
+	case 804: // MPI_Allreduce
+		return tryReduction(coll.Allreduce, data{address(a[0]), int(a[2]), handle(a[3])}, address(a[1]), handle(a[4]), 0, handle(a[5]))
+	case 807: // MPI_Scan
+		return tryReduction(coll.Scan, data{address(a[0]), int(a[2]), handle(a[3])}, address(a[1]), handle(a[4]), 0, handle(a[5]))
 	}
 	return false
 }

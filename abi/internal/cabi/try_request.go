@@ -118,6 +118,11 @@ func finishAll(refs []handle, all statuses) bool {
 
 func tryWaitall(l requestList, all statuses) bool {
 	refs := l.refs()
+	for _, h := range refs {
+		if isNoRequest(h) {
+			return false // the count may be wrong too
+		}
+	}
 	if refs == nil {
 		return false
 	}

@@ -5,11 +5,13 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 		Name: "Barrier", Collective: true,
 		Params: []Param{in("comm", Comm)},
 		Go:     "barrier(comm, form{})",
+		Try:    "tryBarrier(comm)",
 	},
 	{
 		Name: "Bcast", Large: true, Collective: true,
 		Params: []Param{inout("buffer", Buffer), in("count", Count), in("datatype", Datatype), in("root", Rank), in("comm", Comm)},
 		Go:     "bcast(data{buffer, count, datatype}, root, comm, form{})",
+		Try:    "tryBcast(data{buffer, count, datatype}, root, comm)",
 	},
 	{
 		Name: "Gather", Large: true, Collective: true,
@@ -17,7 +19,8 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 			in("sendbuf", Buffer), in("sendcount", Count), in("sendtype", Datatype), out("recvbuf", Buffer),
 			in("recvcount", Count), in("recvtype", Datatype), in("root", Rank), in("comm", Comm),
 		},
-		Go: "gather(data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, root, comm, form{})",
+		Go:  "gather(data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, root, comm, form{})",
+		Try: "tryBlocks(coll.Gather, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, root, comm)",
 	},
 	{
 		Name: "Gatherv", Large: true, Collective: true,
@@ -34,7 +37,8 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 			in("sendbuf", Buffer), in("sendcount", Count), in("sendtype", Datatype), out("recvbuf", Buffer),
 			in("recvcount", Count), in("recvtype", Datatype), in("root", Rank), in("comm", Comm),
 		},
-		Go: "scatter(data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, root, comm, form{})",
+		Go:  "scatter(data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, root, comm, form{})",
+		Try: "tryBlocks(coll.Scatter, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, root, comm)",
 	},
 	{
 		Name: "Scatterv", Large: true, Collective: true,
@@ -51,7 +55,8 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 			in("sendbuf", Buffer), in("sendcount", Count), in("sendtype", Datatype), out("recvbuf", Buffer),
 			in("recvcount", Count), in("recvtype", Datatype), in("comm", Comm),
 		},
-		Go: "allgather(coll.Allgather, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, comm, form{})",
+		Go:  "allgather(coll.Allgather, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, comm, form{})",
+		Try: "tryBlocks(coll.Allgather, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, 0, comm)",
 	},
 	{
 		Name: "Allgatherv", Large: true, Collective: true,
@@ -67,7 +72,8 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 			in("sendbuf", Buffer), in("sendcount", Count), in("sendtype", Datatype), out("recvbuf", Buffer),
 			in("recvcount", Count), in("recvtype", Datatype), in("comm", Comm),
 		},
-		Go: "alltoall(coll.Alltoall, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, comm, form{})",
+		Go:  "alltoall(coll.Alltoall, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, comm, form{})",
+		Try: "tryBlocks(coll.Alltoall, data{sendbuf, sendcount, sendtype}, data{recvbuf, recvcount, recvtype}, 0, comm)",
 	},
 	{
 		Name: "Alltoallv", Large: true, Collective: true,
@@ -93,7 +99,8 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 			in("sendbuf", Buffer), out("recvbuf", Buffer), in("count", Count), in("datatype", Datatype), in("op", Op),
 			in("root", Rank), in("comm", Comm),
 		},
-		Go: "reduceToRoot(operands{sendbuf, recvbuf, count, datatype, op}, root, comm, form{})",
+		Go:  "reduceToRoot(operands{sendbuf, recvbuf, count, datatype, op}, root, comm, form{})",
+		Try: "tryReduction(coll.Reduce, data{sendbuf, count, datatype}, recvbuf, op, root, comm)",
 	},
 	{
 		Name: "Allreduce", Large: true, Collective: true,
@@ -101,7 +108,8 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 			in("sendbuf", Buffer), out("recvbuf", Buffer), in("count", Count), in("datatype", Datatype), in("op", Op),
 			in("comm", Comm),
 		},
-		Go: "allreduce(coll.Allreduce, operands{sendbuf, recvbuf, count, datatype, op}, comm, form{})",
+		Go:  "allreduce(coll.Allreduce, operands{sendbuf, recvbuf, count, datatype, op}, comm, form{})",
+		Try: "tryReduction(coll.Allreduce, data{sendbuf, count, datatype}, recvbuf, op, 0, comm)",
 	},
 	{
 		Name: "Scan", Large: true, Collective: true,
@@ -109,7 +117,8 @@ var collectives = Chapter{Number: 6, Title: "Collective communication", File: "c
 			in("sendbuf", Buffer), out("recvbuf", Buffer), in("count", Count), in("datatype", Datatype), in("op", Op),
 			in("comm", Comm),
 		},
-		Go: "allreduce(coll.Scan, operands{sendbuf, recvbuf, count, datatype, op}, comm, form{})",
+		Go:  "allreduce(coll.Scan, operands{sendbuf, recvbuf, count, datatype, op}, comm, form{})",
+		Try: "tryReduction(coll.Scan, data{sendbuf, count, datatype}, recvbuf, op, 0, comm)",
 	},
 	{
 		Name: "Exscan", Large: true, Collective: true,

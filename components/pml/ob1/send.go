@@ -30,7 +30,7 @@ func (m *module) TrySend(to pml.Envelope, data []byte) bool {
 	return true
 }
 
-func (m *module) SendDirect(to pml.Envelope, data []byte) bool {
+func (m *module) TrySendDirect(to pml.Envelope, data []byte) bool {
 	p := &m.peers[to.Peer]
 	if p.endpoint == nil || !p.takesEagerly(len(data)) || !p.endpoint.SendDirect(kindEager, wordOf(to), data) {
 		return false

@@ -167,15 +167,17 @@ func (b *segment) collect(e *eager, tries int) arrival {
 		p, page := b.sourceOf(e.next)
 		n := &p.descriptors[page]
 		for ; n.pieces(now) > abandoned; tries-- {
-			if tries == 0 && b.replying {
-				b.replying = false // the other rank may have had no reply slot free
-				return b.collect(e, 0)
+			if tries > 0 {
+				continue
 			}
-			if tries == 0 {
+			if !b.replying {
 				return late
 			}
+			b.replying = false // the other rank may have had no reply slot free
+			p, page = b.sourceOf(e.next)
+			n = &p.descriptors[page]
 		}
-		if n.terms != e.terms || n.size != e.sizeOf(e.next) {
+		if n.terms != e.terms || n.size != b.sizeOf(e, e.next) {
 			return differs
 		}
 		b.found[e.next] = p.data(page)
@@ -199,11 +201,32 @@ func (b *segment) sourceOf(rank int) (p *descriptorRing, page int) {
 }
 
 // sizeOf is the size that a rank's descriptor must have.
-func (e *eager) sizeOf(rank int) int {
+func (b *segment) sizeOf(e *eager, rank int) int {
 	if e.parts != nil {
-		return e.parts[rank].size()
+		return b.partSizes[rank]
 	}
 	return e.size
+}
+
+// measureParts comes before collect, which as part of a direct call cannot ask a layout.
+func (b *segment) measureParts(e *eager) {
+	b.partSizes = b.partSizes[:0]
+	for _, part := range e.parts {
+		b.partSizes = append(b.partSizes, part.size())
+	}
+}
+
+// deliverParts follows deliver, in a call that may have parts.
+func (b *segment) deliverParts(e *eager) {
+	if e.parts == nil {
+		return
+	}
+	for rank, part := range e.parts {
+		if length := part.size(); length > 0 && length <= eagerLimit {
+			part.write(b.found[e.from+rank][:length], 0)
+		}
+	}
+	b.spoil(e)
 }
 
 // deliver follows collect.
@@ -213,13 +236,7 @@ func (b *segment) deliver(e *eager) {
 	}
 	found := b.found[e.from:e.to]
 	switch {
-	case e.parts != nil:
-		for rank, part := range e.parts {
-			if length := part.size(); length > 0 && length <= eagerLimit {
-				part.write(found[rank][:length], 0)
-			}
-		}
-	case e.long || len(e.take) == 0 || len(found) == 0:
+	case e.parts != nil || e.long || len(e.take) == 0 || len(found) == 0:
 		return
 	case e.kind.reduces():
 		partial := found[0][e.offset:]
@@ -235,7 +252,7 @@ func (b *segment) deliver(e *eager) {
 			shm.CopyShort(e.take[i*e.length:], data[e.offset:][:e.length])
 		}
 	}
-	if e.length > inlineLimit && e.readsAlone(len(b.members)) {
+	if e.length > inlineLimit {
 		b.spoil(e)
 	}
 }
@@ -246,12 +263,15 @@ func (e *eager) readsAlone(ranks int) bool {
 	return kind.converges() || kind == Scatter || kind == Scatterv || ranks == 2 && (kind == Bcast || kind == Exscan)
 }
 
-// spoil gives the data's cache lines back to its writers.
+// spoil gives the data's cache lines back to its writers, if nobody else reads them.
 func (b *segment) spoil(e *eager) {
+	if e.length <= inlineLimit || !e.readsAlone(len(b.members)) {
+		return
+	}
 	for rank := e.from; rank < e.to; rank++ {
 		length := e.length
 		if e.parts != nil {
-			length = e.parts[rank].size()
+			length = b.partSizes[rank]
 		}
 		if rank != b.me && length <= eagerLimit {
 			shm.Spoil(b.found[rank][e.offset:][:length])

@@ -118,6 +118,7 @@ func (x *exchange) begin(refuses bool) bool {
 		x.report()
 		return true
 	}
+	b.measureParts(&x.eager)
 	if b.posted {
 		return true
 	}
@@ -188,6 +189,7 @@ func (x *exchange) takeDescriptors() error {
 	switch b.collect(e, 0) {
 	case arrived:
 		b.deliver(e)
+		b.deliverParts(e)
 		x.collected = true
 		if !e.long {
 			x.rounds = 0
@@ -195,7 +197,7 @@ func (x *exchange) takeDescriptors() error {
 	case differs:
 		if e.next < e.to {
 			p, page := b.sourceOf(e.next)
-			return x.team.disagreement(e.next, &p.descriptors[page], e.terms, e.sizeOf(e.next))
+			return x.team.disagreement(e.next, &p.descriptors[page], e.terms, b.sizeOf(e, e.next))
 		}
 		_, length, _ := b.lookUp(b.found[e.from])
 		return lengthError(rankName(x.team.name(e.from)), length, e.length)

@@ -31,6 +31,7 @@ type segment struct {
 	members    []member
 	replySlots descriptorRing
 	found      [][]byte // the data in the descriptors that have been collected, by rank
+	partSizes  []int    // of the current collective, if it has parts
 	others     []*bml.Endpoint
 	comm       *Comm
 

@@ -171,17 +171,65 @@ func (b *segment) triesIf(blocking bool) int {
 // runIfShort reports whether it has run the call to its end. It leaves any fault in
 // the arguments for a schedule to find.
 func (c *Comm) runIfShort(call *Call, blocking bool) bool {
-	kind, me, root, op := call.Kind, c.all.me, 0, call.Op
+	kind, plain := call.Kind, Plain{call.Send.Bytes, call.Recv.Bytes, call.Root, call.Op, call.Kind, call.InPlace}
+	if call.Fault != nil || call.Send.Layout != nil || call.Recv.Layout != nil ||
+		kind == Alltoall && len(plain.Send)%(c.all.size()*max(call.Sends.Unit, 1)) != 0 {
+		return false
+	}
+	var s short
+	if !c.describePlain(&s, &plain) {
+		return false
+	}
+	if !kind.varies() && kind != ReduceScatter {
+		return c.runShort(&s, blocking)
+	}
+	ended := c.describeBlocks(&s, call) && c.runShort(&s, blocking)
+	if ended {
+		c.segment.deliverParts(&s.eager)
+	}
+	c.schedule.forgetParts()
+	return ended
+}
+
+// Plain is a [Call] on contiguous bytes.
+type Plain struct {
+	Send, Recv []byte
+	Root       int
+	Op         *reduce.Op
+	Kind       Kind
+	InPlace    bool
+}
+
+// RunDirect is Run for a direct call (see package progress), of a kind without counts.
+// It needs the lock. If it returns false, the next call must be the same one.
+func (c *Comm) RunDirect(call *Plain) bool {
+	var s short
+	if c.blocked || call.Op != nil && !call.Op.Direct() || !c.describePlain(&s, call) {
+		return false
+	}
+	b := c.segment
+	if c.tryShort(&s, b.triesIf(true)) {
+		return true
+	}
+	if !b.posted || !b.owesPoll || !c.engine.TurnDirect() {
+		return false
+	}
+	b.owesPoll = false
+	return c.tryShort(&s, b.triesIf(true))
+}
+
+// describePlain is describeShort for a call whose arguments have not been checked.
+func (c *Comm) describePlain(s *short, call *Plain) bool {
+	kind, me, ranks, root, op := call.Kind, c.all.me, c.all.size(), 0, call.Op
 	if kind.rooted() {
 		root = call.Root
 	}
 	if !kind.reduces() {
 		op = nil
 	}
-	send, recv := call.Send.Bytes, call.Recv.Bytes
+	send, recv := call.Send, call.Recv
 	switch {
-	case c.segment == nil || kind.direct() || call.Fault != nil || call.Send.Layout != nil || call.Recv.Layout != nil,
-		uint(root) >= uint(c.all.size()), kind.reduces() && op == nil:
+	case c.segment == nil || kind.direct() || uint(root) >= uint(ranks), kind.reduces() && op == nil:
 		return false
 	case !call.InPlace:
 	case kind == Allreduce || kind == Scan || kind == Reduce && root == me:
@@ -189,34 +237,31 @@ func (c *Comm) runIfShort(call *Call, blocking bool) bool {
 	default:
 		return false
 	}
-	size, fits := c.sizeOf(call), true
-	switch ranks := c.all.size(); {
+	size, fits := len(send), true
+	switch kind {
+	case Barrier, Scatterv:
+		size = 0
+	case Bcast, Scatter:
+		size = len(recv)
+	case Alltoall:
+		size /= ranks
+	}
+	switch {
 	case kind == Barrier:
 		send, recv = nil, nil
-	case kind == Gatherv || kind == Allgatherv:
-		size = len(send)
-	case kind == Bcast || kind == Scatterv || kind == ReduceScatter || kind.rooted() && root != me || kind == Exscan && me == 0:
+	case kind == Bcast || kind.varies() || kind == ReduceScatter || kind.rooted() && root != me || kind == Exscan && me == 0:
 	case kind == Gather || kind == Allgather:
 		fits = len(recv) == ranks*size
 	case kind == Scatter:
 		fits = len(send) == ranks*size
 	case kind == Alltoall:
-		fits = len(send) == len(recv) && len(send)%(ranks*max(call.Sends.Unit, 1)) == 0
+		fits = len(send) == len(recv) && len(send) == ranks*size
 	case kind == ReduceScatterBlock:
 		fits = len(send) == ranks*len(recv) && op.Whole(len(recv))
 	default:
 		fits = len(recv) == size
 	}
-	var s short
-	if !fits || !c.describeShort(&s, kind, root, size, send, recv, op) {
-		return false
-	}
-	if !kind.varies() && kind != ReduceScatter {
-		return c.runShort(&s, blocking)
-	}
-	ended := c.describeBlocks(&s, call) && c.runShort(&s, blocking)
-	c.schedule.forgetParts()
-	return ended
+	return fits && c.describeShort(s, kind, root, size, send, recv, op)
 }
 
 // describeBlocks completes describeShort for a call with counts, if they are sound.
@@ -246,6 +291,7 @@ func (c *Comm) describeBlocks(s *short, call *Call) bool {
 			return false
 		}
 		s.intoParts(parts)
+		c.segment.measureParts(&s.eager)
 	}
 	return true
 }

@@ -78,6 +78,7 @@ type Op struct {
 	ID     uint16
 	kernel Kernel
 	vector vectorKernel
+	direct bool
 }
 
 // vectorKernel is a Kernel for n bytes, a positive multiple of vectorStep.
@@ -164,6 +165,9 @@ func For(k Kind, t Type) *Op {
 	return predefined[t][k]
 }
 
+// Direct reports whether a direct call can apply the operation: its kernel is in kernels.go.
+func (o *Op) Direct() bool { return o.direct }
+
 // Whole reports whether size bytes are a whole number of elements.
 func (o *Op) Whole(size int) bool {
 	if o.Size&(o.Size-1) == 0 {
@@ -206,7 +210,9 @@ func init() {
 }
 
 func define[T number](k Kind, kernel Kernel) {
-	register[T](k, New(elem.Size[T](), true, kernel))
+	op := New(elem.Size[T](), true, kernel)
+	op.direct = true
+	register[T](k, op)
 }
 
 func register[T number](k Kind, op *Op) {

@@ -10,7 +10,7 @@ func (c *Comm) SendDirect(data []byte, dest, tag int) bool {
 	if !c.plain(dest, tag) {
 		return dest == ProcNull && c.plain(0, tag)
 	}
-	return c.directPML != nil && c.directPML.SendDirect(c.address(dest, tag), data)
+	return c.directPML != nil && c.directPML.TrySendDirect(c.address(dest, tag), data)
 }
 
 // ReceivesDirect reports whether a direct call can receive from that source and tag.
