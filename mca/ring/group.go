@@ -37,6 +37,7 @@ type Group struct {
 	arena  *shm.Arena
 
 	bellBuffer bellBuffer
+	fillSpace  shm.FillSpace
 }
 
 // Join maps a group and has the engine poll it. It takes ownership of h. Each

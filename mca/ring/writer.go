@@ -46,7 +46,7 @@ func (p *Peer) sendLong(kind uint8, word uint64, body []byte) bool {
 		return false
 	}
 	if p.claimed.mark&formMask == formPooled {
-		shm.Fill(dst, body)
+		p.group.fillSpace.Fill(dst, body)
 		p.Commit()
 		if !shm.Overwrites(len(body)) {
 			p.prepareChunk(len(body))

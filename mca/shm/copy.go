@@ -56,8 +56,19 @@ func Fill(dst, src []byte) {
 //
 //go:noinline
 func fillIndirectly(dst, src []byte) {
-	const step = 16 << 10
-	var space [step + line]byte
+	new(FillSpace).Fill(dst, src)
+}
+
+// FillSpace is room for the use of one Fill at a time.
+type FillSpace [16<<10 + line]byte
+
+// Fill is [Fill] for a caller whose stack may be small.
+func (space *FillSpace) Fill(dst, src []byte) {
+	const step = len(space) - line
+	if !Overwrites(len(src)) || !aliased(dst, src) {
+		Copy(dst, src)
+		return
+	}
 	via := space[:step]
 	if aliased(dst, via) {
 		via = space[line:]
