@@ -227,6 +227,7 @@ func TestALyingReaderIsCaught(t *testing.T) {
 	all := newGroup(t, 2, small)
 	*all[1].Peer(0).myTail = 1 << 40
 	all[0].Peer(1).Send(0, 0, nil)
+	all[0].Poll()
 	if err := all[0].from[1].ended; !errors.Is(err, mca.ErrProtocol) {
 		t.Errorf("got %v", err)
 	}
