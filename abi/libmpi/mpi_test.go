@@ -35,7 +35,7 @@ func TestBadInput(t *testing.T) {
 		"rank":        {"rank 1", "MPI_Send: invalid rank 7", "MPI_ERR_RANK"},
 		"collective":  {"rank 1", "MPI_Bcast_c: invalid count", "MPI_ERR_COUNT"},
 		"replace":     {"MPI_Allreduce: invalid", "MPI_REPLACE", "MPI_ERR_OP"},
-		"unsupported": {"rank 1", "MPI_Win_fence: not supported", "MPI_ERR_UNSUPPORTED_OPERATION"},
+		"unsupported": {"rank 1", "MPI_Comm_join: not supported", "MPI_ERR_UNSUPPORTED_OPERATION"},
 		"early":       {"MPI_Barrier: MPI_Init has not been called"},
 		"late":        {"MPI_Comm_rank: MPI has been finalized"},
 		"abort":       {"rank 1", "MPI_Abort was called with the error code 42"},

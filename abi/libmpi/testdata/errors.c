@@ -81,7 +81,7 @@ int main(int argc, char **argv) {
         if (IS("rank")) MPI_Send(&rank, 1, MPI_INT, 7, 0, WORLD);
         if (IS("collective")) MPI_Bcast_c(&rank, -1, MPI_INT, 0, WORLD);
         if (IS("replace")) MPI_Allreduce(&rank, &size, 1, MPI_INT, MPI_REPLACE, MPI_COMM_SELF);
-        if (IS("unsupported")) MPI_Win_fence(0, MPI_WIN_NULL);
+        if (IS("unsupported")) MPI_Comm_join(-1, &(MPI_Comm){MPI_COMM_NULL});
         if (IS("abort")) puts("last words"), MPI_Abort(WORLD, 42);
         if (IS("wild")) MPI_Send((void *)0x5000, 1, MPI_INT, 0, 0, WORLD);
     }
