@@ -37,7 +37,7 @@ var safeInRuntime = regexp.MustCompile(`^(` + strings.Join([]string{
 var funcValues = map[string]*regexp.Regexp{
 	// Only reduce.define makes an operation Direct. A generic kernel is held as a closure of its caller.
 	"o.kernel": regexp.MustCompile(`objects/reduce\.(init\.\d|define\w+\[[^]]*\])(\.define\w+\[[^]]*\])*\.func\d+$`),
-	"o.vector": regexp.MustCompile(`objects/reduce\.[a-z]\w+(Int|Uint|Float)\d+$`),
+	"o.vector": regexp.MustCompile(`objects/reduce\.[a-z]\w+(Int|Uint|Float)\d+(Wide)?$`),
 }
 
 // maxDirectStack leaves room on the smallest fiber, whose stack is a few pages.
