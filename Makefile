@@ -17,7 +17,7 @@ export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(su
 
 .PHONY: all arm64 huge modules packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
 
-all: commands fabrics lib ## build everything that this machine can
+all: commands fabrics lib layers ## build everything that this machine can
 
 commands: ## build the commands and the plugins that need no C into bin/
 	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/... ./plugins/...
@@ -48,6 +48,8 @@ else
 	install -C -D -m 644 -t "$(OUT)/include/mpp" abi/libmpi/include/mpp/*.h
 	$(call pkgconfig,$(OUT)/lib/pkgconfig,$${pcfiledir}/../../include,$${pcfiledir}/..)
 endif
+
+include abi/layers/layers.mk
 
 demo: commands ## solve the heat equation on 4 ranks, and show what carried the messages
 	CGO_ENABLED=0 $(GO) build -o bin/examples/ ./examples/heat
@@ -85,7 +87,7 @@ lint: ## run go vet and golangci-lint
 	GOARCH=arm64 CGO_ENABLED=0 $(GO) vet ./...
 	golangci-lint run --build-tags=$(TAG_LIST)$(if $(HAS_CGO),$(comma)libmpi)
 
-install: all install-source install-lib ## install under PREFIX
+install: all install-source install-lib install-layers ## install under PREFIX
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/mca* "$(DESTDIR)$(PREFIX)/bin"
 
@@ -129,7 +131,7 @@ generate: ## rewrite the generated files (needs protoc and its Go generators)
 	GOFLAGS=$(TAGS) $(GO) generate ./...
 
 clean: ## remove what was built
-	rm -rf bin lib include dist heat.png
+	rm -rf bin build lib include dist heat.png
 
 help: ## list the targets
-	@sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' Makefile | expand -t 10
+	@sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 10

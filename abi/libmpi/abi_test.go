@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,11 +14,7 @@ import (
 // mpich returns a file of the installed MPICH, whose standard ABI is the reference.
 func mpich(t *testing.T, name string) string {
 	t.Helper()
-	path := filepath.Join(cmp.Or(os.Getenv("PEERS"), filepath.Join(os.Getenv("HOME"), ".cache", "gomca-peers")), "mpich", name)
-	if _, err := os.Stat(path); err != nil {
-		jobtest.Skip(t, "MPICH is not installed: %v", err)
-	}
-	return path
+	return peerFile(t, "mpich", name)
 }
 
 func matches(t *testing.T, text []byte, pattern string, atLeast int) (found []string) {

@@ -21,6 +21,8 @@ type options struct {
 	parts   []*part
 	sources params.Sources
 
+	abi string
+
 	mapBy, bindTo, stdin, timeout, outputDir, prefix string
 	perNode                                          int
 	oversubscribe, noOversubscribe                   bool
@@ -73,6 +75,8 @@ func (o *options) flags(p *part) *pflag.FlagSet {
 	cli.Alias(fs, "np", "c")
 	cli.ParamFlags(fs, &o.sources)
 	fs.StringArrayVarP(&p.exports, "export", "x", nil, "give the ranks a variable: `NAME[=VALUE]`, or PREFIX* for several")
+	text(&o.abi, "abi", "run programs that were built for another `MPI` on gomca: mpich or openmpi")
+	cli.Choices(fs, "abi", plm.ABI.Spec().Words()...)
 	text(&p.dir, "wdir", "start the ranks in `DIR`", "wd")
 
 	fs.StringArrayVarP(&p.hosts, "host", "H", nil, "run on `HOSTS`, such as a,b:4 (one slot each, or as many as follow the colon)")

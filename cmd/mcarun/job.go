@@ -12,6 +12,7 @@ import (
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch"
+	"github.com/gomca/gomca/internal/launch/abi"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/launch/hosts"
 	"github.com/gomca/gomca/internal/runtime/builtin/plm"
@@ -48,7 +49,7 @@ func (o *options) job() (job launch.Job, err error) {
 	if job.Remote, err = remote(values, self, o.prefix); err != nil {
 		return job, err
 	}
-	return job, errors.Join(o.setPlacement(&job, values), o.setStdin(&job))
+	return job, errors.Join(o.setPlacement(&job, values), o.setABI(&job, values), o.setStdin(&job))
 }
 
 // isParameter reports whether a variable is one that the settings stand for.
@@ -106,6 +107,15 @@ func (o *options) setPlacement(job *launch.Job, values params.Values) (err error
 	case unit != "none":
 		job.BindTo = cpus.Unit(unit)
 	}
+	return nil
+}
+
+func (o *options) setABI(job *launch.Job, values params.Values) error {
+	name, err := plm.ABI.Spec().Normalize(cmp.Or(o.abi, plm.ABI.Get(values)))
+	if err != nil {
+		return fmt.Errorf("--abi %s: %w", o.abi, err)
+	}
+	job.ABI = abi.ABI(name)
 	return nil
 }
 

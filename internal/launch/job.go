@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/launch/abi"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/launch/hosts"
 )
@@ -51,6 +52,7 @@ type Job struct {
 	Env     []string
 	Exports []string // NAME=value, added to that on every host
 	Prepare Prepare  // for this host
+	ABI     abi.ABI  // the MPI that the programs were built for, if gomca is to stand in for it
 
 	Mapping        hosts.Policy
 	BindTo         cpus.Unit // or BindShare; empty for no binding

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/launch/abi"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 )
@@ -77,6 +78,7 @@ type work struct {
 	Host      string
 	PMI       pmi.Job
 	Env       []string // added to the agent's own
+	ABI       abi.ABI
 	Programs  []program
 	Ranks     []assigned
 	StdinRank int // -1 for none

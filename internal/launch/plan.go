@@ -115,6 +115,7 @@ func (p *plan) work(id string) work {
 	job := p.job
 	w := work{
 		PMI:       pmi.Job{ID: id, Universe: max(p.universe, len(p.ranks))},
+		ABI:       job.ABI,
 		StdinRank: -1,
 		BindTo:    job.BindTo, CPUsPerRank: job.Mapping.CPUsPerRank, ReportBindings: job.ReportBindings,
 	}

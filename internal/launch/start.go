@@ -70,6 +70,9 @@ func (a *agent) commands(w *work) (map[int]*exec.Cmd, error) {
 			failure.Message = fmt.Sprintf("cannot start rank %d on %s: %s", r.Rank, w.Host, failure.Message)
 			return nil, failure
 		}
+		if err := w.ABI.Apply(cmd, len(w.PMI.Hosts)); err != nil {
+			return nil, &Failure{StatusCannotRun, fmt.Sprintf("cannot start rank %d on %s: %v", r.Rank, w.Host, err)}
+		}
 		commands[r.Program] = cmd
 	}
 	return commands, nil

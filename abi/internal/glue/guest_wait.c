@@ -14,7 +14,9 @@
 
 #include "guest.h"
 
+#ifndef GOMCA_LAYER // the layer of another ABI has a copy of this file, and uses the core's variable
 int gomca_spawner;
+#endif
 
 static __typeof__(wait4) *real_wait4;
 static __typeof__(waitid) *real_waitid;

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "adapters.h"
+
 struct gomca_facts gomca_facts;
 GOMCA_THREAD_LOCAL struct gomca_error gomca_error;
 
@@ -13,14 +15,12 @@ void gomca_leave_to_handler(void) {
     struct gomca_error error = gomca_error;
     gomca_error.handler = 0;
     gomca_leave();
-    ((void (*)(uintptr_t *, int *, ...))error.handler)(&error.object, &error.code, NULL);
+    gomca_invoke(error.handler, (uintptr_t[6]){(uintptr_t)&error.object, (uintptr_t)&error.code});
 }
 
-// Every callback of MPI takes at most six integers or pointers, which amd64 and
-// arm64 pass in the same registers whatever their types.
 int gomca_call(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f) {
     gomca_leave();
-    int code = ((int (*)(uintptr_t, ...))function)(a, b, c, d, e, f);
+    int code = gomca_invoke(function, (uintptr_t[]){a, b, c, d, e, f});
     gomca_thread = GOMCA_INSIDE;
     return code;
 }

@@ -18,6 +18,8 @@ const (
 	DistributeCyclic = 18
 	// DefaultBlock, as a block size, asks for the usual one of a distribution.
 	DefaultBlock = 19
+	// BlockOf19 is the block size 19, which other ABIs can ask for.
+	BlockOf19 = -1<<31 + 19
 )
 
 // Subarray returns a box of subsizes items, from starts on, in an array of sizes.
@@ -107,6 +109,8 @@ func (d *deal) settle(distribution int) error {
 		return fmt.Errorf("%d is no distribution", distribution)
 	case d.block == DefaultBlock:
 		d.block = 1
+	case d.block == BlockOf19 && (distribution == DistributeCyclic || even <= 19):
+		d.block = 19
 	case d.block < 1 || distribution == DistributeBlock && d.block < even:
 		return fmt.Errorf("blocks of %d on %d ranks do not cover %d items", d.block, d.players, d.size)
 	}

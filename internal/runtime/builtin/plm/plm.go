@@ -40,6 +40,9 @@ var (
 	keepNames = params.Bool("plm_keep_fqdn_hostnames", true,
 		"Accepted because Kubernetes' mpi-operator sets it. Host names are always kept whole.",
 		params.Level(9), params.Synonym("orte_keep_fqdn_hostnames"), params.Synonym("prte_keep_fqdn_hostnames"))
+	ABI = params.Enum("abi", "none", []string{"none", "mpich", "openmpi"},
+		"The default of mcarun --abi: the MPI that the programs were built for, which gomca then stands in for.",
+		params.Level(1))
 	Oversubscribe = params.Bool("rmaps_base_oversubscribe", true,
 		"Run a job that has more ranks than slots.",
 		params.Level(2))
@@ -54,5 +57,5 @@ var (
 // Specs describes the parameters, by full name.
 func Specs() []params.Spec {
 	return params.Specs(Launcher, Shell, ShellArgs, AtOnce, Agent, LaunchTimeout, LinkTimeout,
-		Hostfile, DefaultSlots, keepNames, Oversubscribe, Mapping, Binding)
+		Hostfile, DefaultSlots, keepNames, ABI, Oversubscribe, Mapping, Binding)
 }
