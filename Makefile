@@ -106,6 +106,8 @@ ifneq ($(HAS_CGO),)
 	$(call pkgconfig,$(DESTDIR)$(PREFIX)/lib/pkgconfig,$${pcfiledir}/../../include/gomca,$${pcfiledir}/../gomca)
 endif
 
+include abi/fortran/fortran.mk
+
 # mcaplugin new builds against these, and so needs neither a clone nor the network.
 SHARE = $(DESTDIR)$(PREFIX)/share/gomca
 install-source:

@@ -1,8 +1,7 @@
-// Command mcacc compiles and links C and C++ programs against gomca's C library.
+// Command mcacc compiles and links C, C++ and Fortran programs against gomca's libraries.
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,15 +16,15 @@ import (
 
 const usage = `Usage: mcacc [compiler arguments]
 
-Runs the compiler with what it needs for gomca's mpi.h, shmem.h and libmpi_abi.
-The language is C++ with --c++, with a C++ source file, or under a name such as mpicxx.
+Runs the compiler with what it needs for gomca's headers, modules and libraries.
+The language is C, unless an option, a source file or a name such as mpicxx or mpifort says otherwise.
 
   --showme, -show     print the command, and do not run it
   --showme:WHAT       print a part: command, compile, link, incdirs, libdirs, libs or version
-  --c++               use the C++ compiler
+  --c++, --fortran    use the C++ or the Fortran compiler
   --help, --version   as the only argument: print this text, or gomca's and the compiler's release
 
-MCACC_CC (default cc) and MCACC_CXX (default c++) name the compilers.
+MCACC_CC (default cc), MCACC_CXX (c++) and MCACC_FC (gfortran) name the compilers.
 `
 
 func main() {
@@ -36,8 +35,6 @@ func main() {
 }
 
 var (
-	cxxName   = regexp.MustCompile(`(cxx|\+\+|CC)$`)
-	cxxSource = regexp.MustCompile(`^[^-].*\.(cc|cpp|cxx|c\+\+|C)$`)
 	showme    = regexp.MustCompile(`^--?show(?:me(?::(.*))?)?$`)
 	stopsLink = regexp.MustCompile(`^-(c|S|E|M|MM|fsyntax-only)$`)
 	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
@@ -45,38 +42,34 @@ var (
 )
 
 func run(name string, given []string) error {
-	cxx, show, part := cxxName.MatchString(name), false, ""
+	lang, show, part := languageOf(name, given), false, ""
 	var args []string
 	for _, arg := range given {
-		if match := showme.FindStringSubmatch(arg); match != nil {
+		match := showme.FindStringSubmatch(arg)
+		switch {
+		case match != nil:
 			show, part = true, match[1]
-			continue
-		}
-		if cxx = cxx || arg == "--c++" || cxxSource.MatchString(arg); arg != "--c++" {
+		case arg != cxx.option && arg != fortran.option:
 			args = append(args, arg)
 		}
 	}
-	variable, compiler := "MCACC_CC", "cc"
-	if cxx {
-		variable, compiler = "MCACC_CXX", "c++"
-	}
-	command := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv(variable)), compiler))
+	command := lang.command()
 	switch strings.Join(given, " ") {
 	case "--help", "-h":
 		fmt.Print(usage)
 		return nil
 	case "--version":
 		fmt.Println(cli.VersionLine("mcacc"))
-		if _, err := installation(); err != nil {
+		if _, err := installation(lang); err != nil {
 			return nil // go install brings no C library, and so no compiler to name
 		}
 	}
 
-	parts, err := installation()
+	parts, err := installation(lang)
 	if err != nil {
 		return err
 	}
-	parts["command"], parts[""] = command, slices.Concat(command, parts["compile"], args)
+	parts["command"], parts[""] = command, slices.Concat(command, lang.defaults(command), parts["compile"], args)
 	hasInput := slices.ContainsFunc(args, func(arg string) bool { return arg == "-" || !strings.HasPrefix(arg, "-") })
 	if (hasInput || show) && !slices.ContainsFunc(args, stopsLink.MatchString) {
 		parts[""] = append(parts[""], parts["link"]...)
@@ -86,13 +79,13 @@ func run(name string, given []string) error {
 	}
 	path, err := exec.LookPath(command[0])
 	if err != nil {
-		return fmt.Errorf("%w: install a compiler, or name one in %s", err, variable)
+		return fmt.Errorf("%w: install a compiler, or name one in %s", err, lang.variable)
 	}
 	return syscall.Exec(path, parts[""], os.Environ())
 }
 
 // installation gives the flags for the library that was installed with this command.
-func installation() (map[string][]string, error) {
+func installation(lang *language) (map[string][]string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -102,13 +95,15 @@ func installation() (map[string][]string, error) {
 	if _, err := os.Stat(lib); err != nil { // a source tree
 		include, lib = filepath.Dir(include), filepath.Dir(lib)
 	}
-	if _, err := os.Stat(filepath.Join(lib, "libmpi_abi.so")); err != nil {
-		return nil, fmt.Errorf("%s has no libmpi_abi.so: build gomca with make, on a machine that has a C compiler", lib)
+	if _, err := os.Stat(filepath.Join(lib, "lib"+lang.libraries[0]+".so")); err != nil {
+		return nil, fmt.Errorf("%s has no lib%s.so: build gomca with make, on a machine that has %s", lib, lang.libraries[0], lang.needs)
+	}
+	link := []string{"-L" + lib, "-Wl,-rpath," + lib}
+	for _, name := range lang.libraries {
+		link = append(link, "-l"+name)
 	}
 	return map[string][]string{
-		"incdirs": {include}, "libdirs": {lib}, "libs": {"mpi_abi"},
-		"compile": {"-I" + include},
-		"link":    {"-L" + lib, "-Wl,-rpath," + lib, "-lmpi_abi"},
+		"incdirs": {include}, "libdirs": {lib}, "libs": lang.libraries, "compile": {"-I" + include}, "link": link,
 	}, nil
 }
 

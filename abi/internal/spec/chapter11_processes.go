@@ -51,7 +51,7 @@ var processes = Chapter{Number: 11, Title: "Start-up, sessions and dynamic proce
 	// Sessions
 	{
 		Name:   "Session_init",
-		Params: []Param{in("info", Hints), in("errhandler", Errhandler), inout("session", Session)},
+		Params: []Param{in("info", Hints), in("errhandler", Errhandler), out("session", Session)},
 		Go:     "sessionInit(errhandler, session)",
 	},
 	{
@@ -79,7 +79,7 @@ var processes = Chapter{Number: 11, Title: "Start-up, sessions and dynamic proce
 	},
 	{
 		Name:   "Session_get_pset_info",
-		Params: []Param{in("session", Session), in("pset_name", String), inout("info", Info)},
+		Params: []Param{in("session", Session), in("pset_name", String), out("info", Info)},
 		Go:     "sessionGetPsetInfo(pset_name, info)",
 	},
 	{

@@ -1,0 +1,52 @@
+# The Fortran bindings, which are generated as they are built. See docs/fortran.md.
+GFORTRAN      ?= gfortran
+HAS_FORTRAN   := $(if $(HAS_CGO),$(shell test "$$($(GFORTRAN) -dumpversion 2>/dev/null | cut -d. -f1)" -ge 10 2>/dev/null && echo 1))
+FORTRAN_BUILD  = $(OUT)/build/fortran
+FORTRAN_CFLAGS = -O1 -fPIC -fno-plt -fvisibility=hidden -Wall -Iabi/fortran/src
+FORTRAN_HEADERS = $(wildcard abi/fortran/src/*.h)
+FORTRAN_LIB    = libgomca_fortran.so
+
+.PHONY: fortran linked-fortran install-fortran
+all: fortran
+install: install-fortran
+
+# fortran_objects has the rules for the C of the ABI $(1), with the flags $(2) and the headers $(3).
+define fortran_objects
+$$(FORTRAN_BUILD)/$(1)/%.o: abi/fortran/src/%.c $$(FORTRAN_BUILD)/$(1)/abi.h $$(FORTRAN_HEADERS) $(3)
+	$$(CC) $$(FORTRAN_CFLAGS) -I$$(@D) $(2) -c -o $$@ $$<
+$$(FORTRAN_BUILD)/$(1)/entries.o: $$(FORTRAN_BUILD)/$(1)/entries.c $$(FORTRAN_BUILD)/$(1)/abi.h $$(FORTRAN_HEADERS) $(3)
+	$$(CC) $$(FORTRAN_CFLAGS) -I$$(@D) $(2) -c -o $$@ $$<
+FORTRAN_OBJECTS_$(1) = $$(patsubst %,$$(FORTRAN_BUILD)/$(1)/%.o,entries arguments attributes callbacks)
+endef
+$(eval $(call fortran_objects,standard,-Iabi/libmpi/include,abi/libmpi/include/mpi.h))
+
+# fortran_pkgconfig adds Fortran's file to those that pkgconfig wrote into $(1).
+fortran_pkgconfig = sed 's/^Description:.*/Description: MPI for Fortran/; s/-lmpi_abi/-lgomca_fortran &/' "$(1)/gomca.pc" >"$(1)/gomca-fort.pc"
+
+fortran: lib ## build the Fortran library and modules into lib/ and include/
+ifeq ($(HAS_FORTRAN),)
+	@echo "left out Fortran (lib/$(FORTRAN_LIB).1, mpif.h and the modules): it needs the C library and gfortran 10 or later"
+else
+	$(GO) run ./abi/fortran/gen standard "$(FORTRAN_BUILD)/standard"
+	$(MAKE) --no-print-directory linked-fortran
+	install -C -m 644 $(addprefix "$(FORTRAN_BUILD)"/standard/,mpif.h mpi.mod mpi_f08.mod) "$(OUT)/include"
+	$(call fortran_pkgconfig,$(OUT)/lib/pkgconfig)
+endif
+
+linked-fortran: $(OUT)/lib/$(FORTRAN_LIB).1
+	@ln -sf $(FORTRAN_LIB).1 "$(OUT)/lib/$(FORTRAN_LIB)"
+
+$(FORTRAN_BUILD)/standard/modules.o: $(FORTRAN_BUILD)/standard/modules.f90
+	cd $(@D) && $(GFORTRAN) -O1 -fPIC -ffree-line-length-none -c $(<F)
+
+$(OUT)/lib/$(FORTRAN_LIB).1: $(FORTRAN_OBJECTS_standard) $(patsubst %,$(FORTRAN_BUILD)/standard/%.o,sections fortran_only modules)
+	$(CC) $(LDFLAGS) -shared -pthread -Wl,-soname,$(@F),-z,defs,--disable-new-dtags,-rpath,'$$ORIGIN' -o $@ $^ $(OUT)/lib/libmpi_abi.so.1
+
+install-fortran: fortran install-lib
+ifneq ($(HAS_FORTRAN),)
+	for name in mpifort mpif90 mpif77; do ln -sf ../../../bin/mcacc "$(USUAL)/$$name"; done
+	install -m 755 "$(OUT)/lib/$(FORTRAN_LIB).1" "$(USUAL)/.."
+	ln -sf $(FORTRAN_LIB).1 "$(USUAL)/../$(FORTRAN_LIB)"
+	install -m 644 "$(OUT)"/include/*.mod "$(OUT)/include/mpif.h" "$(DESTDIR)$(PREFIX)/include/gomca"
+	$(call fortran_pkgconfig,$(DESTDIR)$(PREFIX)/lib/pkgconfig)
+endif

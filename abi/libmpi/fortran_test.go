@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/gomca/gomca/internal/testing/jobtest"
+)
+
+// fortranLibrary adds Fortran to what library built. Only the tests of Fortran wait for it.
+var fortranLibrary = sync.OnceValue(func() error {
+	dir, err := library()
+	if err != nil {
+		return err
+	}
+	if out, err := exec.Command("make", "-C", jobtest.Root(), "-o", "lib", "fortran", "OUT="+dir).CombinedOutput(); err != nil {
+		return fmt.Errorf("make fortran: %w\n%s", err, out)
+	}
+	return nil
+})
+
+func installFortran(t *testing.T) installation {
+	t.Helper()
+	need(t, "gfortran")
+	in := install(t)
+	must(t, fortranLibrary())
+	return in
+}
+
+// buildFortran builds a program from files of testdata/fortran, and flags, with a compiler's command.
+func buildFortran(t *testing.T, compiler string, env []string, args ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	argv := []string{compiler, "-ffree-line-length-none", "-J" + dir, "-o", filepath.Join(dir, "program")}
+	for _, arg := range args {
+		if !strings.HasPrefix(arg, "-") {
+			arg = filepath.Join("testdata", "fortran", arg)
+		}
+		argv = append(argv, arg)
+	}
+	if result := (jobtest.Job{Argv: argv, Env: env, Timeout: 2 * time.Minute}).Run(t); result.Status != 0 {
+		t.Fatal(result)
+	}
+	return filepath.Join(dir, "program")
+}
+
+func TestFortran(t *testing.T) {
+	t.Parallel()
+	in := installFortran(t)
+	for name, args := range map[string][]string{
+		"mpif.h":              {"integers.F90"},
+		"mpi":                 {"integers.F90", "-DMODULE"},
+		"mpi_f08":             {"f08.F90", "f08.c"},
+		"sections in mpi":     {"sections.F90", "-DMODULE"},
+		"sections in mpi_f08": {"sections.F90", "-O1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			expect(t, in.run(t, 3, buildFortran(t, in.path("bin/mcacc"), nil, args...)), "ok\n")
+		})
+	}
+}
+
+func TestFortranAbortWritesOutFiles(t *testing.T) {
+	t.Parallel()
+	in, path := installFortran(t), filepath.Join(t.TempDir(), "log")
+	result := in.run(t, 1, buildFortran(t, in.path("bin/mcacc"), nil, "abort.f90"), path)
+	text, err := os.ReadFile(path)
+	must(t, err)
+	if result.Status != 7 || string(text) != "last words\n" {
+		t.Errorf("the file has %q after %v", text, result)
+	}
+}
+
+func TestFortranInstalled(t *testing.T) {
+	t.Parallel()
+	need(t, "pkg-config", "cmake", "meson")
+	built, in, dir := installFortran(t), installed(t), t.TempDir()
+	jobtest.Run(t, "make", "-s", "-C", jobtest.Root(), "-o", "fortran", "-o", "install-lib", "install-fortran",
+		"HAS_CGO=1", "OUT="+string(built), "PREFIX="+string(in)).Succeeded(t)
+	env := []string{"PATH=" + in.path("lib/gomca/bin") + ":" + os.Getenv("PATH"), "PKG_CONFIG_PATH=" + in.path("lib/pkgconfig"),
+		"D=" + dir, "S=testdata/fortran"}
+	for name, script := range map[string]string{
+		"mpif77":     `mpif77 -w -c $S/hello.f -o $D/a.o; mpif90 $D/a.o -o $D/a; mpiexec -n 2 $D/a`,
+		"mpifort":    `mpifort -std=f2008 -Wall $S/hello.f90 -o $D/b; mpirun -n 2 $D/b`,
+		"pkg-config": `eval "gfortran $S/hello.f90 -o $D/c $(pkg-config --cflags --libs gomca-fort)"; mpirun -n 2 $D/c`,
+		"CMake":      `cmake -S $S -B $D/d >$D/d.log || cat $D/d.log; cmake --build $D/d >$D/d.log; mpirun -n 2 $D/d/hello`,
+		"Meson":      `meson setup $D/e $S >$D/e.log || cat $D/e.log; ninja -C $D/e >$D/e.log; mpirun -n 2 $D/e/hello`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			expect(t, jobtest.Job{Argv: []string{"sh", "-ec", script}, Env: env, Timeout: 3 * time.Minute}.Run(t), "2\n")
+		})
+	}
+}
+
+func TestWithoutFortranCompiler(t *testing.T) {
+	t.Parallel()
+	need(t, "make")
+	out := jobtest.Run(t, "make", "-s", "-C", jobtest.Root(), "-o", "lib", "fortran", "GFORTRAN=no-such-compiler", "OUT="+t.TempDir())
+	if !strings.Contains(out.Succeeded(t), "left out Fortran") {
+		t.Error(out)
+	}
+	jobtest.Run(t, jobtest.Build(t, "cmd/mcacc"), "a.f90").Failed(t, "has no libgomca_fortran.so", "gfortran")
+}
