@@ -14,14 +14,13 @@ import (
 // still between two looks asks the ranks that it lacks what they called at that
 // turn. Time only decides when to ask: a collective is aborted on proof alone.
 //
-// It polls for queries, because a receive that was always posted would slow the
-// matching of every message.
+// It runs at the looks of the rank's monitor, and polls for queries, because a receive
+// that was always posted would slow the matching of every message.
 type watcher struct {
 	process   *core.Process
 	histories map[uint32]*history // by context
-	timer     *time.Timer
-	interval  time.Duration
-	shortest  time.Duration // the interval just after a collective has begun to wait
+	interval  time.Duration       // until the next look of its own, or 0 if it leaves that to the monitor
+	shortest  time.Duration       // the interval just after a collective has begun to wait
 	unsent    []*pml.Request
 }
 
@@ -29,7 +28,7 @@ type watcher struct {
 var watchdog = watcher{histories: map[uint32]*history{}, shortest: 50 * time.Millisecond}
 
 const (
-	// idleFactor times the shortest interval is the longest, which an idle rank keeps.
+	// idleFactor times the shortest interval is the longest.
 	idleFactor = 20
 	// noticeContext is the collective context of the communicator Self, which
 	// sends no message.
@@ -73,41 +72,32 @@ func start(p *core.Process) error {
 	selectComponents(p)
 	w := &watchdog
 	p.Engine.Lock()
-	w.process, w.interval = p, idleFactor*w.shortest
-	w.timer = time.NewTimer(w.interval)
+	w.process = p
 	p.Engine.Unlock()
 	if p.Size() > 1 {
 		p.AtFinalize(func() error { return compareChecksums(p) })
-		go w.run()
+		p.OnLook(w.watch)
 	}
 	return nil
 }
 
 // hurry brings the next look forward, for a collective that has begun to wait.
 func (w *watcher) hurry() {
-	if w.interval > 2*w.shortest {
+	if w.interval == 0 || w.interval > 2*w.shortest {
 		w.interval = w.shortest
-		w.timer.Reset(w.interval)
+		w.process.LookAfter(w.interval)
 	}
 }
 
-func (w *watcher) run() {
-	engine := w.process.Engine
-	for {
-		select {
-		case <-w.timer.C:
-		case <-engine.Failed():
-			return
-		}
-		engine.Lock()
-		w.look()
-		w.interval = min(w.interval*3/2, idleFactor*w.shortest)
-		if len(w.active()) == 0 {
-			w.interval = idleFactor * w.shortest
-		}
-		w.timer.Reset(w.interval)
-		engine.Unlock()
+// watch looks, and asks for another look for as long as a collective waits.
+func (w *watcher) watch() {
+	w.look()
+	if len(w.active()) == 0 {
+		w.interval = 0
+		return
 	}
+	w.interval = min(max(w.interval*3/2, w.shortest), idleFactor*w.shortest)
+	w.process.LookAfter(w.interval)
 }
 
 func (w *watcher) look() {

@@ -46,6 +46,8 @@ const (
 type monitor struct {
 	process *Process
 	wake    chan struct{}
+	watcher func()      // from OnLook
+	extra   *time.Timer // for a look of the watcher's alone
 
 	leaving    bool // this rank is finalizing some interface, in which others wait for it as they should
 	finalizing bool // and it is the last, so that the program will send nothing more
@@ -72,7 +74,9 @@ type question struct {
 }
 
 func newMonitor(p *Process) *monitor {
-	return &monitor{process: p, wake: make(chan struct{}, 1), peers: map[int32]peerState{}, unanswered: map[int32]int{}}
+	extra := time.NewTimer(time.Hour)
+	extra.Stop()
+	return &monitor{process: p, watcher: func() {}, extra: extra, wake: make(chan struct{}, 1), peers: map[int32]peerState{}, unanswered: map[int32]int{}}
 }
 
 // setLeaving takes the lock itself.
@@ -96,23 +100,44 @@ func (m *monitor) hurry() {
 	}
 }
 
+// OnLook has watcher called, with the engine locked, at each of the monitor's looks.
+// They pause while nothing happens in this rank, and one follows within a second of
+// any arrival. There is one watcher. OnLook takes the lock itself.
+func (p *Process) OnLook(watcher func()) {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	p.monitor.watcher = watcher
+}
+
+// LookAfter has the watcher called once more, after that time.
+func (p *Process) LookAfter(delay time.Duration) { p.monitor.extra.Reset(delay) }
+
 // run looks now and then, until the process ends. It takes the lock itself.
 func (m *monitor) run() {
 	engine, interval := m.process.Engine, lookInterval
 	activity, vainLooks := uint(0), 0
+	timer := time.NewTimer(interval)
+	defer timer.Stop()
 	for {
 		select {
 		case <-m.process.finalized:
 			return
 		case <-m.wake:
 			interval, vainLooks = quickInterval, 0
+			timer.Reset(interval)
 			continue
-		case <-time.After(interval):
+		case <-m.extra.C:
+			engine.Lock()
+			m.watcher()
+			engine.Unlock()
+			continue
+		case <-timer.C:
 		}
 		// Only under a linked pml over btls does every arrival show as activity.
 		if vainLooks < settlingLooks || m.process.Stack.Net == nil {
 			engine.Lock()
 		} else if !engine.LockIfActive(activity) {
+			timer.Reset(interval)
 			continue
 		}
 		vainLooks++
@@ -122,12 +147,14 @@ func (m *monitor) run() {
 		if net := m.process.Stack.Net; net != nil && engine.SurvivesPeers() {
 			net.CheckPeers()
 		}
+		m.watcher()
 		err := m.exchange()
 		began := time.Now()
 		if err == nil && !m.leaving {
 			m.endVainWaits()
 		}
 		interval = max(min(2*interval, lookInterval), lookShare*time.Since(began))
+		timer.Reset(interval)
 		activity = engine.Activity()
 		engine.Unlock()
 		if err != nil {
