@@ -17,7 +17,7 @@ const (
 	yieldsPerSwitch = 4
 
 	// shortSpin bounds the polling that no waiter has asked for.
-	shortSpin = 100 * time.Microsecond
+	shortSpin = 300 * time.Microsecond
 	// A long wait yields only after longTurns, so that a message seldom finds it away.
 	longWait  = 20 * time.Microsecond
 	longTurns = 8 * tightTurns
@@ -75,7 +75,7 @@ func (e *Engine) checkClock() {
 		idle.since = now
 	}
 	limit := e.options.Spin
-	if !e.awaited || idle.slices >= maxSlices {
+	if !e.polling && !e.awaited || idle.slices >= maxSlices {
 		limit = min(limit, shortSpin)
 	}
 	vain := now - idle.since
@@ -111,6 +111,7 @@ func (e *Engine) yield() {
 	goroutinesToo := e.idle.yields%yieldsPerSwitch == 0 && !guest.Load()
 	crowded := e.options.Crowded
 	leave := crowded && e.balance.shortchanged(e.options.Share)
+	home, away := e.home.away(e.options.Home)
 	e.Unlock()
 	if goroutinesToo {
 		runtime.Gosched()
@@ -119,6 +120,8 @@ func (e *Engine) yield() {
 	switch {
 	case leave:
 		leaveCPU()
+	case away:
+		moveTo(home)
 	case crowded:
 		yieldCPU()
 	default:

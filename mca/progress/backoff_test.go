@@ -6,6 +6,10 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gomca/gomca/mca/shm"
 )
 
 func TestWhenPollingEnds(t *testing.T) {
@@ -94,6 +98,29 @@ func TestLooksThinOutUnlessWorkIsPending(t *testing.T) {
 			t.Fatal("after PollSoon the next look may be far off")
 		}
 	})
+}
+
+func TestAPollerGoesHomeAndStaysFree(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var before, after unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &before); err != nil || !before.IsSet(0) || !before.IsSet(1) {
+		t.Skip("needs CPUs 0 and 1")
+	}
+	for home := range 2 {
+		arrived := false
+		for try := 0; try < 100 && !arrived; try++ { // Linux may move it on at once
+			moveTo(1 - home)
+			if cpu, away := new(homing).away(1 + home); away {
+				moveTo(cpu)
+				cpu, _ = shm.CurrentCPU()
+				arrived = cpu == home
+			}
+		}
+		if err := unix.SchedGetaffinity(0, &after); err != nil || !arrived || after != before {
+			t.Errorf("CPU %d: arrived is %v, and it may use %d CPUs of %d: %v", home, arrived, after.Count(), before.Count(), err)
+		}
+	}
 }
 
 func TestAVisitRunsGoroutinesThatWaitForTheNetwork(t *testing.T) {

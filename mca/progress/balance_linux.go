@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // balanceYields is how many yields of a crowded poller share one look at its CPU time.
@@ -31,4 +33,39 @@ func (b *balance) shortchanged(share float64) bool {
 	b.wall, b.used = wall, used
 	polledThroughout := elapsed < balanceYields*20*time.Microsecond
 	return polledThroughout && float64(got) < 0.8*share*float64(elapsed) && rand.N(2) == 0
+}
+
+const (
+	// homeYields is how many yields share one look at which CPU the poller is on.
+	homeYields = 16
+	// homeInterval separates two moves, each of which takes tens of microseconds.
+	homeInterval = 2 * time.Millisecond
+)
+
+// homing spreads crowded ranks evenly. Linux does not, since it cannot tell a
+// process that yields from one that works, and leaves five on a CPU beside three.
+type homing struct {
+	yields uint
+	moved  time.Duration
+}
+
+// away counts a yield, and reports whether to move to the CPU that [Options.Home] names.
+func (h *homing) away(home int) (cpu int, move bool) {
+	if home == 0 {
+		return 0, false
+	}
+	h.yields++
+	if h.yields%homeYields != 1 {
+		return 0, false
+	}
+	current, known := shm.CurrentCPU()
+	if !known || current == home-1 {
+		return 0, false
+	}
+	now := time.Since(epoch)
+	if h.moved != 0 && now-h.moved < homeInterval {
+		return 0, false
+	}
+	h.moved = now
+	return home - 1, true
 }

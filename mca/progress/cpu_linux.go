@@ -11,18 +11,36 @@ import (
 // yieldCPU lets another process run, if one is waiting for this CPU.
 func yieldCPU() { unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }
 
-// leaveCPU moves the calling thread to another of the CPUs that it may use, if
-// there is one, and leaves it free to move again.
+// leaveCPU moves the calling thread to another of the CPUs that it may use, if there is one.
 func leaveCPU() {
+	moveWithin(func(allowed unix.CPUSet) unix.CPUSet {
+		if cpu, known := shm.CurrentCPU(); known {
+			allowed.Clear(cpu)
+		}
+		return allowed
+	})
+}
+
+// moveTo moves the calling thread to cpu, if it may use that.
+func moveTo(cpu int) {
+	moveWithin(func(allowed unix.CPUSet) (target unix.CPUSet) {
+		if allowed.IsSet(cpu) {
+			target.Set(cpu)
+		}
+		return target
+	})
+}
+
+// moveWithin moves the calling thread to a part of its CPUs, and leaves it free to move again.
+func moveWithin(choose func(allowed unix.CPUSet) unix.CPUSet) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var allowed unix.CPUSet
-	cpu, ok := shm.CurrentCPU()
-	if !ok || unix.SchedGetaffinity(0, &allowed) != nil || allowed.Count() < 2 {
+	if unix.SchedGetaffinity(0, &allowed) != nil {
 		return
 	}
-	others := allowed
-	if others.Clear(cpu); unix.SchedSetaffinity(0, &others) == nil {
+	target := choose(allowed)
+	if target.Count() > 0 && unix.SchedSetaffinity(0, &target) == nil {
 		_ = unix.SchedSetaffinity(0, &allowed) // it was valid a moment ago
 	}
 }

@@ -41,6 +41,9 @@ type Options struct {
 	// Share, if not 0, is the part of a CPU that a crowded poller should get. One
 	// that gets much less moves to another CPU.
 	Share float64
+	// Home, if not 0, is one more than the number of the CPU to which a poller keeps returning.
+	// It is not bound there, so Linux can still move it to a CPU that falls idle.
+	Home int
 }
 
 // Engine serialises and drives a process's communication.
@@ -48,7 +51,7 @@ type Engine struct {
 	lock    uint64
 	asleep  bool // the helper is, and must hear of any change
 	polling bool // a waiter is
-	awaited bool // a waiter's spin has not run out
+	awaited bool // a waiter has parked without a spin, which the helper owes it
 	pending bool // PollSoon has been called since the helper's last look
 	lax     bool // the helper's next look may be a long way off
 	goal    *Completion
@@ -65,6 +68,7 @@ type Engine struct {
 	contenders atomic.Int32
 	options    Options
 	balance    balance
+	home       homing
 	poller     *poller
 	network    *networkVisits
 	summons    chan struct{}

@@ -150,7 +150,7 @@ func (e *Engine) rouse() {
 	e.asleep = false
 	e.calls++
 	e.worked-- // so that it is no Activity
-	e.idle = backoff{}
+	e.idle = backoff{spent: !e.polling} // the helper spins again only if it finds work
 	e.disarm()
 	e.poller.interrupt()
 }

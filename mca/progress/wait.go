@@ -80,7 +80,9 @@ func (e *Engine) WaitAtMost(limit time.Duration, met When) error {
 
 func (e *Engine) wait(goal *Completion, cond Condition) error {
 	e.calls++
-	if !e.polling && e.spin(goal, cond) {
+	if e.polling {
+		e.awaited = true
+	} else if e.spin(goal, cond) {
 		if len(e.parked) > 0 {
 			e.summon()
 		} else if e.clock.since != 0 {
@@ -107,7 +109,7 @@ func (e *Engine) waitParked(goal *Completion, cond Condition) error {
 
 // spin polls until the wait is over, or it is time to sleep.
 func (e *Engine) spin(goal *Completion, cond Condition) (over bool) {
-	e.polling, e.awaited, e.goal, e.idle = true, true, goal, backoff{}
+	e.polling, e.goal, e.idle = true, goal, backoff{}
 	for {
 		work := e.Turn()
 		if over = goal.done || cond != nil && cond.Met(); over || !e.pause(work) {

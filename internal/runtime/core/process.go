@@ -129,13 +129,17 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 
 // AllowForRelays sets how to wait, when each rank has that many plugins that poll.
 func (p *Process) AllowForRelays(relays int) {
-	processes, available := p.ranksOnHost()*(1+relays), p.hostCPUs
-	if own := len(cpus.Allowed()); relays > 0 && 1+relays > own {
+	place, ranks := p.placeOnHost()
+	processes, available, allowed := ranks*(1+relays), p.hostCPUs, cpus.Allowed()
+	if own := len(allowed); relays > 0 && 1+relays > own {
 		processes, available = 1+relays, own // a bound rank shares its CPUs with its plugins
 	}
 	options := mpiparams.Waiting(p.Settings, processes, available)
 	if relays > 0 {
 		options.Share = min(float64(available)/float64(processes), 1)
+	}
+	if relays == 0 && ranks > available && len(allowed) == available && available > 1 {
+		options.Home = 1 + allowed[place%available]
 	}
 	p.Stack.Pace(options)
 	p.Engine.Lock()
@@ -143,14 +147,18 @@ func (p *Process) AllowForRelays(relays int) {
 	p.Engine.SetOptions(options)
 }
 
-func (p *Process) ranksOnHost() (n int) {
+// placeOnHost returns this rank's place among those of its host, and their number.
+func (p *Process) placeOnHost() (place, ranks int) {
 	hosts := p.Stack.Procs.Hosts()
-	for _, host := range hosts {
+	for peer, host := range hosts {
+		if peer == p.Rank() {
+			place = ranks
+		}
 		if host == hosts[p.Rank()] {
-			n++
+			ranks++
 		}
 	}
-	return n
+	return place, ranks
 }
 
 // endWithJob ends the process, whatever the program is doing, once the job

@@ -10,7 +10,7 @@ import (
 
 var (
 	spin = params.Duration("mpi_spin_time", 50*time.Millisecond,
-		"How long a waiting rank polls in vain before it sleeps. Waking it then takes tens of microseconds. It sleeps sooner if another job wants its CPU.",
+		"How long a waiting rank polls in vain before it sleeps. Waking it then takes tens of microseconds. It sleeps sooner if another job wants its CPU and, when this is not set, after 10ms if ranks outnumber the CPUs.",
 		params.Range(0, time.Hour))
 	yield = params.Bool("mpi_yield_when_idle", false,
 		"Give the CPU away after each vain poll. When not set, ranks do so if they and their relays outnumber the CPUs.")
@@ -18,6 +18,9 @@ var (
 		"Let a C program's short calls enter the library without cgo, if it was built for a processor and by a Go release for which that has been tested.",
 		params.Level(7))
 )
+
+// crowdedSpin is short so that a CPU whose ranks all wait falls idle, and takes over work from another.
+const crowdedSpin = 10 * time.Millisecond
 
 // Specs describes the parameters, under their full names.
 func Specs() []params.Spec { return params.Specs(spin, yield, directCalls) }
@@ -31,6 +34,9 @@ func Waiting(s params.Settings, processes, cpus int) progress.Options {
 	options := progress.Options{Spin: spin.Get(v), Crowded: processes > cpus}
 	if yield.IsSet(v) {
 		options.Crowded = yield.Get(v)
+	}
+	if processes > cpus && !spin.IsSet(v) {
+		options.Spin = crowdedSpin
 	}
 	return options
 }
