@@ -239,12 +239,15 @@ func badFileCallsFailEverywhere(t *testing.T, w *mpi.Comm) {
 	equal(t, string(must(os.ReadFile(path))), "xxx")
 }
 
-// writeBothWays makes a collective write of 300 kB, with an exchange and without.
-func writeBothWays(t *testing.T, w *mpi.Comm, path string, judge func(error)) {
-	for _, buffering := range []string{"true", "false"} {
+// writeEveryWay makes a collective write of 300 kB, by an exchange, by a mapping, and by plain requests.
+func writeEveryWay(t *testing.T, w *mpi.Comm, path string, judge func(error)) {
+	for _, way := range []struct {
+		buffering string
+		block     int
+	}{{"true", 1000}, {"false", 10}, {"false", 1000}} {
 		f := must(w.OpenFile(path, scratchMode))
-		ok(t, f.SetHints(map[string]string{"collective_buffering": buffering, "cb_buffer_size": "10000"}))
-		ok(t, f.SetView(int64(1000*w.Rank()), mpi.FileStrided[byte](1000, 1000*w.Size())))
+		ok(t, f.SetHints(map[string]string{"collective_buffering": way.buffering, "cb_buffer_size": "10000"}))
+		ok(t, f.SetView(int64(way.block*w.Rank()), mpi.FileStrided[byte](way.block, way.block*w.Size())))
 		judge(errorOf(mpi.FileWriteAll(f, make([]byte, 300_000/w.Size()), 0)))
 		ok(t, f.Close())
 	}
@@ -259,7 +262,7 @@ func shortWriteFailsEverywhere(t *testing.T, w *mpi.Comm) {
 		ok(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 100_500, Max: limit.Max}))
 		defer func() { ok(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &limit)) }()
 	}
-	writeBothWays(t, w, path, func(err error) {
+	writeEveryWay(t, w, path, func(err error) {
 		refused(t, err, mpi.ErrIO, path+": file too large")
 		refused(t, err, syscall.EFBIG, path)
 	})
@@ -290,7 +293,7 @@ func TestAFullDiskFailsEveryRank(t *testing.T) {
 			refused(t, err, mpi.ErrNoSpace, path+": no space left")
 			refused(t, err, syscall.ENOSPC, path)
 		}
-		writeBothWays(t, w, path, full)
+		writeEveryWay(t, w, path, full)
 		f := must(w.OpenFile(path, scratchMode))
 		full(f.Preallocate(1 << 20))
 		ok(t, f.Close())

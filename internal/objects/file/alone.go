@@ -15,7 +15,7 @@ type costs struct {
 	chunk int
 }
 
-var localCosts, remoteCosts = costs{4 << 10, 256 << 10}, costs{256 << 10, 4 << 20}
+var localCosts, remoteCosts = costs{16 << 10, 256 << 10}, costs{256 << 10, 4 << 20}
 
 func (f *File) costs() costs {
 	if f.local {
@@ -69,11 +69,15 @@ func (t *transfer) request(data []byte, offset int) (int, error) {
 
 // chunkEnd bounds the bytes that are handled at once, and if it can their span.
 func (t *transfer) chunkEnd(from int) int {
-	chunk := t.file.costs().chunk
-	if t.view.tiling.Ascending() {
-		return t.view.search(from, t.to, t.view.offset(from)+chunk)
+	const largePieces = 64
+	costs, piece := t.file.costs(), t.view.tiling.Piece()
+	switch {
+	case t.buffer.Layout == nil && piece >= costs.request: // nothing is copied
+		return from + min(t.to-from, largePieces*min(piece, maxWindow))
+	case t.view.tiling.Ascending():
+		return t.view.search(from, t.to, t.view.offset(from)+costs.chunk)
 	}
-	return min(t.to, from+chunk)
+	return min(t.to, from+costs.chunk)
 }
 
 func (t *transfer) moveChunk(s *scratch, from, to int) (int, error) {
@@ -95,8 +99,12 @@ func (t *transfer) moveChunk(s *scratch, from, to int) (int, error) {
 func (t *transfer) movePacked(s *scratch, packed []byte, from int) (moved int, err error) {
 	origin := t.view.offset(from)
 	s.runs = t.view.appendRuns(s.runs[:0], from, from+len(packed), origin)
-	span := s.runs[len(s.runs)-1].End()
-	if t.Direction == Reading && t.view.tiling.Ascending() && span < (countBlocks(s.runs)-1)*t.file.costs().request {
+	span, costs := s.runs[len(s.runs)-1].End(), t.file.costs()
+	dense := t.view.tiling.Ascending() && span <= costs.chunk && span < (countBlocks(s.runs)-1)*costs.request
+	if dense && t.Direction == Writing && t.file.local && t.file.storage.writeMapped(packed, s.runs, origin) {
+		return len(packed), nil
+	}
+	if dense && t.Direction == Reading {
 		// One request, gaps and all, is the quicker. A write cannot do the like, since
 		// it would put back bytes that another rank may have changed meanwhile.
 		window := sized(&s.window, span)

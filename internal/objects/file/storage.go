@@ -60,8 +60,15 @@ func pathError(op, path string, err error) error {
 func Delete(path string) error { return pathError("delete", path, unix.Unlink(path)) }
 
 func (s *storage) open(path string, flags int, permissions fs.FileMode) error {
-	// Without O_NONBLOCK a named pipe would wait for its other end.
-	file, err := os.OpenFile(path, flags|unix.O_NONBLOCK, permissions)
+	// Without O_NONBLOCK a named pipe would wait for its other end. A mapping needs the right to read.
+	preferred := flags | unix.O_NONBLOCK
+	if flags&os.O_WRONLY != 0 {
+		preferred = preferred&^os.O_WRONLY | os.O_RDWR
+	}
+	file, err := os.OpenFile(path, preferred, permissions)
+	if errors.Is(err, unix.EACCES) && flags&os.O_WRONLY != 0 {
+		file, err = os.OpenFile(path, flags|unix.O_NONBLOCK, permissions)
+	}
 	if errors.Is(err, unix.EWOULDBLOCK) { // a file server holds a lease
 		file, err = os.OpenFile(path, flags, permissions)
 	}
