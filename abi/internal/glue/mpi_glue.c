@@ -11,11 +11,13 @@ GOMCA_THREAD_LOCAL struct gomca_error gomca_error;
 
 void gomca_handle_later(uintptr_t handler, uintptr_t object, int code) { gomca_error = (struct gomca_error){handler, object, code}; }
 
-void gomca_leave_to_handler(void) {
+int gomca_leave_to_handler(int code) {
     struct gomca_error error = gomca_error;
     gomca_error.handler = 0;
     gomca_leave();
     gomca_invoke(error.handler, (uintptr_t[6]){(uintptr_t)&error.object, (uintptr_t)&error.code});
+    // As in other libraries, a handler may change the code that a failed call returns.
+    return code == MPI_SUCCESS ? code : error.code;
 }
 
 int gomca_call(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f) {

@@ -51,14 +51,15 @@ extern GOMCA_THREAD_LOCAL struct gomca_error {
     int code;
 } gomca_error;
 void gomca_handle_later(uintptr_t handler, uintptr_t object, int code);
-void gomca_leave_to_handler(void);
+int gomca_leave_to_handler(int code);
 
 int gomcaEnter(int call, uintptr_t arguments);
 
 static inline int enter(int call, intptr_t *arguments) {
     gomca_enter();
     int code = gomcaEnter(call, (uintptr_t)arguments);
-    __builtin_expect(gomca_error.handler, 0) ? gomca_leave_to_handler() : gomca_leave();
+    if (__builtin_expect(gomca_error.handler, 0)) return gomca_leave_to_handler(code);
+    gomca_leave();
     return code;
 }
 

@@ -133,7 +133,7 @@ static void handler(MPI_File *f, int *code, ...) {
     int length;
     MPI_Error_string(*code, text, &length);
     CHECK(*f == MPI_FILE_NULL ? strstr(text, "missing: no such file") : strstr(text, "count"));
-    handled++;
+    if (++handled == 3) *code = MPI_SUCCESS;
 }
 
 static void errors(void) {
@@ -146,6 +146,7 @@ static void errors(void) {
     CHECK(MPI_File_delete("missing", MPI_INFO_NULL) == MPI_ERR_NO_SUCH_FILE && handled == 1);
     f = open_file(SCRATCH);
     CHECK(MPI_File_write_all(f, "x", 1 - rank, MPI_CHAR, IGNORE) == MPI_ERR_COUNT && handled == 2);
+    OK(MPI_File_delete("missing", MPI_INFO_NULL));
     OK(MPI_File_close(&f));
 }
 
