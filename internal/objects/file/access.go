@@ -88,6 +88,11 @@ func (f *File) Begin(a Access, unit int) core.Request {
 		return core.Failed(t.Fault)
 	}
 	ordered := a.Collective && a.Pointer == Shared // C has only its split form
+	if t.isBrief() {
+		defer f.accesses.Done()
+		moved, err := t.finish(t.move(false))
+		return f.comm.Process().Ended(moved/unit, err)
+	}
 	rest := func() (int, error) { return t.finish(t.move(a.Collective)) }
 	if t.view.Representation.callsProgram && a.Direction == Reading && !ordered {
 		// The conversion follows the read, and must run in this call.
@@ -103,6 +108,13 @@ func (f *File) Begin(a Access, unit int) core.Request {
 		moved, err := rest()
 		return moved / unit, err
 	})
+}
+
+// isBrief reports that the access takes less time than handing it to another thread.
+func (t *transfer) isBrief() bool {
+	const briefBytes = 32 << 10
+	size := t.to - t.from
+	return t.file.local && !t.Collective && !t.atomic && size <= briefBytes && size <= t.view.tiling.Piece()
 }
 
 // background bounds the threads that independent accesses hold in the kernel.
@@ -301,8 +313,7 @@ func (f *File) BeginSplit(a Access) error {
 	inCall := f.view.Representation.callsProgram
 	f.mu.Unlock()
 	if inCall {
-		moved, err := f.Do(a)
-		s.request = f.comm.Process().GoCounting(func() (int, error) { return moved, err })
+		s.request = f.comm.Process().Ended(f.Do(a))
 	} else {
 		s.request = f.Begin(a, 1)
 	}

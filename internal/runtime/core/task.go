@@ -57,3 +57,13 @@ func (p *Process) GoCounting(f func() (count int, err error)) Request {
 	}()
 	return task.Request()
 }
+
+// Ended returns a request for work that has been done already. Call it unlocked.
+func (p *Process) Ended(count int, err error) Request {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	task := p.NewTask()
+	task.op.Status.Size = count
+	task.End(err)
+	return task.Request()
+}
