@@ -99,6 +99,7 @@ func (p *Peer) passInline(length int) {
 
 func (p *Peer) endBurst() {
 	p.expectAnswer()
+	p.run, p.fetched = 0, 0
 	// A blocked writer has filled over half of the ring, so this always frees it.
 	if p.tail-p.published >= uint64(len(p.in)/4) {
 		p.publishTail()

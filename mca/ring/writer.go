@@ -14,6 +14,8 @@ type writer struct {
 	limit       uint64 // records may end here without another look at theirTail
 	bodiesUntil uint64 // from here on, the last lap left a mark wherever a record can begin
 	maxInline   int
+	run         int    // how many short records have been sent since the last read
+	fetched     uint64 // the lines before this have been prefetched for that run
 	theirTail   *uint64
 	claimed     struct{ mark, word, size uint64 }
 	loans       []loan // chunks that the reader has not passed, oldest first
@@ -36,8 +38,28 @@ func (p *Peer) Send(kind uint8, word uint64, body []byte) bool {
 	}
 	p.seal(record, newMark(kind, formInline, len(body)), word)
 	p.head += recordAlign
+	p.run++
+	if p.run > 1 && p.head+fetchAhead > p.fetched {
+		p.fetchLines()
+	}
 	p.Wake()
 	return true
+}
+
+// A run of short records keeps fetchAhead bytes of the ring prefetched, a batch at a time.
+// It leaves alone the nearest lines, which the reader may be polling.
+const fetchAhead, fetchBatch, fetchSkip = 32 * line, 4 * line, 2 * line
+
+// fetchLines takes the lines of the next records from the reader, many at once. The
+// engine's lock makes each send wait for the store of the one before, so without this a
+// run would get its lines one at a time.
+func (w *writer) fetchLines() {
+	from := max(w.fetched, (w.head+fetchSkip)&^(line-1))
+	to := min((w.head+fetchAhead+fetchBatch)&^(line-1), w.limit)
+	if from < to {
+		shm.PrefetchToWrite(w.out[from&uint64(len(w.out)-1):][:to-from])
+		w.fetched = to
+	}
 }
 
 func (p *Peer) sendLong(kind uint8, word uint64, body []byte) bool {

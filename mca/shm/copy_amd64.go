@@ -41,3 +41,8 @@ func drain(dst, src *byte, n int)
 //
 //go:noescape
 func Prefetch(mem []byte)
+
+// PrefetchToWrite begins to take mem from the caches of other processors.
+//
+//go:noescape
+func PrefetchToWrite(mem []byte)

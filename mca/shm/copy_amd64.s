@@ -113,3 +113,15 @@ loop:
 	SUBQ       $64, CX
 	JG         loop
 	RET
+
+// func PrefetchToWrite(mem []byte)
+TEXT ·PrefetchToWrite(SB), NOSPLIT, $0-24
+	MOVQ mem_base+0(FP), AX
+	MOVQ mem_len+8(FP), CX
+
+loop:
+	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
+	ADDQ $64, AX
+	SUBQ $64, CX
+	JG   loop
+	RET

@@ -11,3 +11,6 @@ func copyString(_, _ *byte, _ int) { panic("unreachable") }
 
 // Prefetch does nothing on this processor.
 func Prefetch([]byte) {}
+
+// PrefetchToWrite does nothing on this processor.
+func PrefetchToWrite([]byte) {}
