@@ -4,11 +4,11 @@ import (
 	"debug/elf"
 	"fmt"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gomca/gomca/abi/internal/direct"
 	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
@@ -84,14 +84,14 @@ func (w *walk) visit(f elf.Symbol, path []string) int {
 
 func TestDirectCallsNeedNoGoroutine(t *testing.T) {
 	t.Parallel()
-	if runtime.GOARCH != "amd64" {
-		t.Skip("only amd64 has direct calls")
+	if !direct.Tested {
+		t.Skip("this processor, or this release of Go, has no direct calls")
 	}
 	g := readCallGraph(t, install(t).path("lib/libmpi_abi.so.1"), funcValues)
 	from := func(name string) (w *walk, depth int) {
 		roots := g.matching(regexp.MustCompile(regexp.QuoteMeta(name) + `$`))
 		if len(roots) != 1 {
-			t.Fatalf("%d functions are named %s: if this release of Go is new, try it in package direct", len(roots), name)
+			t.Fatalf("%d functions are named %s", len(roots), name)
 		}
 		w = &walk{callGraph: g, depths: map[string]int{}}
 		return w, w.visit(roots[0], nil)
@@ -142,6 +142,9 @@ func TestShortCallsAreCheap(t *testing.T) {
 		if onFiber > 20*byCgo {
 			t.Errorf("a call takes %.0f ns on a fiber, and %.0f ns on the thread", onFiber, byCgo)
 		}
-		t.Logf("a send to nobody takes %.0f ns, and a call by cgo %.0f ns", onThread, byCgo)
+		// This shows which way the other tests go. A direct call takes a fifth of the time.
+		if want := direct.Tested && strings.HasSuffix(t.Name(), "direct"); (onThread < 0.6*byCgo) != want {
+			t.Errorf("a send to nobody takes %.0f ns, and a call by cgo %.0f ns", onThread, byCgo)
+		}
 	})
 }

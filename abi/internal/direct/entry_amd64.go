@@ -12,6 +12,9 @@ import (
 	"github.com/gomca/gomca/mca/progress"
 )
 
+// Tested is true for the releases of Go, and the processors, that have direct calls.
+const Tested = true
+
 // target is what the entry calls.
 var target Func
 

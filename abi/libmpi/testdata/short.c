@@ -170,22 +170,27 @@ static void on_fiber(void (*f)(void)) {
 }
 
 static double cost;
-enum { CALLS = 20000 };
 
-static void time_sends(void) {
-    double began = seconds(CLOCK_THREAD_CPUTIME_ID);
-    for (int i = 0; i < CALLS; i++) MPI_Send(&i, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD);
-    cost = (seconds(CLOCK_THREAD_CPUTIME_ID) - began) * 1e9 / CALLS;
+// The least of many short timings is not disturbed by a busy machine.
+static void time_calls(void (*call)(void)) {
+    enum { TIMINGS = 40, CALLS = 500 };
+    cost = 1e9;
+    for (int timing = 0; timing < TIMINGS; timing++) {
+        double began = seconds(CLOCK_THREAD_CPUTIME_ID);
+        for (int i = 0; i < CALLS; i++) call();
+        double each = (seconds(CLOCK_THREAD_CPUTIME_ID) - began) * 1e9 / CALLS;
+        if (each < cost) cost = each;
+    }
 }
 
-static void time_cgo(void) {
-    double began = seconds(CLOCK_THREAD_CPUTIME_ID);
-    for (int i = 0, level; i < CALLS; i++) MPI_Query_thread(&level);
-    cost = (seconds(CLOCK_THREAD_CPUTIME_ID) - began) * 1e9 / CALLS;
-}
+static void send_to_nobody(void) { MPI_Send(&rank, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD); }
+
+static void call_by_cgo(void) { MPI_Query_thread((int[1]){0}); }
+
+static void time_cgo(void) { time_calls(call_by_cgo); }
 
 static void print_costs(void) {
-    time_sends();
+    time_calls(send_to_nobody);
     printf("%f ", cost);
     on_fiber(time_cgo);
     printf("%f ", cost);
