@@ -149,7 +149,7 @@ func (e *Engine) disarm() {
 func (e *Engine) rouse() {
 	e.asleep = false
 	e.calls++
-	e.worked-- // so that it is no Activity
+	e.worked--                          // so that it is no Activity
 	e.idle = backoff{spent: !e.polling} // the helper spins again only if it finds work
 	e.disarm()
 	e.poller.interrupt()

@@ -124,7 +124,11 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 	p.monitor = newMonitor(p)
 	go p.monitor.run()
 	p.running.Store(true)
-	return p.runStarters()
+	if err := p.runStarters(); err != nil {
+		return err
+	}
+	// Ranks leave together, so that a program's first steps do not wait for a slower rank's start.
+	return p.launcher.Barrier()
 }
 
 // AllowForRelays sets how to wait, when each rank has that many plugins that poll.

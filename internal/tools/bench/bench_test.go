@@ -125,8 +125,9 @@ func TestRatiosAreToTheBestPeerAtTheSameFloor(t *testing.T) {
 }
 
 func TestGoAndCEachHaveARatioAndAMean(t *testing.T) {
-	r, rows := runnerWith(t, nil)
-	r.WithC, rows = true, mustParse(t, "latency-8", "match-8", "lost-500us")
+	r, _ := runnerWith(t, nil)
+	r.WithC = true
+	rows := mustParse(t, "latency-8", "match-8", "lost-500us")
 	for _, row := range rows {
 		for i, task := range r.tasks(row) {
 			r.samples[task] = at(60, []float64{1, 2, 4, 8}[i])
