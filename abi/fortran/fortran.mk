@@ -50,3 +50,29 @@ ifneq ($(HAS_FORTRAN),)
 	install -m 644 "$(OUT)"/include/*.mod "$(OUT)/include/mpif.h" "$(DESTDIR)$(PREFIX)/include/gomca"
 	$(call fortran_pkgconfig,$(DESTDIR)$(PREFIX)/lib/pkgconfig)
 endif
+
+# The Fortran libraries of MPICH's and Open MPI's ABIs are a part of the layers, and need no gfortran.
+.PHONY: fortran-layer-sources
+layers: fortran-layer-sources
+fortran-layer-sources:
+ifneq ($(HAS_CGO),)
+	for abi in mpich openmpi; do $(GO) run ./abi/fortran/gen $$abi "$(FORTRAN_BUILD)/$$abi" || exit; done
+endif
+
+# fortran_layer has the rules of the ABI $(1), whose C library is $(2). The entry points
+# are in $(3). Programs also name the libraries $(4), which are empty.
+define fortran_layer
+$(call fortran_objects,$(1))
+$$(FORTRAN_BUILD)/$(1)/peer_adapters.o: abi/fortran/src/peer_adapters.c $$(LAYER_BUILD)/$(1)/constants.h $$(LAYER_HEADERS)
+	$$(COMPILE_$(1)) -fvisibility=hidden
+$$(OUT)/lib/$(1)/$(3): $$(FORTRAN_OBJECTS_$(1)) $$(patsubst %,$$(FORTRAN_BUILD)/$(1)/%.o,peers peer_adapters) $$(OUT)/lib/$(1)/$(2)
+	$$(LINK_FORTRAN_LAYER) -Wl,-z,defs $$^ $$(OUT)/lib/libmpi_abi.so.1
+	$$(NAME_PRELOAD)
+$$(addprefix $$(OUT)/lib/$(1)/,$(4)): $$(OUT)/lib/$(1)/$(3)
+	$$(LINK_FORTRAN_LAYER) $$^
+	$$(NAME_PRELOAD)
+linked-layers: $$(addprefix $$(OUT)/lib/$(1)/,$(4))
+endef
+LINK_FORTRAN_LAYER = $(CC) $(LDFLAGS) -shared -pthread -Wl,-soname,$(@F),--disable-new-dtags,-rpath,'$$ORIGIN:$$ORIGIN/..',--no-as-needed -o $@
+$(eval $(call fortran_layer,mpich,libmpi.so.12,libmpifort.so.12,libmpichfort.so.12))
+$(eval $(call fortran_layer,openmpi,libmpi.so.40,libmpi_mpifh.so.40,libmpi_usempi_ignore_tkr.so.40 libmpi_usempi.so.40))

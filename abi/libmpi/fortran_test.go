@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,7 +35,7 @@ func installFortran(t *testing.T) installation {
 }
 
 // buildFortran builds a program from files of testdata/fortran, and flags, with a compiler's command.
-func buildFortran(t *testing.T, compiler string, env []string, args ...string) string {
+func buildFortran(t *testing.T, compiler string, args ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	argv := []string{compiler, "-ffree-line-length-none", "-J" + dir, "-o", filepath.Join(dir, "program")}
@@ -44,7 +45,7 @@ func buildFortran(t *testing.T, compiler string, env []string, args ...string) s
 		}
 		argv = append(argv, arg)
 	}
-	if result := (jobtest.Job{Argv: argv, Env: env, Timeout: 2 * time.Minute}).Run(t); result.Status != 0 {
+	if result := (jobtest.Job{Argv: argv, Timeout: 2 * time.Minute}).Run(t); result.Status != 0 {
 		t.Fatal(result)
 	}
 	return filepath.Join(dir, "program")
@@ -62,15 +63,30 @@ func TestFortran(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			expect(t, in.run(t, 3, buildFortran(t, in.path("bin/mcacc"), nil, args...)), "ok\n")
+			expect(t, in.run(t, 3, buildFortran(t, in.path("bin/mcacc"), args...)), "ok\n")
 		})
 	}
+}
+
+func TestFortranBuiltForAPeer(t *testing.T) {
+	need(t, "gfortran")
+	libraries := map[peer][]string{mpichPeer: {"-lmpifort"}, openMPIPeer: {"-lmpi_usempif08", "-lmpi_usempi_ignore_tkr", "-lmpi_mpifh"}}
+	// MPICH's module is for a newer gfortran than the system's.
+	bindings := map[peer][]string{mpichPeer: {"-UMODULE"}, openMPIPeer: {"-UMODULE", "-DMODULE"}}
+	eachPeer(t, func(t *testing.T, in installation, p peer) {
+		lib := peerFile(t, p.dir, "lib")
+		for _, binding := range bindings[p] {
+			args := slices.Concat([]string{"integers.F90", binding, "-fallow-argument-mismatch", "-I" + peerFile(t, p.dir, "include"), "-L" + lib,
+				"-Wl,--no-as-needed,--allow-shlib-undefined,--disable-new-dtags,-rpath," + lib}, libraries[p], []string{"-lmpi"})
+			expect(t, in.run(t, 3, "--abi", p.Name, buildFortran(t, "gfortran", args...)), "ok\n")
+		}
+	})
 }
 
 func TestFortranAbortWritesOutFiles(t *testing.T) {
 	t.Parallel()
 	in, path := installFortran(t), filepath.Join(t.TempDir(), "log")
-	result := in.run(t, 1, buildFortran(t, in.path("bin/mcacc"), nil, "abort.f90"), path)
+	result := in.run(t, 1, buildFortran(t, in.path("bin/mcacc"), "abort.f90"), path)
 	text, err := os.ReadFile(path)
 	must(t, err)
 	if result.Status != 7 || string(text) != "last words\n" {

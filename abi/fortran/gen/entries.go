@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,37 +19,6 @@ static void sync_reg(void *buf) {}
 NAME(mpi_f_sync_reg_, sync_reg);
 NAME(pmpi_f_sync_reg_, sync_reg);
 `
-
-// inPeers reports whether the libraries for MPICH's and Open MPI's ABIs have the procedure.
-func (p procedure) inPeers() bool { return p.in(integers) && p.chapter != abiChapter }
-
-// peerHeader declares C's functions. Their callbacks are plain pointers here.
-func peerHeader(abi string) string {
-	callbacks, prototypes := map[string]bool{}, ""
-	for _, p := range procedures() {
-		if !p.inPeers() {
-			continue
-		}
-		prototypes += p.Prototype("PMPI_", p.form) + ";\n"
-		for _, param := range p.Params {
-			if param.Kind.Class == spec.CallbackClass {
-				callbacks[param.Kind.C] = true
-			}
-		}
-	}
-	return fmt.Sprintf("// %s\n#define ABI_%s\n#include \"abi_%[2]s.h\"\ntypedef void %s;\n%s",
-		notice, abi, strings.Join(slices.Sorted(maps.Keys(callbacks)), ", "), prototypes)
-}
-
-func peerEntries() string {
-	text := entriesPreamble
-	for _, p := range procedures() {
-		if p.inPeers() {
-			text += p.entry(p.function(), integers, false) + p.plainNames()
-		}
-	}
-	return text
-}
 
 func standardEntries() string {
 	text := entriesPreamble + "NAME(mpi_f_sync_reg_f08ts_, sync_reg);\nNAME(pmpi_f_sync_reg_f08ts_, sync_reg);\n\n#include \"sections.h\"\n"

@@ -11,11 +11,7 @@ typedef void *MPI_File;
     static inline int name##_c2f(type handle) { return handle; }
 #define CONVERT_FILE CONVERT_BY_CALL
 
-#define MPI_IN_PLACE ((void *)-1)
-#define MPI_BUFFER_AUTOMATIC ((void *)-2)
-#define MPI_STATUS_IGNORE ((void *)1)
 extern int *const MPI_UNWEIGHTED, *const MPI_WEIGHTS_EMPTY;
-enum { MPI_GRAPH = 1, MPI_CART = 2, MPI_WIN_BASE = 0x66000001, MPI_WIN_SIZE = 0x66000003 };
 
 #define COMMON_BLOCKS(COMMON) \
     COMMON(mpipriv1_, 28) COMMON(mpipriv2_, 24) COMMON(mpiprivc_, 2) COMMON(mpifcmb5_, 4) COMMON(mpifcmb9_, 4) COMMON(mpifcmba_, 4)
@@ -32,5 +28,5 @@ enum { MPI_GRAPH = 1, MPI_CART = 2, MPI_WIN_BASE = 0x66000001, MPI_WIN_SIZE = 0x
 #define F_BUFFER_AUTOMATIC mpifcmba_
 
 // Fortran's number for a predefined key is one more than C's.
-static inline bool is_predefined_key(int key) { return key >> 4 == 0x6440000 || key >> 4 == 0x6600000; }
+static inline bool is_predefined_key(int key) { return key >> 4 == MPI_TAG_UB >> 4 || key >> 4 == MPI_WIN_BASE >> 4; }
 static inline int key_f2c(int key) { return is_predefined_key(key) ? key - 1 : key; }

@@ -9,12 +9,6 @@ typedef void *MPI_Comm, *MPI_Datatype, *MPI_Errhandler, *MPI_File, *MPI_Group, *
 #define CONVERT CONVERT_BY_CALL
 #define CONVERT_FILE CONVERT_BY_CALL
 
-#define MPI_IN_PLACE ((void *)1)
-#define MPI_STATUS_IGNORE NULL
-#define MPI_UNWEIGHTED ((int *)2)
-#define MPI_WEIGHTS_EMPTY ((int *)3)
-enum { MPI_CART = 1, MPI_GRAPH = 2, MPI_WIN_BASE = 7, MPI_WIN_SIZE = 8, MPI_WIN_MODEL = 11 };
-
 #define COMMON_BLOCKS(COMMON)                                                              \
     COMMON(mpi_fortran_bottom_, 4) COMMON(mpi_fortran_in_place_, 4)                        \
     COMMON(mpi_fortran_unweighted_, 4) COMMON(mpi_fortran_weights_empty_, 4)               \
@@ -31,5 +25,5 @@ enum { MPI_CART = 1, MPI_GRAPH = 2, MPI_WIN_BASE = 7, MPI_WIN_SIZE = 8, MPI_WIN_
 #define F_ARGV_NULL mpi_fortran_argv_null_
 #define F_ARGVS_NULL mpi_fortran_argvs_null_
 
-static inline bool is_predefined_key(int key) { return 0 <= key && key <= MPI_WIN_MODEL; }
+static inline bool is_predefined_key(int key) { return MPI_TAG_UB <= key && key <= MPI_WIN_MODEL; }
 static inline int key_f2c(int key) { return key; }

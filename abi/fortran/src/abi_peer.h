@@ -9,8 +9,6 @@ typedef intptr_t MPI_Aint;
 typedef int64_t MPI_Offset, MPI_Count;
 typedef void MPI_Status;
 
-enum { MPI_UNDEFINED = -32766 };
-
 #define HANDLES_ARE_NUMBERS false
 #define CONVERT_BY_CALL(name, type)                                     \
     type PMPI_##name##_f2c(int);                                        \

@@ -6,9 +6,15 @@
 // A procedure takes all its arguments by address.
 typedef void procedure();
 
-// operation_f2c and the handlers give a function that calls the procedure with a handle's number.
+// Operations and error handlers have no extra state, and get a handle by its address.
+#if HANDLES_ARE_NUMBERS
+#define AS_IT_IS(name) static inline void *name##_f2c(procedure *target) { return target; }
+AS_IT_IS(operation) AS_IT_IS(Comm_handler) AS_IT_IS(File_handler) AS_IT_IS(Session_handler) AS_IT_IS(Win_handler)
+#else
+// These are in peer_adapters.c.
 void *operation_f2c(procedure *);
 void *Comm_handler_f2c(procedure *), *File_handler_f2c(procedure *), *Session_handler_f2c(procedure *), *Win_handler_f2c(procedure *);
+#endif
 
 // Each *_state is the extra state that the functions after it need.
 void *request_state(procedure *query, procedure *free, procedure *cancel, MPI_Aint *extra);

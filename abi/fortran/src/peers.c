@@ -1,11 +1,11 @@
 // What programs that were built for MPICH or Open MPI take from its Fortran library, besides MPI's procedures.
 #include "arguments.h"
 
-extern void *MPI_F_STATUS_IGNORE __attribute__((weak)), *MPI_F_STATUSES_IGNORE __attribute__((weak));
+extern void *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
 
 __attribute__((constructor)) static void show_common_blocks_to_c(void) {
-    if (&MPI_F_STATUS_IGNORE) MPI_F_STATUS_IGNORE = F_STATUS_IGNORE;
-    if (&MPI_F_STATUSES_IGNORE) MPI_F_STATUSES_IGNORE = F_STATUSES_IGNORE;
+    MPI_F_STATUS_IGNORE = F_STATUS_IGNORE;
+    MPI_F_STATUSES_IGNORE = F_STATUSES_IGNORE;
 }
 
 static int same(int *a, int *b) { return *a == *b; }

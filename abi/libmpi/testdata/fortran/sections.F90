@@ -31,6 +31,7 @@ program sections
     call random_message
   end do
   call collectives
+  call one_sided
   call other_elements
   call refusals
   call MPI_Finalize(e)
@@ -120,6 +121,24 @@ contains
     to = 0
     call MPI_Request_free(requests(1), e)
     CHECK(all(to == 0))
+  end subroutine
+
+  subroutine one_sided
+    integer, volatile :: exposed(n)
+    HANDLE(MPI_Win) :: win
+    exposed = 0
+    to = 0
+    call MPI_Win_create(exposed, 4_MPI_ADDRESS_KIND*n, 4, MPI_INFO_NULL, WORLD, win, e)
+    call MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN, e)
+    call MPI_Win_fence(0, win, e)
+    call MPI_Accumulate(from(1, :4, :), n, MPI_INTEGER, 0, 0_MPI_ADDRESS_KIND, n, MPI_INTEGER, MPI_SUM, win, e)
+    call MPI_Win_fence(0, win, e)
+    call MPI_Get(to(2, 2, :), n, MPI_INTEGER, 0, 0_MPI_ADDRESS_KIND, n, MPI_INTEGER, win, e)
+    call MPI_Put(from(1, :, 1), 1, pair, 0, 0_MPI_ADDRESS_KIND, 1, pair, win, e)
+    call expect_refusal(MPI_ERR_TYPE, 'spans a gap')
+    call MPI_Win_fence(0, win, e)
+    CHECK(all(to(2, 2, :) == ranks*[from(1, :4, 1), from(1, :2, 2)]) .and. count(to /= 0) == n)
+    call MPI_Win_free(win, e)
   end subroutine
 
   subroutine other_elements
