@@ -86,7 +86,7 @@ func TestLayerTranslates(t *testing.T) {
 	eachPeer(t, func(t *testing.T, in installation, p peer) {
 		// Without PIE the executable holds Open MPI's objects, at low addresses.
 		for _, flags := range [][]string{{"-fPIC"}, {"-fno-pie", "-no-pie"}} {
-			result := in.run(t, 3, "--abi", p.Name, p.compile(t, "testdata/layer.c", flags...), "gomca")
+			result := in.run(t, 3, "--abi", p.Name, "--wdir", t.TempDir(), p.compile(t, "testdata/layer.c", flags...), "gomca")
 			if expect(t, result, "ok\n"); result.Stderr != "" {
 				t.Error(result)
 			}

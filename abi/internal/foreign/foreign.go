@@ -13,6 +13,8 @@ type ABI struct {
 	// Values has the constants, by their names without MPI_. Where C's handle is the
 	// address of an object, its value here is the integer that Fortran has for it.
 	Values map[string]int64
+	// Synonyms are values that the standard has no name for, with the constant that each acts as.
+	Synonyms map[int64]string
 	// Objects are the variables whose addresses are C's predefined handles, if it has such.
 	// Of several that stand for one constant, calls return the first.
 	Objects []Objects

@@ -84,6 +84,7 @@ var MPICH = ABI{
 		"T_ERR_CVAR_SET_NOT_NOW": 68, "T_ERR_CVAR_SET_NEVER": 69, "T_ERR_PVAR_NO_WRITE": 71, "T_ERR_PVAR_NO_STARTSTOP": 70,
 		"T_ERR_PVAR_NO_ATOMIC": 72,
 	},
+	Synonyms: map[int64]string{0x4c000246: "REAL2", 0x4c00024c: "REAL2"}, // MPIX_C_FLOAT16 and MPIX_BFLOAT16
 	Extensions: []string{
 		"MPIX_Allreduce_enqueue", "MPIX_Allreduce_enqueue_c", "MPIX_Async_get_state", "MPIX_Async_spawn", "MPIX_Async_start",
 		"MPIX_Comm_agree", "MPIX_Comm_create_errhandler_x", "MPIX_Comm_failure_ack", "MPIX_Comm_failure_get_acked",

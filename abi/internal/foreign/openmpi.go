@@ -74,6 +74,7 @@ var OpenMPI = ABI{
 		"T_ERR_OUT_OF_HANDLES": 60, "T_ERR_OUT_OF_SESSIONS": 61, "T_ERR_CVAR_SET_NOT_NOW": 63, "T_ERR_CVAR_SET_NEVER": 64,
 		"T_ERR_PVAR_NO_WRITE": 66, "T_ERR_PVAR_NO_STARTSTOP": 65, "T_ERR_PVAR_NO_ATOMIC": 67,
 	},
+	Synonyms: map[int64]string{9: "COMM_TYPE_SHARED"}, // OMPI_COMM_TYPE_HOST
 	Objects: []Objects{
 		{256, map[string]string{
 			"ompi_message_no_proc": "MESSAGE_NO_PROC", "ompi_message_null": "MESSAGE_NULL", "ompi_mpi_group_empty": "GROUP_EMPTY",

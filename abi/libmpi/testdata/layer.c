@@ -1,4 +1,5 @@
 // What a layer must translate. This is compiled against another MPI's header, and passes on that MPI too.
+// With an argument it also checks what MPIs may answer differently.
 #include <stdint.h>
 
 #include "check.h"
@@ -122,6 +123,12 @@ static void datatypes(void) {
     MPI_Type_free(&type);
     CHECK(type == MPI_DATATYPE_NULL);
 
+    MPI_Get_address(MPI_IN_PLACE, &lower);
+    CHECK(lower == (MPI_Aint)MPI_IN_PLACE);
+#ifdef MPIX_C_FLOAT16
+    CHECK(MPI_Type_size(MPIX_C_FLOAT16, &bytes) == MPI_SUCCESS && bytes == 2);
+#endif
+
     MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){4, 24}, (MPI_Datatype[]){MPI_INT, MPI_UB}, &type);
     MPI_Type_get_extent(type, &lower, &extent);
     CHECK(lower == 4 && extent == 20);
@@ -132,6 +139,41 @@ static void datatypes(void) {
     MPI_Comm_set_name(MPI_COMM_SELF, name);
     MPI_Comm_get_name(MPI_COMM_SELF, name, &bytes);
     CHECK(bytes == MPI_MAX_OBJECT_NAME - 1 && name[bytes] == 0 && name[bytes + 1] == 'x');
+}
+
+static void files(void) {
+    MPI_File file;
+    MPI_Status status;
+    MPI_Offset position;
+    int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, got;
+    CHECK(class_of(MPI_File_open(WORLD, "missing", MPI_MODE_RDONLY, MPI_INFO_NULL, &file)) == MPI_ERR_NO_SUCH_FILE);
+    CHECK(MPI_File_open(WORLD, "ranks", mode, MPI_INFO_NULL, &file) == MPI_SUCCESS);
+    MPI_File_get_amode(file, &got);
+    MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+    MPI_File_write_at_all(file, rank, &rank, 1, MPI_INT, &status);
+    CHECK(got == mode && count_of(&status, MPI_INT) == 1 && MPI_File_f2c(MPI_File_c2f(file)) == file);
+    MPI_Barrier(WORLD);
+    MPI_File_seek(file, -1, MPI_SEEK_END);
+    MPI_File_get_position(file, &position);
+    MPI_File_close(&file);
+    CHECK(position == size - 1 && file == MPI_FILE_NULL);
+}
+
+static void windows(void) {
+    MPI_Win win;
+    int *base, *flavor, flag;
+    MPI_Win_allocate(sizeof *base, sizeof *base, MPI_INFO_NULL, WORLD, &base, &win);
+    MPI_Win_get_attr(win, MPI_WIN_CREATE_FLAVOR, &flavor, &flag);
+    CHECK(flag && *flavor == MPI_WIN_FLAVOR_ALLOCATE);
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
+    MPI_Put(&rank, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, win);
+    MPI_Accumulate(&rank, 1, MPI_INT, next, 0, 1, MPI_INT, MPI_REPLACE, win);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+    MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, win);
+    CHECK(*base == previous);
+    MPI_Win_unlock(rank, win);
+    MPI_Win_free(&win);
+    CHECK(win == MPI_WIN_NULL);
 }
 
 static MPI_Comm seen_comm;
@@ -188,6 +230,10 @@ static void errors(void) {
     MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Errhandler_free(&handler);
 
+#ifdef OPEN_MPI
+    CHECK(class_of(MPI_Comm_set_errhandler(WORLD, MPI_ERRHANDLER_NULL)) == MPI_ERR_ARG);
+#endif
+
     // These mean something to the standard ABI, and nothing here.
     CHECK(class_of(MPI_Send(data, 1, MPI_INT, MPI_PROC_NULL == -1 ? -4 : -3, 0, WORLD)) == MPI_ERR_RANK);
     CHECK(class_of(MPI_Recv(data, 1, MPI_INT, 0, -2, WORLD, IGNORE)) == MPI_ERR_TAG);
@@ -224,9 +270,10 @@ int main(int argc, char **argv) {
     statuses();
     collectives();
     datatypes();
+    files();
+    windows();
     attributes();
     generalized_request();
-    errors();
-    if (argc > 1) own_answers();
+    if (argc > 1) errors(), own_answers();
     return finish();
 }

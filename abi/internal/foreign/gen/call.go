@@ -23,7 +23,7 @@ func (c *call) add(p spec.Param) {
 	switch class := p.Kind.Class; {
 	case class == spec.StringClass && p.Direction == spec.Out && strings.HasPrefix(p.Length, "MAX_"):
 		argument = c.text(p)
-	case family == "":
+	case family == "", p.Name == "location": // MPI_Get_address gives back any address as it is
 	case class == spec.CallbackClass:
 		argument = c.callback(p)
 	case class == spec.PointerClass && p.Direction == spec.Out:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -136,12 +137,10 @@ func constants(abi *foreign.ABI) string {
 		fmt.Fprintf(&text, "#define ABI_%s (%d)\n", name, abi.Values[name])
 	}
 	for _, family := range handleFamilies {
-		in := inward(abi, family).permutation()
-		text.WriteString(in.function(identifier(family)+"_from_int") + in.inverse().function(identifier(family)+"_to_int"))
+		text.WriteString(tables(abi, family, "_from_int", "_to_int"))
 	}
 	for _, family := range numberFamilies {
-		in := inward(abi, family).permutation()
-		text.WriteString(in.function(identifier(family)+"_in") + in.inverse().function(identifier(family)+"_out"))
+		text.WriteString(tables(abi, family, "_in", "_out"))
 	}
 	for _, family := range maskFamilies {
 		in := inward(abi, family)
@@ -150,14 +149,30 @@ func constants(abi *foreign.ABI) string {
 	return text.String() + errorClasses(abi)
 }
 
-// errorClasses reports a class that the ABI lacks as MPI_ERR_OTHER.
+// tables writes the functions of a family, whose names have those suffixes.
+func tables(abi *foreign.ABI, family spec.Family, inSuffix, outSuffix string) string {
+	in := inward(abi, family).permutation()
+	out := in.inverse()
+	for _, c := range standard(family) {
+		for value, name := range abi.Synonyms {
+			if name == c.Name {
+				in[int32(value)] = int32(c.Value)
+			}
+		}
+	}
+	return in.function(identifier(family)+inSuffix) + out.function(identifier(family)+outSuffix)
+}
+
+// olderClasses are what MPI raised before it had some classes. Any other that an ABI lacks is MPI_ERR_OTHER.
+var olderClasses = map[string]string{"ERR_ERRHANDLER": "ERR_ARG"}
+
 func errorClasses(abi *foreign.ABI) string {
 	in := inward(abi, spec.Errors, spec.ToolErrors)
 	delete(in, int32(abi.Values["ERR_LASTCODE"])) // translate.h moves it, with the codes above it
 	out := in.permutation().inverse()
 	for _, c := range standard(spec.Errors, spec.ToolErrors) {
 		if _, found := abi.Values[c.Name]; !found {
-			out[int32(c.Value)] = int32(abi.Values["ERR_OTHER"])
+			out[int32(c.Value)] = int32(abi.Values[cmp.Or(olderClasses[c.Name], "ERR_OTHER")])
 		}
 	}
 	return in.permutation().function("error_classes_in") + out.function("error_classes_out")
