@@ -108,8 +108,10 @@ func leastState(refs []handle, wait bool) requestState {
 
 // finishAll stops at a request that it cannot finish.
 func finishAll(refs []handle, all statuses) bool {
-	for i := range refs {
-		if !tryWait(&refs[i], all.at(i)) {
+	for i, h := range refs {
+		if h == sentRequest && all.ignored() {
+			refs[i] = mpiRequestNull
+		} else if !tryWait(&refs[i], all.at(i)) {
 			return false
 		}
 	}
@@ -119,7 +121,7 @@ func finishAll(refs []handle, all statuses) bool {
 func tryWaitall(l requestList, all statuses) bool {
 	refs := l.refs()
 	for _, h := range refs {
-		if isNoRequest(h) {
+		if h != sentRequest && isNoRequest(h) {
 			return false // the count may be wrong too
 		}
 	}

@@ -1,6 +1,8 @@
 package ob1
 
 import (
+	"math"
+
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/mca/shm"
@@ -14,8 +16,12 @@ var (
 	_ ring.Placer = (*module)(nil)
 )
 
-// PlaceDirect matches an eager message, or holds it.
+// PlaceDirect matches an eager message, holds it, or takes back credit.
 func (m *module) PlaceDirect(from int32, kind uint8, word uint64, length int) (place []byte, ok bool) {
+	if kind == kindCredit && word <= math.MaxInt32 && length == 0 {
+		m.peers[from].credit += int(word)
+		return nil, true
+	}
 	if kind != kindEager {
 		return nil, false
 	}
@@ -40,12 +46,18 @@ func (m *module) PlaceDirect(from int32, kind uint8, word uint64, length int) (p
 }
 
 // accept completes a receive, whose data the caller goes on to copy. It refuses a
-// message that does not fit, or after which credit must be given back.
+// message that does not fit, or whose credit is due and finds no room.
 func (m *module) accept(r *pml.Request, message pml.Envelope, size int) bool {
 	p := &m.peers[message.Peer]
 	owed := p.owed + size + messageCost
-	if size > len(r.Buffer.Bytes) || owed >= creditBatch {
+	if size > len(r.Buffer.Bytes) {
 		return false
+	}
+	if owed >= creditBatch {
+		if p.endpoint == nil || !p.endpoint.SendDirect(kindCredit, uint64(owed), nil) {
+			return false
+		}
+		owed = 0
 	}
 	p.owed = owed
 	r.Status.Peer, r.Status.Tag, r.Status.Size, r.Status.Matched = message.Peer, message.Tag, size, true

@@ -41,9 +41,6 @@ func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byt
 	case kind == kindReceipt:
 		m.peers[envelope.Peer].receipt = word
 		return nil
-	case kind == kindCredit && word <= math.MaxInt32:
-		m.peers[envelope.Peer].credit += int(word)
-		return nil
 	default:
 		return errkey.BadFrame.Errorf("%w: pml/ob1 has no frame of kind %d and %d bytes", mca.ErrProtocol, kind, len(body))
 	}
