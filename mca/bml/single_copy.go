@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/ring"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -43,6 +44,28 @@ func (n *Net) introduce(g *ring.Group) {
 	if n.transfers.maySingleCopy() && g.Members() > 1 {
 		shm.SurvivesAttach() // while the process is still small
 	}
+}
+
+// AwaitSingleCopies returns once no peer may write to a receive's buffer, and none may
+// until the caller lets go of the lock. The lock alone does not stop a single copy, which
+// goes on into the old pages if the buffer is mapped anew.
+func (n *Net) AwaitSingleCopies() error {
+	for !n.transfers.noneExposed() { // another may begin before the wait has the lock again
+		if err := n.engine.WaitUntil(progress.When(n.transfers.noneExposed)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// noneExposed reports that no peer holds the address of a receive's buffer.
+func (ts *transfers) noneExposed() bool {
+	for t := range ts.All {
+		if t.state == fetching && t.address != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // outcome is how a single copy went. Of two, the greater stands.

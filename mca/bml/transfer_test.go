@@ -218,3 +218,23 @@ func TestUnreachableBufferGoesInFrames(t *testing.T) {
 	}
 	succeed(t, unix.Munmap(secret))
 }
+
+// Whoever maps a buffer anew must first see the end of the peer's writes to it.
+func TestAwaitSingleCopies(t *testing.T) {
+	needSingleCopy(t)
+	const size = 8 * maxStep
+	p := newRingPair(t, SingleCopyAlways)
+	m := &message{from: mca.Buffer{Bytes: noise(7, size)}, to: mca.Buffer{Bytes: make([]byte, size)}}
+	var offer uint64
+	p.sender.locked(func() { offer = p.sender.Endpoint(1).Offer(&m.from, &m.sent) })
+	sent := make(chan error, 1)
+	go func() { sent <- p.sender.await(m.sent.Done) }()
+	p.receiver.locked(func() {
+		p.receiver.Endpoint(0).Fetch(offer, size, &m.to, &m.landed)
+		succeed(t, p.receiver.AwaitSingleCopies())
+		if !m.landed.Done() || !bytes.Equal(m.to.Bytes, m.from.Bytes) {
+			t.Error("the wait ended while the sender could still write")
+		}
+	})
+	succeed(t, <-sent)
+}

@@ -157,6 +157,11 @@ func (w *World) makeSegment(heapSize int, options Options) (err error) {
 	// between the copy and the new mapping would be lost.
 	w.engine.Lock()
 	defer w.engine.Unlock()
+	if net := w.process.Stack.Net; net != nil {
+		if err := net.AwaitSingleCopies(); err != nil {
+			return err
+		}
+	}
 	return options.Remap(w.own.File, variables)
 }
 
