@@ -10,14 +10,12 @@ package neighbours
 import (
 	"bytes"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 
 	"github.com/gomca/gomca/internal/cpus"
+	"github.com/gomca/gomca/internal/runtime/procs"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bootstrap"
 	"github.com/gomca/gomca/mca/errkey"
@@ -50,8 +48,6 @@ type card struct {
 	Secret   []byte `json:",omitempty"` // rank 0's
 }
 
-const hostIDSize = 12
-
 // Start is collective. From its return until Close, lost is called with a
 // [mca.PeerLost], from another goroutine, if a neighbour dies.
 func Start(launcher Launcher, settings params.Settings, lost func(error)) (*Watch, error) {
@@ -73,7 +69,7 @@ func (w *Watch) start(settings params.Settings) error {
 	var masks []cpus.Set
 	for _, rank := range append([]int{0}, local...) {
 		var c card
-		if err := json.Unmarshal(published[rank][hostIDSize:], &c); err != nil {
+		if err := json.Unmarshal(published[rank][procs.HostSize:], &c); err != nil {
 			return mismatch(rank)
 		}
 		cards[rank] = c
@@ -96,7 +92,7 @@ func (w *Watch) start(settings params.Settings) error {
 }
 
 func (w *Watch) exchange() ([][]byte, error) {
-	host, err := hostID()
+	host, err := procs.ThisHost()
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +105,7 @@ func (w *Watch) exchange() ([][]byte, error) {
 		return nil, err
 	}
 	published, err := w.launcher.Allgather(append(host, encoded...))
-	if rank := slices.IndexFunc(published, func(p []byte) bool { return len(p) < hostIDSize }); rank >= 0 {
+	if rank := slices.IndexFunc(published, func(p []byte) bool { return len(p) < procs.HostSize }); rank >= 0 {
 		return nil, mismatch(rank)
 	}
 	return published, err
@@ -119,23 +115,12 @@ func mismatch(rank int) error {
 	return errkey.Mismatch.Errorf("rank %d runs another release than gomca %s: build every program of the job with one release", rank, mca.Version)
 }
 
-// hostID is the same for processes that can reach each other's abstract sockets.
-func hostID() ([]byte, error) {
-	boot, bootErr := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	network, networkErr := os.Readlink("/proc/self/ns/net")
-	if err := errors.Join(bootErr, networkErr); err != nil {
-		return nil, fmt.Errorf("identify this host (is /proc mounted?): %w", err)
-	}
-	sum := sha256.Sum256(append(boot, network...))
-	return sum[:hostIDSize], nil
-}
-
 // group returns the ranks of me's host, and the lowest rank of each host.
 func group(published [][]byte, me int) (local, leaders []int) {
 	seen := map[string]bool{}
 	for rank, p := range published {
-		host := p[:hostIDSize]
-		if bytes.Equal(host, published[me][:hostIDSize]) {
+		host := p[:procs.HostSize]
+		if bytes.Equal(host, published[me][:procs.HostSize]) {
 			local = append(local, rank)
 		}
 		if !seen[string(host)] {

@@ -4,9 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -28,18 +26,16 @@ type cards []*wire.Card
 
 // identity is the part of a rank's card that never changes.
 type identity struct {
-	host   []byte // the same for ranks that share a kernel and a network namespace
+	host   []byte // from procs.ThisHost
 	secret []byte // the job's, which rank 0 makes; nil on the others
 }
 
 func newIdentity(rank int) (identity, error) {
-	boot, bootErr := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	network, networkErr := os.Readlink("/proc/self/ns/net")
-	if err := errors.Join(bootErr, networkErr); err != nil {
-		return identity{}, fmt.Errorf("identify this host (is /proc mounted?): %w", err)
+	host, err := procs.ThisHost()
+	if err != nil {
+		return identity{}, err
 	}
-	host := sha256.Sum256(append(boot, network...))
-	id := identity{host: host[:12]}
+	id := identity{host: host}
 	if rank == 0 {
 		id.secret = make([]byte, 32)
 		rand.Read(id.secret)
