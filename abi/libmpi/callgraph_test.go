@@ -83,7 +83,7 @@ func (g *callGraph) callees(f elf.Symbol) (callees []elf.Symbol, frame int, err 
 	for pc := f.Value; len(code) > 0; {
 		inst, err := x86asm.Decode(code, 64)
 		if err != nil || inst.Op == 0 {
-			return nil, 0, fmt.Errorf("cannot decode the instruction at %#x: %v", pc, err)
+			return nil, 0, fmt.Errorf("cannot decode the instruction at %#x", pc)
 		}
 		frame += stackTaken(inst)
 		next := pc + uint64(inst.Len)

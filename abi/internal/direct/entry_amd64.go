@@ -16,7 +16,7 @@ import (
 const Tested = true
 
 // target is what the entry calls.
-var target Func
+var target Func //nolint:unused // the assembly reads it
 
 // Enable returns the address of a C function, bool (*)(intptr_t, intptr_t *), that calls f.
 // Only a thread that has made a cgo call may use it. The address is 0 if this build is
