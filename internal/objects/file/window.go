@@ -76,7 +76,7 @@ func (w *window) collect(own share) error {
 		}
 	}
 	w.origin += from
-	w.memory = sized(&w.scratch.window, to-from)
+	w.memory = sized(&w.window, to-from)
 	return nil
 }
 
