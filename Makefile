@@ -25,7 +25,7 @@ commands: ## build the commands and the plugins that need no C into bin/
 fabrics: ## build the plugins for UCX and libfabric into bin/
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/ $(FABRIC_PLUGINS))
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/mcabench-fabric ./cmd/mcabench)
-	$(if $(filter ucx,$(FABRICS)),,@echo "left out pml/ucx and spml/ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
+	$(if $(filter ucx,$(FABRICS)),,@echo "left out pml/ucx, spml/ucx and osc/ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
 	$(if $(filter ofi,$(FABRICS)),,@echo "left out pml/ofi and btl/ofi: they need a C compiler, pkg-config and libfabric (libfabric-dev)")
 
 # The C library needs cgo. OUT is where lib/ and include/ go.

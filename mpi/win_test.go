@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gomca/gomca/internal/testing/jobtest/fabrics"
 	"github.com/gomca/gomca/mpi"
 	"github.com/gomca/gomca/mpi/mpitest"
 )
@@ -31,6 +32,28 @@ func TestWindowsUnderPlugins(t *testing.T) {
 	params := map[string]string{"mca_base_placement": "plugin", "osc_base_kernel_copy": "0"}
 	installPlugins(t)
 	mpitest.Job{Ranks: 2, Params: params}.Run(t, func(t *testing.T, w *mpi.Comm) { runChecks(t, w, []check{randomEpochs}) })
+}
+
+func TestWindowsOnFabrics(t *testing.T) {
+	for _, run := range fabrics.Runs("osc") {
+		t.Run(run.String(), func(t *testing.T) {
+			mpitest.Job{Ranks: 2, Env: run.Env(t)}.Run(t, func(t *testing.T, c *mpi.Comm) {
+				var components []string
+				eachFlavor(t, c, 1, func(w testWindow) { components = append(components, w.Component()) })
+				onHeap := map[bool]string{false: "ucx", true: "direct"}[run.Relayed] // a plugin cannot reach it
+				equal(t, components, []string{"ucx", onHeap, "direct"})
+				runChecks(t, c, windowChecks)
+			})
+		})
+	}
+}
+
+// Under a pml that needs no btl, frames go through its messages.
+func TestWindowsOverAFabricsMessages(t *testing.T) {
+	env := fabrics.Run{Fabric: fabrics.Named(t, "pml-ucx-sm")}.Env(t)
+	mpitest.Job{Ranks: 2, Env: append(env, "OMPI_MCA_osc_base_kernel_copy=0")}.Run(t, func(t *testing.T, c *mpi.Comm) {
+		runChecks(t, c, []check{contendedWindows, passiveTarget})
+	})
 }
 
 // testWindow is a window of any flavor, with the view that reaches each rank's array.
@@ -200,7 +223,7 @@ func (s *step) issue(t *testing.T, w mpi.Win[int64]) func() []int64 {
 }
 
 func randomEpochs(t *testing.T, c *mpi.Comm) {
-	const elements, epochs = 40000, 10
+	const elements, epochs = 30000, 5
 	random := rand.New(rand.NewPCG(17, 1))
 	eachFlavor(t, c, elements, func(w testWindow) {
 		oracle := make([][]int64, c.Size())

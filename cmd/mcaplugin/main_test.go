@@ -25,7 +25,7 @@ type author struct {
 
 func newAuthor(t *testing.T) author {
 	t.Parallel()
-	bin := jobtest.Install(t, "cmd/mcaplugin", "cmd/mcainfo", "cmd/mcarun", "examples/hello", "examples/dht")
+	bin := jobtest.Install(t, "cmd/mcaplugin", "cmd/mcainfo", "cmd/mcarun", "examples/hello", "examples/dht", "examples/histogram")
 	return author{t, bin, t.TempDir(), []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "GOMCA=" + jobtest.Root(), "GOPROXY=off"}}
 }
 
@@ -51,6 +51,7 @@ func TestScaffoldsWorkAsTheyStand(t *testing.T) {
 	for framework, c := range map[string]struct{ setting, path, program, effect string }{
 		"btl":  {"btl_mine_connect_timeout 7s", "handover", "hello", "timeout=7s"},
 		"pml":  {"pml_mine_synchronous true", "relay", "hello", "rank 1"},
+		"osc":  {"osc_mine_ask_timeout 7s", "handover", "histogram -samples 9", "timeout=7s"},
 		"spml": {"spml_mine_exchange_timeout 7s", "handover", "dht -keys 9", "timeout=7s"},
 	} {
 		t.Run(framework, func(t *testing.T) {

@@ -90,7 +90,7 @@ type Record struct {
 	next    *Record
 	batch   *Batch
 	Bits    uint64 // to match, and then as matched; or an offset in the peer's segment
-	Ignore  uint64 // the bits that a receive does not compare
+	Ignore  uint64 // the bits that a receive does not compare; in an access to memory, the library's
 	data    uintptr
 	Length  int
 	key     uintptr // of data, if that is registered

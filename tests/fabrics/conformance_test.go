@@ -7,6 +7,8 @@ import (
 	"github.com/gomca/gomca/internal/testing/jobtest/fabrics"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/btl/btltest"
+	"github.com/gomca/gomca/mca/osc"
+	"github.com/gomca/gomca/mca/osc/osctest"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/pml/pmltest"
 	"github.com/gomca/gomca/mca/spml"
@@ -30,6 +32,8 @@ func TestConformance(t *testing.T) {
 				btltest.Run(t, c, pairs...)
 			case pml.Component:
 				pmltest.Run(t, c, pairs...)
+			case osc.Component:
+				osctest.Run(t, c, pairs...)
 			case spml.Component:
 				spmltest.Run(t, c, pairs...)
 			}

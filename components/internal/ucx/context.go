@@ -1,6 +1,6 @@
 //go:build ucx && cgo
 
-// Package ucx binds the protocol layer of UCX, for pml/ucx and spml/ucx.
+// Package ucx binds the protocol layer of UCX, for pml/ucx, spml/ucx and osc/ucx.
 package ucx
 
 /*
@@ -168,19 +168,22 @@ type Place struct {
 }
 
 // Expose registers a segment, which is not Go's memory, until the context closes.
-func (c *Context) Expose(segment []byte) (Place, error) {
-	key, err := c.register(segment, true)
-	if err != nil {
+func (c *Context) Expose(segment []byte) (_ Place, err error) {
+	if c.segment, err = c.register(segment, true); err != nil {
 		return Place{}, err
 	}
-	c.segment = key
+	return c.placeOf(c.segment, segment)
+}
+
+// placeOf returns what peers need to reach memory that is registered under key.
+func (c *Context) placeOf(key uintptr, memory []byte) (Place, error) {
 	var packed unsafe.Pointer
 	var length C.size_t
 	if err := check(errkey.UCXRkeyPack, "ucp_rkey_pack", C.ucx_pack(c.handle, C.uintptr_t(key), &packed, &length)); err != nil {
 		return Place{}, err
 	}
 	defer C.ucx_release_packed(packed)
-	return Place{Key: C.GoBytes(packed, C.int(length)), Base: uint64(uintptr(unsafe.Pointer(&segment[0])))}, nil
+	return Place{Key: C.GoBytes(packed, C.int(length)), Base: uint64(uintptr(unsafe.Pointer(&memory[0])))}, nil
 }
 
 // Learn takes a rank's place. Workers make their endpoints to it on first use.

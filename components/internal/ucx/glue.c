@@ -81,6 +81,8 @@ ucs_status_t ucx_pack(ucp_context_h context, uintptr_t key, void **packed, size_
 
 void ucx_release_packed(void *packed) { lib.ucp_rkey_buffer_release(packed); }
 
+void ucx_destroy_key(ucp_rkey_h key) { lib.ucp_rkey_destroy(key); }
+
 ucs_status_t ucx_create_worker(ucp_context_h context, struct worker *w) {
 	ucp_worker_params_t params = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE, .thread_mode = UCS_THREAD_MODE_SERIALIZED};
 	return lib.ucp_worker_create(context, &params, &w->handle);
@@ -232,7 +234,7 @@ static ucs_status_t connect_link(struct worker *w, struct record *r) {
 
 static inline ucp_tag_t tag_of(struct worker *w, uint64_t bits) { return bits == CONTROL_BITS ? bits : bits | w->source; }
 
-static ucs_status_ptr_t post_atomic(struct link *l, uint64_t target, struct record *r, ucp_request_param_t *param) {
+static ucs_status_ptr_t post_atomic(ucp_ep_h ep, ucp_rkey_h key, uint64_t target, struct record *r, ucp_request_param_t *param) {
 	static const ucp_atomic_op_t opcodes[] = {
 		[SWAP] = UCP_ATOMIC_OP_SWAP, [COMPARE_SWAP] = UCP_ATOMIC_OP_CSWAP, [ADD] = UCP_ATOMIC_OP_ADD,
 		[AND] = UCP_ATOMIC_OP_AND,   [OR] = UCP_ATOMIC_OP_OR,              [XOR] = UCP_ATOMIC_OP_XOR,
@@ -240,7 +242,30 @@ static ucs_status_ptr_t post_atomic(struct link *l, uint64_t target, struct reco
 	param->op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | (r->kind == FETCH ? UCP_OP_ATTR_FIELD_REPLY_BUFFER : 0);
 	param->datatype = ucp_dt_make_contig(r->length);
 	param->reply_buffer = r->data;
-	return lib.ucp_atomic_op_nbx(l->ep, opcodes[r->atomic], &r->operand, 1, target, l->key, param);
+	return lib.ucp_atomic_op_nbx(ep, opcodes[r->atomic], &r->operand, 1, target, key, param);
+}
+
+static ucs_status_ptr_t start_access(struct worker *w, struct link *l, struct record *r, ucp_request_param_t *param) {
+	ucp_rkey_h key = l->key;
+	uint64_t target = w->places[r->peer].base + r->bits;
+	struct region *region = (struct region *)r->ignore;
+	if (region) {
+		ucp_rkey_h *unpacked = &region->keys[w->index];
+		ucs_status_t status = *unpacked ? UCS_OK : lib.ucp_ep_rkey_unpack(l->ep, region->packed_key, unpacked);
+		if (status != UCS_OK) {
+			r->stage = IN_UNPACK;
+			return UCS_STATUS_PTR(status);
+		}
+		key = *unpacked;
+		target = region->base + r->bits;
+	}
+	if (!key)
+		return UCS_STATUS_PTR(UCS_ERR_UNREACHABLE); // an earlier record has the reason
+	if (r->kind == PUT)
+		return lib.ucp_put_nbx(l->ep, r->data, r->length, target, key, param);
+	if (r->kind == GET)
+		return lib.ucp_get_nbx(l->ep, r->data, r->length, target, key, param);
+	return post_atomic(l->ep, key, target, r, param);
 }
 
 static ucs_status_ptr_t start_send(struct worker *w, struct record *r) {
@@ -256,14 +281,7 @@ static ucs_status_ptr_t start_send(struct worker *w, struct record *r) {
 		param.op_attr_mask |= UCP_OP_ATTR_FLAG_FAST_CMPL;
 	if (r->kind <= SEND_ON_MATCH)
 		return (r->kind == SEND ? lib.ucp_tag_send_nbx : lib.ucp_tag_send_sync_nbx)(l->ep, r->data, r->length, tag_of(w, r->bits), &param);
-	if (!l->key)
-		return UCS_STATUS_PTR(UCS_ERR_UNREACHABLE); // an earlier record has the reason
-	uint64_t target = w->places[r->peer].base + r->bits;
-	if (r->kind == PUT)
-		return lib.ucp_put_nbx(l->ep, r->data, r->length, target, l->key, &param);
-	if (r->kind == GET)
-		return lib.ucp_get_nbx(l->ep, r->data, r->length, target, l->key, &param);
-	return post_atomic(l, target, r, &param);
+	return start_access(w, l, r, &param);
 }
 
 static int post_send(void *worker, struct record *r) {

@@ -12,6 +12,13 @@ struct place {
 	int other_host;
 };
 
+// region is memory other than a segment. A record's "ignore" may point to one.
+struct region {
+	void *packed_key;
+	uint64_t base;
+	ucp_rkey_h *keys; // for each worker of the pool, unpacked on first use
+};
+
 struct link {
 	ucp_ep_h ep;
 	ucp_rkey_h key;
@@ -25,6 +32,7 @@ struct worker {
 	struct link *links;
 	int shift;       // of the sender's rank in a tag
 	uint64_t source; // this rank, so shifted
+	int index;       // in its pool
 	int broken;      // a link's status has changed
 };
 
@@ -39,6 +47,7 @@ ucs_status_t ucx_map(ucp_context_h context, uintptr_t address, size_t length, bo
 ucs_status_t ucx_unmap(ucp_context_h context, uintptr_t key);
 ucs_status_t ucx_pack(ucp_context_h context, uintptr_t key, void **packed, size_t *length);
 void ucx_release_packed(void *packed);
+void ucx_destroy_key(ucp_rkey_h key);
 
 ucs_status_t ucx_create_worker(ucp_context_h context, struct worker *w);
 ucs_status_t ucx_address(struct worker *w, ucp_address_t **address, size_t *length);

@@ -24,13 +24,10 @@ type host struct {
 	env      spml.Env
 	desk     *handout.Desk // nil if no other segment is to be mapped
 	segments [][]byte      // by rank
-	// cardAtomics means that a card may apply atomic operations, which are then
-	// not atomic with the processor's.
-	cardAtomics bool
 }
 
 func newHost(env spml.Env, c *ucx.Context) (h *host, err error) {
-	h = &host{env: env, segments: make([][]byte, env.Size), cardAtomics: c.HasFabric()}
+	h = &host{env: env, segments: make([][]byte, env.Size)}
 	h.segments[env.Rank] = env.Segment.Bytes
 	if mapHost.Get(env.Params) && c.SharesMemory() {
 		h.desk, err = handout.Open(env.Rank)
@@ -57,21 +54,6 @@ func (h *host) mapAll(ctx context.Context, neighbours mca.Job) error {
 		}
 	}
 	return err
-}
-
-// perform does what it can without UCX, which has unflushed operations or not.
-func (h *host) perform(r *spml.Request, unflushed bool) (done bool) {
-	var segment []byte
-	if r.Op == spml.Fence || r.Op == spml.Quiet {
-		done = !unflushed
-	} else {
-		segment = h.segments[r.Rank]
-		done = segment != nil && (r.Op != spml.Update || !h.cardAtomics)
-	}
-	if done {
-		r.Perform(segment)
-	}
-	return done
 }
 
 func (h *host) close() (err error) {

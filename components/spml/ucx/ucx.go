@@ -8,39 +8,30 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/gomca/gomca/components/internal/ucx"
 	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/lifeline"
-	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/spml"
 	"github.com/gomca/gomca/params"
 )
 
-var maxWorkers = params.Int("max_workers", 8,
-	"Workers behind the contexts of a rank. Further contexts share them, and then wait for each other's operations in a quiet.",
-	params.Range(1, 1024), params.Level(5))
-
 // Component is spml/ucx.
 var Component = spml.Component{
 	Name: "ucx", Priority: 51, Relays: true, Needs: ucx.Needs,
-	Params: append([]params.Decl{maxWorkers, mapHost}, ucx.Params...),
+	Params: append([]params.Decl{ucx.MaxWorkers, mapHost}, ucx.Params...),
 	Open:   open,
 }
 
 func init() { mca.Link(Component) }
 
 type module struct {
-	env      spml.Env
-	engine   *progress.Engine
-	context  *ucx.Context
-	lifeline *lifeline.Lifeline
-	host     *host
-	addr     string
-	workers  []*worker // peers address the first
+	env     spml.Env
+	context *ucx.Context
+	host    *host
+	pool    *ucx.Pool
+	addr    string
 }
 
 // card is what a rank publishes.
@@ -54,7 +45,7 @@ func open(env spml.Env) (spml.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{env: env, engine: env.Engine, context: c}
+	m := &module{env: env, context: c}
 	if err := m.publish(); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
@@ -69,29 +60,14 @@ func (m *module) publish() error {
 	if m.host, err = newHost(m.env, m.context); err != nil {
 		return err
 	}
-	opened := lifeline.FindTCP(m.env.Params)
-	if place.Address, err = m.addWorker(); err != nil {
+	m.pool, err = m.context.NewPool(ucx.PoolOptions{Name: "spml/ucx", Engine: m.env.Engine, Params: m.env.Params, Segments: m.host.segments})
+	if err != nil {
 		return err
 	}
-	if m.lifeline, err = lifeline.New(opened()); err != nil {
-		return err
-	}
+	place.Address = m.pool.Address()
 	encoded, err := json.Marshal(card{place, m.host.addr()})
-	m.addr = m.lifeline.Publish(string(encoded))
+	m.addr = m.pool.Publish(string(encoded))
 	return err
-}
-
-func (m *module) addWorker() (address []byte, err error) {
-	w, err := m.context.NewWorker()
-	if err != nil {
-		return nil, err
-	}
-	queue, err := device.NewQueue[*spml.Request](w, device.Options{AlwaysStage: device.Staging.Get(m.env.Params), Wake: m.engine.Kick})
-	if err != nil {
-		return nil, err
-	}
-	m.workers = append(m.workers, &worker{engine: m.engine, queue: queue, host: m.host})
-	return w.Address(), nil
 }
 
 func (m *module) String() string { return m.context.String() }
@@ -105,67 +81,26 @@ func (m *module) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
 		if err := json.Unmarshal([]byte(lifeline.Unwrap(p).Addr), &theirs); err != nil {
 			return spml.Access{}, errkey.BadFrame.Errorf("the address of rank %d: %w", p.Rank, err)
 		}
-		if m.context.Learn(p, theirs.Place); p.SameHost && theirs.Desk != "" {
+		if p.SameHost && theirs.Desk != "" {
 			neighbours.Peers = append(neighbours.Peers, mca.Peer{Rank: p.Rank, SameHost: true, Addr: theirs.Desk})
 		}
-		if err := m.lifeline.Watch(p, func(cause error) { m.ended(p.Rank, cause) }); err != nil {
+		if err := m.pool.Learn(p, theirs.Place); err != nil {
 			return spml.Access{}, err
 		}
 	}
 	if err := m.host.mapAll(ctx, neighbours); err != nil {
 		return spml.Access{}, err
 	}
-	m.engine.Lock()
-	defer m.engine.Unlock()
-	m.engine.Add(m.workers[0])
-	return spml.Access{Carrier: m}, nil
-}
-
-func (m *module) ended(rank int, cause error) {
-	if cause != nil {
-		m.engine.Lock()
-		defer m.engine.Unlock()
-		m.engine.Fail(lost(rank, cause))
-	}
-}
-
-func lost(rank int, cause error) error {
-	return &mca.PeerLost{Rank: rank, Cause: fmt.Errorf("spml/ucx: %w", cause)}
-}
-
-// NewContext takes the least used worker, or makes one if that is in use.
-func (m *module) NewContext() (spml.Context, error) {
-	m.engine.Lock()
-	defer m.engine.Unlock()
-	w := m.workers[0]
-	for _, other := range m.workers {
-		if other.contexts < w.contexts {
-			w = other
-		}
-	}
-	if w.contexts > 0 && len(m.workers) < maxWorkers.Get(m.env.Params) {
-		if _, err := m.addWorker(); err != nil {
-			return nil, err
-		}
-		w = m.workers[len(m.workers)-1]
-		m.engine.Add(w)
-	}
-	w.contexts++
-	return w, nil
+	m.pool.Start()
+	return spml.Access{Carrier: m.pool}, nil
 }
 
 func (m *module) Close() (err error) {
-	m.engine.Lock()
-	defer m.engine.Unlock()
-	if m.lifeline != nil {
-		err = m.lifeline.Close()
+	if m.pool != nil {
+		err = m.pool.Close()
 	}
 	if m.host != nil {
 		err = errors.Join(err, m.host.close())
-	}
-	for i := len(m.workers) - 1; i >= 0; i-- {
-		m.engine.Remove(m.workers[i])
-		err = errors.Join(err, m.workers[i].queue.Close())
 	}
 	return errors.Join(err, m.context.Close())
 }

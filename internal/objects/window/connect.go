@@ -223,8 +223,11 @@ func (w *Win) divideShared(sizes []extent) error {
 		}
 	}
 	for rank, part := range sizes {
-		w.targets[rank].size = part.Size
-		w.targets[rank].memory = whole[starts[rank]:][:part.Size]
+		t := &w.targets[rank]
+		t.size, t.memory = part.Size, whole[starts[rank]:][:part.Size]
+		if part.Spread && part.Size == 0 {
+			t.memory = nil // it has no place between its neighbours
+		}
 	}
 	w.own.memory = w.targets[w.Rank()].memory
 	return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/gomca/gomca/internal/testing/conform"
 	"github.com/gomca/gomca/internal/testing/conform/btlrules"
 	"github.com/gomca/gomca/internal/testing/conform/pmlrules"
-	"github.com/gomca/gomca/internal/testing/conform/spmlrules"
+	"github.com/gomca/gomca/internal/testing/conform/rmarules"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -37,14 +37,14 @@ func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "faults" {
 		btlrules.Suite.BeRank(components(btlFaults)...)
 		pmlrules.Suite.BeRank(components(pmlFaults)...)
-		spmlrules.Suite.BeRank(components(spmlFaults)...)
+		rmarules.SPML.BeRank(components(spmlFaults)...)
 	}
 	os.Exit(m.Run())
 }
 
 func TestBrokenComponentsAreCaught(t *testing.T) {
 	var all sync.WaitGroup // not t.Parallel, which allows few at once: most of the time is spent waiting
-	for suite, faults := range map[*conform.Suite][]fault{&btlrules.Suite: btlFaults, &pmlrules.Suite: pmlFaults, &spmlrules.Suite: spmlFaults} {
+	for suite, faults := range map[*conform.Suite][]fault{&btlrules.Suite: btlFaults, &pmlrules.Suite: pmlFaults, &rmarules.SPML: spmlFaults} {
 		for _, f := range faults {
 			all.Go(func() {
 				t.Run(suite.Framework+" "+f.component.Info().Name, func(t *testing.T) { f.isCaught(t, suite) })

@@ -27,6 +27,7 @@ type Rank struct {
 	ID, Size int
 	Engine   *progress.Engine
 	Arena    shm.Arena
+	Name     string          // the subject's
 	Linked   mca.Component   // the subject, if it is linked
 	Path     string          // or else its executable
 	Settings params.Settings // which select the subject
@@ -65,7 +66,7 @@ func (s Suite) BeRank(components ...mca.Component) {
 		return
 	}
 	r := &Rank{
-		ID: a.Rank, Size: a.Size, Path: a.Subject.Path, Settings: s.settings(a.Subject),
+		ID: a.Rank, Size: a.Size, Name: a.Subject.Name, Path: a.Subject.Path, Settings: s.settings(a.Subject),
 		patience: a.Subject.Patience, answers: make(chan [][]byte), notes: gob.NewEncoder(os.NewFile(notesFD, "notes")),
 	}
 	go r.obey(orders)

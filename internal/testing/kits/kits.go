@@ -13,7 +13,7 @@ import (
 	"github.com/gomca/gomca/internal/testing/conform/btlrules"
 	"github.com/gomca/gomca/internal/testing/conform/collrules"
 	"github.com/gomca/gomca/internal/testing/conform/pmlrules"
-	"github.com/gomca/gomca/internal/testing/conform/spmlrules"
+	"github.com/gomca/gomca/internal/testing/conform/rmarules"
 	"github.com/gomca/gomca/registry"
 )
 
@@ -21,7 +21,8 @@ var kits = []Kit{
 	{frameworks.BTL, btlrules.Suite, scaffold("btl")},
 	{frameworks.Coll, collrules.Suite, scaffold("coll")},
 	{frameworks.PML, pmlrules.Suite, scaffold("pml")},
-	{frameworks.SPML, spmlrules.Suite, scaffold("spml")},
+	{frameworks.SPML, rmarules.SPML, scaffold("spml")},
+	{frameworks.OSC, rmarules.OSC, scaffold("osc")},
 }
 
 // Kit is a framework's help for authors.

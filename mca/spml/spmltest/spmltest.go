@@ -9,7 +9,7 @@ package spmltest
 import (
 	"testing"
 
-	"github.com/gomca/gomca/internal/testing/conform/spmlrules"
+	"github.com/gomca/gomca/internal/testing/conform/rmarules"
 	"github.com/gomca/gomca/mca/spml"
 )
 
@@ -17,5 +17,5 @@ import (
 // Parameters are pairs of a full name and a value.
 func Run(t *testing.T, c spml.Component, parameters ...string) {
 	t.Helper()
-	spmlrules.Suite.Run(t, c, func() { spml.Serve(c) }, parameters...)
+	rmarules.SPML.Run(t, c, func() { spml.Serve(c) }, parameters...)
 }

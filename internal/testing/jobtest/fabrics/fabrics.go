@@ -53,7 +53,7 @@ func choose(use uses, frameworks ...string) []Fabric {
 }
 
 // ForKits returns the fabrics to give to the conformance kits.
-func ForKits() []Fabric { return choose(inKit, "pml", "btl", "spml") }
+func ForKits() []Fabric { return choose(inKit, "pml", "btl", "spml", "osc") }
 
 // Named returns a fabric, or skips the test if its build tag is not set.
 func Named(t testing.TB, name string) Fabric {

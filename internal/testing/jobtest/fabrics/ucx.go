@@ -3,6 +3,7 @@
 package fabrics
 
 import (
+	osc "github.com/gomca/gomca/components/osc/ucx"
 	pml "github.com/gomca/gomca/components/pml/ucx"
 	spml "github.com/gomca/gomca/components/spml/ucx"
 )
@@ -16,6 +17,9 @@ func init() {
 		{Name: "spml-ucx-mapped", Component: spml.Component, quick: linked},
 		{Name: "spml-ucx-tcp", Component: spml.Component, settings: "UCX_TLS=tcp,self"},
 		{Name: "spml-ucx-staged", Component: spml.Component, settings: "always_stage=1 map_host=0", quick: relayed},
+		{Name: "osc-ucx-sm", Component: osc.Component, settings: "UCX_TLS=sm,self", quick: inKit | linked},
+		{Name: "osc-ucx-tcp", Component: osc.Component, settings: "UCX_TLS=tcp,self"},
+		{Name: "osc-ucx-staged", Component: osc.Component, settings: "always_stage=1", quick: relayed},
 	} {
 		f.tag, f.library = "ucx", "libucp.so.0"
 		all = append(all, f)

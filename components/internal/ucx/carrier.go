@@ -7,43 +7,44 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/device"
-	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/spml"
+	"github.com/gomca/gomca/mca/rma"
 )
 
-// worker is a UCX worker with its own endpoints and keys, behind some contexts.
-type worker struct {
-	engine          *progress.Engine
-	queue           *device.Queue[*spml.Request]
-	host            *host
+// pooledWorker is a UCX worker with its own endpoints and keys, behind some contexts.
+type pooledWorker struct {
+	*Pool
+	queue           *device.Queue[*rma.Request]
 	posted, flushed uint64 // operations given to UCX, and those of them that a finished flush covers
 	contexts        int
 }
 
-type op = device.Op[*spml.Request]
+type op = device.Op[*rma.Request]
 
 var atomics = [...]device.Atomic{
-	spml.Load: device.Add, spml.Swap: device.Swap, spml.CompareSwap: device.CompareSwap,
-	spml.Add: device.Add, spml.And: device.And, spml.Or: device.Or, spml.Xor: device.Xor,
+	rma.Load: device.Add, rma.Swap: device.Swap, rma.CompareSwap: device.CompareSwap,
+	rma.Add: device.Add, rma.And: device.And, rma.Or: device.Or, rma.Xor: device.Xor,
 }
 
 // Post makes a fence a flush too: UCX's own fence does not order operations that
 // take different transports in older releases, and may block in newer ones.
-func (w *worker) Post(r *spml.Request) {
-	if w.host.perform(r, w.flushed < w.posted) {
+func (w *pooledWorker) Post(r *rma.Request) {
+	if w.performHere(r) {
 		w.engine.Complete(&r.Completion)
 		return
 	}
 	w.posted++
 	o := w.queue.New(device.Put, int32(r.Rank), uint64(r.Offset))
 	o.User = r
+	if region := w.regions[r.Region]; region != nil {
+		o.Ignore = region.handle()
+	}
 	switch r.Op {
-	case spml.Put:
+	case rma.Put:
 		o.Use(&mca.Buffer{Bytes: r.Data})
-	case spml.Get:
+	case rma.Get:
 		o.Kind = device.Get
 		o.Use(&mca.Buffer{Bytes: r.Data})
-	case spml.Update:
+	case rma.Update:
 		prepareAtomic(o, r.Atomic, len(r.Data) > 0)
 	default:
 		o.Kind, o.Peer, o.Operand = device.Flush, device.AnyPeer, w.posted
@@ -52,20 +53,35 @@ func (w *worker) Post(r *spml.Request) {
 	w.step(device.PostOnly)
 }
 
-func prepareAtomic(o *op, a spml.Atomic, wanted bool) {
+// performHere does what needs no UCX.
+func (w *pooledWorker) performHere(r *rma.Request) (done bool) {
+	var memory []byte
+	if r.Op == rma.Fence || r.Op == rma.Quiet {
+		done = w.flushed == w.posted
+	} else {
+		memory = w.mapped(r)
+		done = memory != nil && (r.Op != rma.Update || !w.cardAtomics)
+	}
+	if done {
+		r.Perform(memory)
+	}
+	return done
+}
+
+func prepareAtomic(o *op, a rma.Atomic, wanted bool) {
 	o.Kind, o.Atomic, o.Operand = device.Fetch, atomics[a.Op], a.Operand
 	switch word := o.Reserve(int(a.Width)); {
-	case a.Op == spml.Load:
+	case a.Op == rma.Load:
 		o.Operand = 0
-	case a.Op == spml.CompareSwap:
+	case a.Op == rma.CompareSwap:
 		o.Operand = a.Compare
-		spml.PutWord(word, a.Operand)
-	case a.Op != spml.Swap && !wanted:
+		rma.PutWord(word, a.Operand)
+	case a.Op != rma.Swap && !wanted:
 		o.Kind = device.Update
 	}
 }
 
-func (w *worker) step(effort device.Effort) int {
+func (w *pooledWorker) step(effort device.Effort) int {
 	work, err := w.queue.Step(effort)
 	w.check(err)
 	for o := w.queue.Next(); o != nil; o = w.queue.Next() {
@@ -75,7 +91,7 @@ func (w *worker) step(effort device.Effort) int {
 			w.check(o.Failure())
 			continue
 		case o.Outcome == device.Failed:
-			w.engine.Fail(lost(r.Rank, o.Failure()))
+			w.engine.Fail(w.lost(r.Rank, o.Failure()))
 			continue
 		case o.Kind == device.Flush:
 			w.flushed = max(w.flushed, o.Operand)
@@ -90,24 +106,24 @@ func (w *worker) step(effort device.Effort) int {
 	return work
 }
 
-func (w *worker) check(err error) {
+func (w *pooledWorker) check(err error) {
 	if err != nil {
-		w.engine.Fail(fmt.Errorf("spml/ucx: %w", err))
+		w.engine.Fail(fmt.Errorf("%s: %w", w.options.Name, err))
 	}
 }
 
-func (w *worker) Poll() int { return w.step(device.EffortOf(w.engine)) }
+func (w *pooledWorker) Poll() int { return w.step(device.EffortOf(w.engine)) }
 
-func (w *worker) Arm() bool {
+func (w *pooledWorker) Arm() bool {
 	idle, err := w.queue.Arm(false)
 	w.check(err)
 	return idle
 }
 
-func (*worker) Disarm() {}
+func (*pooledWorker) Disarm() {}
 
 // Close ends a context, and keeps the worker for the next.
-func (w *worker) Close() error {
+func (w *pooledWorker) Close() error {
 	w.engine.Lock()
 	defer w.engine.Unlock()
 	w.contexts--

@@ -1,5 +1,5 @@
-// Package spmlrules is the contract of an spml, as rules that can be checked.
-package spmlrules
+// Package rmarules is the contracts of an spml and of an osc, as rules that can be checked.
+package rmarules
 
 import (
 	"encoding/binary"
@@ -9,35 +9,49 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/testing/conform"
-	"github.com/gomca/gomca/mca/spml"
+	"github.com/gomca/gomca/mca/rma"
 )
 
-// Suite holds the rules.
-var Suite = conform.Suite{Framework: "spml", Rules: []conform.Rule{
-	{Name: "life cycle", Check: whole(func(*node) {}),
-		Demand: "a module opens, starts and closes"},
-	{Name: "integrity", Check: whole(integrity), Ranks: 3,
-		Demand: "a put or a get of any size reaches its rank and offset unchanged, and writes nothing beyond"},
-	{Name: "buffer reuse", Check: whole(bufferReuse),
-		Demand: "data may be in any memory, and may be used again as soon as its request completes"},
-	{Name: "atomics", Check: whole(atomics),
-		Demand: "each atomic, of either width, changes its word alone and returns the old value"},
-	{Name: "order", Check: whole(order),
-		Demand: "what was written before a fence arrives before what is written after it"},
-	{Name: "quiet", Check: whole(quiet),
-		Demand: "what was written before a quiet is seen after it, through any context"},
-	{Name: "contention", Check: whole(contention), Ranks: 3,
-		Demand: "atomics from several ranks and contexts, the word's owner among them, lose no update"},
-	{Name: "back-pressure", Check: whole(backPressure),
-		Demand: "a flood of requests loses none"},
-	{Name: "wake-up", Check: whole(wakeUp),
-		Demand: "a rank that sleeps serves requests at once"},
-	{Name: "peer death", Check: peerDeath,
-		Demand: "a module can be closed while it has requests to a rank that has died"},
-}}
+// The rules of each framework.
+var (
+	SPML = conform.Suite{Framework: "spml", Rules: rules(startSPML)}
+	OSC  = conform.Suite{Framework: "osc", Rules: append(rules(startOSC), conform.Rule{
+		Name: "regions", Check: starter(startOSC).whole(regions),
+		Demand: "a request reaches the region that it names, while others are registered and released",
+	})}
+)
+
+func rules(start starter) []conform.Rule {
+	whole := start.whole
+	return []conform.Rule{
+		{Name: "life cycle", Check: whole(func(*node) {}),
+			Demand: "a module opens, starts and closes"},
+		{Name: "integrity", Check: whole(integrity), Ranks: 3,
+			Demand: "a put or a get of any size reaches its rank and offset unchanged, and writes nothing beyond"},
+		{Name: "buffer reuse", Check: whole(bufferReuse),
+			Demand: "data may be in any memory, and may be used again as soon as its request completes"},
+		{Name: "atomics", Check: whole(atomics),
+			Demand: "each atomic, of either width, changes its word alone and returns the old value"},
+		{Name: "order", Check: whole(order),
+			Demand: "what was written before a fence arrives before what is written after it"},
+		{Name: "quiet", Check: whole(quiet),
+			Demand: "what was written before a quiet is seen after it, through any context"},
+		{Name: "contention", Check: whole(contention), Ranks: 3,
+			Demand: "atomics from several ranks and contexts, the word's owner among them, lose no update"},
+		{Name: "back-pressure", Check: whole(backPressure),
+			Demand: "a flood of requests loses none"},
+		{Name: "wake-up", Check: whole(wakeUp),
+			Demand: "a rank that sleeps serves requests at once"},
+		{Name: "peer death", Check: start.peerDeath,
+			Demand: "a module can be closed while it has requests to a rank that has died"},
+	}
+}
+
+// starter selects and starts a framework's subject.
+type starter func(*conform.Rank) *node
 
 // whole makes a check of what happens between start and close.
-func whole(f func(*node)) func(*conform.Rank) {
+func (start starter) whole(f func(*node)) func(*conform.Rank) {
 	return func(r *conform.Rank) {
 		n := start(r)
 		f(n)
@@ -91,11 +105,11 @@ func bufferReuse(n *node) {
 
 func atomics(n *node) {
 	random, model := rand.New(rand.NewPCG(1, uint64(n.ID))), make([]byte, 32)
-	for step := range 4 * 4 * int(spml.Xor+1) {
-		a := spml.Atomic{Op: spml.AtomicOp(step) % (spml.Xor + 1), Width: uint8(4 << (step % 2)), Operand: random.Uint64()}
+	for step := range 4 * 4 * int(rma.Xor+1) {
+		a := rma.Atomic{Op: rma.AtomicOp(step) % (rma.Xor + 1), Width: uint8(4 << (step % 2)), Operand: random.Uint64()}
 		offset := 8 + random.IntN(2)*int(a.Width)
-		a.Compare = spml.Atomic{Width: a.Width}.Fetch(model, offset) + random.Uint64N(2)
-		if want := a.Fetch(model, offset); step%4 < 2 && a.Op != spml.Load {
+		a.Compare = rma.Atomic{Width: a.Width}.Fetch(model, offset) + random.Uint64N(2)
+		if want := a.Fetch(model, offset); step%4 < 2 && a.Op != rma.Load {
 			n.do(update(n.other, offset, a))
 			n.quiet()
 		} else if got := n.fetch(n.other, offset, a); got != want {
@@ -113,7 +127,7 @@ func order(n *node) {
 		want := conform.Pattern(size, n.other, n.ID, round)
 		n.do(put(n.other, 8, conform.Pattern(size, n.ID, n.other, round)))
 		if n.fence(); round%3 == 0 {
-			n.do(update(n.other, 0, spml.Atomic{Op: spml.Add, Width: 8, Operand: 1}))
+			n.do(update(n.other, 0, rma.Atomic{Op: rma.Add, Width: 8, Operand: 1}))
 		} else {
 			n.do(put(n.other, 0, binary.LittleEndian.AppendUint64(nil, uint64(round))))
 		}
@@ -131,7 +145,7 @@ func quiet(n *node) {
 	defer second.close()
 	for round := range 48 {
 		want := conform.Pattern(sizes[round%len(sizes)], n.ID, n.other, round)
-		n.do(put(n.other, 8, want), update(n.other, 0, spml.Atomic{Op: spml.Swap, Width: 8, Operand: binary.LittleEndian.Uint64(want)}))
+		n.do(put(n.other, 8, want), update(n.other, 0, rma.Atomic{Op: rma.Swap, Width: 8, Operand: binary.LittleEndian.Uint64(want)}))
 		n.quiet()
 		got := make([]byte, 8+len(want))
 		second.do(get(n.other, 0, got))
@@ -141,7 +155,7 @@ func quiet(n *node) {
 
 func contention(n *node) {
 	const batch = 16
-	add := spml.Atomic{Op: spml.Add, Width: 8, Operand: 1}
+	add := rma.Atomic{Op: rma.Add, Width: 8, Operand: 1}
 	var rounds [2]uint64
 	var group sync.WaitGroup
 	for i := range rounds {
@@ -150,7 +164,7 @@ func contention(n *node) {
 			defer own.close()
 			for began := time.Now(); rounds[i] < 10 || time.Since(began) < 2*conform.Pause; rounds[i]++ {
 				own.fetch(0, 0, add)
-				adds := make([]*spml.Request, batch-1)
+				adds := make([]*rma.Request, batch-1)
 				for j := range adds {
 					adds[j] = update(0, 0, add)
 				}
@@ -171,7 +185,7 @@ func contention(n *node) {
 func backPressure(n *node) {
 	const count, size = 4096, 1000
 	want, got := conform.Pattern(count*size, n.ID, n.other, 0), make([]byte, count*size)
-	var puts, gets []*spml.Request
+	var puts, gets []*rma.Request
 	for offset := 0; offset < len(want); offset += size {
 		puts, gets = append(puts, put(n.other, offset, want[offset:][:size])), append(gets, get(n.other, offset, got[offset:][:size]))
 	}
@@ -199,12 +213,14 @@ func wakeUp(n *node) {
 	n.Failf("a get from a rank that slept took %v", delay.Round(time.Millisecond))
 }
 
-func peerDeath(r *conform.Rank) {
+func (start starter) peerDeath(r *conform.Rank) {
 	n := start(r)
 	n.do(get(n.other, 0, make([]byte, 8)))
 	n.Outlives(func() {
-		if n.segments.Mapped[1] == nil {
-			n.context.Post(get(1, 0, make([]byte, 8)))
+		if n.mapped[1] == nil {
+			request := get(1, 0, make([]byte, 8))
+			request.Region = n.regions[1]
+			n.context.Post(request)
 		}
 	})
 	_ = n.leave() // it may fail, but must return
