@@ -60,6 +60,28 @@ func try(id int, a *Arguments) bool {
 		return tryReduction(coll.Allreduce, data{address(a[0]), int(a[2]), handle(a[3])}, address(a[1]), handle(a[4]), 0, handle(a[5]))
 	case 807: // MPI_Scan
 		return tryReduction(coll.Scan, data{address(a[0]), int(a[2]), handle(a[3])}, address(a[1]), handle(a[4]), 0, handle(a[5]))
+	case 1536: // MPI_Put
+		return tryPut(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, handle(a[7]))
+	case 1538: // MPI_Get
+		return tryGet(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, handle(a[7]))
+	case 1540: // MPI_Accumulate
+		return tryAccumulate(data{address(a[0]), int(a[1]), handle(a[2])}, remote{int(a[3]), int(a[4]), int(a[5]), handle(a[6])}, handle(a[7]), handle(a[8]))
+	case 1544: // MPI_Fetch_and_op
+		return tryFetchAndOp(element{address(a[0]), address(a[1]), handle(a[2]), int(a[3]), int(a[4])}, handle(a[5]), handle(a[6]))
+	case 1545: // MPI_Compare_and_swap
+		return tryCompareAndSwap(element{address(a[0]), address(a[2]), handle(a[3]), int(a[4]), int(a[5])}, address(a[1]), handle(a[6]))
+	case 1554: // MPI_Win_fence
+		return tryFence(int(a[0]), handle(a[1]))
+	case 1564: // MPI_Win_flush
+		return tryFlush(int(a[0]), handle(a[1]))
+	case 1565: // MPI_Win_flush_local
+		return tryFlush(int(a[0]), handle(a[1]))
+	case 1566: // MPI_Win_flush_all
+		return tryFlushAll(handle(a[0]))
+	case 1567: // MPI_Win_flush_local_all
+		return tryFlushAll(handle(a[0]))
+	case 1568: // MPI_Win_sync
+		return tryFlushAll(handle(a[0]))
 	}
 	return false
 }

@@ -150,25 +150,22 @@ func winGetAttr(w *win, number int, out *address, flag *int32) error {
 }
 
 // assertionsOf takes any of the standard's with any call, as other libraries do.
-func assertionsOf(bits int) (a window.Assertions, err error) {
+func assertionsOf(bits int) (a window.Assertions, ok bool) {
 	const known = mpiModeNocheck | mpiModeNoprecede | mpiModeNoput | mpiModeNostore | mpiModeNosucceed
-	if bits&^known != 0 {
-		return 0, errclass.Assert.Errorf("invalid assertion: %#x is not made of the MPI_MODE_NO constants", bits)
-	}
 	if bits&mpiModeNocheck != 0 {
 		a |= window.NoCheck
 	}
 	if bits&mpiModeNosucceed != 0 {
 		a |= window.NoSucceed
 	}
-	return a, nil
+	return a, bits&^known == 0
 }
 
 // asserting makes a call whose only argument is its assertions.
 func asserting(bits int, call func(window.Assertions) error) error {
-	a, err := assertionsOf(bits)
-	if err != nil {
-		return err
+	a, ok := assertionsOf(bits)
+	if !ok {
+		return errclass.Assert.Errorf("invalid assertion: %#x is not made of the MPI_MODE_NO constants", bits)
 	}
 	return call(a)
 }

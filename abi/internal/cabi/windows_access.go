@@ -16,14 +16,6 @@ type remote struct {
 	datatype          handle
 }
 
-// like returns the bytes of a plain buffer that has the target's count and type.
-func (r remote) like(d data) ([]byte, bool) {
-	if d.count != r.count || d.datatype != r.datatype {
-		return nil, false
-	}
-	return d.plain()
-}
-
 func (r remote) items() (datatype.Array, error) {
 	t, err := types.get(r.datatype)
 	switch {
@@ -50,28 +42,18 @@ func (w *win) access(a *window.Access, target remote, fault error, out *handle) 
 	return w.Start(a)
 }
 
-func tryPut(origin data, target remote, w *win) bool {
-	src, ok := target.like(origin)
-	return ok && w.TryPut(target.rank, target.disp, src)
-}
-
 func put(origin data, target remote, w *win, out *handle) (err error) {
-	if out == nil && tryPut(origin, target, w) {
-		return nil
+	if out == nil && w.quickPut(origin, target) {
+		return resumeDirectCalls()
 	}
 	var a window.Access
 	a.Origin, err = origin.buffer()
 	return w.access(&a, target, err, out)
 }
 
-func tryGet(origin data, target remote, w *win) bool {
-	dst, ok := target.like(origin)
-	return ok && w.TryGet(target.rank, target.disp, dst)
-}
-
 func get(origin data, target remote, w *win, out *handle) (err error) {
-	if out == nil && tryGet(origin, target, w) {
-		return nil
+	if out == nil && w.quickGet(origin, target) {
+		return resumeDirectCalls()
 	}
 	a := window.Access{Fetches: true}
 	a.Result, err = origin.buffer()
@@ -109,15 +91,9 @@ func accumulation(opHandle handle, origin data, target remote) (*reduce.Op, erro
 	return op, nil
 }
 
-func tryAccumulate(origin data, target remote, opHandle handle, w *win) bool {
-	src, ok := target.like(origin)
-	op := findAccumulation(opHandle, target.datatype)
-	return ok && op != nil && w.TryAccumulate(target.rank, target.disp, src, op)
-}
-
 func accumulate(origin data, target remote, opHandle handle, w *win, out *handle) error {
-	if out == nil && tryAccumulate(origin, target, opHandle, w) {
-		return nil
+	if out == nil && w.quickAccumulate(origin, target, findAccumulation(opHandle, target.datatype)) {
+		return resumeDirectCalls()
 	}
 	var a window.Access
 	return w.access(&a, target, setOperand(&a, origin, target, opHandle), out)
@@ -146,51 +122,50 @@ type element struct {
 
 func (e element) at(a address) data { return data{a, 1, e.datatype} }
 
-func tryFetchAndOp(e element, opHandle handle, w *win) bool {
-	op := findAccumulation(opHandle, e.datatype)
-	old, ok := e.at(e.result).plain()
-	var operand []byte
-	if ok && op != window.NoOp {
-		operand, ok = e.at(e.origin).plain()
-	}
-	return ok && op != nil && w.TryFetchAndOp(e.rank, e.disp, operand, old, op)
-}
-
 func fetchAndOp(e element, opHandle handle, w *win) error {
-	if tryFetchAndOp(e, opHandle, w) {
-		return nil
+	if w.quickFetchAndOp(e, findAccumulation(opHandle, e.datatype)) {
+		return resumeDirectCalls()
 	}
 	return getAccumulate(e.at(e.origin), e.at(e.result), remote{e.rank, e.disp, 1, e.datatype}, opHandle, w, nil)
 }
 
+func (e element) swappable() bool {
+	t := types.find(e.datatype)
+	return t != nil && e.datatype.predefined() && (t.kernels[reduce.BAnd] != nil || t.kernels[reduce.LAnd] != nil)
+}
+
+// swap puts the operand of a swappable element together in room.
+func (e element) swap(compare address, room *[2 * window.MaxElement]byte) (operand, old []byte, ok bool) {
+	value, hasValue := e.at(e.origin).plain()
+	expected, hasExpected := e.at(compare).plain()
+	old, ok = e.at(e.result).plain()
+	n := copy(room[:], value)
+	n += copy(room[n:], expected)
+	return room[:n], old, ok && hasValue && hasExpected
+}
+
 func compareAndSwap(e element, compare address, w *win) error {
-	t, err := types.get(e.datatype)
-	if err != nil {
-		return err
-	}
-	if !e.datatype.predefined() || t.kernels[reduce.BAnd] == nil && t.kernels[reduce.LAnd] == nil {
+	if !e.swappable() {
 		return errclass.Type.Errorf("%v: it must be a predefined integer, a logical or MPI_BYTE", core.ErrType)
 	}
-	if e.origin.null() || e.result.null() || compare.null() {
+	var room [2 * window.MaxElement]byte
+	operand, old, ok := e.swap(compare, &room)
+	if !ok {
 		return errNullBuffer
 	}
-	var operand [2 * window.MaxElement]byte
-	size := t.Size()
-	copy(operand[:], array[byte](e.origin, size))
-	copy(operand[size:], array[byte](compare, size))
-	return w.FetchAndOp(e.rank, e.disp, operand[:2*size], array[byte](e.result, size), window.CompareSwap)
+	return w.FetchAndOp(e.rank, e.disp, operand, old, window.CompareSwap)
 }
 
 func winFlush(rank int, w *win, local bool) error {
 	if w.TryFlush(rank) {
-		return nil
+		return resumeDirectCalls()
 	}
 	return w.Flush(rank, local)
 }
 
 func winFlushAll(w *win, local bool) error {
 	if w.TryFlushAll() {
-		return nil
+		return resumeDirectCalls()
 	}
 	return w.FlushAll(local)
 }

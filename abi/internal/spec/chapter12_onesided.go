@@ -15,7 +15,8 @@ var oneSided = Chapter{Number: 12, Title: "One-sided communication", File: "ones
 			in("origin_addr", Buffer), in("origin_count", Count), in("origin_datatype", Datatype), in("target_rank", Rank),
 			in("target_disp", Aint), in("target_count", Count), in("target_datatype", Datatype), in("win", Win),
 		},
-		Go: "put(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, win, nil)",
+		Go:  "put(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, win, nil)",
+		Try: "tryPut(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, win)",
 	},
 	{
 		Name: "Rput", Large: true,
@@ -32,7 +33,8 @@ var oneSided = Chapter{Number: 12, Title: "One-sided communication", File: "ones
 			out("origin_addr", Buffer), in("origin_count", Count), in("origin_datatype", Datatype), in("target_rank", Rank),
 			in("target_disp", Aint), in("target_count", Count), in("target_datatype", Datatype), in("win", Win),
 		},
-		Go: "get(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, win, nil)",
+		Go:  "get(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, win, nil)",
+		Try: "tryGet(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, win)",
 	},
 	{
 		Name: "Rget", Large: true,
@@ -49,7 +51,8 @@ var oneSided = Chapter{Number: 12, Title: "One-sided communication", File: "ones
 			in("origin_addr", Buffer), in("origin_count", Count), in("origin_datatype", Datatype), in("target_rank", Rank),
 			in("target_disp", Aint), in("target_count", Count), in("target_datatype", Datatype), in("op", Op).unchecked(), in("win", Win),
 		},
-		Go: "accumulate(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, op, win, nil)",
+		Go:  "accumulate(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, op, win, nil)",
+		Try: "tryAccumulate(data{origin_addr, origin_count, origin_datatype}, remote{target_rank, target_disp, target_count, target_datatype}, op, win)",
 	},
 	{
 		Name: "Raccumulate", Large: true,
@@ -86,7 +89,8 @@ var oneSided = Chapter{Number: 12, Title: "One-sided communication", File: "ones
 			in("origin_addr", Buffer), out("result_addr", Buffer), in("datatype", Datatype), in("target_rank", Rank),
 			in("target_disp", Aint), in("op", Op).unchecked(), in("win", Win),
 		},
-		Go: "fetchAndOp(element{origin_addr, result_addr, datatype, target_rank, target_disp}, op, win)",
+		Go:  "fetchAndOp(element{origin_addr, result_addr, datatype, target_rank, target_disp}, op, win)",
+		Try: "tryFetchAndOp(element{origin_addr, result_addr, datatype, target_rank, target_disp}, op, win)",
 	},
 	{
 		Name: "Compare_and_swap",
@@ -94,7 +98,8 @@ var oneSided = Chapter{Number: 12, Title: "One-sided communication", File: "ones
 			in("origin_addr", Buffer), in("compare_addr", Buffer), out("result_addr", Buffer), in("datatype", Datatype),
 			in("target_rank", Rank), in("target_disp", Aint), in("win", Win),
 		},
-		Go: "compareAndSwap(element{origin_addr, result_addr, datatype, target_rank, target_disp}, compare_addr, win)",
+		Go:  "compareAndSwap(element{origin_addr, result_addr, datatype, target_rank, target_disp}, compare_addr, win)",
+		Try: "tryCompareAndSwap(element{origin_addr, result_addr, datatype, target_rank, target_disp}, compare_addr, win)",
 	},
 	{
 		Name: "Win_create", Large: true,
@@ -149,6 +154,7 @@ var oneSided = Chapter{Number: 12, Title: "One-sided communication", File: "ones
 		Name:   "Win_fence",
 		Params: []Param{in("assert", Assertion), in("win", Win)},
 		Go:     "winFence(assert, win)",
+		Try:    "tryFence(assert, win)",
 	},
 	{
 		Name:   "Win_start",
@@ -199,26 +205,31 @@ var oneSided = Chapter{Number: 12, Title: "One-sided communication", File: "ones
 		Name:   "Win_flush",
 		Params: []Param{in("rank", Rank), in("win", Win)},
 		Go:     "winFlush(rank, win, false)",
+		Try:    "tryFlush(rank, win)",
 	},
 	{
 		Name:   "Win_flush_local",
 		Params: []Param{in("rank", Rank), in("win", Win)},
 		Go:     "winFlush(rank, win, true)",
+		Try:    "tryFlush(rank, win)",
 	},
 	{
 		Name:   "Win_flush_all",
 		Params: []Param{in("win", Win)},
 		Go:     "winFlushAll(win, false)",
+		Try:    "tryFlushAll(win)",
 	},
 	{
 		Name:   "Win_flush_local_all",
 		Params: []Param{in("win", Win)},
 		Go:     "winFlushAll(win, true)",
+		Try:    "tryFlushAll(win)",
 	},
 	{
 		Name:   "Win_sync",
 		Params: []Param{in("win", Win)},
 		Go:     "winSync(win)",
+		Try:    "tryFlushAll(win)",
 	},
 	{
 		Name:   "Win_get_group",

@@ -2,7 +2,9 @@ package window
 
 import (
 	"cmp"
+	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/objects/coll"
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
@@ -35,6 +37,8 @@ type synchronisation struct {
 	group    []int    // of that epoch
 	posted   bool     // from Post to Wait
 	exposure []core.Request
+	// otherEpoch means that one of those is open. It can be read without the lock.
+	otherEpoch atomic.Bool
 }
 
 // Assertions are promises that a call may use.
@@ -95,20 +99,21 @@ func (w *Win) beginAccess(addsLock bool) error {
 	return nil
 }
 
+// unlockEpochs lets go of mu, and spares a fence the taking of it.
+func (w *Win) unlockEpochs() {
+	if open := w.posted || w.openEpoch() != ""; open != w.otherEpoch.Load() {
+		w.otherEpoch.Store(open)
+	}
+	w.mu.Unlock()
+}
+
 func (w *Win) checkOnlyFences() error {
-	if err := w.Check(); err != nil {
+	if err := w.Check(); err != nil || !w.otherEpoch.Load() {
 		return err
 	}
 	w.mu.Lock()
-	open, posted := w.openEpoch(), w.posted
-	w.mu.Unlock()
-	switch {
-	case open != "":
-		return syncError("%s", open)
-	case posted:
-		return syncError(openPost)
-	}
-	return nil
+	defer w.mu.Unlock()
+	return syncError("%s", cmp.Or(w.openEpoch(), openPost))
 }
 
 // CheckIdle says why the window cannot be freed now, or is nil.
@@ -130,12 +135,30 @@ func (w *Win) Fence(assertions Assertions) error {
 		failure = w.quiet()
 	}
 	err := w.comm.Collective().Barrier()
+	w.endFence(assertions)
+	return cmp.Or(failure, err)
+}
+
+// FenceDirect is Fence for a direct call (see package progress). If it returns false,
+// the next call must be Fence.
+func (w *Win) FenceDirect(assertions Assertions) bool {
+	epoch := w.epoch.Load()
+	if w.carries || w.otherEpoch.Load() || epoch == freed || epoch == finalized {
+		return false
+	}
+	done := w.comm.Collective().RunDirect(&coll.Plain{Kind: coll.Barrier})
+	if done {
+		w.endFence(assertions)
+	}
+	return done
+}
+
+func (w *Win) endFence(assertions Assertions) {
 	if assertions&NoSucceed != 0 {
 		w.epoch.Store(noEpoch)
 	} else {
 		w.epoch.Store(fenced)
 	}
-	return cmp.Or(failure, err)
 }
 
 // ranksOf translates a group into the window's ranks.
@@ -164,7 +187,7 @@ func (w *Win) Post(group *comm.Group, assertions Assertions) error {
 		return err
 	}
 	w.mu.Lock()
-	defer w.mu.Unlock()
+	defer w.unlockEpochs()
 	if w.posted {
 		return syncError(openPost)
 	}
@@ -186,7 +209,7 @@ func (w *Win) exposureRequests() ([]core.Request, error) {
 		return nil, err
 	}
 	w.mu.Lock()
-	defer w.mu.Unlock()
+	defer w.unlockEpochs()
 	if !w.posted {
 		return nil, syncError("there is no post to wait for")
 	}
@@ -201,7 +224,7 @@ func (w *Win) Wait() error {
 	}
 	err = core.WaitAll(requests, nil)
 	w.mu.Lock()
-	defer w.mu.Unlock()
+	defer w.unlockEpochs()
 	w.posted = false
 	return err
 }
@@ -228,7 +251,7 @@ func (w *Win) StartAccess(group *comm.Group, assertions Assertions) error {
 		w.starting = true
 		w.group = append(w.group[:0], targets...)
 	}
-	w.mu.Unlock()
+	w.unlockEpochs()
 	for _, rank := range targets {
 		if err == nil && assertions&NoCheck == 0 {
 			_, err = w.comm.P2P().Recv(nil, 1, rank, tagPost)
@@ -247,7 +270,7 @@ func (w *Win) Complete() error {
 	}
 	w.mu.Lock()
 	starting, group := w.starting, w.group
-	w.mu.Unlock()
+	w.unlockEpochs()
 	if !starting {
 		return syncError("there is no start to complete")
 	}
@@ -257,7 +280,7 @@ func (w *Win) Complete() error {
 		err = cmp.Or(err, w.comm.P2P().Send(nil, rank, tagComplete))
 	}
 	w.mu.Lock()
-	defer w.mu.Unlock()
+	defer w.unlockEpochs()
 	w.starting = false
 	return err
 }

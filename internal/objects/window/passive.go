@@ -57,7 +57,7 @@ func (w *Win) Lock(rank int, isExclusive bool, assertions Assertions) error {
 		t.lock = mode
 		w.locks++
 	}
-	w.mu.Unlock()
+	w.unlockEpochs()
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (w *Win) Lock(rank int, isExclusive bool, assertions Assertions) error {
 
 func (w *Win) forgetLock(t *target) {
 	w.mu.Lock()
-	defer w.mu.Unlock()
+	defer w.unlockEpochs()
 	t.lock = unlocked
 	w.locks--
 }
@@ -101,7 +101,7 @@ func (w *Win) LockAll(assertions Assertions) error {
 	if err == nil {
 		w.allLock = mode
 	}
-	w.mu.Unlock()
+	w.unlockEpochs()
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (w *Win) UnlockAll() error {
 func (w *Win) unlockAll(ranks int) error {
 	err := w.unlock(w.targets[:ranks], w.allLock)
 	w.mu.Lock()
-	defer w.mu.Unlock()
+	defer w.unlockEpochs()
 	w.allLock = unlocked
 	return err
 }
@@ -245,7 +245,7 @@ func (w *Win) FlushAll(local bool) error {
 	}
 	w.mu.Lock()
 	passive := w.locks > 0 || w.allLock != unlocked
-	w.mu.Unlock()
+	w.unlockEpochs()
 	if !passive {
 		return syncError("a flush needs a rank to be locked")
 	}

@@ -9,10 +9,14 @@ import (
 
 // The methods that begin with Try are the short ways to mapped memory. Each finishes
 // its call, or does nothing and returns false; the full method then finishes, or says
-// what is wrong. They do not allocate, wait or panic, and w is not nil.
+// what is wrong. A direct call (see package progress) can use them, with an operation
+// that is [Direct]. The window is not nil.
 
 // MaxElement is the size of the largest element of an accumulation.
 const MaxElement = 32
+
+// Direct reports whether a direct call can apply op.
+func Direct(op *reduce.Op) bool { return op.Direct() || op == Replace || op == NoOp }
 
 // mapped returns n bytes of a target's memory, if an epoch allows them to be reached.
 func (w *Win) mapped(rank, disp, n int) (*target, []byte) {

@@ -22,18 +22,19 @@ type Row struct {
 	Kernel  string `json:"kernel"`
 	Bytes   int    `json:"bytes"`
 	Micros  int    `json:"micros,omitempty"`  // of a kernel that takes a time in place of a size
-	Buffers string `json:"buffers,omitempty"` // Alloc, Unaligned, or empty for ordinary ones
+	Buffers string `json:"buffers,omitempty"` // Alloc, Unaligned, Win, or empty for ordinary ones
 	Ranks   int    `json:"ranks"`
 }
 
 // The kinds of buffer that are not ordinary.
 const (
 	Alloc     = "alloc"     // from mpi.Alloc; peers use ordinary ones
+	Win       = "win"       // ordinary ones, and a window that MPI allocates
 	Unaligned = "unaligned" // one element past an aligned address
 )
 
 // RowSyntax is the form of a row's name.
-const RowSyntax = "[LINEUP-]KERNEL[-SIZE|-TIME][-alloc|-unaligned][-nRANKS]"
+const RowSyntax = "[LINEUP-]KERNEL[-SIZE|-TIME][-alloc|-unaligned|-win][-nRANKS]"
 
 // String returns the name that ParseRows reads.
 func (r Row) String() string { return r.named(sizeName(r.Bytes)) }
@@ -131,7 +132,7 @@ func ParseRows(names []string, sizes, ranks []int) ([]Row, error) {
 }
 
 func expand(name string, sizes, ranks []int) ([]Row, error) {
-	rowName := regexp.MustCompile(`^(?:([a-z]+)-)??((?:shmem-)?[a-z]+)(?:-([0-9][^-]*))?(?:-(alloc|unaligned))?(?:-n([0-9]+))?$`)
+	rowName := regexp.MustCompile(`^(?:([a-z]+)-)??((?:shmem-)?[a-z]+)(?:-([0-9][^-]*))?(?:-(alloc|unaligned|win))?(?:-n([0-9]+))?$`)
 	parts := rowName.FindStringSubmatch(name)
 	if parts == nil {
 		return nil, fmt.Errorf("want %s, such as latency-8, or a suite: %s", RowSyntax, keys(suites))
@@ -196,6 +197,8 @@ func (r Row) validate() error {
 		return errors.New("this lineup has no OpenSHMEM rows")
 	case r.shmem() && r.Buffers != "":
 		return errors.New("OpenSHMEM kernels take no kind of buffer")
+	case r.Buffers == Win && kernels[r.Kernel].group != windows:
+		return errors.New("this kernel has no window")
 	case r.Lineup == chainLineup && (r.Kernel != "latency" || r.Bytes != 8):
 		return fmt.Errorf("the bare chain runs only %s-latency-8", chainLineup)
 	}

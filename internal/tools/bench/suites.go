@@ -24,6 +24,7 @@ const (
 	apart    = "threads and start-up"
 	waiting  = "waiting"
 	files    = "files"
+	windows  = "windows"
 	programs = "programs that compute"
 
 	// startKernel has no loop: the whole job is timed.
@@ -64,6 +65,12 @@ var kernels = func() map[string]kernel {
 		"memory":    {unit: memory, sizes: []int{0, 1e3}, ranks: []int{8}, alone: true},
 		startKernel: {unit: duration, ranks: []int{2}, alone: true, group: apart},
 
+		"put":        {unit: duration, sizes: steps, group: windows},
+		"get":        {unit: duration, sizes: steps, group: windows},
+		"accumulate": {unit: duration, sizes: steps, group: windows},
+		"fence":      {unit: duration, sizes: []int{8}, group: windows},
+		"fetchadd":   {unit: duration, group: windows},
+
 		"filewrite": {unit: duration, sizes: fileBlocks, ranks: []int{2}, maxSize: 16e6, group: files},
 		"fileread":  {unit: duration, sizes: fileBlocks, ranks: []int{2}, maxSize: 16e6, group: files},
 
@@ -100,6 +107,10 @@ var suites = map[string][]string{
 	"collectives": slices.Concat([]string{"barrier"}, collectives, []string{"strided"}),
 	"shmem":       {"shmem-put", "shmem-get", "shmem-rate", "shmem-fetchadd", "shmem-cswap", "shmem-barrier", "shmem-reduce"},
 	"programs":    {"heat", "cg", "sort"},
+	"windows": {
+		"put-8-win", "fetchadd-win", "accumulate-40kB-win", "get-300kB-win", "fence-8-win",
+		"put-8", "fetchadd", "accumulate-40kB", "get-300kB", "fence-8",
+	},
 	"placement": {
 		"handover-latency-8", "handover-rate-8", "handover-stream-96kB", "handover-fresh-1.5MB", "chain-latency-8",
 		"relay-latency-8", "relay-rate-8", "relay-stream-96kB", "relay-stream-96kB-alloc", "relay-fresh-1.5MB", "relay-idle",

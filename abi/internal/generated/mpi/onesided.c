@@ -5,12 +5,12 @@
 #include "../../glue/mpi_glue.h"
 
 int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(3072, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter_short(3072, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Put);
 
 int PMPI_Put_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(3073, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter_short(3073, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Put_c);
 
@@ -25,12 +25,12 @@ int PMPI_Rput_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype or
 ALIAS(Rput_c);
 
 int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(3076, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter_short(3076, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Get);
 
 int PMPI_Get_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    return enter(3077, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
+    return enter_short(3077, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)win});
 }
 ALIAS(Get_c);
 
@@ -45,12 +45,12 @@ int PMPI_Rget_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_d
 ALIAS(Rget_c);
 
 int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(3080, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter_short(3080, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Accumulate);
 
 int PMPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
-    return enter(3081, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
+    return enter_short(3081, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)origin_count, (intptr_t)origin_datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)target_count, (intptr_t)target_datatype, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Accumulate_c);
 
@@ -85,12 +85,12 @@ int PMPI_Rget_accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_
 ALIAS(Rget_accumulate_c);
 
 int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
-    return enter(3088, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)op, (intptr_t)win});
+    return enter_short(3088, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)op, (intptr_t)win});
 }
 ALIAS(Fetch_and_op);
 
 int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
-    return enter(3090, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)compare_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)win});
+    return enter_short(3090, (intptr_t[]){(intptr_t)origin_addr, (intptr_t)compare_addr, (intptr_t)result_addr, (intptr_t)datatype, (intptr_t)target_rank, (intptr_t)target_disp, (intptr_t)win});
 }
 ALIAS(Compare_and_swap);
 
@@ -155,7 +155,7 @@ int PMPI_Win_free(MPI_Win *win) {
 ALIAS(Win_free);
 
 int PMPI_Win_fence(int assert, MPI_Win win) {
-    return enter(3108, (intptr_t[]){(intptr_t)assert, (intptr_t)win});
+    return enter_short(3108, (intptr_t[]){(intptr_t)assert, (intptr_t)win});
 }
 ALIAS(Win_fence);
 
@@ -205,27 +205,27 @@ int PMPI_Win_unlock_all(MPI_Win win) {
 ALIAS(Win_unlock_all);
 
 int PMPI_Win_flush(int rank, MPI_Win win) {
-    return enter(3128, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter_short(3128, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush);
 
 int PMPI_Win_flush_local(int rank, MPI_Win win) {
-    return enter(3130, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
+    return enter_short(3130, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush_local);
 
 int PMPI_Win_flush_all(MPI_Win win) {
-    return enter(3132, (intptr_t[]){(intptr_t)win});
+    return enter_short(3132, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_all);
 
 int PMPI_Win_flush_local_all(MPI_Win win) {
-    return enter(3134, (intptr_t[]){(intptr_t)win});
+    return enter_short(3134, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_local_all);
 
 int PMPI_Win_sync(MPI_Win win) {
-    return enter(3136, (intptr_t[]){(intptr_t)win});
+    return enter_short(3136, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_sync);
 

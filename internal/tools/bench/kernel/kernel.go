@@ -52,6 +52,12 @@ var kernels = map[string]func(*task) loop{
 	"cg":       openCG,
 	"sort":     openSort,
 
+	"put":        locked(windowPut, lastCall),
+	"get":        locked(windowGet, unchanged),
+	"accumulate": locked(windowAccumulate, oneEachCall),
+	"fetchadd":   locked(windowFetchAdd, oneEachCall),
+	"fence":      openFence,
+
 	"filewrite": openFileWrite,
 	"fileread":  openFileRead,
 

@@ -44,6 +44,8 @@ void *buffer(size_t count, size_t unit)
 	return strcmp(buffer_kind, "unaligned") ? p : (char *)p + unit;
 }
 
+int mpi_allocates_window(void) { return !strcmp(buffer_kind, "win"); }
+
 static void free_buffers(void)
 {
 	while (buffer_count > 0) {
@@ -132,7 +134,7 @@ static void memory(long n)
 static struct loop prepare(const char *kernel)
 {
 	static struct loop (*const families[])(const char *) = {
-		file_loop, pair_loop, collective_loop, program_loop,
+		file_loop, window_loop, pair_loop, collective_loop, program_loop,
 #ifdef WITH_SHMEM
 		shmem_loop,
 #endif

@@ -22,6 +22,7 @@ extern double budget; /* nanoseconds for a task */
 
 /* buffer returns zeroed elements that last until the task ends. */
 void *buffer(size_t count, size_t unit);
+int mpi_allocates_window(void);
 _Noreturn void fail(const char *why);
 double now(void); /* in nanoseconds */
 double median(double *values, int count);
@@ -32,6 +33,7 @@ double time_lost(void);
 
 /* These return a loop with no run if the kernel is not one of theirs. */
 struct loop file_loop(const char *kernel);
+struct loop window_loop(const char *kernel);
 struct loop pair_loop(const char *kernel);
 struct loop collective_loop(const char *kernel);
 struct loop program_loop(const char *kernel);
