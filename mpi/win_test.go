@@ -20,6 +20,7 @@ func TestWindows(t *testing.T) {
 	for _, c := range []configuration{
 		{name: "mapped"},
 		{name: "without the kernel's copy", params: map[string]string{"osc_base_kernel_copy": "0"}},
+		{name: "with mailboxes", params: map[string]string{"mpi_yield_when_idle": "0", "mpi_spin_time": "100us"}},
 		{name: "tcp", params: map[string]string{"btl": "self,tcp"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"github.com/gomca/gomca/internal/objects/window"
 )
 
-// The quick forms reach mapped memory with plain buffers, or do nothing and return false.
-
 // like returns the bytes of a plain buffer that has the target's count and type.
 func (r remote) like(d data) ([]byte, bool) {
 	if d.count != r.count || d.datatype != r.datatype {
@@ -15,51 +13,39 @@ func (r remote) like(d data) ([]byte, bool) {
 	return d.plain()
 }
 
-func (w *win) quickPut(origin data, target remote) bool {
-	src, ok := target.like(origin)
-	return ok && w.TryPut(target.rank, target.disp, src)
-}
-
-func (w *win) quickGet(origin data, target remote) bool {
-	dst, ok := target.like(origin)
-	return ok && w.TryGet(target.rank, target.disp, dst)
-}
-
-func (w *win) quickAccumulate(origin data, target remote, op *reduce.Op) bool {
-	src, ok := target.like(origin)
-	return ok && op != nil && w.TryAccumulate(target.rank, target.disp, src, op)
-}
-
-func (w *win) quickFetchAndOp(e element, op *reduce.Op) bool {
-	old, ok := e.at(e.result).plain()
-	var operand []byte
+// buffers returns false unless there is an operation, and they are plain.
+func (e element) buffers(op *reduce.Op) (operand, old []byte, ok bool) {
+	old, ok = e.at(e.result).plain()
 	if ok && op != window.NoOp {
 		operand, ok = e.at(e.origin).plain()
 	}
-	return ok && op != nil && w.TryFetchAndOp(e.rank, e.disp, operand, old, op)
+	return operand, old, ok && op != nil
 }
 
-// resumeDirectCalls follows a quick form that came by cgo. Those leave the engine alone,
+// resumeDirectCalls follows a short call that came by cgo, and returns its outcome. Those leave
+// the engine alone,
 // so it falls asleep, and then refuses direct calls until somebody has used its lock.
-func resumeDirectCalls() error {
+func resumeDirectCalls(outcome error) error {
 	if engine := directEngine; engine != nil && !threaded {
 		engine.Lock()
 		defer engine.Unlock()
 	}
-	return nil
+	return outcome
 }
 
-// maxDirectCount bounds the time for which a copy keeps the engine from other threads.
-const maxDirectCount = 16 << 10
+// maxDirectCopy bounds the time for which a copy keeps the engine from other threads.
+const maxDirectCopy = 512 << 10
 
 func tryPut(origin data, target remote, h handle) bool {
 	w := windows.find(h)
-	return w != nil && origin.count <= maxDirectCount && w.quickPut(origin, target)
+	src, ok := target.like(origin)
+	return ok && w != nil && len(src) <= maxDirectCopy && w.TryPut(target.rank, target.disp, src)
 }
 
 func tryGet(origin data, target remote, h handle) bool {
 	w := windows.find(h)
-	return w != nil && origin.count <= maxDirectCount && w.quickGet(origin, target)
+	dst, ok := target.like(origin)
+	return ok && w != nil && len(dst) <= maxDirectCopy && w.TryGet(target.rank, target.disp, dst)
 }
 
 // directAccumulation returns nil unless a direct call can apply the operation.
@@ -72,12 +58,16 @@ func directAccumulation(opHandle, typeHandle handle) *reduce.Op {
 
 func tryAccumulate(origin data, target remote, opHandle, h handle) bool {
 	w := windows.find(h)
-	return w != nil && w.quickAccumulate(origin, target, directAccumulation(opHandle, target.datatype))
+	op := directAccumulation(opHandle, target.datatype)
+	src, ok := target.like(origin)
+	return ok && w != nil && op != nil && w.TryAccumulate(target.rank, target.disp, src, op)
 }
 
 func tryFetchAndOp(e element, opHandle, h handle) bool {
 	w := windows.find(h)
-	return w != nil && w.quickFetchAndOp(e, directAccumulation(opHandle, e.datatype))
+	op := directAccumulation(opHandle, e.datatype)
+	operand, old, ok := e.buffers(op)
+	return ok && w != nil && w.TryFetchAndOp(e.rank, e.disp, operand, old, op)
 }
 
 func tryCompareAndSwap(e element, compare address, h handle) bool {

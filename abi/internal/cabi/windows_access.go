@@ -43,8 +43,10 @@ func (w *win) access(a *window.Access, target remote, fault error, out *handle) 
 }
 
 func put(origin data, target remote, w *win, out *handle) (err error) {
-	if out == nil && w.quickPut(origin, target) {
-		return resumeDirectCalls()
+	if src, ok := target.like(origin); ok && out == nil {
+		if done, err := w.Put(target.rank, target.disp, src); done || err != nil {
+			return resumeDirectCalls(err)
+		}
 	}
 	var a window.Access
 	a.Origin, err = origin.buffer()
@@ -52,8 +54,10 @@ func put(origin data, target remote, w *win, out *handle) (err error) {
 }
 
 func get(origin data, target remote, w *win, out *handle) (err error) {
-	if out == nil && w.quickGet(origin, target) {
-		return resumeDirectCalls()
+	if dst, ok := target.like(origin); ok && out == nil {
+		if done, err := w.Get(target.rank, target.disp, dst); done || err != nil {
+			return resumeDirectCalls(err)
+		}
 	}
 	a := window.Access{Fetches: true}
 	a.Result, err = origin.buffer()
@@ -92,8 +96,11 @@ func accumulation(opHandle handle, origin data, target remote) (*reduce.Op, erro
 }
 
 func accumulate(origin data, target remote, opHandle handle, w *win, out *handle) error {
-	if out == nil && w.quickAccumulate(origin, target, findAccumulation(opHandle, target.datatype)) {
-		return resumeDirectCalls()
+	op := findAccumulation(opHandle, target.datatype)
+	if src, ok := target.like(origin); ok && op != nil && out == nil {
+		if done, err := w.Accumulate(target.rank, target.disp, src, op); done || err != nil {
+			return resumeDirectCalls(err)
+		}
 	}
 	var a window.Access
 	return w.access(&a, target, setOperand(&a, origin, target, opHandle), out)
@@ -123,8 +130,11 @@ type element struct {
 func (e element) at(a address) data { return data{a, 1, e.datatype} }
 
 func fetchAndOp(e element, opHandle handle, w *win) error {
-	if w.quickFetchAndOp(e, findAccumulation(opHandle, e.datatype)) {
-		return resumeDirectCalls()
+	op := findAccumulation(opHandle, e.datatype)
+	if operand, old, ok := e.buffers(op); ok {
+		if done, err := w.Update(e.rank, e.disp, operand, old, op); done || err != nil {
+			return resumeDirectCalls(err)
+		}
 	}
 	return getAccumulate(e.at(e.origin), e.at(e.result), remote{e.rank, e.disp, 1, e.datatype}, opHandle, w, nil)
 }
@@ -158,14 +168,14 @@ func compareAndSwap(e element, compare address, w *win) error {
 
 func winFlush(rank int, w *win, local bool) error {
 	if w.TryFlush(rank) {
-		return resumeDirectCalls()
+		return resumeDirectCalls(nil)
 	}
 	return w.Flush(rank, local)
 }
 
 func winFlushAll(w *win, local bool) error {
 	if w.TryFlushAll() {
-		return resumeDirectCalls()
+		return resumeDirectCalls(nil)
 	}
 	return w.FlushAll(local)
 }

@@ -78,11 +78,14 @@ func (w *Win) Request(a *Access) core.Request {
 
 // FetchAndOp is a TryFetchAndOp on any route. It returns once old has its value.
 func (w *Win) FetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) error {
-	if w != nil && w.TryFetchAndOp(rank, disp, operand, old, op) {
-		if w.timeToPoll() {
-			return w.poll()
-		}
-		return nil
+	if w == nil {
+		return w.Check()
+	}
+	switch done, err := w.Update(rank, disp, operand, old, op); {
+	case done && w.timeToPoll():
+		return w.poll()
+	case done || err != nil:
+		return err
 	}
 	s := workspaces.Get().(*workspace)
 	n := copy(s.element[:], operand)
@@ -162,6 +165,8 @@ func (w *Win) perform(x *transfer) error {
 		return nil
 	case t.route >= viaFrames:
 		return w.carry(x)
+	case t.mailbox != nil && x.length >= minSharedCopy && x.contiguous():
+		return w.copyTogether(x)
 	}
 	return x.copyThrough(w.spaceOf(t))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/osc"
 	"github.com/gomca/gomca/mca/rma"
+	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/registry"
 )
 
@@ -157,7 +158,7 @@ func (w *Win) connect(cards []card, sizes []extent) error {
 	}
 	for rank := range w.targets {
 		t := &w.targets[rank]
-		t.lastDisp = uint(len(t.memory) / t.unit)
+		t.lastDisp = uint(t.size / t.unit)
 		w.carries = w.carries || t.route >= viaFrames
 	}
 	return w.openStream(chosen)
@@ -211,7 +212,23 @@ func (w *Win) reachDirectly(t *target, mapper osc.Mapper, peer mca.Peer, theirs 
 			t.route, t.address = viaKernel, theirs.Address
 		}
 	}
+	if t.route == viaKernel && theirs.Mailbox >= 0 {
+		var line []byte
+		if line, err = local.mapArena(mapper, peer, theirs.Mailbox, shm.CacheLine); err == nil {
+			t.mailbox = mailboxIn(line)
+		}
+	}
 	return err
+}
+
+// hasNeighbour reports whether another rank is mapped here, and so maps this one.
+func (w *Win) hasNeighbour() bool {
+	for rank := range w.targets {
+		if rank != w.Rank() && w.targets[rank].control != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // divideShared gives each rank its part of what rank 0 has allocated.

@@ -34,6 +34,7 @@ type card struct {
 	Size, Unit int
 	// Control and Memory are offsets in the arena. Memory is -1 for any other memory.
 	Control, Memory int
+	Mailbox         int // an offset in the arena, or -1
 	Address         uint64
 	Identity        shm.Identity
 	// Region and ControlRegion are numbers for frames.
@@ -88,6 +89,9 @@ func (w *Win) start(options *Options) error {
 	defer w.engine.Unlock()
 	if slices.Contains(tunnels, true) {
 		w.process.Stack.OpenTunnel()
+	}
+	if mine.Mailbox >= 0 && w.hasNeighbour() {
+		w.openInbox(mine.Region)
 	}
 	w.polls = w.carries || slices.Contains(tunnels, true) || w.engine.Options().Crowded
 	return nil
@@ -157,7 +161,16 @@ func (w *Win) prepare(options *Options, sizes []extent) (mine card, err error) {
 		Size: len(w.own.memory), Unit: options.Unit, Identity: shm.Self(),
 		Control: offsetInArena(w.own.control), Memory: offsetInArena(w.own.memory), Address: shm.Address(w.own.memory),
 	}
-	return mine, w.register(&mine)
+	if err := w.register(&mine); err != nil {
+		return mine, err
+	}
+	mine.Mailbox = -1
+	w.engine.Lock()
+	defer w.engine.Unlock()
+	if mine.Memory < 0 && mine.Size > 0 && !w.engine.Options().Crowded {
+		mine.Mailbox = ownInbox.offset
+	}
+	return mine, nil
 }
 
 // allocate takes memory from the arena, until the window is released.

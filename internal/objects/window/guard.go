@@ -28,36 +28,48 @@ const (
 
 func tryGuard(control []byte) bool {
 	guard := shm.Word(control, guardOffset)
-	if atomic.CompareAndSwapUint64(guard, 0, guardHolder) {
-		return true
-	}
 	for range guardSpins {
 		if atomic.LoadUint64(guard) == 0 && atomic.CompareAndSwapUint64(guard, 0, guardHolder) {
+			noteGuard()
 			return true
 		}
 	}
 	return false
 }
 
-// takeGuard fails if the holder has died. It does without the engine, which the caller
-// may have locked.
+// takeGuard fails if the holder has died.
 func takeGuard(control []byte) error {
 	if tryGuard(control) {
 		return nil
 	}
-	for began := time.Now(); !tryGuard(control); {
-		runtime.Gosched()
-		if time.Since(began) < guardTimeout {
-			unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0)
-			continue
-		}
+	err := awaitProcess(func() bool { return tryGuard(control) }, func() bool {
 		holder := atomic.LoadUint64(shm.Word(control, guardOffset))
-		if holder != 0 && errors.Is(unix.Kill(int(holder), 0), unix.ESRCH) {
-			return fmt.Errorf("%w: the process %d ended in the middle of an accumulation", mca.ErrPeerLost, holder)
-		}
-		time.Sleep(time.Millisecond)
+		return holder != 0 && errors.Is(unix.Kill(int(holder), 0), unix.ESRCH)
+	})
+	if err != nil {
+		return fmt.Errorf("%w: in the middle of an accumulation: %w", mca.ErrPeerLost, err)
 	}
 	return nil
 }
 
-func releaseGuard(control []byte) { shm.Publish(shm.Word(control, guardOffset), 0) }
+// awaitProcess waits for a step of another process's that takes no time unless it loses
+// its CPU. It does without the engine, which the caller may have locked.
+func awaitProcess(done, gone func() bool) error {
+	for began := time.Now(); !done(); {
+		runtime.Gosched()
+		switch {
+		case time.Since(began) < guardTimeout:
+			unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0)
+		case gone():
+			return shm.ErrGone
+		default:
+			time.Sleep(time.Millisecond)
+		}
+	}
+	return nil
+}
+
+func releaseGuard(control []byte) {
+	noteGuard()
+	shm.Publish(shm.Word(control, guardOffset), 0)
+}

@@ -45,6 +45,9 @@ func (c *common) join(w *Win) ([]component, error) {
 
 func (c *common) start(p *core.Process) (err error) {
 	c.kernelCopy = frameworks.KernelCopy.Get(p.Settings.Scope(""))
+	if err := ownInbox.start(); err != nil {
+		return err
+	}
 	selector := p.Stack.Selector
 	relays := selector.Relays()
 	if c.components, err = p.Stack.OpenOSC(); err != nil {

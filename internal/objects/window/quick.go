@@ -79,7 +79,12 @@ var (
 // and old may lie on the caller's stack, and may be the same memory.
 func (w *Win) TryFetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) bool {
 	t, element := w.mapped(rank, disp, len(old))
-	if t == nil || t.control == nil || !tryGuard(t.control) {
+	return t != nil && t.control != nil && tryUpdate(t.control, element, operand, old, op)
+}
+
+// tryUpdate works on a few bytes, unless their guard is held.
+func tryUpdate(control, element, operand, old []byte, op *reduce.Op) bool {
+	if !tryGuard(control) {
 		return false
 	}
 	order := binary.NativeEndian
@@ -93,13 +98,46 @@ func (w *Win) TryFetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) 
 		order.PutUint32(element, found+order.Uint32(operand))
 		order.PutUint32(old, found)
 	default:
-		room := t.control[operandOffset:][:len(operand)] // a kernel's arguments escape
+		room := control[operandOffset:][:len(operand)] // a kernel's arguments escape
 		copy(room, operand)
 		copy(old, element)
 		combine(op, element, room)
 	}
-	releaseGuard(t.control)
+	releaseGuard(control)
 	return true
+}
+
+// Put is a TryPut for a goroutine, which also offers a short access to a target's
+// mailbox. It too leaves the rest to Start.
+func (w *Win) Put(rank, disp int, src []byte) (done bool, err error) {
+	if w.TryPut(rank, disp, src) {
+		return true, nil
+	}
+	return w.mailShort(rank, disp, len(src), src, nil, nil)
+}
+
+// Get is to TryGet as Put is to TryPut.
+func (w *Win) Get(rank, disp int, dst []byte) (done bool, err error) {
+	if w.TryGet(rank, disp, dst) {
+		return true, nil
+	}
+	return w.mailShort(rank, disp, len(dst), nil, dst, nil)
+}
+
+// Accumulate is to TryAccumulate as Put is to TryPut.
+func (w *Win) Accumulate(rank, disp int, src []byte, op *reduce.Op) (done bool, err error) {
+	if w.TryAccumulate(rank, disp, src, op) {
+		return true, nil
+	}
+	return w.mailShort(rank, disp, len(src), src, nil, op)
+}
+
+// Update is to TryFetchAndOp as Put is to TryPut.
+func (w *Win) Update(rank, disp int, operand, old []byte, op *reduce.Op) (done bool, err error) {
+	if w.TryFetchAndOp(rank, disp, operand, old, op) {
+		return true, nil
+	}
+	return w.mailShort(rank, disp, len(old), operand, old, op)
 }
 
 // TryFlush is Flush, and serves for FlushLocal too.

@@ -92,7 +92,7 @@ const (
 // target is a rank of the window, as this one reaches it.
 type target struct {
 	memory   []byte // nil unless it is mapped
-	lastDisp uint   // within that
+	lastDisp uint   // within its size
 	unit     int
 	access   atomic.Uint32
 	control  []byte // nil unless it is mapped, and no device works on it
@@ -103,6 +103,9 @@ type target struct {
 	process               *shm.Process
 	address               uint64 // of its memory, in that process
 	region, controlRegion int
+
+	mailbox       *mailbox     // nil unless the route is viaKernel, and the target may have a CPU
+	misses, skips atomic.Int32 // of that mailbox: in a row, and left to go
 
 	lock     lockMode // it needs Win.mu
 	ticket   [8]byte  // takes a carrier's answer
