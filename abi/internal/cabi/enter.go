@@ -40,6 +40,7 @@ type Facts struct {
 	sentRequest            handle
 	plainSizes             [256]uint8
 	places                 [1 << 15]place // by a communicator's handle, modulo their number
+	flushable              [64]flushable  // by a window's, in the same way
 }
 
 type place struct {

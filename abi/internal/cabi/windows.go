@@ -1,6 +1,8 @@
 package cabi
 
 import (
+	"sync/atomic"
+
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/objects/errclass"
@@ -191,10 +193,27 @@ func winLock(lockType, rank, bits int, w *win) error {
 	return asserting(bits, func(a window.Assertions) error { return w.Lock(rank, lockType == mpiLockExclusive, a) })
 }
 
-func winFence(bits int, w *win) error   { return asserting(bits, w.Fence) }
-func winLockAll(bits int, w *win) error { return asserting(bits, w.LockAll) }
-func winUnlock(rank int, w *win) error  { return w.Unlock(rank) }
-func winUnlockAll(w *win) error         { return w.UnlockAll() }
-func winComplete(w *win) error          { return w.Complete() }
-func winWait(w *win) error              { return w.Wait() }
-func winSync(w *win) error              { return w.Sync() }
+// flushable has a window's handle in its high half, and its number of ranks in the low,
+// while all of those are locked and a flush is only the processor's fence.
+type flushable = atomic.Uint64
+
+func (w *win) flushable() *flushable { return &facts.flushable[int(w.Handle)%len(facts.flushable)] }
+
+func winLockAll(bits int, w *win) error {
+	err := asserting(bits, w.LockAll)
+	if err == nil && w.FlushIsFence() {
+		w.flushable().Store(uint64(w.Handle)<<32 | uint64(w.Group().Size()))
+	}
+	return err
+}
+
+func winUnlockAll(w *win) error {
+	w.flushable().Store(0) // if that was another window's, its flushes only take longer
+	return w.UnlockAll()
+}
+
+func winFence(bits int, w *win) error  { return asserting(bits, w.Fence) }
+func winUnlock(rank int, w *win) error { return w.Unlock(rank) }
+func winComplete(w *win) error         { return w.Complete() }
+func winWait(w *win) error             { return w.Wait() }
+func winSync(w *win) error             { return w.Sync() }

@@ -19,11 +19,20 @@ extern struct gomca_facts {
         MPI_Comm comm;
         int rank, size;
     } places[GOMCA_PLACES];
+    uint64_t flushable[64];
 } gomca_facts;
 
 static inline const struct gomca_place *gomca_place(MPI_Comm comm) {
     const struct gomca_place *place = &gomca_facts.places[(uintptr_t)comm % GOMCA_PLACES];
     return comm && place->comm == comm ? place : NULL;
+}
+
+// gomca_flush flushes a rank of a window, if that takes no more than the processor's fence.
+static inline int gomca_flush(int rank, MPI_Win win) {
+    uint64_t entry = __atomic_load_n(&gomca_facts.flushable[(uintptr_t)win % 64], __ATOMIC_RELAXED);
+    if (entry >> 32 != (uintptr_t)win || (uint32_t)rank >= (uint32_t)entry) return 0;
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    return 1;
 }
 
 // gomca_plain_size is 0 unless the type is predefined and has no padding.

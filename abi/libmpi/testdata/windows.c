@@ -67,6 +67,10 @@ static void errors(MPI_Win win, char *own) {
     CHECK(MPI_Put(two, 1, MPI_INT, next, 0, 1, MPI_INT, win) == MPI_ERR_RMA_SYNC);
     CHECK(MPI_Win_lock(0, next, 0, win) == MPI_ERR_LOCKTYPE);
     CHECK(MPI_Win_fence(1, win) == MPI_ERR_ASSERT);
+    CHECK(MPI_Win_flush(next, win) == MPI_ERR_RMA_SYNC);
+    OK(MPI_Win_lock_all(0, win));
+    CHECK(MPI_Win_flush(size, win) == MPI_ERR_RANK);
+    OK(MPI_Win_unlock_all(win));
     OK(MPI_Win_fence(0, win));
     CHECK(MPI_Put(two, 2, MPI_INT, next, BYTES - 7, 2, MPI_INT, win) == MPI_ERR_RMA_RANGE);
     CHECK(MPI_Put(two, 2, MPI_INT, next, 0, 1, MPI_INT, win) == MPI_ERR_TRUNCATE);

@@ -162,6 +162,9 @@ func (w *Win) TryFlushAll() bool {
 	return true
 }
 
+// FlushIsFence reports that a flush of any locked rank is no more than [shm.Fence].
+func (w *Win) FlushIsFence() bool { return !w.polls }
+
 // pollInterval is how many calls on mapped memory share one poll, in a window that polls.
 const pollInterval = 8
 

@@ -205,26 +205,31 @@ int PMPI_Win_unlock_all(MPI_Win win) {
 ALIAS(Win_unlock_all);
 
 int PMPI_Win_flush(int rank, MPI_Win win) {
+    if (gomca_flush(rank, win)) return MPI_SUCCESS;
     return enter_short(3128, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush);
 
 int PMPI_Win_flush_local(int rank, MPI_Win win) {
+    if (gomca_flush(rank, win)) return MPI_SUCCESS;
     return enter_short(3130, (intptr_t[]){(intptr_t)rank, (intptr_t)win});
 }
 ALIAS(Win_flush_local);
 
 int PMPI_Win_flush_all(MPI_Win win) {
+    if (gomca_flush(0, win)) return MPI_SUCCESS;
     return enter_short(3132, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_all);
 
 int PMPI_Win_flush_local_all(MPI_Win win) {
+    if (gomca_flush(0, win)) return MPI_SUCCESS;
     return enter_short(3134, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_flush_local_all);
 
 int PMPI_Win_sync(MPI_Win win) {
+    if (gomca_flush(0, win)) return MPI_SUCCESS;
     return enter_short(3136, (intptr_t[]){(intptr_t)win});
 }
 ALIAS(Win_sync);
