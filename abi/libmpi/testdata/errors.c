@@ -55,9 +55,9 @@ static int classes(void) {
     GIVES(MPI_ERR_TOPOLOGY, copy, MPI_Cartdim_get(copy, x));
     GIVES(MPI_ERR_KEYVAL, copy, MPI_Comm_set_attr(copy, MPI_TAG_UB, x));
     GIVES(MPI_ERR_BASE, self, MPI_Free_mem(x));
-    GIVES(MPI_ERR_UNSUPPORTED_OPERATION, copy, MPI_File_open(copy, "f", 0, MPI_INFO_NULL, (MPI_File[1]){0}));
+    GIVES(MPI_ERR_UNSUPPORTED_OPERATION, copy, MPI_Comm_accept("port", MPI_INFO_NULL, 0, copy, &stale));
     MPI_Error_string(handled, text, &length);
-    CHECK(strstr(text, "MPI_File_open"));
+    CHECK(strstr(text, "MPI_Comm_accept"));
 
     MPI_Isend(x, 2, MPI_INT, rank, 0, copy, &r[0]);
     MPI_Irecv(x, 1, MPI_INT, rank, 0, copy, &r[1]);
