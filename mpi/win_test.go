@@ -407,8 +407,12 @@ func badWindows(t *testing.T, c *mpi.Comm) {
 	refused(t, errorOf(w.Attach(buf[:3])), mpi.ErrRMAAttach, "overlaps")
 	refused(t, errorOf(w.Attach(buf)), mpi.ErrRMAAttach, "overlaps")
 	must(w.Attach(buf[6:]))
+	across := make([]mpi.Address, c.Size())
+	next := (c.Rank() + 1) % c.Size()
+	ok(t, mpi.Allgather(c, []mpi.Address{at}, across), w.Fence(), w.At(across[next]).Put([]int32{1, 2}, next, 3), w.Fence())
+	equal(t, buf[5:7], []int32{1, 2}) // one in each block
 	ok(t, w.Detach(at), w.Lock(c.Rank()))
-	refused(t, w.At(at).Put([]int32{1}, c.Rank(), 0), mpi.ErrRMARange, "no attached block")
+	refused(t, w.At(at).Put([]int32{1}, c.Rank(), 0), mpi.ErrRMARange, "has not attached")
 	ok(t, w.Unlock(c.Rank()), w.Free())
 	w = must(mpi.CreateWin(c, buf))
 	refused(t, errorOf(w.Attach(buf)), mpi.ErrRMAFlavor, "dynamic")

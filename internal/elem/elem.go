@@ -52,3 +52,8 @@ type header struct {
 	data     unsafe.Pointer
 	len, cap int
 }
+
+// Extend returns n bytes from the start of b, whose owner knows all of them to be valid.
+func Extend(b []byte, n int) []byte {
+	return *(*[]byte)(unsafe.Pointer(&header{unsafe.Pointer(unsafe.SliceData(b)), n, n}))
+}

@@ -291,7 +291,7 @@ func (w *Win) Sync() error {
 		return err
 	}
 	shm.Fence()
-	if w.polls {
+	if w.timeToPoll() {
 		return w.poll()
 	}
 	return nil

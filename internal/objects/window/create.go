@@ -93,7 +93,12 @@ func (w *Win) start(options *Options) error {
 	if mine.Mailbox >= 0 && w.hasNeighbour() {
 		w.openInbox(mine.Region)
 	}
-	w.polls = w.carries || slices.Contains(tunnels, true) || w.engine.Options().Crowded
+	switch {
+	case w.engine.Options().Crowded:
+		w.pollInterval = crowdedInterval
+	case w.carries || slices.Contains(tunnels, true):
+		w.pollInterval = servingInterval
+	}
 	return nil
 }
 

@@ -29,12 +29,21 @@ func search(spans []shm.Span, address uint64) int {
 	return sort.Search(len(spans), func(i int) bool { return spans[i].Address > address })
 }
 
-// holding returns the only span that may hold an address, or an empty one.
-func holding(spans []shm.Span, address uint64) shm.Span {
-	if i := search(spans, address); i > 0 {
-		return spans[i-1]
+// holding returns the only span that may hold an address, or an empty one. It joins
+// those that follow without a gap, as far as length needs them.
+func holding(spans []shm.Span, address, length uint64) shm.Span {
+	i := search(spans, address)
+	if i == 0 {
+		return shm.Span{}
 	}
-	return shm.Span{}
+	found := spans[i-1]
+	for _, next := range spans[i:] {
+		if next.Address != found.Address+found.Length || contains(found, address, length) {
+			break
+		}
+		found.Length += next.Length
+	}
+	return found
 }
 
 func contains(s shm.Span, address, length uint64) bool {
@@ -49,10 +58,10 @@ type attachments struct {
 	empty  []uint64   // the addresses that were attached with no bytes
 }
 
-func (a *attachments) find(address uint64) shm.Span {
+func (a *attachments) find(wanted shm.Span) shm.Span {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
-	return holding(a.spans, address)
+	return holding(a.spans, wanted.Address, wanted.Length)
 }
 
 func (a *attachments) bytes(address, length uint64) []byte {
@@ -62,7 +71,8 @@ func (a *attachments) bytes(address, length uint64) []byte {
 	if i < 0 {
 		return nil
 	}
-	return rma.Memory(a.blocks[i]).Bytes(address-a.spans[i].Address, length)
+	found := holding(a.spans, address, length)
+	return rma.Memory(elem.Extend(a.blocks[i], int(found.Length))).Bytes(address-found.Address, length)
 }
 
 // changeTable runs change with the table locked, and then publishes its length.
@@ -95,7 +105,7 @@ func (w *Win) Attach(address uint64, memory []byte) error {
 			a.empty = append(a.empty, address)
 			return nil
 		}
-		last := holding(a.spans, address+added.Length-1)
+		last := holding(a.spans, address+added.Length-1, 0)
 		switch {
 		case last.Address+last.Length > address:
 			return errclass.RMAAttach.Errorf("the memory cannot be attached: it overlaps the %d bytes that are attached at %#x", last.Length, last.Address)
@@ -131,10 +141,10 @@ func (w *Win) checkAttached(x *transfer) (err error) {
 	x.Target.EachRun(func(offset, length int) bool {
 		address := uint64(x.offset + offset)
 		if !contains(found, address, uint64(length)) {
-			found, err = w.locate(x, address)
+			found, err = w.locate(x, address, uint64(length))
 		}
 		if err == nil && !contains(found, address, uint64(length)) {
-			err = errclass.RMARange.Errorf("out of the window's range: rank %d has no attached block that holds %d bytes at %#x", x.Rank, length, address)
+			err = errclass.RMARange.Errorf("out of the window's range: rank %d has not attached all of the %d bytes at %#x", x.Rank, length, address)
 		}
 		return err == nil
 	})
@@ -149,7 +159,7 @@ type verified struct {
 }
 
 // locate returns the target's attachment that may hold an address.
-func (w *Win) locate(x *transfer, address uint64) (shm.Span, error) {
+func (w *Win) locate(x *transfer, address, length uint64) (shm.Span, error) {
 	t := x.target
 	if t.control != nil {
 		if err := takeGuard(t.control); err != nil {
@@ -157,15 +167,15 @@ func (w *Win) locate(x *transfer, address uint64) (shm.Span, error) {
 		}
 		defer releaseGuard(t.control)
 		_, spans := tableOf(t.control)
-		return holding(spans, address), nil
+		return holding(spans, address, length), nil
 	}
 	w.engine.Lock()
 	defer w.engine.Unlock()
-	if v := t.verified; v.write > w.flushed && contains(v.span, address, 1) {
+	if v := t.verified; v.write > w.flushed && contains(v.span, address, length) {
 		return v.span, nil
 	}
 	op := w.stream.New(rma.Request{Op: frames.Invoke, Rank: t.peer, Region: t.region})
-	op.Scratch = appendCall(op.Scratch, callLocate, 0, []shm.Span{{Address: address}})
+	op.Scratch = appendCall(op.Scratch, callLocate, 0, []shm.Span{{Address: address, Length: length}})
 	op.Data = op.Scratch
 	answer := op.Reserve(spanSize)
 	op.Result = answer

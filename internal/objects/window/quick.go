@@ -146,7 +146,7 @@ func (w *Win) TryFlush(rank int) bool {
 		return false
 	}
 	t := &w.targets[rank]
-	if t.route >= viaFrames || !w.isLocked(t) || w.timeToPoll() {
+	if t.route >= viaFrames || !w.isLocked(t) || w.pollIsDue() {
 		return false
 	}
 	shm.Fence()
@@ -155,7 +155,7 @@ func (w *Win) TryFlush(rank int) bool {
 
 // TryFlushAll is FlushAll, and serves for FlushLocalAll and Sync too.
 func (w *Win) TryFlushAll() bool {
-	if w.carries || w.epoch.Load() != lockedAll || w.timeToPoll() {
+	if w.carries || w.epoch.Load() != lockedAll || w.pollIsDue() {
 		return false
 	}
 	shm.Fence()
@@ -163,9 +163,25 @@ func (w *Win) TryFlushAll() bool {
 }
 
 // FlushIsFence reports that a flush of any locked rank is no more than [shm.Fence].
-func (w *Win) FlushIsFence() bool { return !w.polls }
+func (w *Win) FlushIsFence() bool { return w.pollInterval == 0 }
 
-// pollInterval is how many calls on mapped memory share one poll, in a window that polls.
-const pollInterval = 8
+// So many calls on mapped memory share one poll. In a crowded job a poll gives the CPU
+// away, perhaps for milliseconds.
+const (
+	servingInterval = 8
+	crowdedInterval = 1024
+)
 
-func (w *Win) timeToPoll() bool { return w.polls && w.calls.Add(1)%pollInterval == 0 }
+// pollIsDue counts a call, unless it is the one that must poll. The full method counts that.
+func (w *Win) pollIsDue() bool {
+	if w.pollInterval == 0 {
+		return false
+	}
+	due := (w.calls.Load()+1)&(w.pollInterval-1) == 0
+	if !due {
+		w.calls.Add(1)
+	}
+	return due
+}
+
+func (w *Win) timeToPoll() bool { return w.pollInterval != 0 && w.calls.Add(1)&(w.pollInterval-1) == 0 }

@@ -22,7 +22,7 @@ const (
 const (
 	callUpdate = iota
 	callFetch  // an update that is answered with the old values
-	callLocate // one span, and no operation; answered with the attachment that holds its address
+	callLocate // one span, and no operation; answered with the attached memory there
 )
 
 var le = binary.LittleEndian
@@ -109,7 +109,7 @@ func (e *exposed) Invoke(argument []byte) (answer []byte, ok bool) {
 	case count == 0 || count > len(body)/spanSize || call > callLocate:
 		return nil, false
 	case call == callLocate && e.attached != nil:
-		e.answer = appendSpans(e.answer[:0], e.attached.find(decodeSpan(body).Address))
+		e.answer = appendSpans(e.answer[:0], e.attached.find(decodeSpan(body)))
 		return e.answer, true
 	}
 	b, ok := e.decodeBatch(body[:count*spanSize])

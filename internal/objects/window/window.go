@@ -50,10 +50,10 @@ const (
 type Win struct {
 	targets []target
 	epoch   atomic.Uint32
-	// polls means that others may need this rank's engine or its CPU, while it spins on
-	// mapped memory. Then some of the calls that such a loop makes go to the engine.
-	polls bool
-	calls atomic.Uint32
+	// pollInterval is 0 unless others may need this rank's engine or its CPU, while it spins
+	// on mapped memory. Then some of the calls that such a loop makes go to the engine.
+	pollInterval uint32
+	calls        atomic.Uint32
 
 	flavor  Flavor
 	comm    *comm.Comm    // the window's own
