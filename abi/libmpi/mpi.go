@@ -9,7 +9,7 @@ package main
 extern char **environ;
 
 static void reduce(uintptr_t op, uintptr_t type, uintptr_t to, uintptr_t a, uintptr_t b, size_t bytes) {
-	gomca_reduce_long_double((MPI_Op)op, (MPI_Datatype)type, (char *)to, (char *)a, (char *)b, bytes);
+	gomca_reduce_wide((MPI_Op)op, (MPI_Datatype)type, (char *)to, (char *)a, (char *)b, bytes);
 }
 */
 import "C"
@@ -42,7 +42,7 @@ func (host) HandleLater(function, object uintptr, code int) {
 	C.gomca_handle_later(C.uintptr_t(function), C.uintptr_t(object), C.int(code))
 }
 
-func (host) ReduceLongDouble(op, datatype uintptr, dst, a, b []byte) {
+func (host) ReduceWide(op, datatype uintptr, dst, a, b []byte) {
 	at := func(b []byte) C.uintptr_t { return C.uintptr_t(elem.Address(b)) }
 	C.reduce(C.uintptr_t(op), C.uintptr_t(datatype), at(dst), at(a), at(b), C.size_t(len(dst)))
 }

@@ -25,8 +25,8 @@ type Host interface {
 	Call(function uintptr, arguments [6]uintptr) int
 	// HandleLater has C run an error handler of the program once this call has left Go.
 	HandleLater(function, object uintptr, code int)
-	// ReduceLongDouble is a reduce.Kernel for a predefined operation and type.
-	ReduceLongDouble(op, datatype uintptr, dst, a, b []byte)
+	// ReduceWide is a reduce.Kernel for a predefined operation and type.
+	ReduceWide(op, datatype uintptr, dst, a, b []byte)
 	// UnshareAtFork gives forked children their own copy of mem, which maps the file from offset on.
 	UnshareAtFork(mem []byte, file *os.File, offset int) error
 	Environ() []string

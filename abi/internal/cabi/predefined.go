@@ -23,8 +23,11 @@ var (
 	pairOps    = []reduce.Kind{reduce.MinLoc, reduce.MaxLoc}
 )
 
-// longDouble stands for a type whose kernels are in C.
-const longDouble = reduce.Complex128 + 1
+// These stand for types whose kernels are in C. A quad is one of Fortran's numbers of 16 bytes.
+const (
+	longDouble = reduce.Complex128 + 1 + iota
+	quad
+)
 
 // basic describes predefined types of one element. Fortran's have gfortran's default sizes.
 type basic struct {
@@ -58,8 +61,10 @@ var basics = []basic{
 	{2, 1, 0, nil, []handle{mpiReal2}},
 	{4, 1, 0, nil, []handle{mpiWchar}},
 	{4, 2, 0, nil, []handle{mpiComplex4}},
-	{16, 1, 0, nil, []handle{mpiInteger16, mpiLogical16, mpiReal16}},
-	{32, 2, 0, nil, []handle{mpiComplex32}},
+	{16, 1, quad, integerOps, []handle{mpiInteger16}},
+	{16, 1, quad, logicalOps, []handle{mpiLogical16}},
+	{16, 1, quad, realOps, []handle{mpiReal16}},
+	{32, 2, quad, complexOps, []handle{mpiComplex32}},
 }
 
 // externalSizes has the types that external32 keeps in fewer bytes.
@@ -122,7 +127,7 @@ func defineType(h handle, inner *datatype.Type, fitting []reduce.Kind, inGo func
 			continue
 		}
 		if t.kernels[kind] = inGo(kind); t.kernels[kind] == nil {
-			t.kernels[kind] = reduce.Predefined(kind, t.Size(), t.Size(), func(dst, a, b []byte) { host.ReduceLongDouble(uintptr(op), uintptr(h), dst, a, b) })
+			t.kernels[kind] = reduce.Predefined(kind, t.Size(), t.Size(), func(dst, a, b []byte) { host.ReduceWide(uintptr(op), uintptr(h), dst, a, b) })
 		}
 		window.Define(t.kernels[kind])
 	}

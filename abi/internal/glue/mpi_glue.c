@@ -40,12 +40,47 @@ typedef struct __attribute__((packed)) {
         memcpy(to + i, &x, sizeof x);                         \
     }
 
-// Go has no long double.
-void gomca_reduce_long_double(MPI_Op op, MPI_Datatype type, char *to, const char *a, const char *b, size_t bytes) {
+#ifdef __x86_64__
+typedef __float128 quad;
+#else
+typedef long double quad;
+#endif
+
+typedef struct {
+    quad real, imaginary;
+} complex_quad;
+
+static complex_quad reduce_complex(MPI_Op op, complex_quad x, complex_quad y) {
+    if (op == MPI_SUM) return (complex_quad){x.real + y.real, x.imaginary + y.imaginary};
+    return (complex_quad){x.real * y.real - x.imaginary * y.imaginary, x.real * y.imaginary + x.imaginary * y.real};
+}
+
+static __int128 reduce_integer(MPI_Op op, __int128 x, __int128 y) {
+    if (op == MPI_SUM) return (unsigned __int128)x + y;
+    if (op == MPI_PROD) return (unsigned __int128)x * y;
+    if (op == MPI_BAND) return x & y;
+    if (op == MPI_BOR) return x | y;
+    if (op == MPI_BXOR) return x ^ y;
+    if (op == MPI_LAND) return x && y;
+    if (op == MPI_LOR) return x || y;
+    if (op == MPI_LXOR) return !x != !y;
+    return (y > x) == (op == MPI_MAX) ? y : x;
+}
+
+#define EACH_REAL(type) EACH(type, op == MPI_SUM ? x + y : op == MPI_PROD ? x * y : (y > x) == (op == MPI_MAX) ? y : x)
+
+// Go has no long double, and no number of 16 bytes.
+void gomca_reduce_wide(MPI_Op op, MPI_Datatype type, char *to, const char *a, const char *b, size_t bytes) {
     if (type == MPI_LONG_DOUBLE_INT)
         EACH(located, (x.value == y.value ? y.index < x.index : (y.value > x.value) == (op == MPI_MAXLOC)) ? y : x)
-    else if (type != MPI_LONG_DOUBLE)
-        EACH(long double _Complex, op == MPI_SUM ? x + y : x * y)
+    else if (type == MPI_LONG_DOUBLE)
+        EACH_REAL(long double)
+    else if (type == MPI_REAL16)
+        EACH_REAL(quad)
+    else if (type == MPI_COMPLEX32)
+        EACH(complex_quad, reduce_complex(op, x, y))
+    else if (type == MPI_INTEGER16 || type == MPI_LOGICAL16)
+        EACH(__int128, reduce_integer(op, x, y))
     else
-        EACH(long double, op == MPI_SUM ? x + y : op == MPI_PROD ? x * y : (y > x) == (op == MPI_MAX) ? y : x)
+        EACH(long double _Complex, op == MPI_SUM ? x + y : x * y)
 }

@@ -93,4 +93,4 @@ static inline int enter_short(int call, intptr_t *arguments) {
     extern __typeof__(PMPI_##name) MPI_##name __attribute__((weak, alias("PMPI_" #name))), gomca_mpi_##name __attribute__((alias("PMPI_" #name)))
 
 int gomca_call(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f);
-void gomca_reduce_long_double(MPI_Op op, MPI_Datatype type, char *to, const char *a, const char *b, size_t bytes);
+void gomca_reduce_wide(MPI_Op op, MPI_Datatype type, char *to, const char *a, const char *b, size_t bytes);

@@ -55,6 +55,9 @@ program f08
   integer(MPI_COUNT_KIND) :: count
   integer(MPI_ADDRESS_KIND) :: value
   real(8), pointer :: x(:)
+  real(16) :: quad
+  complex(16) :: turn
+  integer(16) :: long
   logical :: found
   type(c_ptr) :: memory, detached
   type(MPI_Comm) :: copy
@@ -87,6 +90,14 @@ program f08
   call MPI_Buffer_detach(detached, size)
   CHECK(c_associated(detached, memory) .and. size == 8000)
   call MPI_Free_mem(x)
+
+  quad = merge(1.0_16, 2.0_16**(-100), rank == 0)
+  turn = (0, 1)
+  long = -2_16**100*rank
+  call MPI_Allreduce(MPI_IN_PLACE, quad, 1, MPI_REAL16, MPI_SUM, WORLD)
+  call MPI_Allreduce(MPI_IN_PLACE, turn, 1, MPI_COMPLEX32, MPI_PROD, WORLD)
+  call MPI_Allreduce(MPI_IN_PLACE, long, 1, MPI_INTEGER16, MPI_MIN, WORLD)
+  CHECK(quad - 1 == (ranks - 1)*2.0_16**(-100) .and. turn == (0, 1)**ranks .and. long == -2_16**100*(ranks - 1))
 
   call MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, key, 0_MPI_ADDRESS_KIND)
   call MPI_Comm_set_attr(WORLD, key, 77_MPI_ADDRESS_KIND)
