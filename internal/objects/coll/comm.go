@@ -184,6 +184,7 @@ func (c *Comm) submit(call *Call, blocking bool) (task core.Task, ended bool, er
 	}
 	if !c.isSetUp && (!call.Kind.direct() || c.parent != nil) {
 		c.isSetUp, c.first = true, c.signatureOf(call)
+		c.history.first = call.Kind
 		_, _, _ = c.submit(&Call{Kind: setup}, false) // the call that follows meets any failure again
 	}
 	if c.active {

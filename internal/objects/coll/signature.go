@@ -13,6 +13,7 @@ import (
 //   - In shared memory a rank reads the signature of each rank whose data it reads.
 //   - A message's tag is a hash of the signature, so it matches no other call.
 //   - A collective that stalls asks the ranks that it lacks what they called: watchdog.go.
+//     So does a call that makes a communicator: creation.go.
 //   - Finalize compares checksums of all signatures: checksum.go.
 
 // signature is what all ranks of a collective must give alike.
@@ -76,6 +77,9 @@ type history struct {
 	calls  uint32             // that have begun
 	failed [remembered]uint32 // the numbers of calls that have
 	recent [remembered]signature
+
+	first    Kind     // the call that the set-up precedes
+	creation Creation // the latest
 }
 
 const remembered = 8

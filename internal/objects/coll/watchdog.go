@@ -22,10 +22,11 @@ type watcher struct {
 	interval  time.Duration       // until the next look of its own, or 0 if it leaves that to the monitor
 	shortest  time.Duration       // the interval just after a collective has begun to wait
 	unsent    []*pml.Request
+	creations map[*runningCreation]struct{}
 }
 
 // watchdog is this process's. It needs the engine's lock.
-var watchdog = watcher{histories: map[uint32]*history{}, shortest: 50 * time.Millisecond}
+var watchdog = watcher{histories: map[uint32]*history{}, creations: map[*runningCreation]struct{}{}, shortest: 50 * time.Millisecond}
 
 const (
 	// idleFactor times the shortest interval is the longest.
@@ -47,6 +48,7 @@ const (
 	failed                // answers that it had that signature, and failed
 	forgotten             // answers that it ended too long ago to tell
 	discard               // asks the rank to use up the messages of an aborted call
+	creating              // tells of a stalled creation, and gets no answer
 )
 
 // notice is a message between watchdogs. It is about one call of one communicator.
@@ -57,6 +59,8 @@ type notice struct {
 	tag           int32
 	holds         bool // in an answer: a message with the tag is still unreceived
 	signature     signature
+	called        Kind     // in a query: the stalled collective
+	creation      Creation // in a query the latest, or else the stalled one
 }
 
 // stall is where a communicator stood at the last look.
@@ -92,7 +96,7 @@ func (w *watcher) hurry() {
 // watch looks, and asks for another look for as long as a collective waits.
 func (w *watcher) watch() {
 	w.look()
-	if len(w.active()) == 0 {
+	if len(w.active()) == 0 && len(w.creations) == 0 {
 		w.interval = 0
 		return
 	}
@@ -112,6 +116,9 @@ func (w *watcher) look() {
 	}
 	for _, c := range w.active() {
 		w.ask(c)
+	}
+	for running := range w.creations {
+		w.askAboutCreation(running)
 	}
 }
 
@@ -134,6 +141,7 @@ func (w *watcher) ask(c *Comm) {
 		return
 	}
 	n := notice{kind: query, serial: c.history.serial, context: c.context, call: c.history.calls, tag: s.tag}
+	n.called, n.creation = c.history.kindOf(n.call), c.history.creation
 	if s.aborted {
 		n.kind = discard
 	}
@@ -149,7 +157,10 @@ func (w *watcher) ask(c *Comm) {
 func (w *watcher) handle(peer int32, n notice) {
 	messages := pml.Envelope{Context: n.context, Peer: peer, Tag: n.tag}
 	switch n.kind {
+	case creating:
+		w.compareOrder(peer, n)
 	case query:
+		w.compareOrder(peer, n)
 		w.answer(n, messages)
 	case discard:
 		for found := true; found; {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/objects/coll"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
@@ -48,6 +49,7 @@ type agreement struct {
 	among  *Group
 	link   *core.Comm // to among
 	tag    int
+	turn   *coll.Creation // nil if only a part of the ranks make the call
 	// bridge merges in, on one rank, the ballot of another group.
 	bridge func(ballot) error
 
@@ -56,9 +58,11 @@ type agreement struct {
 	tally []int // of one length on every rank
 }
 
-// agree takes the next turn among the creations from c.
-func (c *Comm) agree() *agreement {
-	return c.agreeAmong(c.whole, creationLane, int(c.creations.Add(1)&pml.MaxTag))
+// agree takes the next turn among the creations from c, for the call of that name.
+func (c *Comm) agree(name string) *agreement {
+	a := c.agreeAmong(c.whole, creationLane, int(c.creations.Add(1)&pml.MaxTag))
+	a.turn = new(c.coll.CountCreation(name))
+	return a
 }
 
 func (c *Comm) agreeAmong(among *Group, lane, tag int) *agreement {
@@ -82,6 +86,10 @@ func (a *agreement) create(plan func() (shape, error)) (*Comm, error) {
 	// A rank that agrees only with itself would not otherwise hear of Finalize.
 	if err := a.link.Check(pml.Send, core.ProcNull, a.tag); err != nil {
 		return nil, err
+	}
+	if a.turn != nil && a.among.Size() > 1 {
+		stop := a.parent.coll.WatchCreation(*a.turn, a.neighbors())
+		defer stop()
 	}
 	agreed, err := a.reach()
 	if err != nil {
@@ -199,6 +207,20 @@ func (a *agreement) count(b ballot) (err error) {
 		}
 	}
 	return err
+}
+
+// neighbors returns the ranks of the job that are next to this one in count's tree.
+func (a *agreement) neighbors() (peers []int32) {
+	rank, size := a.among.Rank(), a.among.Size()
+	for reach := 1; reach < size; reach *= 2 {
+		if rank&reach != 0 {
+			return append(peers, a.among.peers[rank-reach])
+		}
+		if rank+reach < size {
+			peers = append(peers, a.among.peers[rank+reach])
+		}
+	}
+	return peers
 }
 
 // receive counts in elements.

@@ -14,7 +14,7 @@ func (c *Comm) Dup() (*Comm, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	return c.agree().create(c.planned)
+	return c.agree("Dup").create(c.planned)
 }
 
 // Split returns a communicator of the ranks that gave the same colour, in the
@@ -26,7 +26,7 @@ func (c *Comm) Split(color, key int) (*Comm, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	return c.agree().split(color, key)
+	return c.agree("Split").split(color, key)
 }
 
 // SplitByHost is a Split whose colours are the hosts. A rank that does not join
@@ -77,7 +77,7 @@ func (c *Comm) Create(part *Group) (*Comm, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	a := c.agree()
+	a := c.agree("Create")
 	if a.fault = c.group.checkPart(part); a.fault != nil {
 		part = EmptyGroup
 	}
@@ -120,7 +120,7 @@ func (c *Comm) RefuseSplit(reason error) error {
 	if err := c.Check(); err != nil {
 		return err
 	}
-	a := c.agree()
+	a := c.agree("Split")
 	a.fault = reason
 	_, err := a.split(Undefined, 0)
 	return err

@@ -110,7 +110,7 @@ func (c *Comm) CreateCart(g Grid) (*Comm, error) {
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
-	a := c.agree()
+	a := c.agree("CreateCart")
 	size, fault := g.size(c.group.Size())
 	if a.terms, a.fault = digest(g.Dims, indicesOf(g.Periodic)), fault; c.rank >= size {
 		return a.create(shape{}.planned)
@@ -133,7 +133,7 @@ func (c *Comm) CartSub(keep []bool) (*Comm, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, kept := c.agree(), indicesOf(keep)
+	a, kept := c.agree("CartSub"), indicesOf(keep)
 	if a.terms = digest(kept); len(keep) != len(t.Grid.Dims) {
 		a.fault = fmt.Errorf("%w: %d flags for %d dimensions", ErrDims, len(keep), len(t.Grid.Dims))
 		return a.create(shape{}.planned)

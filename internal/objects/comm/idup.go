@@ -33,7 +33,7 @@ func (c *Comm) Idup(deliver func(*Comm)) core.Request {
 
 	c.idups.Lock()
 	defer c.idups.Unlock()
-	c.idups.pending = append(c.idups.pending, idup{c.agree(), deliver, task})
+	c.idups.pending = append(c.idups.pending, idup{c.agree("Idup"), deliver, task})
 	if len(c.idups.pending) == 1 {
 		go c.runIdups(c.idups.pending[0])
 	}

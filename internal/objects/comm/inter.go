@@ -15,7 +15,7 @@ func (c *Comm) CreateInter(leader int, peer *Comm, remoteLeader, tag int) (*Comm
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
-	a := c.agree()
+	a := c.agree("CreateInter")
 	a.terms, a.fault = leader, c.group.checkRank(leader)
 	a.tally = make([]int, 1+c.process.Size()) // the remote group's size, and its members
 	a.bridge = func(ballot) error { return nil }
@@ -74,7 +74,7 @@ func (c *Comm) Merge(high bool) (*Comm, error) {
 	if err := c.checkInter(); err != nil {
 		return nil, err
 	}
-	a, side := c.agree(), 0
+	a, side := c.agree("Merge"), 0
 	if local, _ := c.starts(); local > 0 {
 		side = 1
 	}

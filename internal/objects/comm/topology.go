@@ -85,7 +85,7 @@ func (c *Comm) CreateGraph(nodes [][]int) (*Comm, error) {
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
-	a := c.agree()
+	a := c.agree("CreateGraph")
 	rank, fault := c.GraphMap(nodes)
 	a.terms, a.fault = digest(nodes...), fault
 	if rank == Undefined {
@@ -142,7 +142,7 @@ func (c *Comm) CreateAdjacent(sources, sourceWeights, destinations, destinationW
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
-	a, weighted := c.agree(), sourceWeights != nil || destinationWeights != nil
+	a, weighted := c.agree("CreateAdjacent"), sourceWeights != nil || destinationWeights != nil
 	a.tally = []int{0} // each edge cancels out, if both its ends list it
 	edges := func(neighbors, weights []int, sign int) []Edge {
 		list := make([]Edge, len(neighbors))
@@ -181,7 +181,7 @@ func (c *Comm) CreateDistGraph(edges []Edge, weighted bool) (*Comm, error) {
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
-	a, byEnd := c.agree(), map[int][]Edge{}
+	a, byEnd := c.agree("CreateDistGraph"), map[int][]Edge{}
 	a.tally = make([]int, c.group.Size()) // how many edges each rank is to hear of
 	if a.fault = c.checkEdges(edges); a.fault == nil {
 		for _, e := range edges {
