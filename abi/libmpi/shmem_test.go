@@ -49,6 +49,14 @@ func TestShmem(t *testing.T) {
 		})
 	}
 	t.Run("busy_thread", func(t *testing.T) { expect(t, in.run(t, 1, program, "busy_thread"), "") })
+	t.Run("large_fork", func(t *testing.T) {
+		if result := in.run(t, 1, program, "large_fork"); result.Status != 0 || strings.Count(result.Stderr, "too large to copy at the fork") != 1 {
+			t.Fatal(result)
+		}
+	})
+	t.Run("overflow under dlopen", func(t *testing.T) {
+		expect(t, in.run(t, 1, in.compile(t, "testdata/overflow.c", "-Wl,--as-needed"), in.path("lib/libmpi_abi.so.1")), "caught\n")
+	})
 	t.Run("hang", func(t *testing.T) {
 		job := jobtest.Job{Argv: []string{in.path("bin/mcarun"), "-n", "2", program, "hang"}}.Start(t)
 		job.Await("waiting", 1)

@@ -320,6 +320,38 @@ static void busy_thread(void) {
     shmem_finalize();
 }
 
+// fork_short_of_memory leaves too little address space for a copy of sparse.
+static pid_t fork_short_of_memory(void) {
+    struct rlimit usual;
+    unsigned long pages;
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    CHECK(sizes && fscanf(sizes, "%lu", &pages) == 1 && fclose(sizes) == 0 && getrlimit(RLIMIT_AS, &usual) == 0);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){pages * getpagesize() + sizeof sparse - (8 << 20), usual.rlim_max}) == 0);
+    pid_t child = fork();
+    CHECK(child >= 0 && setrlimit(RLIMIT_AS, &usual) == 0);
+    return child;
+}
+
+// A child that has no copy of an array can call exec, and cannot see later stores.
+static void large_fork(void) {
+    static char command[] = "exit 7";
+    volatile char *middle = &sparse[sizeof sparse / 2];
+    int go[2], status;
+    start();
+    CHECK(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 && pipe(go) == 0);
+    pid_t child = fork_short_of_memory();
+    if (child == 0) execlp("sh", "sh", "-c", command, NULL), _exit(1);
+    CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 7);
+
+    word = *middle = 5;
+    child = fork_short_of_memory();
+    if (child == 0) _exit(read(go[0], &status, 1) == 1 && word == 5 ? *middle : 1);
+    word = *middle = 6;
+    CHECK(write(go[1], "", 1) == 1 && waitpid(child, &status, 0) == child);
+    CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV);
+    shmem_finalize();
+}
+
 #define SCENE(name) if (strcmp(scene, name) == 0)
 
 static void finalize_and_exit(int status) { shmem_finalize(), exit(status); }
@@ -365,6 +397,7 @@ int main(int argc, char **argv) {
     SCENE("shmem_first") return with_mpi(0), 0;
     SCENE("pending_receives") return pending_receives(), 0;
     SCENE("busy_thread") return busy_thread(), 0;
+    SCENE("large_fork") return large_fork(), 0;
     SCENE("early") shmem_long_p(&word, 1, 0);
     start_pes(0);
     SCENE("implicit") return shmem_long_p(&word, 1, 0), 0;
