@@ -250,7 +250,7 @@ func (h *head) interrupt(status int, why string, signal syscall.Signal) {
 
 func (h *head) end(signal syscall.Signal) {
 	h.stop(signal, signalGrace)
-	h.giveUpAt = time.After(signalGrace + drainPatience)
+	h.giveUpAt = time.After(signalGrace + drainTimeout)
 }
 
 func (h *head) hangUp() {

@@ -9,8 +9,8 @@ import (
 	"github.com/gomca/gomca/internal/runtime/inquiry"
 )
 
-// answerPatience is how long ranks have to say what they wait for.
-const answerPatience = time.Second
+// answerTimeout is how long ranks have to say what they wait for.
+const answerTimeout = time.Second
 
 // inquest is the questioning of a job that is about to be ended.
 type inquest struct {
@@ -30,7 +30,7 @@ func (h *head) inquire(status int, why string, signal syscall.Signal) {
 			h.verdict.ranks[rank] = r
 		}
 	}
-	h.stopAt, h.inquest = nil, inquest{signal, time.After(answerPatience)}
+	h.stopAt, h.inquest = nil, inquest{signal, time.After(answerTimeout)}
 	h.broadcast(message{Kind: kindAsk})
 }
 

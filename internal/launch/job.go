@@ -28,7 +28,7 @@ const (
 )
 
 // EndingTime is how long after its Timeout a job may take to end in good order.
-const EndingTime = answerPatience + 2*signalGrace + drainPatience + time.Second
+const EndingTime = answerTimeout + 2*signalGrace + drainTimeout + time.Second
 
 // App is one program of a job.
 type App struct {

@@ -17,8 +17,8 @@ const (
 	signalGrace = time.Second
 	faultGrace  = 300 * time.Millisecond
 
-	// drainPatience is how long an interrupted job then waits for its output.
-	drainPatience = 2 * time.Second
+	// drainTimeout is how long an interrupted job then waits for its output.
+	drainTimeout = 2 * time.Second
 )
 
 var (
