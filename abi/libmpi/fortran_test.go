@@ -80,6 +80,12 @@ func TestFortranBuiltForAPeer(t *testing.T) {
 				"-Wl,--no-as-needed,--allow-shlib-undefined,--disable-new-dtags,-rpath," + lib}, libraries[p], []string{"-lmpi"})
 			expect(t, in.run(t, 3, "--abi", p.Name, buildFortran(t, "gfortran", args...)), "ok\n")
 		}
+
+		// This names only the Fortran library, which the loader cannot find.
+		flags := []string{"hello.f", "-fallow-argument-mismatch", "-I" + peerFile(t, p.dir, "include"), "-L" + lib, "-Wl,--as-needed,--allow-shlib-undefined"}
+		program := buildFortran(t, "gfortran", append(flags, libraries[p]...)...)
+		expect(t, in.run(t, 2, "--abi", p.Name, program), "2\n")
+		in.run(t, 2, "--abi", p.other, program).Failed(t, "use --abi "+p.Name)
 	})
 }
 

@@ -27,6 +27,8 @@ const standardLibrary = "libmpi_abi.so.1"
 // serving gives the ABI that serves each MPI library. abi/layers/refusals.c has the same list.
 var serving = map[string]ABI{
 	"libmpi.so.12": MPICH, "libmpich.so.12": MPICH, "libmpi.so.40": OpenMPI, standardLibrary: None,
+	// A Fortran program may name only these, which lead to the C library where it is installed.
+	"libmpifort.so.12": MPICH, "libmpichfort.so.12": MPICH, "libmpi_mpifh.so.40": OpenMPI,
 }
 
 // Apply makes the command of a job's ranks use the ABI's layer, from the installation
