@@ -163,7 +163,7 @@ func compareAndSwap(e element, compare address, w *win) error {
 	if !ok {
 		return errNullBuffer
 	}
-	return w.FetchAndOp(e.rank, e.disp, operand, old, window.CompareSwap)
+	return resumeDirectCalls(w.StartSwap(e.rank, e.disp, operand, old))
 }
 
 func winFlush(rank int, w *win, local bool) error {

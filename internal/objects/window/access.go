@@ -107,6 +107,20 @@ func (w *Win) FetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) err
 	return nil
 }
 
+// StartSwap begins a CompareSwap, and needs operand no longer once it returns.
+func (w *Win) StartSwap(rank, disp int, operand, old []byte) error {
+	if done, err := w.Update(rank, disp, operand, old, CompareSwap); done || err != nil {
+		return err
+	}
+	s := workspaces.Get().(*workspace)
+	defer workspaces.Put(s) // every route copies or uses the operand at once
+	n := copy(s.element[:], operand)
+	return w.Start(&Access{
+		Rank: rank, Disp: disp, Target: datatype.Bytes(len(old)), Op: CompareSwap,
+		Origin: mca.Buffer{Bytes: s.element[:n]}, Fetches: true, Result: mca.Buffer{Bytes: old},
+	})
+}
+
 // check returns a transfer of no length if there is nothing to do.
 func (w *Win) check(a *Access) (transfer, error) {
 	t, err := w.target(a.Rank)

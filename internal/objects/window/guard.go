@@ -28,13 +28,15 @@ const (
 
 func tryGuard(control []byte) bool {
 	guard := shm.Word(control, guardOffset)
-	for range guardSpins {
-		if atomic.LoadUint64(guard) == 0 && atomic.CompareAndSwapUint64(guard, 0, guardHolder) {
-			noteGuard()
-			return true
+	for spins := 0; !atomic.CompareAndSwapUint64(guard, 0, guardHolder); spins++ {
+		for ; spins < guardSpins && atomic.LoadUint64(guard) != 0; spins++ {
+		}
+		if spins >= guardSpins {
+			return false
 		}
 	}
-	return false
+	noteGuard()
+	return true
 }
 
 // takeGuard fails if the holder has died.
