@@ -23,7 +23,7 @@ func disagreementsAreErrors(t *testing.T, w *mpi.Comm) {
 		{"operation on long data", mpi.ErrOp, func(c *mpi.Comm) mpi.Request { return mpi.Iallreduce(c, ints(1<<17), ints(1<<17), op) }},
 		{"persistent operation", mpi.ErrOp, func(c *mpi.Comm) mpi.Request {
 			p := must(mpi.AllreduceInit(c, ints(1), ints(1), op))
-			defer p.Free()
+			defer func() { _ = p.Free() }()
 			return p.Start()
 		}},
 		{"element type", mpi.ErrOp, func(c *mpi.Comm) mpi.Request {

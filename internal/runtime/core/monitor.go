@@ -55,8 +55,13 @@ type monitor struct {
 	peers      map[int32]peerState // those that have been asked
 	unanswered map[int32]int       // how many questions each has yet to answer
 	questions  []question          // that this rank has yet to answer
-	blocked    map[sighting]int
-	undecided  bool // the last look depended on the program's other goroutines, whose end is no activity
+	blocked    map[sighting]int    // the waits that this look has seen
+	before     map[sighting]int    // and those of the last
+	undecided  bool                // the last look depended on the program's other goroutines, whose end is no activity
+
+	// These are kept, so that a look allocates little.
+	request pml.Request
+	body    [8]byte
 }
 
 type peerState uint8
@@ -76,7 +81,8 @@ type question struct {
 func newMonitor(p *Process) *monitor {
 	extra := time.NewTimer(time.Hour)
 	extra.Stop()
-	return &monitor{process: p, watcher: func() {}, extra: extra, wake: make(chan struct{}, 1), peers: map[int32]peerState{}, unanswered: map[int32]int{}}
+	return &monitor{process: p, watcher: func() {}, extra: extra, wake: make(chan struct{}, 1), peers: map[int32]peerState{}, unanswered: map[int32]int{},
+		blocked: map[sighting]int{}, before: map[sighting]int{}}
 }
 
 // setLeaving takes the lock itself.
@@ -165,9 +171,9 @@ func (m *monitor) run() {
 
 // exchange takes in questions and answers, and answers what it can.
 func (m *monitor) exchange() error {
-	body := make([]byte, 8)
+	body := m.body[:]
 	for {
-		got, err := m.process.takeMessage(ControlContext, body)
+		got, err := m.process.takeMessage(&m.request, ControlContext, body)
 		if err != nil {
 			return err
 		}

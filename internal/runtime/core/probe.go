@@ -124,15 +124,15 @@ func (p *Process) DiscardMessages(context uint32) error {
 	defer p.Engine.Unlock()
 	p.Engine.Turn()
 	for {
-		if status, err := p.takeMessage(context, nil); !status.Matched {
+		if status, err := p.takeMessage(new(pml.Request), context, nil); !status.Matched {
 			return err
 		}
 	}
 }
 
 // takeMessage receives the oldest message of a context, if one has arrived.
-func (p *Process) takeMessage(context uint32, into []byte) (pml.Status, error) {
-	claim := &pml.Request{Op: pml.TryClaim, Envelope: pml.Envelope{Context: context, Peer: AnySource, Tag: AnyTag}}
+func (p *Process) takeMessage(claim *pml.Request, context uint32, into []byte) (pml.Status, error) {
+	*claim = pml.Request{Op: pml.TryClaim, Envelope: pml.Envelope{Context: context, Peer: AnySource, Tag: AnyTag}}
 	if err := p.runOwn(claim); err != nil || !claim.Status.Matched {
 		return pml.Status{}, err
 	}
@@ -142,7 +142,7 @@ func (p *Process) takeMessage(context uint32, into []byte) (pml.Status, error) {
 	case err == nil:
 		return claim.Status, nil
 	case p.Engine.PeerErr(int(from.Peer)) != nil:
-		return p.takeMessage(context, into) // this one has gone with its sender
+		return p.takeMessage(claim, context, into) // this one has gone with its sender
 	}
 	return pml.Status{}, err
 }

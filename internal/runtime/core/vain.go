@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/gomca/gomca/internal/runtime/inquiry"
 	"github.com/gomca/gomca/mca/pml"
@@ -15,13 +14,10 @@ import (
 
 // endVainWaits looks at what has been waited for since the last look.
 func (m *monitor) endVainWaits() {
-	before := m.blocked
-	m.blocked = map[sighting]int{}
+	m.before, m.blocked = m.blocked, m.before
+	clear(m.blocked)
 	m.undecided = false
-	look := look{monitor: m, before: before, alone: sync.OnceValue(func() bool {
-		m.undecided = !programIsAlone()
-		return !m.undecided
-	})}
+	look := look{monitor: m}
 	look.atSources()
 	if m.process.Engine.Waiting() > lookInterval/2 {
 		look.atOperations()
@@ -32,8 +28,16 @@ func (m *monitor) endVainWaits() {
 // sees, how many looks in a row have found it to be in vain.
 type look struct {
 	*monitor
-	before map[sighting]int
-	alone  func() bool
+	counted bool // the program's goroutines
+}
+
+// alone reports whether the program has no other goroutine that could end a wait.
+func (l *look) alone() bool {
+	if !l.counted {
+		l.counted = true
+		l.undecided = !programIsAlone()
+	}
+	return !l.undecided
 }
 
 // lasts notes a wait, and reports whether the last look saw it too.
