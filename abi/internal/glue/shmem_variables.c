@@ -113,7 +113,7 @@ int osh_share_variables(int file, size_t offset) {
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     moving = true;
     // The handler stays, since a thread may take its fault some time after the move.
-    // So a stack overflow comes here first, and under dlopen no wrapper adds SA_ONSTACK.
+    // So a stack overflow comes here first, and needs the signal stack.
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = hold_store, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK}, &earlier_action);
     int error = 0;
     for (int i = 0; i < piece_count && !error; i++) error = share(&pieces[i]);
