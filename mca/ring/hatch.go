@@ -14,11 +14,14 @@ import (
 // Between distant processors that halves the time of a message.
 //
 // A record in the hatch takes no place in the ring. It comes just before the
-// ring's record that has the same stamp. Its reader clears its mark.
+// ring's record that has the same stamp. Its reader clears its mark: at once, or
+// as it answers if answers are slow.
 type hatch struct {
 	give, take *[recordAlign]byte
-	answering  bool // nothing short has been sent since the last read
-	brisk      bool // reads follow each other too closely for the hatch to gain
+	spent      uint64 // the mark of the record in take, if that has been read and not cleared
+	answering  bool   // nothing short has been sent since the last read
+	brisk      bool   // reads follow each other too closely for the hatch to gain
+	slow       bool   // reads are far apart
 	reads      uint8
 	timed      time.Duration
 }
@@ -26,6 +29,10 @@ type hatch struct {
 // briskTrip is the time there and back below which the processors are so near that
 // the asker, who polls the hatch, takes it back before the answer is in it.
 const briskTrip = 280 * time.Nanosecond
+
+// slowTrip is the time above which an answer is likely to take a while, as in an interpreter.
+// The asker would then take the line back after it was cleared, and it would be fetched twice.
+const slowTrip = 2 * briskTrip
 
 var epoch = time.Now()
 
@@ -40,7 +47,8 @@ func (h *hatch) expectAnswer() {
 // clock is called once in 256 reads.
 func (h *hatch) clock() {
 	now := time.Since(epoch)
-	h.brisk, h.timed = now-h.timed < 256*briskTrip, now
+	trip := (now - h.timed) / 256
+	h.brisk, h.slow, h.timed = trip < briskTrip, trip > slowTrip, now
 }
 
 func newHatch(mem []byte, me, other int) hatch {
@@ -58,7 +66,12 @@ func markOf(half *[recordAlign]byte) uint64 { return atomic.LoadUint64(shm.Word(
 
 // answer is Send, for a short frame that has room in the ring, unless the hatch is taken.
 func (p *Peer) answer(kind uint8, word uint64, body []byte) bool {
-	if p.answering = false; markOf(p.give) != 0 {
+	p.answering = false
+	if p.spent != 0 {
+		p.spent = 0
+		shm.Publish(shm.Word(p.take[:], 0), 0)
+	}
+	if markOf(p.give) != 0 {
 		return false
 	}
 	shm.CopyShort(p.give[recordHead:], body)
@@ -74,12 +87,16 @@ func (p *Peer) readHatch(mark uint64) (taken bool) {
 		return false
 	}
 	if taken = p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(p.take[8:]), p.take[recordHead:][:length]); taken {
-		p.passHatch()
+		p.passHatch(mark)
 	}
 	return taken
 }
 
-func (p *Peer) passHatch() {
-	shm.Publish(shm.Word(p.take[:], 0), 0)
+func (p *Peer) passHatch(mark uint64) {
+	if p.slow {
+		p.spent = mark
+	} else {
+		shm.Publish(shm.Word(p.take[:], 0), 0)
+	}
 	p.expected = 0
 }

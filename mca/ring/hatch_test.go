@@ -4,9 +4,10 @@ import "testing"
 
 func TestAnswersTakeTheHatchAndKeepTheirPlace(t *testing.T) {
 	all := newGroup(t, 2, small)
-	for turn := range 20 {
+	for turn := range 60 {
 		from, to := turn%2, 1-turn%2
 		p, in := all[from].Peer(to), all[to].from[from]
+		p.slow = turn/10%2 == 1 // then it clears the hatch only as it answers
 		before, count := p.head, 1+turn%3
 		for i := range count {
 			p.Send(0, uint64(i), nil)
@@ -16,6 +17,9 @@ func TestAnswersTakeTheHatchAndKeepTheirPlace(t *testing.T) {
 		}
 		if in.frames = nil; all[to].Poll() < count {
 			t.Fatalf("turn %d: sent %d frames, got %v", turn, count, in.frames)
+		}
+		if all[to].Poll(); len(in.frames) != count || !all[to].Peer(from).Drained() {
+			t.Fatalf("turn %d: sent %d frames, and after a second poll got %v", turn, count, in.frames)
 		}
 		for i, f := range in.frames {
 			if f.word != uint64(i) {

@@ -19,7 +19,7 @@ func (p *Peer) place() (records int) {
 		mark := atomic.LoadUint64(shm.Word(record, 0))
 		// The hatch is looked at second, so that the ring cannot overtake it.
 		first := markOf(p.take)
-		inHatch := first != 0 && uint32(first>>32) == stampAt(p.tail)
+		inHatch := first != p.spent && uint32(first>>32) == stampAt(p.tail)
 		if inHatch {
 			record, mark = p.take[:], first
 		} else if uint32(mark>>32) != stampAt(p.tail) {
@@ -44,7 +44,7 @@ func (p *Peer) place() (records int) {
 		}
 		shm.CopyShort(dst, record[recordHead:recordHead+length])
 		if inHatch {
-			p.passHatch()
+			p.passHatch(mark)
 		} else {
 			p.passInline(length)
 		}

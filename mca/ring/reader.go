@@ -22,7 +22,7 @@ type reader struct {
 const maxBurst = 256
 
 func (p *Peer) ready() bool {
-	return uint32(atomic.LoadUint64(shm.Word(p.in, int(p.tail)&(len(p.in)-1)))>>32) == stampAt(p.tail) || markOf(p.take) != 0
+	return uint32(atomic.LoadUint64(shm.Word(p.in, int(p.tail)&(len(p.in)-1)))>>32) == stampAt(p.tail) || markOf(p.take) != p.spent
 }
 
 // Drained reports that no frame from the peer is waiting.
@@ -52,7 +52,7 @@ func (p *Peer) read() (records int) {
 		record := p.in[int(p.tail)&(len(p.in)-1):]
 		mark := atomic.LoadUint64(shm.Word(record, 0))
 		// The hatch is looked at second, so that the ring cannot overtake it.
-		if first := markOf(p.take); first != 0 && uint32(first>>32) == stampAt(p.tail) {
+		if first := markOf(p.take); first != p.spent && uint32(first>>32) == stampAt(p.tail) {
 			if !p.readHatch(first) {
 				break
 			}
