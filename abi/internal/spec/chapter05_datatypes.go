@@ -1,5 +1,8 @@
 package spec
 
+// plainExtent spares a call of Go to programs that ask with each message, as mpi4py does.
+const plainExtent = "if (lb && extent && gomca_plain_size(datatype)) return *lb = 0, *extent = gomca_plain_size(datatype), MPI_SUCCESS;"
+
 var datatypes = Chapter{Number: 5, Title: "Datatypes", File: "datatypes", Rows: []Function{
 	{
 		Name: "Aint_add", Result: Aint,
@@ -132,8 +135,9 @@ var datatypes = Chapter{Number: 5, Title: "Datatypes", File: "datatypes", Rows: 
 	},
 	{
 		Name: "Type_get_extent", Large: true,
-		Params: []Param{in("datatype", Datatype), out("lb", Bytes), out("extent", Bytes)},
-		Go:     "typeGetExtent((*datatype.Type).Extent, datatype, lb, extent)",
+		Params:   []Param{in("datatype", Datatype), out("lb", Bytes), out("extent", Bytes)},
+		Go:       "typeGetExtent((*datatype.Type).Extent, datatype, lb, extent)",
+		Shortcut: plainExtent,
 	},
 	{
 		Name: "Type_get_true_extent", Large: true,

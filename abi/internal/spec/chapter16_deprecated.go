@@ -17,9 +17,10 @@ var deprecated = Chapter{Number: 16, Title: "Deprecated functions", File: "depre
 		Go:     "typeSize(datatype, size)",
 	},
 	{
-		Name:   "Type_get_extent_x",
-		Params: []Param{in("datatype", Datatype), out("lb", LargeCount), out("extent", LargeCount)},
-		Go:     "typeGetExtent((*datatype.Type).Extent, datatype, lb, extent)",
+		Name:     "Type_get_extent_x",
+		Params:   []Param{in("datatype", Datatype), out("lb", LargeCount), out("extent", LargeCount)},
+		Go:       "typeGetExtent((*datatype.Type).Extent, datatype, lb, extent)",
+		Shortcut: plainExtent,
 	},
 	{
 		Name:   "Type_get_true_extent_x",

@@ -14,7 +14,7 @@ import (
 var converts = regexp.MustCompile(`_((c|f|f08)2(c|f|f08)|toint|fromint)$`)
 
 // short matches the functions whose translation is inlined. The rest call it, and so compile sooner.
-var short = regexp.MustCompile(`^(Send|Recv|Isend|Irecv|Sendrecv|Iprobe|Wait|Waitall|Test|Start|Get_count|Comm_rank|Comm_size|` +
+var short = regexp.MustCompile(`^(Send|Recv|Isend|Irecv|Sendrecv|Iprobe|(Wait|Test)(all|any)?|Start|Get_count|Type_get_extent|Comm_rank|Comm_size|` +
 	`Barrier|Bcast|Reduce|Allreduce|Put|Get|Accumulate|Fetch_and_op|Compare_and_swap|Win_flush)$`)
 
 // The table cannot say these few things. A parameter is in the ABI's terms, and c_NAME in the core's.

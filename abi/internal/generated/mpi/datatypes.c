@@ -173,11 +173,13 @@ int PMPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size) {
 ALIAS(Type_size_c);
 
 int PMPI_Type_get_extent(MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent) {
+    if (lb && extent && gomca_plain_size(datatype)) return *lb = 0, *extent = gomca_plain_size(datatype), MPI_SUCCESS;
     return enter(1320, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
 }
 ALIAS(Type_get_extent);
 
 int PMPI_Type_get_extent_c(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
+    if (lb && extent && gomca_plain_size(datatype)) return *lb = 0, *extent = gomca_plain_size(datatype), MPI_SUCCESS;
     return enter(1321, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
 }
 ALIAS(Type_get_extent_c);

@@ -20,6 +20,7 @@ int PMPI_Type_size_x(MPI_Datatype datatype, MPI_Count *size) {
 ALIAS(Type_size_x);
 
 int PMPI_Type_get_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
+    if (lb && extent && gomca_plain_size(datatype)) return *lb = 0, *extent = gomca_plain_size(datatype), MPI_SUCCESS;
     return enter(4102, (intptr_t[]){(intptr_t)datatype, (intptr_t)lb, (intptr_t)extent});
 }
 ALIAS(Type_get_extent_x);
