@@ -85,6 +85,9 @@ func accumulation(opHandle handle, origin data, target remote) (*reduce.Op, erro
 		return nil, errclass.Op.Errorf("%v: one-sided communication takes only the predefined ones", core.ErrOp)
 	}
 	op := findAccumulation(opHandle, target.datatype)
+	if op == nil && target.count == 0 && ops.find(opHandle) != nil {
+		return reduce.For(reduce.Sum, reduce.Uint8), nil // any will do for no items
+	}
 	if op == nil {
 		return kernelFor(opHandle, target.datatype) // which says why, unless the type is empty
 	}

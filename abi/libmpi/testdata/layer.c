@@ -167,6 +167,7 @@ static void windows(void) {
     CHECK(flag && *flavor == MPI_WIN_FLAVOR_ALLOCATE);
     MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
     MPI_Put(&rank, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, win);
+    MPI_Get_accumulate(&rank, 0, MPI_BYTE, &flag, 0, MPI_BYTE, next, 0, 0, MPI_BYTE, MPI_SUM, win);
     MPI_Accumulate(&rank, 1, MPI_INT, next, 0, 1, MPI_INT, MPI_REPLACE, win);
     MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
     MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, win);
