@@ -53,7 +53,8 @@ func cpuTime() time.Duration {
 }
 
 func checkEveryKindOfWaitSleeps(t *testing.T, w *mpi.Comm) {
-	const delay = 150 * time.Millisecond
+	// A wait may poll at first, and must be asleep after that.
+	const polling, delay = 100 * time.Millisecond, 150 * time.Millisecond
 	waits := []func() error{
 		func() error { return errorOf(mpi.Probe[int](w, 0, 0)) },
 		func() error { return errorOf(mpi.RecvContext(t.Context(), w, []int{0}, 0, 1)) },
@@ -61,13 +62,16 @@ func checkEveryKindOfWaitSleeps(t *testing.T, w *mpi.Comm) {
 	}
 	for tag, wait := range waits {
 		if meet(t, w); w.Rank() == 0 {
-			time.Sleep(delay)
+			time.Sleep(polling + delay)
 			ok(t, mpi.Send(w, []int{1}, 1, tag))
 			continue
 		}
-		before := cpuTime()
-		if ok(t, wait()); cpuTime()-before > delay/5 {
-			t.Errorf("wait %d used %v of CPU in %v", tag, cpuTime()-before, delay)
+		settled := make(chan time.Duration, 1)
+		time.AfterFunc(polling, func() { settled <- cpuTime() })
+		ok(t, wait())
+		before := <-settled
+		if used := cpuTime() - before; used > delay/5 {
+			t.Errorf("wait %d used %v of CPU in %v", tag, used, delay)
 		}
 	}
 }
