@@ -46,8 +46,9 @@ const maxDirectStack = 2048
 // walk follows calls from a function, and gathers those that a direct call may not make.
 type walk struct {
 	*callGraph
-	depths map[string]int // the stack that each function needs, with its callees
-	faults []string
+	deepest map[string]string // the frames of each function's deepest chain of calls
+	depths  map[string]int    // the stack that each function needs, with its callees
+	faults  []string
 }
 
 func (w *walk) visit(f elf.Symbol, path []string) int {
@@ -73,11 +74,15 @@ func (w *walk) visit(f elf.Symbol, path []string) int {
 		return fault(err)
 	}
 	for _, callee := range callees {
-		depth = max(depth, w.visit(callee, path))
+		if below := w.visit(callee, path); below > depth {
+			depth = below
+			w.deepest[f.Name] = w.deepest[callee.Name]
+		}
 	}
+	w.deepest[f.Name] = fmt.Sprintf("\n\t%d in %s%s", frame, f.Name, w.deepest[f.Name])
 	w.depths[f.Name] = frame + depth
 	if depth <= maxDirectStack && frame+depth > maxDirectStack {
-		fault(fmt.Sprintf("it takes %d bytes of stack", frame+depth))
+		fault(fmt.Sprintf("it takes %d bytes of stack (%s)", frame+depth, w.deepest[f.Name]))
 	}
 	return frame + depth
 }
@@ -93,7 +98,7 @@ func TestDirectCallsNeedNoGoroutine(t *testing.T) {
 		if len(roots) != 1 {
 			t.Fatalf("%d functions are named %s", len(roots), name)
 		}
-		w = &walk{callGraph: g, depths: map[string]int{}}
+		w = &walk{callGraph: g, depths: map[string]int{}, deepest: map[string]string{}}
 		return w, w.visit(roots[0], nil)
 	}
 	w, depth := from("cabi.enterDirectly")

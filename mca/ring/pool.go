@@ -63,11 +63,17 @@ func (p *Peer) claimChunk(kind uint8, word uint64, length int) ([]byte, bool) {
 		return nil, false
 	}
 	g.pool.free = g.pool.free[:last]
+	return p.borrow(chunk, length), true
+}
+
+// borrow notes that the claimed record holds a chunk, and returns its bytes.
+func (p *Peer) borrow(chunk, length int) []byte {
+	g := p.group
 	if len(p.loans) == 0 {
 		g.pool.borrowers = queue.Extend(g.pool.borrowers, p)
 	}
 	p.loans = queue.Extend(p.loans, loan{chunk, p.head + p.claimed.size})
-	return g.chunk(g.Slot(), chunk, length), true
+	return g.chunk(g.Slot(), chunk, length)
 }
 
 func (g *Group) collectLoans() {

@@ -28,15 +28,17 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// idle has the others wait two seconds for rank 0.
+// idle has the others wait for rank 0. They may poll at first, and must then sleep.
 func idle(w *mpi.Comm) error {
 	if err := w.Barrier(); err != nil {
 		return err
 	}
-	const wait = 2 * time.Second
-	before, token := cpuTime(), []int{0}
+	const polling, wait = 100 * time.Millisecond, 2 * time.Second
+	settled := make(chan time.Duration, 1)
+	time.AfterFunc(polling, func() { settled <- cpuTime() })
+	token := []int{0}
 	if w.Rank() == 0 {
-		time.Sleep(wait)
+		time.Sleep(polling + wait)
 		for peer := 1; peer < w.Size(); peer++ {
 			if err := mpi.Send(w, token, peer, 0); err != nil {
 				return err
@@ -45,6 +47,7 @@ func idle(w *mpi.Comm) error {
 	} else if _, err := mpi.Recv(w, token, 0, 0); err != nil {
 		return err
 	}
+	before := <-settled
 	if used := cpuTime() - before; used > wait/100 {
 		return fmt.Errorf("used %v of CPU in a wait of %v", used, wait)
 	}
