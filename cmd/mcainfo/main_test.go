@@ -52,7 +52,7 @@ func TestFilters(t *testing.T) {
 func TestBadFlags(t *testing.T) {
 	s := newSite(t)
 	for flags, want := range map[string]string{
-		"--param coll9 all":  "expected one of all, mca, bootstrap, btl",
+		"--param coll9 all":  "expected one of all, mca, abi, bootstrap, btl",
 		"--param btl openib": "probe, self, sm",
 		"--param btl":        "FRAMEWORK COMPONENT",
 		"--level 10":         "from 1 to 9",

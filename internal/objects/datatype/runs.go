@@ -1,18 +1,10 @@
 package datatype
 
-import "github.com/gomca/gomca/mca"
-
 // Contiguous reports that the array's data is one run.
 func (a Array) Contiguous() bool { return a.scatter == nil }
 
 // Bytes returns the array that is n contiguous bytes.
 func Bytes(n int) Array { return Array{High: n, Size: n} }
-
-// ArrayOf is the inverse of [Array.Buffer], with Low at 0.
-func ArrayOf(b mca.Buffer) Array {
-	s, _ := b.Layout.(*scatter)
-	return Array{High: len(b.Bytes), Size: b.Size(), scatter: s}
-}
 
 // EachRun yields the contiguous parts of the array's data, in the order of their packing:
 // the offset of each from the array's address, and its length.
