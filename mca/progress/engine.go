@@ -12,6 +12,7 @@ package progress
 import (
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -66,6 +67,7 @@ type Engine struct {
 	clock waitClock
 	parking
 	contenders atomic.Int32
+	queue      sync.Mutex // held by the one contender that tries for long
 	options    Options
 	balance    balance
 	home       homing
@@ -106,11 +108,18 @@ func (e *Engine) Lock() {
 	}
 }
 
+// queueAfter is how many tries a contender makes before it joins the queue.
+const queueAfter = 256
+
 func (e *Engine) contend() {
 	e.contenders.Add(1)
-	for tries := 1; atomic.LoadUint64(&e.lock) != 0 || !atomic.CompareAndSwapUint64(&e.lock, 0, 1); tries++ {
+	tries := 1
+	for ; atomic.LoadUint64(&e.lock) != 0 || !atomic.CompareAndSwapUint64(&e.lock, 0, 1); tries++ {
 		// The holder may have lost its thread, or its thread the CPU.
 		switch {
+		case tries == queueAfter:
+			// Only one goes on trying, since thousands would keep the holder from running.
+			e.queue.Lock()
 		case tries > 1<<14:
 			time.Sleep(time.Microsecond)
 		case tries%512 == 0:
@@ -118,6 +127,9 @@ func (e *Engine) contend() {
 		case tries%64 == 0:
 			yieldToGoroutines()
 		}
+	}
+	if tries > queueAfter {
+		e.queue.Unlock()
 	}
 	e.contenders.Add(-1)
 }
