@@ -126,6 +126,7 @@ const (
 	noteDying
 	noteSkipped
 	noteBroken
+	notePeerLost // the rule is broken, but another rank may know better why
 )
 
 type note struct {

@@ -140,7 +140,9 @@ func (j *job) follow(deadline <-chan time.Time) error {
 		case e.Kind == noteSkipped:
 			return fmt.Errorf("%w: %s", ErrSkipped, e.Breach.Evidence)
 		case e.Kind == noteBroken:
-			return &Breach{Rule: cmp.Or(e.Breach.Rule, j.rule.Name), Demand: cmp.Or(e.Breach.Demand, j.rule.Demand), Rank: e.rank, Evidence: e.Breach.Evidence}
+			return j.breach(e)
+		case e.Kind == notePeerLost:
+			return j.breach(j.awaitCause(e))
 		default:
 			finished[e.rank] = true
 			running--
@@ -153,6 +155,28 @@ func (j *job) follow(deadline <-chan time.Time) error {
 		}
 	}
 	return nil
+}
+
+// causeTimeout is how long a rank whose peer has lost it may take to say why.
+const causeTimeout = 3 * time.Second
+
+// awaitCause returns the finding that explains the loss of a peer, or else that loss.
+func (j *job) awaitCause(loss event) event {
+	timeout := time.After(causeTimeout)
+	for {
+		select {
+		case e := <-j.events:
+			if e.Kind == noteBroken {
+				return e
+			}
+		case <-timeout:
+			return loss
+		}
+	}
+}
+
+func (j *job) breach(e event) *Breach {
+	return &Breach{Rule: cmp.Or(e.Breach.Rule, j.rule.Name), Demand: cmp.Or(e.Breach.Demand, j.rule.Demand), Rank: e.rank, Evidence: e.Breach.Evidence}
 }
 
 func (j *job) end() {

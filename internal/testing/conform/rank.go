@@ -117,9 +117,14 @@ func (r *Rank) Skip(reason string) {
 
 // Must reports an error in the current step as a breach of the rule.
 func (r *Rank) Must(err error) {
-	if err != nil {
-		r.Failf("while %s: %v", *r.step.Load(), err)
+	if err == nil {
+		return
 	}
+	kind := noteBroken
+	if errors.Is(err, mca.ErrPeerLost) && !errors.Is(err, mca.ErrPlugin) {
+		kind = notePeerLost
+	}
+	r.finish(note{Kind: kind, Breach: Breach{Evidence: fmt.Sprintf("while %s: %v", *r.step.Load(), err)}})
 }
 
 // SkipIfUnavailable takes the error of the subject's Open.

@@ -141,7 +141,7 @@ func (n *node) dial(l btl.Lane, rank int) {
 	peer, _ := n.peer(rank)
 	link, err := n.module.Dial(n.life, peer, l)
 	if err != nil {
-		n.fail(fmt.Errorf("dialling rank %d: %w", rank, err))
+		n.fail(&mca.PeerLost{Rank: rank, Cause: fmt.Errorf("dialling it: %w", err)})
 		return
 	}
 	n.fail(n.attach(l, rank, link))
