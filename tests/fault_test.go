@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -47,9 +48,15 @@ func TestDeferredCallsDoNotHoldUpAPanic(t *testing.T) {
 }
 
 func TestAKilledRankEndsTheJob(t *testing.T) {
-	for _, name := range []string{"stall", "stream"} {
+	for name, args := range map[string][]string{
+		"barrier":         {"--", "stall"},
+		"stream":          {"--", "stream"},
+		"window":          {"--", "target"},
+		"window over tcp": {"--mca", "btl", "self,tcp", "--", "target"},
+		"file":            {"--", "writer", filepath.Join(t.TempDir(), "out")},
+	} {
 		t.Run(name, func(t *testing.T) {
-			job := scenario(t, 4, "--", name).Start(t)
+			job := scenario(t, 4, args...).Start(t)
 			pid, err := strconv.Atoi(regexp.MustCompile(`rank 1 pid (\d+)`).FindStringSubmatch(job.Await("pid", 4))[1])
 			if err != nil {
 				t.Fatal(err)

@@ -33,7 +33,7 @@ func TestShmem(t *testing.T) {
 		}
 		expect(t, in.run(t, 2, in.compile(t, "testdata/shmem.c", flags...), "suite"), "")
 	})
-	for _, scene := range []string{"mpi_first", "shmem_first", "implicit", "pending_receives"} {
+	for _, scene := range []string{"mpi_first", "shmem_first", "implicit", "pending_receives", "busy_window"} {
 		t.Run(scene, func(t *testing.T) { expect(t, in.run(t, 2, program, scene), "") })
 	}
 	t.Run("full heap", func(t *testing.T) {

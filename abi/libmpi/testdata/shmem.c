@@ -299,6 +299,42 @@ static void pending_receives(void) {
     MPI_Finalize();
 }
 
+enum { BLOCKS = 128, BLOCK = 128 << 10 };
+static MPI_Win window;
+
+static void *put_blocks(void *stop) {
+    char *out = malloc(BLOCK), *in = malloc(BLOCK);
+    for (int turn = 0; !*(_Atomic int *)stop; turn++) {
+        MPI_Aint place = (MPI_Aint)(turn % BLOCKS) * BLOCK;
+        MPI_Put(memset(out, 2 + turn % 101, BLOCK), BLOCK, MPI_BYTE, 0, place, BLOCK, MPI_BYTE, window);
+        MPI_Win_flush(0, window);
+        MPI_Get(in, BLOCK, MPI_BYTE, 0, place, BLOCK, MPI_BYTE, window);
+        MPI_Win_flush(0, window);
+        CHECK(memcmp(in, out, BLOCK) == 0);
+    }
+    free(in), free(out);
+    return NULL;
+}
+
+// Another rank's thread puts into a window over a static array while shmem_init moves it.
+static void busy_window(void) {
+    _Atomic int stop = 0;
+    pthread_t thread;
+    int level;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &me);
+    MPI_Win_create(memset(sparse, 1, BLOCKS * BLOCK), BLOCKS * BLOCK, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    MPI_Win_lock_all(0, window);
+    if (me == 1) CHECK(pthread_create(&thread, NULL, put_blocks, (void *)&stop) == 0);
+    shmem_init();
+    stop = 1;
+    if (me == 1) CHECK(pthread_join(thread, NULL) == 0);
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+    shmem_finalize();
+    MPI_Finalize();
+}
+
 static volatile long ticks;
 
 static void *tick(void *stop) {
@@ -396,6 +432,7 @@ int main(int argc, char **argv) {
     SCENE("mpi_first") return with_mpi(1), 0;
     SCENE("shmem_first") return with_mpi(0), 0;
     SCENE("pending_receives") return pending_receives(), 0;
+    SCENE("busy_window") return busy_window(), 0;
     SCENE("busy_thread") return busy_thread(), 0;
     SCENE("large_fork") return large_fork(), 0;
     SCENE("early") shmem_long_p(&word, 1, 0);

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gomca/gomca/internal/objects/errclass"
+	"github.com/gomca/gomca/internal/runtime/core"
 )
 
 // storage is one rank's descriptor of the file. Its errors have a class, the path
@@ -121,6 +122,8 @@ func (s *storage) shareWithOtherHosts() {
 
 // read is short only at the end of the file, or with an error.
 func (s *storage) read(data []byte, offset int) (int, error) {
+	core.KernelCopies.RLock()
+	defer core.KernelCopies.RUnlock()
 	n, err := s.file.ReadAt(data, int64(offset))
 	if errors.Is(err, io.EOF) {
 		return n, nil

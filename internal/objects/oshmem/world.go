@@ -153,16 +153,7 @@ func (w *World) makeSegment(heapSize int, options Options) (err error) {
 		return nil
 	}
 	w.variables = w.newBlock(variables, 1, options.Variables)
-	// A pending MPI operation may be writing to a variable, and what it wrote
-	// between the copy and the new mapping would be lost.
-	w.engine.Lock()
-	defer w.engine.Unlock()
-	if net := w.process.Stack.Net; net != nil {
-		if err := net.AwaitSingleCopies(); err != nil {
-			return err
-		}
-	}
-	return options.Remap(w.own.File, variables)
+	return w.process.Remap(w.team.Sync, func() error { return options.Remap(w.own.File, variables) })
 }
 
 func (w *World) makeTeams() (err error) {

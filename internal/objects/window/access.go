@@ -1,6 +1,7 @@
 package window
 
 import (
+	"errors"
 	"math/bits"
 
 	"github.com/gomca/gomca/internal/objects/datatype"
@@ -54,7 +55,7 @@ func (w *Win) Start(a *Access) error {
 	if err != nil || x.length == 0 {
 		return err
 	}
-	return w.perform(&x)
+	return w.reportLoss(w.perform(&x))
 }
 
 // Request begins an access, and returns a request that ends when its buffers are free.
@@ -68,7 +69,7 @@ func (w *Win) Request(a *Access) core.Request {
 	w.engine.Unlock()
 	if x.length > 0 {
 		x.group = group
-		err = w.perform(&x)
+		err = w.reportLoss(w.perform(&x))
 	}
 	w.engine.Lock()
 	defer w.engine.Unlock()
@@ -169,6 +170,10 @@ func (w *Win) checkRange(x *transfer) error {
 
 func (w *Win) perform(x *transfer) error {
 	t := x.target
+	if t.route == viaKernel {
+		core.KernelCopies.RLock()
+		defer core.KernelCopies.RUnlock()
+	}
 	switch {
 	case t.route == viaFrames && (x.Op != nil || !x.contiguous()):
 		return w.invoke(x)
@@ -183,6 +188,19 @@ func (w *Win) perform(x *transfer) error {
 		return w.copyTogether(x)
 	}
 	return x.copyThrough(w.spaceOf(t))
+}
+
+// reportLoss tells the engine of a dead target that an access has found first, and returns err.
+func (w *Win) reportLoss(err error) error {
+	if err == nil {
+		return nil
+	}
+	if lost, ok := errors.AsType[*mca.PeerLost](err); ok {
+		w.engine.Lock()
+		defer w.engine.Unlock()
+		w.engine.FailPeer(lost.Rank, lost)
+	}
+	return err
 }
 
 func (x *transfer) contiguous() bool { return x.Target.Contiguous() && x.buffer().Layout == nil }

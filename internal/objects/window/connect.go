@@ -207,8 +207,9 @@ func (w *Win) reachDirectly(t *target, mapper osc.Mapper, peer mca.Peer, theirs 
 	case theirs.Memory >= 0:
 		t.route = viaMapping
 		t.memory, err = local.mapArena(mapper, peer, theirs.Memory, t.size)
-	default:
-		if t.process = local.attach(peer.Rank, theirs.Identity); t.process != nil {
+	case peer.Rank < w.process.Size(): // a rank of another job takes no part in this one's Remap
+		t.process = local.attach(peer.Rank, theirs.Identity)
+		if t.process != nil {
 			t.route, t.address = viaKernel, theirs.Address
 		}
 	}

@@ -209,7 +209,8 @@ func (w *Win) mailShort(rank, disp, length int, operand, result []byte, op *redu
 	if t.mailbox == nil || uint(disp) > t.lastDisp || offset+length > t.size || !w.mayAccess(t) || !w.post(t, id, offset, length, operand) {
 		return false, nil
 	}
-	return t.collect(result, mailSpins)
+	done, err = t.collect(result, mailSpins)
+	return done, w.reportLoss(err)
 }
 
 // copyTogether is a contiguous put or get, of which a target that polls copies half.

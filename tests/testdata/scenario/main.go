@@ -30,6 +30,8 @@ var scenarios = map[string]func(*mpi.Comm) error{
 	"create":     create,
 	"desert":     desert,
 	"outlast":    outlast,
+	"target":     target,
+	"writer":     writer,
 }
 
 var oneSided = map[string]func(*shmem.World) error{"flag": flag, "puts": puts, "desert-pe": desertPE}
