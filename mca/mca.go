@@ -76,6 +76,7 @@ type Env struct {
 	Requested  bool          // the user has named the component in the framework's list
 	Params     params.Values // the component's own parameters
 	Log        hclog.Logger  // never for use per message
+	Stats      Stats         // takes the component's statistics
 }
 
 // Module is what the open components of every framework have in common.

@@ -29,6 +29,7 @@ type Catalog struct {
 	settings params.Settings
 	values   params.Values
 	plugins  *supervisor.Supervisor
+	stats    mca.Stats
 
 	described      []*Framework // those of which every plugin that could run is known
 	known          []*wire.KnownPlugin
@@ -48,6 +49,7 @@ func newCatalog(settings params.Settings, linked Linked, plugins *supervisor.Sup
 		settings: settings,
 		values:   settings.Scope(""),
 		plugins:  plugins,
+		stats:    mca.NewStats(),
 		cached:   sync.OnceValue(readCache),
 	}
 	for _, impl := range linked.Components {

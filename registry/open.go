@@ -203,6 +203,7 @@ func (s *Selector) env(c *Component) mca.Env {
 		Requested: s.catalog.requested(c),
 		Params:    c.values,
 		Log:       c.framework.logger(c.Name, s.catalog.values).With("rank", s.rank),
+		Stats:     s.catalog.stats.Under(c.prefix()),
 	}
 }
 

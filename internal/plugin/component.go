@@ -34,6 +34,7 @@ func newComponent(d *wire.Description, f Framework, files *Descriptors) *compone
 
 func (c *component) register(server grpc.ServiceRegistrar) {
 	wire.RegisterComponentServer(server, c)
+	wire.RegisterStatsServer(server, statsServer{component: c})
 	c.framework.Register(server)
 }
 
@@ -58,7 +59,7 @@ func (c *component) Open(ctx context.Context, request *wire.OpenRequest) (_ *wir
 	log := hclog.New(&hclog.LoggerOptions{Name: d.Framework + "/" + d.Name, Level: hclog.LevelFromString(request.LogLevel), Output: os.Stderr})
 	s.Env = mca.Env{
 		Rank: int(request.Rank), Size: int(request.Size), Requested: request.Requested,
-		Params: d.Values(wire.DecodeSettings(request.Settings)), Log: log.With("rank", request.Rank),
+		Params: d.Values(wire.DecodeSettings(request.Settings)), Log: log.With("rank", request.Rank), Stats: mca.NewStats(),
 	}
 	m, err := c.framework.Open(ctx, s, request)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -68,6 +69,8 @@ func (p *Process) intercept(ctx context.Context, method string, request, reply a
 		return context.Cause(ctx)
 	case outcome.Code() == codes.Unknown && outcome.Message() != "":
 		return mca.DecodeError([]byte(outcome.Message()))
+	case outcome.Code() == codes.Unimplemented && method == wire.Stats_Read_FullMethodName:
+		return err // the service is optional
 	case outcome.Code() == codes.FailedPrecondition:
 		return mca.Unavailable(errors.New(outcome.Message()))
 	}

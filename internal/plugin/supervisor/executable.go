@@ -51,6 +51,7 @@ func (e Executable) Open(env mca.Env, additions ...Addition) (*Module, error) {
 		return nil, err
 	}
 	m := &Module{Process: p, opened: opened}
+	env.Stats.Include(m.statistics)
 	if e.Relays {
 		e.Supervisor.addRelay(m)
 	}

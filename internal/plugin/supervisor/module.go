@@ -17,6 +17,7 @@ type Module struct {
 	*Process
 	opened  *wire.Opened
 	closing atomic.Bool
+	stats   remoteStats
 }
 
 // Addr is what the module published.
