@@ -15,7 +15,7 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all arm64 huge modules packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
+.PHONY: all arm64 debuggers huge modules packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
 
 all: commands fabrics lib layers ## build everything that this machine can
 
@@ -31,7 +31,7 @@ fabrics: ## build the plugins for UCX and libfabric into bin/
 # The C library needs cgo. OUT is where lib/ and include/ go.
 OUT     ?= .
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' mca/*.go)
-LINK_LIB = -Wl,-soname,libmpi_abi.so.1,--wrap,pthread_create,--wrap,pthread_getattr_np,-T,$(CURDIR)/abi/libmpi/start.ld,--version-script,$(CURDIR)/abi/libmpi/exports.map
+LINK_LIB = -Wl,-soname,libmpi_abi.so.1,--wrap,pthread_create,--wrap,pthread_getattr_np,--wrap,mmap,-T,$(CURDIR)/abi/libmpi/start.ld,--version-script,$(CURDIR)/abi/libmpi/exports.map
 # pkgconfig writes the files for pkg-config into $(1), for the headers in $(2) and the library in $(3).
 pkgconfig = install -d "$(1)" && for name in gomca gomca-shmem; do \
 	sed 's|@INCLUDE@|$(2)|; s|@LIB@|$(3)|; s|@VERSION@|$(VERSION)|' abi/libmpi/gomca.pc.in >"$(1)/$$name.pc"; done
@@ -78,6 +78,9 @@ arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 
 
 huge: ## test messages of over 4 GiB (needs 9 GiB of memory)
 	$(GO) test -p 1 -timeout 30m ./tests ./mpi -run '64Bits|4GiB|Gigabytes' -huge
+
+debuggers: ## run a C program under gdb and Valgrind
+	$(GO) test -timeout 30m ./abi/libmpi -run Debugger -debuggers
 
 packaging: modules ## test each way to install
 	$(GO) test -timeout 30m ./tests -run 'Install|Tarball' -packaging

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -106,8 +107,8 @@ func (h *head) run(ctx context.Context) *Failure {
 		case signal := <-h.job.Signals:
 			h.handleSignal(signal)
 		case <-timeout:
-			h.inquire(StatusTimeout, fmt.Sprintf("the job was ended at its time limit of %v%s. Raise --timeout if it needs longer.",
-				h.job.Timeout, h.verdict.stillRunning()), syscall.SIGTERM)
+			h.inquire(StatusTimeout, fmt.Sprintf("the job was ended at its time limit of %v%s. Raise %s if it needs longer.",
+				h.job.Timeout, h.verdict.stillRunning(), cmp.Or(h.job.TimeoutSetting, "--timeout")), syscall.SIGTERM)
 		case <-h.inquest.endAt:
 			h.advanceInquest(true)
 		case <-cancelled:

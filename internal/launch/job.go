@@ -68,6 +68,8 @@ type Job struct {
 	Began   time.Time        // from when Timeout counts; zero for the call of Run
 	Signals <-chan os.Signal // from [NotifySignals], or nil
 	Remote  Remote
+
+	TimeoutSetting string // what a user raises Timeout by, if not --timeout
 }
 
 // Failure is the first cause of a job's failure.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -33,10 +34,16 @@ var token [8]byte
 var Self = sync.OnceValue(func() (id Identity) {
 	_, _ = rand.Read(token[:]) // it never fails
 	binary.LittleEndian.PutUint64(id[0:], uint64(os.Getpid()))
-	binary.LittleEndian.PutUint64(id[8:], Address(token[:]))
+	if !underValgrind() { // without the address no peer can attach
+		binary.LittleEndian.PutUint64(id[8:], Address(token[:]))
+	}
 	copy(id[16:], token[:])
 	return id
 })
+
+// underValgrind reports that Valgrind runs this process. It cannot see what another
+// process writes here, and would take such memory to be uninitialised.
+func underValgrind() bool { return strings.Contains(os.Getenv("LD_PRELOAD"), "/vgpreload_core-") }
 
 // Address is where buf begins, for another process to read or write. Buf must not
 // lie on a goroutine's stack, which moves, and must be kept alive meanwhile.

@@ -24,6 +24,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -37,8 +38,8 @@ import (
 )
 
 // Run runs f on n ranks, and returns when they have ended. What they print or
-// log goes to t's log. If one of them fails, crashes or hangs, the job is ended
-// and t fails at once; if all of them skip, t is skipped.
+// log goes to t's log. If one of them fails or crashes, the job is ended and t fails
+// at once. If they hang, t fails with what each waits for. If all skip, t is skipped.
 func Run(t *testing.T, n int, f func(t *testing.T, world *mpi.Comm)) {
 	t.Helper()
 	Job{Ranks: n}.Run(t, f)
@@ -49,21 +50,22 @@ type Job struct {
 	Ranks   int
 	Params  map[string]string // MCA parameters, which beat those of the environment
 	Env     []string          // NAME=value, added to the ranks' environment
-	Timeout time.Duration     // after which the ranks print their stacks and fail; 0 means two minutes
+	Timeout time.Duration     // after which the test fails, and says what each rank waits for; 0 means two minutes
 }
 
 const (
 	// jobVariable names, in a rank, the job that it is part of.
 	jobVariable = "GOMCA_MPITEST"
+	// dirVariable holds, in a rank, the path that SharedDir returns.
+	dirVariable = "GOMCA_MPITEST_DIR"
 
 	defaultTimeout = 2 * time.Minute
-	// timeoutSlack is the time that ranks get to print their stacks.
-	timeoutSlack = 5 * time.Second
 )
 
-// A test may change both before it starts a job.
+// A test may change these before it starts a job.
 var (
 	ownJob      = os.Getenv(jobVariable)
+	ownDir      = os.Getenv(dirVariable)
 	startDir, _ = os.Getwd()
 )
 
@@ -81,7 +83,32 @@ func (j Job) Run(t *testing.T, f func(t *testing.T, world *mpi.Comm)) {
 var jobs = struct {
 	sync.Mutex
 	begun map[*testing.T]int
-}{begun: map[*testing.T]int{}}
+	dirs  map[string]string // by the name of the test that made it
+}{begun: map[*testing.T]int{}, dirs: map[string]string{}}
+
+// SharedDir returns a directory that is the same in the test and in all ranks of
+// its jobs, where t.TempDir gives each process its own. It is removed when the test
+// ends. A subtest has its parent's directory, if the parent has called SharedDir or run a job.
+func SharedDir(t *testing.T) string {
+	t.Helper()
+	if ownDir != "" {
+		return ownDir
+	}
+	jobs.Lock()
+	defer jobs.Unlock()
+	for name := t.Name(); name != "."; name = path.Dir(name) {
+		if dir, found := jobs.dirs[name]; found {
+			return dir
+		}
+	}
+	jobs.dirs[t.Name()] = t.TempDir()
+	t.Cleanup(func() {
+		jobs.Lock()
+		defer jobs.Unlock()
+		delete(jobs.dirs, t.Name())
+	})
+	return jobs.dirs[t.Name()]
+}
 
 func nextJob(t *testing.T) string {
 	jobs.Lock()
@@ -101,10 +128,10 @@ func (j Job) launch(t *testing.T, name string) {
 	}
 	timeout := cmp.Or(j.Timeout, defaultTimeout)
 	if deadline, ok := t.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)*9/10)
+		timeout = min(timeout, max(time.Until(deadline)*9/10, 1))
 	}
 	app := launch.App{
-		Argv:  append([]string{program}, rankFlags(t, timeout)...),
+		Argv:  append([]string{program}, rankFlags(t)...),
 		Ranks: j.Ranks, Env: j.environment(t, name), Dir: startDir,
 	}
 	output, input := io.Pipe()
@@ -112,7 +139,7 @@ func (j Job) launch(t *testing.T, name string) {
 	go func() {
 		defer input.Close()
 		ended <- launch.Run(context.Background(), launch.Job{
-			Apps: []launch.App{app}, Timeout: timeout + timeoutSlack,
+			Apps: []launch.App{app}, Timeout: timeout, TimeoutSetting: "Job.Timeout",
 			Output: console.Options{Stdout: input, Stderr: input, Tag: true, Merge: true},
 		})
 	}()
@@ -130,6 +157,7 @@ func (j Job) launch(t *testing.T, name string) {
 func (j Job) environment(t *testing.T, name string) []string {
 	env := []string{
 		jobVariable + "=" + name,
+		dirVariable + "=" + SharedDir(t),
 		"GOTMPDIR=" + t.TempDir(), // a rank that is killed cannot remove its own t.TempDir
 		"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE"),
 	}
@@ -141,9 +169,9 @@ func (j Job) environment(t *testing.T, name string) []string {
 
 // rankFlags selects the one test. Verbose output is written at once, and so
 // outlives an abort.
-func rankFlags(t *testing.T, timeout time.Duration) []string {
+func rankFlags(t *testing.T) []string {
 	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	flags := []string{"-test.run=" + only, "-test.v=true", "-test.timeout=" + timeout.String()}
+	flags := []string{"-test.run=" + only, "-test.v=true"}
 	flag.Visit(func(f *flag.Flag) {
 		if !strings.HasPrefix(f.Name, "test.") || f.Name == "test.short" || f.Name == "test.gocoverdir" {
 			flags = append(flags, "-"+f.Name+"="+f.Value.String())

@@ -17,10 +17,10 @@ import (
 var fault = flag.String("fault", "", "what rank 1 of TestFault does")
 
 func TestEachJobRunsOnceOnEachRank(t *testing.T) {
-	dir := t.TempDir()
+	dir := mpitest.SharedDir(t)
 	job := func(t *testing.T, name string, ranks int) {
-		mpitest.Job{Ranks: ranks, Env: []string{"MARKS=" + dir}}.Run(t, func(t *testing.T, w *mpi.Comm) {
-			if err := os.Mkdir(filepath.Join(os.Getenv("MARKS"), name+strconv.Itoa(w.Rank())), 0o777); err != nil || w.Size() != ranks {
+		mpitest.Job{Ranks: ranks}.Run(t, func(t *testing.T, w *mpi.Comm) {
+			if err := os.Mkdir(filepath.Join(mpitest.SharedDir(t), name+strconv.Itoa(w.Rank())), 0o777); err != nil || w.Size() != ranks {
 				t.Errorf("%v, in a job of %d", err, w.Size())
 			}
 		})
@@ -30,9 +30,14 @@ func TestEachJobRunsOnceOnEachRank(t *testing.T) {
 	t.Run("odd (name) [x/y", func(t *testing.T) { job(t, "c", 3) })
 	t.Run("same", func(t *testing.T) { job(t, "d", 1) })
 	t.Run("same", func(t *testing.T) { job(t, "e", 1) })
-	mpitest.Job{Ranks: 1, Env: []string{"MARKS=" + dir}}.Run(t, func(t *testing.T, _ *mpi.Comm) {
-		if marks, err := os.ReadDir(os.Getenv("MARKS")); len(marks) != 8 {
+	mpitest.Job{Ranks: 1}.Run(t, func(t *testing.T, _ *mpi.Comm) {
+		if marks, err := os.ReadDir(dir); len(marks) != 8 {
 			t.Errorf("the jobs left %v, %v", marks, err)
+		}
+	})
+	t.Run("in no rank", func(t *testing.T) {
+		if marks, err := os.ReadDir(dir); len(marks) != 8 {
+			t.Errorf("the test sees %v, %v", marks, err)
 		}
 	})
 }
@@ -85,7 +90,7 @@ func TestFault(t *testing.T) {
 func TestOutcomes(t *testing.T) {
 	for fault, want := range map[string]string{
 		"error": "wrong answer", "fatal": "no answer", "panic": "rank 1: panic: out of range", "subtest": "left early",
-		"hang": "mpi.Recv", "stray": "only 0 of 2 ranks", "skip": "--- SKIP: TestFault",
+		"hang": "Raise Job.Timeout", "stray": "only 0 of 2 ranks", "skip": "--- SKIP: TestFault",
 	} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()

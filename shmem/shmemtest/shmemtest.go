@@ -20,6 +20,12 @@ func Run(t *testing.T, n int, f func(t *testing.T, w *shmem.World)) {
 	Job{Ranks: n}.Run(t, f)
 }
 
+// SharedDir is [mpitest.SharedDir]: a directory that the test and all its PEs share.
+func SharedDir(t *testing.T) string {
+	t.Helper()
+	return mpitest.SharedDir(t)
+}
+
 // Job is a [Run] with settings.
 type Job mpitest.Job
 

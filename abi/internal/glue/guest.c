@@ -30,6 +30,15 @@ extern void (*const gomca_go_start)(int, char **) __attribute__((weak, visibilit
 
 __attribute__((constructor)) static void keep_arguments(int argc, char **argv) { argument_count = argc, arguments = argv; }
 
+// Go looks for a string's end 32 bytes at a time, which a memory checker would report.
+enum { OVERREAD = 32 };
+
+static char *padded(const char *first, const char *second) {
+    char *text = calloc(strlen(first) + strlen(second) + 1 + OVERREAD, 1);
+    if (!text) abort();
+    return strcat(strcpy(text, first), second);
+}
+
 // Go reads its arguments, its environment and an auxiliary vector, here empty,
 // from one array. Without preemption by signal it interrupts no system call.
 static char **start_vector(void) {
@@ -37,10 +46,10 @@ static char **start_vector(void) {
     while (environ && environ[variables]) variables++;
     char **vector = calloc(argument_count + variables + 5, sizeof *vector), **next = vector;
     const char *debug = getenv("GODEBUG");
-    for (int i = 0; i < argument_count; i++) *next++ = strdup(arguments[i] ? arguments[i] : "");
+    for (int i = 0; i < argument_count; i++) *next++ = padded("", arguments[i] ? arguments[i] : "");
     next++;
-    if (asprintf(next++, "GODEBUG=asyncpreemptoff=1,%s", debug ? debug : "") < 0) abort();
-    for (int i = 0; i < variables; i++) *next++ = strdup(environ[i]);
+    *next++ = padded("GODEBUG=asyncpreemptoff=1,", debug ? debug : "");
+    for (int i = 0; i < variables; i++) *next++ = padded("", environ[i]);
     return vector;
 }
 
@@ -86,9 +95,11 @@ static void start(void) {
     pthread_sigmask(SIG_SETMASK, &all, &mask);
 
     pthread_key_create(&caller, caller_ends);
+    gomca_valgrind_before_start();
     gomca_go_start(argument_count, start_vector());
     count_caller(); // with the signals blocked, as it may start threads
     gomcaStarted();
+    gomca_valgrind_after_start();
 
     for (int i = 0; i < TAKEN && !getenv("GOTRACEBACK"); i++) sigaction(taken[i], &actions[i], NULL);
     setrlimit(RLIMIT_NOFILE, &files);

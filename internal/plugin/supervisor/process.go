@@ -92,10 +92,13 @@ func (p *Process) clientConfig(socket string) *goplugin.ClientConfig {
 			Addr:         &net.UnixAddr{Net: "unix", Name: socket},
 			ReattachFunc: func() (runner.AttachedRunner, error) { return attached{p}, nil },
 		},
-		Logger:          hclog.NewNullLogger(),
-		SyncStdout:      p.output,
-		SyncStderr:      p.output,
-		GRPCDialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(p.intercept), grpc.WithMaxHeaderListSize(1 << 20)},
+		Logger:     hclog.NewNullLogger(),
+		SyncStdout: p.output,
+		SyncStderr: p.output,
+		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithUnaryInterceptor(p.intercept), grpc.WithMaxHeaderListSize(1 << 20),
+			grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return dialSocket(ctx, socket) }),
+		},
 	}
 }
 
