@@ -108,6 +108,23 @@ type Peer struct {
 
 // Job is what a module learns once every rank has published its address.
 type Job struct {
-	Peers  []Peer // in rank order
-	Secret []byte // random, the same on every rank; never to be sent or logged
+	Peers   []Peer // in rank order
+	Secret  []byte // random, the same on every rank; never to be sent or logged
+	Rank    int    // this one
+	Encrypt Encryption
+}
+
+// Encryption says which streams the framework encrypts. It is the value of btl_tcp_encrypt.
+type Encryption string
+
+// The choices. An empty one is EncryptAuto.
+const (
+	EncryptAuto   Encryption = "auto" // those between hosts
+	EncryptAlways Encryption = "always"
+	EncryptNever  Encryption = "never"
+)
+
+// Encrypts reports whether a stream to p is to be encrypted.
+func (j Job) Encrypts(p Peer) bool {
+	return j.Encrypt == EncryptAlways || j.Encrypt != EncryptNever && !p.SameHost
 }

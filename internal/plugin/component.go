@@ -96,7 +96,7 @@ func (c *component) Start(ctx context.Context, job *wire.Job) (*wire.Started, er
 	if !c.isOpen() {
 		return nil, ErrNotOpen
 	}
-	return c.framework.Start(ctx, mca.Job{Peers: wire.DecodePeers(job.Peers...), Secret: job.Secret})
+	return c.framework.Start(ctx, mca.Job{Peers: wire.DecodePeers(job.Peers...), Secret: job.Secret, Rank: int(job.Rank), Encrypt: mca.Encryption(job.Encrypt)})
 }
 
 func (c *component) Pace(_ context.Context, w *wire.Waiting) (*wire.Empty, error) {

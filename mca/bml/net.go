@@ -144,7 +144,7 @@ func (n *Net) Attach(rank int, l btl.Link, route Route) error {
 		ranks[l.Ring.Slot&1], route.Relayed = -1, l.Relayed
 		return n.attachGroup(l.Ring, ranks, route)
 	case l.Stream != nil:
-		return n.attachStream(n.Endpoint(rank), l.Stream, route)
+		return n.attachStream(n.Endpoint(rank), l, route)
 	case l.Port != nil:
 		n.attachPort(n.Endpoint(rank), l.Port, route)
 		return nil

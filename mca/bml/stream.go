@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/gomca/gomca/mca/btl"
@@ -80,8 +79,8 @@ type streams struct {
 	watchdog *watchdog // nil until a stream needs one
 }
 
-func (n *Net) attachStream(ep *Endpoint, file *os.File, route Route) error {
-	sock, err := takeSocket(file)
+func (n *Net) attachStream(ep *Endpoint, l btl.Link, route Route) error {
+	sock, err := takeSocket(l.Stream, l.TLS)
 	if err != nil {
 		return fmt.Errorf("btl/%s: %w", route.Name, err)
 	}

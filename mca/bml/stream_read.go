@@ -8,7 +8,6 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
-	"github.com/gomca/gomca/mca/shm"
 )
 
 // A stream's input buffer grows with its traffic, from minInput to maxInput.
@@ -32,15 +31,23 @@ type streamReader struct {
 
 // read takes in what has arrived, and returns 0 if that was nothing.
 func (s *stream) read() (work int) {
+	work = s.readOnce()
+	for s.tls != nil && s.fd >= 0 && s.tls.Buffered() { // no event would tell of those bytes
+		work |= s.readOnce()
+	}
+	return work
+}
+
+func (s *stream) readOnce() (work int) {
 	if s.fd < 0 {
 		return 0
 	}
 	space, t, inPlace := s.space()
-	n, err := shm.Recv(s.fd, space)
+	n, err := s.recv(space)
 	switch {
 	case err == syscall.EAGAIN: //nolint:errorlint // never wrapped, and errors.Is would slow every poll
 		return 0
-	case n == 0 && s.spare():
+	case n == 0 && s.spare() && !errors.Is(err, errkey.Altered):
 		s.release()
 		return 1
 	case n == 0:

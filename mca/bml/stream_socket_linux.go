@@ -10,20 +10,23 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gomca/gomca/internal/silence"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/shm"
+	"github.com/gomca/gomca/mca/tlslink"
 )
 
 // socket is a descriptor that Go's poller does not know, so that traffic wakes
 // no idle thread.
 type socket struct {
-	fd   int    // -1 once closed
-	ends string // their addresses, for messages
-	quietTime
+	fd      int           // -1 once closed
+	ends    string        // their addresses, for messages
+	tls     *tlslink.Conn // nil if the bytes cross in the clear
+	silence silence.Watch
 }
 
 // takeSocket closes file.
-func takeSocket(file *os.File) (socket, error) {
+func takeSocket(file *os.File, tls *tlslink.Conn) (socket, error) {
 	defer file.Close()
 	if kind, err := unix.GetsockoptInt(int(file.Fd()), unix.SOL_SOCKET, unix.SO_TYPE); err != nil || kind != unix.SOCK_STREAM {
 		return socket{}, errors.New("its link is not a stream socket")
@@ -32,7 +35,7 @@ func takeSocket(file *os.File) (socket, error) {
 	if err != nil {
 		return socket{}, fmt.Errorf("copy a descriptor (see ulimit -n): %w", err)
 	}
-	s := socket{fd: fd, quietTime: quietTime{limit: keepAliveLimit(fd)}}
+	s := socket{fd: fd, tls: tls, silence: silence.Watch{Limit: silence.Limit(fd)}}
 	if here, there := inetAddr(unix.Getsockname(fd)), inetAddr(unix.Getpeername(fd)); here.IsValid() && there.IsValid() {
 		s.ends = fmt.Sprintf(" (%v to %v)", here, there)
 	}
@@ -47,6 +50,23 @@ func inetAddr(addr unix.Sockaddr, _ error) netip.AddrPort {
 		return netip.AddrPortFrom(netip.AddrFrom16(a.Addr), uint16(a.Port))
 	}
 	return netip.AddrPort{}
+}
+
+func (s *socket) recv(p []byte) (int, error) {
+	if s.tls != nil {
+		return s.tls.Recv(s.fd, p)
+	}
+	return shm.Recv(s.fd, p)
+}
+
+// send also returns how many encrypted bytes it has kept for the next call.
+func (s *socket) send(head, tail []byte) (n, unsent int, err error) {
+	if s.tls == nil {
+		n, err = shm.Send(s.fd, head, tail)
+		return n, 0, err
+	}
+	n, err = s.tls.Send(s.fd, head, tail)
+	return n, s.tls.Unsent(), err
 }
 
 func (s *socket) close() {
@@ -116,5 +136,5 @@ func (s *stream) drain(scrap []byte) (left int) {
 	if s.ends != "" { // only a network can lose what has been written
 		left, _ = unix.IoctlGetInt(s.fd, unix.SIOCOUTQ)
 	}
-	return left + len(s.out) + len(s.loan)
+	return left + s.unsent + len(s.out) + len(s.loan)
 }

@@ -2,6 +2,7 @@ package bml
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"math/rand/v2"
@@ -12,11 +13,13 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/progress"
+	"github.com/gomca/gomca/mca/tlslink"
 )
 
 type streamFrame struct {
@@ -100,7 +103,29 @@ func tcpSockets(t testing.TB) (a, b *os.File) {
 	return fileOf(net.Dial("tcp", ln.Addr().String())), fileOf(ln.Accept())
 }
 
+// overEachSocket runs a test over sockets in the clear, and over an encrypted one.
 func overEachSocket(t *testing.T, test func(t *testing.T, a, b *streamRank)) {
+	overClearSockets(t, test)
+	t.Run("tls", func(t *testing.T) {
+		a, b := newStreamRank(t, 0), newStreamRank(t, 1)
+		x, y := tcpSockets(t)
+		var ends errgroup.Group
+		ends.Go(func() error { return a.attachEncrypted(tlslink.Dial, 1, x) })
+		ends.Go(func() error { return b.attachEncrypted(tlslink.Accept, 0, y) })
+		succeed(t, ends.Wait())
+		test(t, a, b)
+	})
+}
+
+func (r *streamRank) attachEncrypted(shakeHands func(context.Context, *os.File, mca.Job, int, uint8) (*tlslink.Conn, error), rank int, socket *os.File) error {
+	conn, err := shakeHands(r.t.Context(), socket, mca.Job{Rank: r.config.Rank, Secret: noise(0, 32)}, rank, 0)
+	if err != nil {
+		return err
+	}
+	return r.Attach(rank, btl.Link{Stream: conn.Detach(), TLS: conn}, Route{Name: "test"})
+}
+
+func overClearSockets(t *testing.T, test func(t *testing.T, a, b *streamRank)) {
 	for name, sockets := range map[string]func(testing.TB) (a, b *os.File){"unix": unixSockets, "tcp": tcpSockets} {
 		t.Run(name, func(t *testing.T) {
 			a, b := newStreamRank(t, 0), newStreamRank(t, 1)
@@ -322,8 +347,9 @@ func TestHotStreamIsHeardAfterSleepAndAmongMany(t *testing.T) {
 	})
 }
 
+// Only in the clear: crypto/tls allocates a few bytes for each record that it reads.
 func TestStreamAllocatesNothing(t *testing.T) {
-	overEachSocket(t, func(t *testing.T, a, b *streamRank) {
+	overClearSockets(t, func(t *testing.T, a, b *streamRank) {
 		a.engine.Lock()
 		defer a.engine.Unlock()
 		b.engine.Lock()

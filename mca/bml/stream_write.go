@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/mca/btl"
-	"github.com/gomca/gomca/mca/shm"
 )
 
 // A write costs as much as a hundred small frames, so frames that follow hard
@@ -30,11 +29,12 @@ const (
 var epoch = time.Now()
 
 // streamWriter is the sending half of a stream. The bytes yet to be written are
-// out[:loanAt], loan and out[loanAt:].
+// those that TLS has not sent, out[:loanAt], loan and out[loanAt:].
 type streamWriter struct {
 	out     []byte
 	loan    []byte
 	loanAt  int
+	unsent  int
 	loans   uint64 // the ticket of the last loan
 	blocked bool   // the socket is full, and is watched for room
 	deaf    bool   // the peer reads no more
@@ -44,7 +44,7 @@ type streamWriter struct {
 	prompt int           // bursts in a row that were promptly followed by a poll
 }
 
-func (w *streamWriter) pending() bool { return len(w.out)+len(w.loan) > 0 }
+func (w *streamWriter) pending() bool { return w.unsent+len(w.out)+len(w.loan) > 0 }
 
 func (s *stream) Send(kind uint8, word uint64, body []byte) bool {
 	if len(body) >= minInPlace && !s.blocked {
@@ -145,7 +145,8 @@ func (s *stream) write() (writes int, err error) {
 		if len(s.loan) > 0 {
 			head = head[:s.loanAt]
 		}
-		n, err := shm.Send(s.fd, head, s.loan)
+		n, unsent, err := s.send(head, s.loan)
+		s.unsent = unsent
 		switch {
 		case err == nil:
 		case errors.Is(err, syscall.EAGAIN):
@@ -174,6 +175,6 @@ func (s *stream) write() (writes int, err error) {
 }
 
 func (s *stream) dropOutput() {
-	s.out, s.loan, s.deaf = s.out[:0], nil, true
+	s.out, s.loan, s.unsent, s.deaf = s.out[:0], nil, 0, true
 	s.blocked = s.blocked && s.fd >= 0
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/ring"
+	"github.com/gomca/gomca/mca/tlslink"
 	"github.com/gomca/gomca/params"
 )
 
@@ -112,6 +113,8 @@ type Link struct {
 	// Relayed marks a Ring that leads to the process that has the port, and not to
 	// the peer. Only the framework sets it.
 	Relayed bool
+	// TLS encrypts what crosses Stream. Only the framework sets it.
+	TLS *tlslink.Conn
 }
 
 // Close releases a link that will not be used.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync/atomic"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/tlslink"
 )
 
 // WrapperRoom is how many bytes a wrapper may add to the body of any frame, such
@@ -29,6 +31,7 @@ func Intercept(m Module, wrap func(Peer, Port) Port) Module {
 type intercepted struct {
 	Module
 	wrap  func(Peer, Port) Port
+	job   mca.Job                          // set by Start
 	group atomic.Pointer[interceptedGroup] // set if the inner Start gave a ring
 }
 
@@ -41,6 +44,7 @@ type interceptedGroup struct {
 
 // Start keeps a ring to itself, since a rank that had it would bypass the wrapper.
 func (m *intercepted) Start(ctx context.Context, job mca.Job) (*Ring, error) {
+	m.job = job
 	h, err := m.Module.Start(ctx, job)
 	if h == nil || err != nil {
 		return nil, err
@@ -68,7 +72,7 @@ func (m *intercepted) Dial(ctx context.Context, p Peer, lane Lane) (Link, error)
 		if err != nil {
 			return Link{}, err
 		}
-		return m.intercept(p, link)
+		return m.intercept(ctx, p, lane, link, tlslink.Dial)
 	}
 	slot := slices.IndexFunc(group.peers, func(other Peer) bool { return other.Rank == p.Rank })
 	if slot < 0 {
@@ -84,11 +88,7 @@ func (m *intercepted) Dial(ctx context.Context, p Peer, lane Lane) (Link, error)
 func (m *intercepted) Accept(ctx context.Context) (Peer, Lane, Link, error) {
 	group := m.group.Load()
 	if group == nil {
-		p, lane, link, err := m.Module.Accept(ctx)
-		if err == nil {
-			link, err = m.intercept(p, link)
-		}
-		return p, lane, link, err
+		return m.acceptLink(ctx)
 	}
 	stream, err := group.accept(ctx)
 	if err != nil {
@@ -98,9 +98,31 @@ func (m *intercepted) Accept(ctx context.Context) (Peer, Lane, Link, error) {
 	return p, stream.lane, Link{Port: m.wrap(p, newStreamPort(stream))}, nil
 }
 
-func (m *intercepted) intercept(p Peer, link Link) (Link, error) {
+func (m *intercepted) acceptLink(ctx context.Context) (Peer, Lane, Link, error) {
+	for {
+		p, lane, link, err := m.Module.Accept(ctx)
+		if err != nil {
+			return p, lane, link, err
+		}
+		link, err = m.intercept(ctx, p, lane, link, tlslink.Accept)
+		if !tlslink.HungUp(err) { // a dialler that has left reports its own failure
+			return p, lane, link, err
+		}
+	}
+}
+
+// handshake is one end's part in making a stream encrypted.
+type handshake func(ctx context.Context, socket *os.File, job mca.Job, peer int, lane uint8) (*tlslink.Conn, error)
+
+func (m *intercepted) intercept(ctx context.Context, p Peer, lane Lane, link Link, shakeHands handshake) (Link, error) {
 	var inner Port
 	switch {
+	case link.Stream != nil && m.job.Encrypts(p): // the rank never sees this socket, so it cannot do that
+		conn, err := shakeHands(ctx, link.Stream, m.job, p.Rank, uint8(lane))
+		if err != nil {
+			return Link{}, err
+		}
+		inner = newStreamPort(conn)
 	case link.Stream != nil:
 		inner = newStreamPort(link.Stream)
 	case link.Port != nil:

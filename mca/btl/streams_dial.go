@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"syscall"
 	"time"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/tlslink"
 )
 
 const (
@@ -81,7 +81,7 @@ func (r *race) run(ctx context.Context, ways []Way) (Link, error) {
 func (r *race) persist(ctx context.Context, way Way) (Link, error) {
 	for try := 0; ; try++ {
 		link, err := r.try(ctx, way)
-		if try == redials || !hungUp(err) {
+		if try == redials || !tlslink.HungUp(err) {
 			return link, err
 		}
 		select {
@@ -90,10 +90,6 @@ func (r *race) persist(ctx context.Context, way Way) (Link, error) {
 			return Link{}, err
 		}
 	}
-}
-
-func hungUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }
 
 func (r *race) try(ctx context.Context, way Way) (Link, error) {

@@ -17,6 +17,7 @@ var (
 	PluginDied     = mca.Define("plugin_died", mca.ErrPlugin, "a plugin process ended while it was needed")
 	PluginHung     = mca.Define("plugin_hung", mca.ErrPlugin, "a plugin has blocked on the data path")
 	BadFrame       = mca.Define("bad_frame", mca.ErrProtocol, "a peer or a plugin sent something malformed")
+	Altered        = mca.Define("link_altered", mca.ErrProtocol, "the bytes of an encrypted link were altered between its ends")
 	BadBuffer      = mca.Define("bad_buffer", mca.ErrTransfer, "the buffer of a message is not all valid memory")
 	MatchBits      = mca.Define("match_bits", mca.ErrTransfer, "a communicator's number does not fit the fabric's match bits")
 )

@@ -41,6 +41,8 @@ var installedJobs = []job{
 	{name: "ob1", program: sort, settings: "btl=sm pml_ob1_placement=plugin btl_self_placement=plugin",
 		report: []string{"pml/ob1 +relay", "btl/self +handover"}},
 	{name: "ob1 over tcp", program: cg, settings: "btl=tcp pml_ob1_placement=plugin", report: []string{"pml/ob1 +relay", "btl/tcp +handover"}},
+	{name: "ob1 over encrypted tcp", program: sort, settings: "btl=tcp pml_ob1_placement=plugin btl_tcp_encrypt=always",
+		report: []string{"pml/ob1 +relay", "btl/tcp +handover"}},
 	{name: "direct", program: dht, settings: "btl=sm spml=direct", report: []string{"spml/direct +handover"}},
 	{name: "direct over tcp", program: gups, settings: "btl=tcp spml=direct", report: []string{"spml/direct +handover", "btl/tcp +handover"}},
 	{name: "ugni", program: sort, settings: "btl=ugni", report: []string{"btl/ugni +relay"}},
@@ -53,6 +55,7 @@ var installedJobs = []job{
 // The example plugins.
 var exampleJobs = []job{
 	{name: "unix", program: sort, settings: "btl=unix", report: []string{"btl/unix +handover"}},
+	{name: "encrypted unix", program: sort, settings: "btl=unix btl_tcp_encrypt=always", report: []string{"btl/unix +handover"}},
 	{name: "delay", program: sort, settings: "btl=delay btl_delay_latency=1ms btl_delay_if_include=lo", report: []string{"btl/delay +relay"}},
 	{name: "traffic", program: sort, settings: "btl=sm pml=traffic pml_traffic_output=matrix.csv", report: []string{"pml/traffic +relay"}},
 	{name: "late", program: dht, settings: "btl=sm spml=late", report: []string{"spml/late +relay"}},

@@ -73,7 +73,7 @@ func (m *Module) fail(failure error) {
 // Start starts the module.
 func (m *Module) Start(ctx context.Context, job mca.Job) (*wire.Started, error) {
 	defer m.Limit("Start", TimeoutStart)()
-	return m.component.Start(ctx, &wire.Job{Peers: wire.EncodePeers(job.Peers...), Secret: job.Secret})
+	return m.component.Start(ctx, &wire.Job{Peers: wire.EncodePeers(job.Peers...), Secret: job.Secret, Rank: int32(job.Rank), Encrypt: string(job.Encrypt)})
 }
 
 // StartRing starts the module, and returns the ring that it gave, if any.

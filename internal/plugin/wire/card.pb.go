@@ -31,12 +31,16 @@ type Card struct {
 	Release string `protobuf:"bytes,2,opt,name=release,proto3" json:"release,omitempty"`
 	// The same for ranks that share a kernel and a network namespace.
 	Host []byte `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
-	// The job's secret, from rank 0 only.
-	Secret []byte `protobuf:"bytes,4,opt,name=secret,proto3" json:"secret,omitempty"`
 	// The components that the rank has open.
 	Offers []*Offer `protobuf:"bytes,5,rep,name=offers,proto3" json:"offers,omitempty"`
 	// The rank has left btls unopened, in the hope that the job has one host.
-	More          bool `protobuf:"varint,6,opt,name=more,proto3" json:"more,omitempty"`
+	More bool `protobuf:"varint,6,opt,name=more,proto3" json:"more,omitempty"`
+	// On the first card of each rank but 0: its public key.
+	PublicKey []byte `protobuf:"bytes,7,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
+	// On the second card of rank 0: the job's secret, sealed to each of those keys.
+	SealedSecret []byte `protobuf:"bytes,8,opt,name=sealed_secret,json=sealedSecret,proto3" json:"sealed_secret,omitempty"`
+	// The value of btl_tcp_encrypt.
+	Encrypt       string `protobuf:"bytes,9,opt,name=encrypt,proto3" json:"encrypt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -92,13 +96,6 @@ func (x *Card) GetHost() []byte {
 	return nil
 }
 
-func (x *Card) GetSecret() []byte {
-	if x != nil {
-		return x.Secret
-	}
-	return nil
-}
-
 func (x *Card) GetOffers() []*Offer {
 	if x != nil {
 		return x.Offers
@@ -111,6 +108,27 @@ func (x *Card) GetMore() bool {
 		return x.More
 	}
 	return false
+}
+
+func (x *Card) GetPublicKey() []byte {
+	if x != nil {
+		return x.PublicKey
+	}
+	return nil
+}
+
+func (x *Card) GetSealedSecret() []byte {
+	if x != nil {
+		return x.SealedSecret
+	}
+	return nil
+}
+
+func (x *Card) GetEncrypt() string {
+	if x != nil {
+		return x.Encrypt
+	}
+	return ""
 }
 
 // Offer is an open component.
@@ -187,14 +205,17 @@ var File_card_proto protoreflect.FileDescriptor
 const file_card_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
-	"card.proto\x12\bgomca.v1\"\xa1\x01\n" +
+	"card.proto\x12\bgomca.v1\"\xed\x01\n" +
 	"\x04Card\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\arelease\x18\x02 \x01(\tR\arelease\x12\x12\n" +
-	"\x04host\x18\x03 \x01(\fR\x04host\x12\x16\n" +
-	"\x06secret\x18\x04 \x01(\fR\x06secret\x12'\n" +
+	"\x04host\x18\x03 \x01(\fR\x04host\x12'\n" +
 	"\x06offers\x18\x05 \x03(\v2\x0f.gomca.v1.OfferR\x06offers\x12\x12\n" +
-	"\x04more\x18\x06 \x01(\bR\x04more\"i\n" +
+	"\x04more\x18\x06 \x01(\bR\x04more\x12\x1d\n" +
+	"\n" +
+	"public_key\x18\a \x01(\fR\tpublicKey\x12#\n" +
+	"\rsealed_secret\x18\b \x01(\fR\fsealedSecret\x12\x18\n" +
+	"\aencrypt\x18\t \x01(\tR\aencryptJ\x04\b\x04\x10\x05\"i\n" +
 	"\x05Offer\x12\x1c\n" +
 	"\tframework\x18\x01 \x01(\tR\tframework\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +

@@ -769,9 +769,13 @@ func (x *Refusals) GetReasons() []string {
 }
 
 type Job struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Peers         []*Peer                `protobuf:"bytes,1,rep,name=peers,proto3" json:"peers,omitempty"`
-	Secret        []byte                 `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Peers  []*Peer                `protobuf:"bytes,1,rep,name=peers,proto3" json:"peers,omitempty"`
+	Secret []byte                 `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
+	// The next two matter only to a btl that carries a stream's bytes itself.
+	Rank int32 `protobuf:"varint,3,opt,name=rank,proto3" json:"rank,omitempty"`
+	// The value of btl_tcp_encrypt.
+	Encrypt       string `protobuf:"bytes,4,opt,name=encrypt,proto3" json:"encrypt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -818,6 +822,20 @@ func (x *Job) GetSecret() []byte {
 		return x.Secret
 	}
 	return nil
+}
+
+func (x *Job) GetRank() int32 {
+	if x != nil {
+		return x.Rank
+	}
+	return 0
+}
+
+func (x *Job) GetEncrypt() string {
+	if x != nil {
+		return x.Encrypt
+	}
+	return ""
 }
 
 type Started struct {
@@ -1487,10 +1505,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05Peers\x12$\n" +
 	"\x05peers\x18\x01 \x03(\v2\x0e.gomca.v1.PeerR\x05peers\"$\n" +
 	"\bRefusals\x12\x18\n" +
-	"\areasons\x18\x01 \x03(\tR\areasons\"C\n" +
+	"\areasons\x18\x01 \x03(\tR\areasons\"q\n" +
 	"\x03Job\x12$\n" +
 	"\x05peers\x18\x01 \x03(\v2\x0e.gomca.v1.PeerR\x05peers\x12\x16\n" +
-	"\x06secret\x18\x02 \x01(\fR\x06secret\"Z\n" +
+	"\x06secret\x18\x02 \x01(\fR\x06secret\x12\x12\n" +
+	"\x04rank\x18\x03 \x01(\x05R\x04rank\x12\x18\n" +
+	"\aencrypt\x18\x04 \x01(\tR\aencrypt\"Z\n" +
 	"\aStarted\x12\"\n" +
 	"\x04ring\x18\x01 \x01(\v2\x0e.gomca.v1.RingR\x04ring\x12+\n" +
 	"\bsegments\x18\x02 \x01(\v2\x0f.gomca.v1.FilesR\bsegments\"!\n" +

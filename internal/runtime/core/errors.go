@@ -38,5 +38,5 @@ func failure(err error) error {
 // link was lost, or could not be made. A plugin's failure is a cause, even if it
 // came to light in making a link.
 func blamesPeer(err error) bool {
-	return (errors.Is(err, mca.ErrPeerLost) || errors.Is(err, errkey.Connect)) && !errors.Is(err, mca.ErrPlugin)
+	return (errors.Is(err, mca.ErrPeerLost) || errors.Is(err, errkey.Connect)) && !errors.Is(err, mca.ErrPlugin) && !errors.Is(err, errkey.Altered)
 }

@@ -18,6 +18,7 @@ var BTL = &registry.Framework{
 	Proxy:     proxy.BTL,
 	AtStart:   true,
 	Essential: []string{"self"}, // a rank must reach itself
+	Params:    params.Specs(Encrypt),
 	PreferPlugin: func(c mca.Component) bool {
 		impl := c.(btl.Component)
 		return !impl.Relays && impl.Scope != btl.ScopeSelf
@@ -26,6 +27,10 @@ var BTL = &registry.Framework{
 		return params.Specs(EagerLimit(c.(btl.Component)))
 	},
 }
+
+// Encrypt belongs to the framework, whatever its name says, since it holds for the sockets of every btl.
+var Encrypt = params.Enum("btl_tcp_encrypt", string(mca.EncryptAuto), []string{string(mca.EncryptAuto), string(mca.EncryptAlways), string(mca.EncryptNever)},
+	"Which sockets, of any btl, are encrypted and authenticated with TLS 1.3: auto means those between hosts.", params.Level(2))
 
 // EagerLimit declares btl_NAME_eager_limit for a component.
 func EagerLimit(c btl.Component) *params.Param[int] {

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/gomca/gomca/components/btl/tcp"
+	"github.com/gomca/gomca/internal/runtime/secret"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/params"
@@ -25,12 +26,15 @@ const (
 // joinHosts links each leader to the next. It borrows btl/tcp, and so keeps to
 // the networks and ports that the user has allowed, and frees the ports again.
 // A job on a fabric may have no such network, and then goes on with a warning.
-func (w *Watch) joinHosts(settings params.Settings, leaders []int, secret []byte) error {
+func (w *Watch) joinHosts(settings params.Settings, leaders []int) error {
+	shared, err := w.shareSecret(leaders)
+	if err != nil {
+		return err
+	}
 	me := w.launcher.Place().Rank
 	var module btl.Module
 	var addr string
 	if slices.Contains(leaders, me) {
-		var err error
 		module, err = tcp.Component.Open(btl.Env{Rank: me, Size: w.launcher.Place().Size, Params: settings.Scope("btl_tcp"), Log: hclog.NewNullLogger()})
 		if err == nil {
 			defer module.Close()
@@ -45,7 +49,7 @@ func (w *Watch) joinHosts(settings params.Settings, leaders []int, secret []byte
 	if addr == "" {
 		return w.launcher.Barrier()
 	}
-	job := mca.Job{Secret: secret}
+	job := mca.Job{Secret: shared}
 	for _, rank := range leaders {
 		job.Peers = append(job.Peers, mca.Peer{Rank: rank, Addr: string(addrs[rank])})
 	}
@@ -65,6 +69,41 @@ func (w *Watch) joinHosts(settings params.Settings, leaders []int, secret []byte
 		w.links = append(w.links, link)
 	}
 	return err
+}
+
+// shareSecret gives the leaders, of whom rank 0 is the first, a secret for their links.
+func (w *Watch) shareSecret(leaders []int) (shared []byte, err error) {
+	place := slices.Index(leaders, w.launcher.Place().Rank)
+	var key secret.Key
+	var mine []byte
+	if place > 0 {
+		key, err = secret.NewKey()
+		if err != nil {
+			return nil, err
+		}
+		mine = key.Public()
+	}
+	published, err := w.launcher.Allgather(mine)
+	if err != nil {
+		return nil, err
+	}
+	var sealed []byte
+	if place == 0 {
+		var keys [][]byte
+		for _, rank := range leaders[1:] {
+			keys = append(keys, published[rank])
+		}
+		shared = secret.New()
+		sealed, err = secret.Seal(shared, keys)
+		if err != nil {
+			return nil, err
+		}
+	}
+	published, err = w.launcher.Allgather(sealed)
+	if err != nil || place <= 0 {
+		return shared, err
+	}
+	return key.Open(published[0], place-1)
 }
 
 func (w *Watch) warn(err error) {

@@ -9,7 +9,6 @@ package neighbours
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/json"
 	"os"
 	"slices"
@@ -45,7 +44,6 @@ type Watch struct {
 type card struct {
 	Lifeline string
 	CPUs     cpus.Set
-	Secret   []byte `json:",omitempty"` // rank 0's
 }
 
 // Start is collective. From its return until Close, lost is called with a
@@ -67,7 +65,7 @@ func (w *Watch) start(settings params.Settings) error {
 	local, leaders := group(published, w.launcher.Place().Rank)
 	cards := map[int]card{}
 	var masks []cpus.Set
-	for _, rank := range append([]int{0}, local...) {
+	for _, rank := range local {
 		var c card
 		if err := json.Unmarshal(published[rank][procs.HostSize:], &c); err != nil {
 			return mismatch(rank)
@@ -88,7 +86,7 @@ func (w *Watch) start(settings params.Settings) error {
 	if err != nil || len(leaders) == 1 {
 		return err
 	}
-	return w.joinHosts(settings, leaders, cards[0].Secret)
+	return w.joinHosts(settings, leaders)
 }
 
 func (w *Watch) exchange() ([][]byte, error) {
@@ -97,9 +95,6 @@ func (w *Watch) exchange() ([][]byte, error) {
 		return nil, err
 	}
 	mine := card{Lifeline: w.lifeline.Publish(""), CPUs: cpus.Allowed()}
-	if w.launcher.Place().Rank == 0 {
-		mine.Secret = []byte(rand.Text())
-	}
 	encoded, err := json.Marshal(mine)
 	if err != nil {
 		return nil, err

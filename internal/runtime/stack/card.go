@@ -1,9 +1,9 @@
 package stack
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,35 +12,28 @@ import (
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/internal/runtime/frameworks"
 	"github.com/gomca/gomca/internal/runtime/procs"
+	"github.com/gomca/gomca/internal/runtime/secret"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/registry"
 )
 
 // cardFormat changes whenever ranks of two releases could not work together.
-const cardFormat = 1
+const cardFormat = 2
 
 // cards holds what each rank has published: its release, its host, and the
 // addresses of the components that it has opened.
 type cards []*wire.Card
 
-// identity is the part of a rank's card that never changes.
+// identity is what a rank has before its first card.
 type identity struct {
-	host   []byte // from procs.ThisHost
-	secret []byte // the job's, which rank 0 makes; nil on the others
+	host []byte     // from procs.ThisHost
+	key  secret.Key // by which it gets the job's secret; rank 0 has none
 }
 
-func newIdentity(rank int) (identity, error) {
+func newIdentity() (identity, error) {
 	host, err := procs.ThisHost()
-	if err != nil {
-		return identity{}, err
-	}
-	id := identity{host: host}
-	if rank == 0 {
-		id.secret = make([]byte, 32)
-		rand.Read(id.secret)
-	}
-	return id, nil
+	return identity{host: host}, err
 }
 
 // card returns what this rank has to publish now.
@@ -49,12 +42,12 @@ func (st *Stack) card() *wire.Card {
 		Format:  cardFormat,
 		Release: mca.Version,
 		Host:    st.identity.host,
-		Secret:  st.identity.secret,
+		Encrypt: string(st.encryption()),
 		More:    slices.ContainsFunc(st.router.waiting, st.Selector.Eligible),
 	}
 	for _, f := range registry.Frameworks() {
-		if f.Scope == registry.PerProcess {
-			continue // no other rank needs to know
+		if f.Scope == registry.PerProcess || f == frameworks.OSC {
+			continue // no other rank needs to know; an osc's address is a secret among the ranks of its windows
 		}
 		for _, o := range registry.Modules[mca.Module](st.Selector, f) {
 			card.Offers = append(card.Offers, &wire.Offer{Framework: f.Name, Name: o.Name, Priority: int32(o.Priority), Addr: []byte(o.Addr)})
@@ -73,13 +66,17 @@ func (st *Stack) Agree(f *registry.Framework) error {
 // Job returns what a module is started with: the ranks that had c open at the last
 // [Stack.Agree], and their addresses.
 func (st *Stack) Job(c *registry.Component) mca.Job {
-	return mca.Job{Peers: st.cards.peers(st.Rank, c), Secret: st.Secret}
+	return mca.Job{Peers: st.cards.peers(st.Rank, c), Secret: st.Secret, Rank: st.Rank, Encrypt: st.encryption()}
 }
 
 // exchange publishes this rank's card, collects everyone's, and checks that the
 // ranks agree on the frameworks for which compare returns true.
 func (st *Stack) exchange(compare func(*registry.Framework) bool) error {
-	mine, err := proto.Marshal(st.card())
+	card := st.card()
+	if err := st.offerSecret(card); err != nil {
+		return err
+	}
+	mine, err := proto.Marshal(card)
 	if err != nil {
 		return err
 	}
@@ -91,8 +88,8 @@ func (st *Stack) exchange(compare func(*registry.Framework) bool) error {
 	if err != nil {
 		return err
 	}
-	if st.Secret == nil {
-		st.Secret = st.cards[0].Secret
+	if err := errors.Join(st.takeSecret(), st.cards.agreeOnEncryption()); err != nil {
+		return err
 	}
 	for _, f := range registry.Frameworks() {
 		if !f.Scope.Uniform() || !compare(f) {
@@ -123,8 +120,8 @@ func (st *Stack) decodeCards(gathered [][]byte) (cards, error) {
 }
 
 // addTo adds the ranks to a table. The job's name comes from its secret, which is random.
-func (all cards) addTo(table *procs.Table) {
-	digest := sha256.Sum256(append([]byte("job name"), all[0].Secret...))
+func (all cards) addTo(table *procs.Table, secret []byte) {
+	digest := sha256.Sum256(append([]byte("job name"), secret...))
 	job := hex.EncodeToString(digest[:12])
 	for rank, card := range all {
 		table.Add(procs.Proc{Name: procs.Name{Job: job, Rank: rank}, Host: string(card.Host)})

@@ -18,7 +18,7 @@ import (
 // Group is processes, of any jobs, that have found each other by some other means.
 type Group struct {
 	Rank, Size int
-	// Allgather gives every member's bytes to every member. They include a secret.
+	// Allgather gives every member's bytes to every member. Nobody else may alter them.
 	// It must fail if a member leaves.
 	Allgather func(mine []byte) ([][]byte, error)
 }
@@ -102,7 +102,7 @@ func (st *Stack) introduce(g Group) ([]introduction, error) {
 // chooseForGroup is choose for a stack that has only btls.
 func (st *Stack) chooseForGroup() (err error) {
 	defer st.Selector.Plugins().StopUnused()
-	st.identity, err = newIdentity(st.Rank)
+	st.identity, err = newIdentity()
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/gomca/gomca/internal/runtime/secret"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
@@ -23,6 +24,7 @@ func Explain(catalog *registry.Catalog) ([]registry.Verdict, error) {
 		Engine:    engine,
 		Allgather: func(mine []byte) ([][]byte, error) { return [][]byte{mine, mine}, nil },
 	})
+	st.Secret = secret.New() // the other rank is made up, and has no key
 	err = st.tryAll()
 	verdicts := st.Selector.Verdicts()
 	return verdicts, errors.Join(err, st.Close(), engine.Close())

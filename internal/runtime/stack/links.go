@@ -51,10 +51,11 @@ func (r *router) newNet(dial func(rank int), beside *bml.Net) *bml.Net {
 // start starts the btls all at once: a Start may wait for other ranks, and those
 // may order them differently.
 func (r *router) start(ctx context.Context, secret []byte) error {
+	r.job = mca.Job{Secret: secret, Rank: r.Rank, Encrypt: r.encryption()}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, t := range r.transports {
 		group.Go(func() error {
-			if err := r.startTransport(ctx, t, secret); err != nil {
+			if err := r.startTransport(ctx, t); err != nil {
 				return startError(r.Rank, t.Component, err)
 			}
 			return nil
@@ -68,12 +69,14 @@ func (r *router) start(ctx context.Context, secret []byte) error {
 // allowDials lets the dials go ahead that were asked for during start-up.
 func (r *router) allowDials() { close(r.canDial) }
 
-func (r *router) startTransport(ctx context.Context, t *transport, secret []byte) error {
+func (r *router) startTransport(ctx context.Context, t *transport) error {
 	reachesOthers := slices.ContainsFunc(t.reached, func(p btl.Peer) bool { return p.Rank != r.Rank })
 	if len(t.won) == 0 && !reachesOthers {
 		return t.Close()
 	}
-	ring, err := t.Module.Start(ctx, mca.Job{Peers: t.reached, Secret: secret})
+	job := r.job
+	job.Peers = t.reached
+	ring, err := t.Module.Start(ctx, job)
 	switch {
 	case err != nil:
 		return err
@@ -125,12 +128,16 @@ func (r *router) dialer(lane btl.Lane) func(rank int) {
 func (r *router) dial(lane btl.Lane, rank int) {
 	t := r.routes[rank]
 	peer, _ := t.peer(rank)
-	link, err := t.Module.Dial(r.life, peer, lane)
+	link, err := r.dialLink(t, peer, lane)
 	if err == nil {
 		r.fail(r.attach(t, lane, rank, link))
 		return
 	}
-	err = errkey.Connect.Errorf("rank %d cannot connect to rank %d: %s: %w", r.Rank, rank, t, err)
+	r.lose(rank, errkey.Connect.Errorf("rank %d cannot connect to rank %d: %s: %w", r.Rank, rank, t, err))
+}
+
+// lose reports that a link to a rank could not be made.
+func (r *router) lose(rank int, err error) {
 	if errors.Is(err, mca.ErrPlugin) || r.life.Err() != nil {
 		r.fail(err)
 		return
@@ -148,7 +155,9 @@ func (u unreachable) Unwrap() []error { return []error{u.error, mca.ErrPeerLost}
 func (r *router) accept(t *transport) {
 	for r.life.Err() == nil {
 		peer, lane, link, err := t.Module.Accept(r.life)
-		if err == nil {
+		if known, reached := t.peer(peer.Rank); err == nil && reached && r.encrypts(known, link) {
+			go r.acceptEncrypted(t, known, lane, link)
+		} else if err == nil {
 			err = r.attach(t, lane, peer.Rank, link)
 		}
 		if err != nil {

@@ -23,6 +23,8 @@ type router struct {
 	transports []*transport
 	routes     []*transport // by rank; nil until route has run
 	users      sync.Map     // the linkUser of each btl.Lane
+	forwarders sync.Map     // has each *tlslink.Forwarder as a key
+	job        mca.Job      // without peers; set by start
 	// lost is told, with the engine locked, of a rank that could not be dialled.
 	lost func(rank int, cause error)
 

@@ -26,8 +26,8 @@ type Config struct {
 	Rank, Size int
 	// Engine drives the components. A failure after Start is given to its Fail.
 	Engine *progress.Engine
-	// Allgather gives every rank's bytes to every rank. Start calls it once or
-	// twice, equally often on all ranks.
+	// Allgather gives every rank's bytes to every rank. Start calls it equally
+	// often on all ranks. Others may read those bytes, but must be unable to alter them.
 	Allgather func(mine []byte) ([][]byte, error)
 }
 
@@ -65,7 +65,7 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 	}
 	st.Selector.Report()
 	st.PML = st.pml.Module
-	st.cards.addTo(&st.Procs)
+	st.cards.addTo(&st.Procs, st.Secret)
 	st.Relays = st.Selector.Relays()
 	st.cards = nil // most of a rank's memory in a large job; a later selection exchanges them anew
 	return st, nil
@@ -92,7 +92,7 @@ func (st *Stack) choose() error {
 		return err
 	}
 	var err error
-	st.identity, err = newIdentity(st.Rank)
+	st.identity, err = newIdentity()
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,10 @@ func (st *Stack) choose() error {
 	for _, c := range st.router.waiting {
 		st.Selector.PassOver(c, "nothing that was selected uses a btl")
 	}
-	return st.exchange(atStart)
+	if err := st.exchange(atStart); err != nil {
+		return err
+	}
+	return st.ensureSecret()
 }
 
 func atStart(f *registry.Framework) bool { return f.AtStart }
@@ -172,6 +175,9 @@ func (st *Stack) chooseTransports() error {
 		if err := st.offerTransports(true); err != nil {
 			return err
 		}
+	}
+	if err := st.ensureSecret(); err != nil {
+		return err
 	}
 	return st.router.route(st.cards)
 }
@@ -242,6 +248,7 @@ func (st *Stack) Close() error {
 			err = errors.Join(err, st.Selector.Close(f))
 		}
 	}
+	st.router.closeForwarders()
 	for _, net := range []*bml.Net{st.Net, st.oneSided.net, st.host.net} {
 		if net != nil {
 			err = errors.Join(err, net.Close())

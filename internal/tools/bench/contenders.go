@@ -78,14 +78,11 @@ var (
 )
 
 var lineups = map[string]lineup{
-	"":   {"One host", slices.Concat([]contender{fromGo, fromC.asSecond()}, oneHostPeers), false},
-	"go": {"One host, from Go", slices.Concat([]contender{fromGo}, oneHostPeers), false},
-	"c":  {"One host, from C", slices.Concat([]contender{fromC}, oneHostPeers), false},
-	"tcp": {"TCP on loopback", []contender{
-		{name: "gomca", args: "--mca btl self,tcp"},
-		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,tcp --mca btl_tcp_if_include lo"},
-		{name: "ompi-ucx", peer: "ompi", args: ucx, env: "UCX_TLS=tcp,self", takes: allRows},
-	}, false},
+	"":          {"One host", slices.Concat([]contender{fromGo, fromC.asSecond()}, oneHostPeers), false},
+	"go":        {"One host, from Go", slices.Concat([]contender{fromGo}, oneHostPeers), false},
+	"c":         {"One host, from C", slices.Concat([]contender{fromC}, oneHostPeers), false},
+	"tcp":       overTCP("TCP on loopback", "never"),
+	"tls":       overTCP("Encrypted TCP on loopback, beside peers in the clear", "always"),
 	"handover":  {"Rings from a plugin against linked rings", []contender{{name: "handover", needs: "mca_btl_sm"}, linked}, true},
 	"relay":     {"A relayed pml against a linked one", []contender{relayed, linked}, true},
 	chainLineup: {"A relayed pml against a bare chain of four processes", []contender{relayed, {name: "chain", chain: true}}, true},
@@ -95,6 +92,15 @@ var lineups = map[string]lineup{
 	"ofi":    fabric("libfabric's shm provider", "pml_ofi", "--mca pml ofi", mpichOFI, "FI_PROVIDER=shm"),
 	"ofitcp": fabric("libfabric's tcp provider", "pml_ofi", "--mca pml ofi", ompiOFI, "FI_PROVIDER=tcp"),
 	"btlofi": fabric("ob1 over libfabric's tcp provider", "btl_ofi", ob1+"self,ofi", ompiOFIBTL, "FI_PROVIDER=tcp"),
+}
+
+// overTCP sets gomca, with that btl_tcp_encrypt, beside peers that cannot encrypt.
+func overTCP(title, encrypt string) lineup {
+	return lineup{title: title, contenders: []contender{
+		{name: "gomca", args: "--mca btl self,tcp --mca btl_tcp_encrypt " + encrypt},
+		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,tcp --mca btl_tcp_if_include lo"},
+		{name: "ompi-ucx", peer: "ompi", args: ucx, env: "UCX_TLS=tcp,self", takes: allRows},
+	}}
 }
 
 // fabric sets a component, linked and relayed, beside a peer. All load the

@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/internal/runtime/builtin"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/secret"
 	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/params"
@@ -47,13 +48,19 @@ func imagine(size int) error {
 
 // forge returns a card for each rank, on hosts of 100 ranks.
 func forge(mine []byte, size int) ([][]byte, error) {
+	key, err := secret.NewKey()
+	if err != nil {
+		return nil, err
+	}
+	public := key.Public()
 	all := [][]byte{mine}
 	for rank := 1; rank < size; rank++ {
 		card := new(wire.Card)
 		if err := proto.Unmarshal(mine, card); err != nil {
 			return nil, err
 		}
-		card.Secret, card.Host = nil, fmt.Appendf(nil, "host %7d", rank/100)
+		card.SealedSecret, card.PublicKey = nil, public
+		card.Host = fmt.Appendf(nil, "host %7d", rank/100)
 		elsewhere := strings.NewReplacer("10.77.0.1/", fmt.Sprintf("10.77.1.%d/", rank/100), "fd77::1/", fmt.Sprintf("fd77::1:%d/", rank/100))
 		for _, offer := range card.Offers {
 			offer.Addr = []byte(elsewhere.Replace(string(offer.Addr)))

@@ -48,6 +48,8 @@ func doMPI(action, operand string, number int) (err error) {
 	case "release": // in place of Init, after init
 		card, _ := proto.Marshal(&wire.Card{Format: 9999, Release: operand})
 		_, err = client.Allgather(card)
+	case "Secret":
+		err = keepSecret(operand)
 	case "imagine":
 		err = imagine(number)
 	case "sandbox":
