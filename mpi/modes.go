@@ -1,6 +1,9 @@
 package mpi
 
-import "github.com/gomca/gomca/internal/runtime/core"
+import (
+	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
+)
 
 // Ssend is a [Send] that returns only after a receive has matched the message.
 func Ssend[T any](c *Comm, buf []T, dest, tag int) error { return ViewOf(buf).Ssend(c, dest, tag) }
@@ -37,6 +40,7 @@ func BufferAttach(size int) error {
 // BufferDetach undoes [BufferAttach], waits until the buffered messages have left,
 // and returns the size.
 func BufferDetach() (size int, err error) {
+	defer observe.Begin().End()
 	p, err := joined()
 	if err != nil {
 		return 0, err

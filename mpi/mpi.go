@@ -23,6 +23,7 @@ import (
 
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -73,6 +74,7 @@ func Init() (world *Comm, err error) {
 // In a deferred function that a panic runs, and that does not recover, it waits
 // for nobody and does nothing.
 func Finalize() error {
+	defer observe.Begin().End()
 	if core.Panicking() {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -33,7 +34,10 @@ func Send[T any](c *Comm, buf []T, dest, tag int) error {
 	if !elem.Plain[T]() {
 		return pointerError[T]()
 	}
-	return c.core().Send(elem.Bytes(buf), dest, tag)
+	call := observe.Begin()
+	err := c.core().Send(elem.Bytes(buf), dest, tag)
+	call.End()
+	return err
 }
 
 // Recv fills buf with the first message that matches source and tag. A longer
@@ -42,7 +46,9 @@ func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
 	if !elem.Plain[T]() {
 		return Status{}, pointerError[T]()
 	}
+	call := observe.Begin()
 	status, err := c.core().Recv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag)
+	call.End()
 	return Status(status), err
 }
 
@@ -52,7 +58,10 @@ func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
 	if !elem.Plain[T]() {
 		return Request(core.Failed(pointerError[T]()))
 	}
-	return Request(c.core().Isend(elem.Bytes(buf), dest, tag))
+	call := observe.Begin()
+	r := c.core().Isend(elem.Bytes(buf), dest, tag)
+	call.End()
+	return Request(r)
 }
 
 // Irecv begins a [Recv]. Leave buf alone until the request has been waited for,
@@ -61,7 +70,10 @@ func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
 	if !elem.Plain[T]() {
 		return Request(core.Failed(pointerError[T]()))
 	}
-	return Request(c.core().Irecv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag))
+	call := observe.Begin()
+	r := c.core().Irecv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag)
+	call.End()
+	return Request(r)
 }
 
 // RecvContext is a [Recv] that gives up, and returns the cause, if ctx ends before

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -27,6 +28,9 @@ func Iprobe[T any](c *Comm, source, tag int) (status Status, found bool, err err
 }
 
 func probe[T any](ctx context.Context, c *Comm, kind pml.Op, source, tag int, m *core.Message) (Status, bool, error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	if !elem.Plain[T]() {
 		return emptyStatus, false, pointerError[T]()
 	}
@@ -61,13 +65,17 @@ func claim[T any](c *Comm, kind pml.Op, source, tag int) (*Message, Status, erro
 }
 
 // Mrecv fills buf with a message that was set aside.
-func Mrecv[T any](m *Message, buf []T) (Status, error) { return ViewOf(buf).Imrecv(m).Wait() }
+func Mrecv[T any](m *Message, buf []T) (Status, error) {
+	defer observe.Begin().End()
+	return ViewOf(buf).Imrecv(m).Wait()
+}
 
 // Imrecv begins an [Mrecv].
 func Imrecv[T any](m *Message, buf []T) Request { return ViewOf(buf).Imrecv(m) }
 
 // RecvSlice is a [Recv] into a new slice that fits the message.
 func RecvSlice[T any](c *Comm, source, tag int) ([]T, Status, error) {
+	defer observe.Begin().End()
 	var m core.Message
 	status, found, err := probe[T](context.Background(), c, pml.Claim, source, tag, &m)
 	if !found {

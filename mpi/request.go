@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // Request stands for an operation that has begun. Waiting for it uses it up: a
@@ -20,18 +21,23 @@ func (r Request) Wait() (Status, error) {
 // WaitContext is a Wait that gives up when ctx ends, and returns the cause. The
 // operation then goes on and keeps its buffer, and the request is as it was.
 func (r Request) WaitContext(ctx context.Context) (Status, error) {
+	defer observe.Begin().End()
 	status, err := core.Request(r).WaitContext(ctx)
 	return Status(status), err
 }
 
 // Test is a Wait if the operation has ended, and otherwise does nothing.
 func (r Request) Test() (status Status, ended bool, err error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	got, ended, err := core.Request(r).Test()
 	return Status(got), ended, err
 }
 
 // GetStatus is a Test that does not use up the request.
 func (r Request) GetStatus() (status Status, ended bool, err error) {
+	defer observe.Begin().End()
 	got, ended, err := core.Request(r).Peek()
 	return Status(got), ended, err
 }
@@ -50,11 +56,17 @@ func (r Request) Free() error { return core.Request(r).Free() }
 // error. To have the statuses, call Wait on each in any order.
 //
 //go:noinline
-func WaitAll(reqs ...Request) error { return core.WaitAll(reqs, nil) } // inlined, it would make reqs escape
+func WaitAll(reqs ...Request) error { // inlined, it would make reqs escape
+	call := observe.Begin()
+	err := core.WaitAll(reqs, nil)
+	call.End()
+	return err
+}
 
 // WaitAllContext is a WaitAll that gives up when ctx ends, and returns the cause.
 // It has then used up no request.
 func WaitAllContext(ctx context.Context, reqs ...Request) error {
+	defer observe.Begin().End()
 	if err := core.AwaitAll(ctx, reqs); err != nil {
 		return err
 	}
@@ -63,6 +75,9 @@ func WaitAllContext(ctx context.Context, reqs ...Request) error {
 
 // TestAll is a WaitAll if every operation has ended, and otherwise does nothing.
 func TestAll(reqs ...Request) (ended bool, err error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	if !core.PollAll(reqs) {
 		return false, nil
 	}
@@ -78,6 +93,9 @@ func WaitAny(reqs []Request) (index int, status Status, err error) {
 // WaitAnyContext is a WaitAny that gives up when ctx ends, and returns
 // [Undefined] and the cause.
 func WaitAnyContext(ctx context.Context, reqs []Request) (index int, status Status, err error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	var ready [1]int
 	if n, err := core.AwaitSome(ctx, reqs, ready[:]); n < 1 {
 		return Undefined, emptyStatus, err
@@ -88,6 +106,9 @@ func WaitAnyContext(ctx context.Context, reqs []Request) (index int, status Stat
 
 // TestAny is a WaitAny if that would return at once, and otherwise does nothing.
 func TestAny(reqs []Request) (index int, status Status, ended bool, err error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	var ready [1]int
 	if n := core.PollSome(reqs, ready[:]); n < 1 {
 		return Undefined, emptyStatus, n < 0, nil
@@ -117,6 +138,7 @@ func WaitSome(reqs []Request) ([]Outcome, error) { return WaitSomeContext(contex
 
 // WaitSomeContext is a WaitSome that gives up when ctx ends, and returns the cause.
 func WaitSomeContext(ctx context.Context, reqs []Request) ([]Outcome, error) {
+	defer observe.Begin().End()
 	ready := make([]int, len(reqs))
 	n, err := core.AwaitSome(ctx, reqs, ready)
 	if err != nil {
@@ -127,6 +149,7 @@ func WaitSomeContext(ctx context.Context, reqs []Request) ([]Outcome, error) {
 
 // TestSome is a WaitSome that returns at once, perhaps with no outcome.
 func TestSome(reqs []Request) ([]Outcome, error) {
+	defer observe.Begin().End()
 	ready := make([]int, len(reqs))
 	return takeAll(reqs, ready[:max(core.PollSome(reqs, ready), 0)])
 }

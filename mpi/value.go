@@ -6,12 +6,15 @@ import (
 	"encoding/gob"
 	"fmt"
 	"reflect"
+
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // SendValue sends any value that [encoding/gob] can encode, such as a string, a
 // map, or a struct that holds them. That costs microseconds, and only exported
 // fields travel, so send numbers with [Send].
 func SendValue[T any](c *Comm, value T, dest, tag int) error {
+	defer observe.Begin().End()
 	_, err := IsendValue(c, value, dest, tag).Wait()
 	return err
 }
@@ -34,6 +37,7 @@ func RecvValue[T any](c *Comm, source, tag int) (value T, status Status, err err
 // BcastValue returns, on every rank, the value that root gives. It encodes as
 // [SendValue] does, and root gets its own value back.
 func BcastValue[T any](c *Comm, value T, root int) (T, error) {
+	defer observe.Begin().End()
 	var data View
 	length := []int{0}
 	sends := c.IsInter() && root == Root || !c.IsInter() && root == c.Rank()

@@ -5,10 +5,14 @@ import (
 	"context"
 
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/pml"
 )
 
 func (v *View) do(c *Comm, kind pml.Op, rank, tag int) (Status, error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	if v.err != nil {
 		return emptyStatus, v.err
 	}
@@ -22,6 +26,9 @@ func (v *View) send(c *Comm, kind pml.Op, dest, tag int) error {
 }
 
 func (v *View) begin(c *Comm, kind pml.Op, rank, tag int) Request {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	if v.err != nil {
 		return Request(core.Failed(v.err))
 	}
@@ -93,6 +100,7 @@ func (v View) RecvInit(c *Comm, source, tag int) (*Persistent, error) {
 
 // RecvContext is [RecvContext] into the view.
 func (v View) RecvContext(ctx context.Context, c *Comm, source, tag int) (Status, error) {
+	defer observe.Begin().End()
 	if v.err != nil {
 		return emptyStatus, v.err
 	}
@@ -102,6 +110,7 @@ func (v View) RecvContext(ctx context.Context, c *Comm, source, tag int) (Status
 
 // Imrecv is [Imrecv] into the view.
 func (v View) Imrecv(m *Message) Request {
+	defer observe.Begin().End()
 	if v.err != nil {
 		return Request(core.Failed(v.err))
 	}
@@ -111,6 +120,9 @@ func (v View) Imrecv(m *Message) Request {
 // Sendrecv is [Sendrecv] from the view into recv. The two must view the same
 // elements, or have none in common.
 func (v View) Sendrecv(c *Comm, dest, sendTag int, recv View, source, recvTag int) (Status, error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	if err := cmp.Or(v.err, recv.err); err != nil {
 		return emptyStatus, err
 	}
@@ -120,6 +132,7 @@ func (v View) Sendrecv(c *Comm, dest, sendTag int, recv View, source, recvTag in
 
 // Isendrecv begins a [View.Sendrecv].
 func (v View) Isendrecv(c *Comm, dest, sendTag int, recv View, source, recvTag int) Request {
+	defer observe.Begin().End()
 	if err := cmp.Or(v.err, recv.err); err != nil {
 		return Request(core.Failed(err))
 	}

@@ -13,277 +13,323 @@ import (
 )
 
 //export gomcaShmemAccessible
-func gomcaShmemAccessible(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 int) bool {
+func gomcaShmemAccessible(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 int, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Accessible(a1, a2)
 }
 
 //export gomcaShmemAlloc
-func gomcaShmemAlloc(a0 unsafe.Pointer, a1 uint, a2 uint, a3 uint) unsafe.Pointer {
+func gomcaShmemAlloc(a0 unsafe.Pointer, a1 uint, a2 uint, a3 uint, site uintptr) unsafe.Pointer {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Alloc(a1, a2, a3)
 }
 
 //export gomcaShmemAlltoall
-func gomcaShmemAlltoall(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint) {
+func gomcaShmemAlltoall(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Alltoall((*cshmem.Group)(a1), a2, a3, a4)
 }
 
 //export gomcaShmemAlltoallStrided
-func gomcaShmemAlltoallStrided(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 int, a5 int, a6 uint) {
+func gomcaShmemAlltoallStrided(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 int, a5 int, a6 uint, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).AlltoallStrided((*cshmem.Group)(a1), a2, a3, a4, a5, a6)
 }
 
 //export gomcaShmemApply
-func gomcaShmemApply(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 uint64, a4 int) {
+func gomcaShmemApply(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 uint64, a4 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Apply((cshmem.Handle)(a1), a2, a3, a4)
 }
 
 //export gomcaShmemBarrier
-func gomcaShmemBarrier(a0 unsafe.Pointer, a1 unsafe.Pointer) {
+func gomcaShmemBarrier(a0 unsafe.Pointer, a1 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Barrier((*cshmem.Group)(a1))
 }
 
 //export gomcaShmemBroadcast
-func gomcaShmemBroadcast(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 int) {
+func gomcaShmemBroadcast(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Broadcast((*cshmem.Group)(a1), a2, a3, a4, a5)
 }
 
 //export gomcaShmemClearLock
-func gomcaShmemClearLock(a0 unsafe.Pointer, a1 unsafe.Pointer) {
+func gomcaShmemClearLock(a0 unsafe.Pointer, a1 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).ClearLock(a1)
 }
 
 //export gomcaShmemCollect
-func gomcaShmemCollect(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint) {
+func gomcaShmemCollect(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Collect((*cshmem.Group)(a1), a2, a3, a4)
 }
 
 //export gomcaShmemContextTeam
-func gomcaShmemContextTeam(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer) bool {
+func gomcaShmemContextTeam(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).ContextTeam((cshmem.Handle)(a1), (*cshmem.Handle)(a2))
 }
 
 //export gomcaShmemDestroyContext
-func gomcaShmemDestroyContext(a0 unsafe.Pointer, a1 uintptr) {
+func gomcaShmemDestroyContext(a0 unsafe.Pointer, a1 uintptr, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).DestroyContext((cshmem.Handle)(a1))
 }
 
 //export gomcaShmemDestroyTeam
-func gomcaShmemDestroyTeam(a0 unsafe.Pointer, a1 uintptr) {
+func gomcaShmemDestroyTeam(a0 unsafe.Pointer, a1 uintptr, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).DestroyTeam((cshmem.Handle)(a1))
 }
 
 //export gomcaShmemFcollect
-func gomcaShmemFcollect(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint) {
+func gomcaShmemFcollect(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Fcollect((*cshmem.Group)(a1), a2, a3, a4)
 }
 
 //export gomcaShmemFence
-func gomcaShmemFence(a0 unsafe.Pointer, a1 uintptr) {
+func gomcaShmemFence(a0 unsafe.Pointer, a1 uintptr, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Fence((cshmem.Handle)(a1))
 }
 
 //export gomcaShmemFetch
-func gomcaShmemFetch(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 int) uint64 {
+func gomcaShmemFetch(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 int, site uintptr) uint64 {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Fetch((cshmem.Handle)(a1), a2, a3, a4, a5)
 }
 
 //export gomcaShmemFetchInto
-func gomcaShmemFetchInto(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint64, a6 int) {
+func gomcaShmemFetchInto(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint64, a6 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).FetchInto((cshmem.Handle)(a1), a2, a3, a4, a5, a6)
 }
 
 //export gomcaShmemFinalize
-func gomcaShmemFinalize(a0 unsafe.Pointer) {
+func gomcaShmemFinalize(a0 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Finalize()
 }
 
 //export gomcaShmemFinalizeAll
-func gomcaShmemFinalizeAll(a0 unsafe.Pointer) {
+func gomcaShmemFinalizeAll(a0 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).FinalizeAll()
 }
 
 //export gomcaShmemFindWindow
-func gomcaShmemFindWindow(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer) bool {
+func gomcaShmemFindWindow(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).FindWindow(a1, (*cshmem.Window)(a2))
 }
 
 //export gomcaShmemGet
-func gomcaShmemGet(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 int) {
+func gomcaShmemGet(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Get((cshmem.Handle)(a1), a2, a3, a4, a5)
 }
 
 //export gomcaShmemGetStrided
-func gomcaShmemGetStrided(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 int, a5 int, a6 uint, a7 int) {
+func gomcaShmemGetStrided(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 int, a5 int, a6 uint, a7 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).GetStrided((cshmem.Handle)(a1), a2, a3, a4, a5, a6, a7)
 }
 
 //export gomcaShmemGlobalExit
-func gomcaShmemGlobalExit(a0 unsafe.Pointer, a1 int) {
+func gomcaShmemGlobalExit(a0 unsafe.Pointer, a1 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).GlobalExit(a1)
 }
 
 //export gomcaShmemInit
-func gomcaShmemInit(a0 unsafe.Pointer) {
+func gomcaShmemInit(a0 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Init()
 }
 
 //export gomcaShmemLook
-func gomcaShmemLook(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 uint, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 int, a6 uint64, a7 bool, a8 unsafe.Pointer) int {
+func gomcaShmemLook(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 uint, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 int, a6 uint64, a7 bool, a8 unsafe.Pointer, site uintptr) int {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Look(a1, a2, a3, a4, a5, a6, a7, a8)
 }
 
 //export gomcaShmemNPEs
-func gomcaShmemNPEs(a0 unsafe.Pointer) int {
+func gomcaShmemNPEs(a0 unsafe.Pointer, site uintptr) int {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).NPEs()
 }
 
 //export gomcaShmemNewContext
-func gomcaShmemNewContext(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer) bool {
+func gomcaShmemNewContext(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).NewContext((cshmem.Handle)(a1), (*cshmem.Handle)(a2))
 }
 
 //export gomcaShmemPE
-func gomcaShmemPE(a0 unsafe.Pointer) int {
+func gomcaShmemPE(a0 unsafe.Pointer, site uintptr) int {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).PE()
 }
 
 //export gomcaShmemPointer
-func gomcaShmemPointer(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 int) unsafe.Pointer {
+func gomcaShmemPointer(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 int, site uintptr) unsafe.Pointer {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Pointer((cshmem.Handle)(a1), a2, a3)
 }
 
 //export gomcaShmemPut
-func gomcaShmemPut(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 int) {
+func gomcaShmemPut(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Put((cshmem.Handle)(a1), a2, a3, a4, a5)
 }
 
 //export gomcaShmemPutSignal
-func gomcaShmemPutSignal(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 unsafe.Pointer, a6 uint64, a7 int, a8 int) {
+func gomcaShmemPutSignal(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, a5 unsafe.Pointer, a6 uint64, a7 int, a8 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).PutSignal((cshmem.Handle)(a1), a2, a3, a4, a5, a6, a7, a8)
 }
 
 //export gomcaShmemPutStrided
-func gomcaShmemPutStrided(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 int, a5 int, a6 uint, a7 int) {
+func gomcaShmemPutStrided(a0 unsafe.Pointer, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 int, a5 int, a6 uint, a7 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).PutStrided((cshmem.Handle)(a1), a2, a3, a4, a5, a6, a7)
 }
 
 //export gomcaShmemQuiet
-func gomcaShmemQuiet(a0 unsafe.Pointer, a1 uintptr) {
+func gomcaShmemQuiet(a0 unsafe.Pointer, a1 uintptr, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Quiet((cshmem.Handle)(a1))
 }
 
 //export gomcaShmemRealloc
-func gomcaShmemRealloc(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 uint) unsafe.Pointer {
+func gomcaShmemRealloc(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 uint, site uintptr) unsafe.Pointer {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Realloc(a1, a2)
 }
 
 //export gomcaShmemReduce
-func gomcaShmemReduce(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint) {
+func gomcaShmemReduce(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Reduce((*cshmem.Group)(a1), a2, a3, a4)
 }
 
 //export gomcaShmemRefuseNull
-func gomcaShmemRefuseNull(a0 unsafe.Pointer) {
+func gomcaShmemRefuseNull(a0 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).RefuseNull()
 }
 
 //export gomcaShmemSetLock
-func gomcaShmemSetLock(a0 unsafe.Pointer, a1 unsafe.Pointer) {
+func gomcaShmemSetLock(a0 unsafe.Pointer, a1 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).SetLock(a1)
 }
 
 //export gomcaShmemSplit2D
-func gomcaShmemSplit2D(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 unsafe.Pointer, a4 int, a5 unsafe.Pointer, a6 unsafe.Pointer, a7 int, a8 unsafe.Pointer) bool {
+func gomcaShmemSplit2D(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 unsafe.Pointer, a4 int, a5 unsafe.Pointer, a6 unsafe.Pointer, a7 int, a8 unsafe.Pointer, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Split2D((cshmem.Handle)(a1), a2, (*cshmem.Config)(a3), a4, (*cshmem.Handle)(a5), (*cshmem.Config)(a6), a7, (*cshmem.Handle)(a8))
 }
 
 //export gomcaShmemSplitStrided
-func gomcaShmemSplitStrided(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 int, a4 int, a5 unsafe.Pointer, a6 int, a7 unsafe.Pointer) bool {
+func gomcaShmemSplitStrided(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 int, a4 int, a5 unsafe.Pointer, a6 int, a7 unsafe.Pointer, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).SplitStrided((cshmem.Handle)(a1), a2, a3, a4, (*cshmem.Config)(a5), a6, (*cshmem.Handle)(a7))
 }
 
 //export gomcaShmemStored
-func gomcaShmemStored(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 int, a4 int) {
+func gomcaShmemStored(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 int, a4 int, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Stored((cshmem.Handle)(a1), a2, a3, a4)
 }
 
 //export gomcaShmemSync
-func gomcaShmemSync(a0 unsafe.Pointer, a1 unsafe.Pointer) {
+func gomcaShmemSync(a0 unsafe.Pointer, a1 unsafe.Pointer, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	(*cshmem.Routine)(a0).Sync((*cshmem.Group)(a1))
 }
 
 //export gomcaShmemTeamConfig
-func gomcaShmemTeamConfig(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 unsafe.Pointer) bool {
+func gomcaShmemTeamConfig(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 unsafe.Pointer, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).TeamConfig((cshmem.Handle)(a1), a2, (*cshmem.Config)(a3))
 }
 
 //export gomcaShmemTeamNPEs
-func gomcaShmemTeamNPEs(a0 unsafe.Pointer, a1 uintptr) int {
+func gomcaShmemTeamNPEs(a0 unsafe.Pointer, a1 uintptr, site uintptr) int {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).TeamNPEs((cshmem.Handle)(a1))
 }
 
 //export gomcaShmemTeamPE
-func gomcaShmemTeamPE(a0 unsafe.Pointer, a1 uintptr) int {
+func gomcaShmemTeamPE(a0 unsafe.Pointer, a1 uintptr, site uintptr) int {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).TeamPE((cshmem.Handle)(a1))
 }
 
 //export gomcaShmemTranslate
-func gomcaShmemTranslate(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 uintptr) int {
+func gomcaShmemTranslate(a0 unsafe.Pointer, a1 uintptr, a2 int, a3 uintptr, site uintptr) int {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).Translate((cshmem.Handle)(a1), a2, (cshmem.Handle)(a3))
 }
 
 //export gomcaShmemTryLock
-func gomcaShmemTryLock(a0 unsafe.Pointer, a1 unsafe.Pointer) bool {
+func gomcaShmemTryLock(a0 unsafe.Pointer, a1 unsafe.Pointer, site uintptr) bool {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).TryLock(a1)
 }
 
 //export gomcaShmemWaitWord
-func gomcaShmemWaitWord(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 int, a3 uint64) uint64 {
+func gomcaShmemWaitWord(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 int, a3 uint64, site uintptr) uint64 {
 	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
 	return (*cshmem.Routine)(a0).WaitWord(a1, a2, a3)
 }

@@ -23,10 +23,14 @@ import (
 	"github.com/gomca/gomca/abi/internal/cabi"
 	"github.com/gomca/gomca/internal/child"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/progress"
 )
 
-func init() { child.SpawnerThread = (*atomic.Int32)(unsafe.Pointer(&C.gomca_spawner)) }
+func init() {
+	child.SpawnerThread = (*atomic.Int32)(unsafe.Pointer(&C.gomca_spawner))
+	cabi.SitesWanted = (*atomic.Int32)(unsafe.Pointer(&C.gomca_sites_wanted))
+}
 
 // host is the C side of the process, as package cabi needs it.
 type host struct{}
@@ -73,6 +77,9 @@ func gomcaCallers(threads C.int) { progress.HostThreads(int(threads)) }
 func gomcaExiting() { cabi.Exiting() }
 
 //export gomcaEnter
-func gomcaEnter(call C.int, arguments C.uintptr_t) C.int {
+func gomcaEnter(call C.int, arguments, site C.uintptr_t) C.int {
+	if observe.On {
+		return C.int(cabi.EnterObserved(int(call), uintptr(arguments), uintptr(site)))
+	}
 	return C.int(cabi.Enter(int(call), uintptr(arguments)))
 }

@@ -35,6 +35,7 @@ type agent struct {
 	pmi    *pmi.Server
 	mark   child.Mark // in the environment of every process of this agent's
 	window chan struct{}
+	pieces chan struct{} // the same, for reports
 	input  chan message
 
 	mu      sync.Mutex
@@ -50,6 +51,7 @@ func newAgent(env []string, prepare Prepare, stdin *os.File, report func(message
 	return &agent{
 		env: env, prepare: prepare, stdin: stdin, report: report, cpus: cpus.Available(), mark: child.NewMark("GOMCA_AGENT"),
 		window: make(chan struct{}, outputWindow), input: make(chan message, 1),
+		pieces:  make(chan struct{}, outputWindow),
 		stopped: make(chan struct{}), killed: make(chan struct{}),
 	}
 }
@@ -70,7 +72,7 @@ func (a *agent) serve(orders *mailbox) {
 		for _, m := range orders.take() {
 			switch m.Kind {
 			case kindStart:
-				a.pmi = pmi.NewServer(m.Work.PMI, pmiEvents(a.report))
+				a.pmi = pmi.NewServer(m.Work.PMI, agentEvents{a.report, a})
 				go func() {
 					defer close(finished)
 					defer a.mark.Guard()()
@@ -83,6 +85,10 @@ func (a *agent) serve(orders *mailbox) {
 				a.input <- m
 			case kindShown:
 				<-a.window
+			case kindRecorded:
+				<-a.pieces
+			case kindClock:
+				a.report(message{Kind: kindClock, Wait: sinceEpoch()})
 			case kindSignal:
 				a.signal(m.Signal)
 			case kindAsk:

@@ -24,6 +24,7 @@ type node struct {
 	hangUp func() // gives up on an agent on another host
 	ready  bool
 	done   bool
+	clock  clock
 }
 
 // head runs one job. All its fields belong to the goroutine that calls run.
@@ -52,6 +53,8 @@ type head struct {
 	giveUpAt   <-chan time.Time // when to stop waiting for agents and output
 	signalled  bool
 	inquest    inquest
+	looking    looking
+	reports    map[int][]byte // by rank: the pieces so far of its next
 }
 
 func newHead(job Job) *head {
@@ -68,6 +71,7 @@ func newHead(job Job) *head {
 	if job.Stats {
 		h.job.Exports = append(slices.Clip(job.Exports), inquiry.StatsVar+"=1")
 	}
+	h.exportRecord()
 	h.plan = newPlan(&h.job)
 	h.verdict = newVerdict(h.plan)
 	h.screen = newScreen(job.Output, h.inbox)
@@ -97,13 +101,18 @@ func (h *head) run(ctx context.Context) *Failure {
 			for _, m := range h.inbox.take() {
 				h.handle(m)
 			}
+			h.advanceLooks(false)
+		case look := <-h.job.Looks:
+			h.look(look)
+		case <-h.looking.endAt:
+			h.advanceLooks(true)
 		case <-h.screen.closed:
 			if h.screen.err != nil {
 				h.verdict.fail(StatusFailed, outputFault(h.screen.err))
 			}
 			return h.verdict.failure
 		case <-h.stopAt:
-			h.stop(syscall.SIGTERM, faultGrace)
+			h.afterReports(func() { h.stop(syscall.SIGTERM, faultGrace) })
 		case signal := <-h.job.Signals:
 			h.handleSignal(signal)
 		case <-timeout:
@@ -166,6 +175,7 @@ func (h *head) advance() {
 		h.advance()
 		return
 	}
+	h.beginRecord()
 	common := h.plan.work(rand.Text())
 	for s, n := range h.nodes {
 		if len(s.ranks) == 0 {
@@ -198,6 +208,10 @@ func (h *head) handle(m message) {
 		}
 	case kindOutput:
 		h.screen.show(m)
+	case kindReport:
+		h.takeReport(m)
+	case kindClock:
+		m.from.readClock(m.Wait)
 	case kindTaken:
 		h.inputTaken <- struct{}{}
 	case kindSuspended:
@@ -246,7 +260,7 @@ func (h *head) stop(signal syscall.Signal, grace time.Duration) {
 // nobody reads its output.
 func (h *head) interrupt(status int, why string, signal syscall.Signal) {
 	h.verdict.fail(status, why)
-	h.end(signal)
+	h.afterReports(func() { h.end(signal) })
 }
 
 func (h *head) end(signal syscall.Signal) {

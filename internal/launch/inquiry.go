@@ -24,27 +24,37 @@ func (h *head) inquire(status int, why string, signal syscall.Signal) {
 		h.end(signal)
 		return
 	}
+	h.stopAt, h.inquest = nil, inquest{signal, time.After(answerTimeout)}
+	h.ask()
+}
+
+// ask has the ranks say what they wait for, which also makes them report.
+func (h *head) ask() {
 	for rank, r := range h.verdict.ranks {
-		if r.attends {
-			r.answer = nil // an earlier program's statistics
-			h.verdict.ranks[rank] = r
+		r.asked = r.attends
+		h.verdict.ranks[rank] = r
+	}
+	h.broadcast(message{Kind: kindAsk})
+}
+
+// answersOwed reports whether some rank may still answer.
+func (h *head) answersOwed() bool {
+	for _, r := range h.verdict.ranks {
+		if r.owesAnswer() {
+			return !h.stopped && h.running > 0
 		}
 	}
-	h.stopAt, h.inquest = nil, inquest{signal, time.After(answerTimeout)}
-	h.broadcast(message{Kind: kindAsk})
+	return false
 }
 
 // advanceInquest ends the questioning once nobody is left to answer, or if
 // it is late.
 func (h *head) advanceInquest(late bool) {
-	if h.inquest.endAt == nil {
+	if h.inquest.endAt == nil || !late && h.answersOwed() {
 		return
 	}
 	heard := false
 	for _, r := range h.verdict.ranks {
-		if r.owesAnswer() && !late && !h.stopped && h.running > 0 {
-			return
-		}
 		heard = heard || r.attends
 	}
 	if heard {
@@ -56,19 +66,23 @@ func (h *head) advanceInquest(late bool) {
 	}
 }
 
-func (r rankState) owesAnswer() bool { return r.attends && !r.exited && r.answer == nil }
+func (r rankState) owesAnswer() bool { return r.attends && !r.exited && r.asked }
 
 // accounts gives each rank's answer, or the reason why it has none.
 func (v *verdict) accounts() []inquiry.Rank {
 	ranks := make([]inquiry.Rank, len(v.plan.ranks))
 	for rank := range ranks {
-		switch r, account := v.ranks[rank], &ranks[rank]; {
+		r, account := v.ranks[rank], &ranks[rank]
+		account.Host, account.PID = v.plan.ranks[rank].site.host.Name, r.pid
+		switch {
 		case r.owesAnswer():
 			account.Fate = "does not answer: it is stopped or starved of CPU, or its host is silent"
-		case r.attends && r.answer != nil:
+		case r.attends && !r.asked && r.answer != nil:
 			account.Answer = r.answer
 		case r.exited:
 			account.Fate = "has exited"
+		case r.attends:
+			account.Fate = "is in Init"
 		case r.finalized:
 			account.Fate = "has finalized"
 		case r.joined:
@@ -90,3 +104,36 @@ func (h *head) showStats() {
 	}
 	h.screen.show(message{Rank: console.Launcher, Stream: console.Stderr, Data: []byte(inquiry.Stats(ranks))})
 }
+
+// Look asks a running job what its ranks do, and takes the answer. It has room
+// for that, and gets none if the job ends first.
+type Look chan<- []inquiry.Rank
+
+// looking is a questioning after which the job goes on.
+type looking struct {
+	then  []func()
+	endAt <-chan time.Time
+}
+
+// afterAnswers asks the ranks, unless they are being asked, and calls then when all have answered or are late.
+func (h *head) afterAnswers(then func()) {
+	if h.looking.endAt == nil {
+		h.looking.endAt = time.After(answerTimeout)
+		h.ask()
+	}
+	h.looking.then = append(h.looking.then, then)
+	h.advanceLooks(false)
+}
+
+func (h *head) advanceLooks(late bool) {
+	if h.looking.endAt == nil || !late && h.answersOwed() {
+		return
+	}
+	waiting := h.looking.then
+	h.looking = looking{}
+	for _, then := range waiting {
+		then()
+	}
+}
+
+func (h *head) look(reply Look) { h.afterAnswers(func() { reply <- h.verdict.accounts() }) }

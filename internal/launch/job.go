@@ -17,6 +17,7 @@ import (
 	"github.com/gomca/gomca/internal/launch/abi"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/launch/hosts"
+	"github.com/gomca/gomca/internal/runtime/record"
 )
 
 // Exit statuses that are the launcher's own.
@@ -59,6 +60,10 @@ type Job struct {
 	ReportBindings bool
 	DisplayMap     bool
 	Stats          bool // end with the ranks' traffic and waiting
+
+	Record   record.Options
+	Recorder Recorder    // takes what Record asks for, or is nil
+	Looks    <-chan Look // or nil
 
 	Stdin     io.Reader // nil for none
 	StdinRank int

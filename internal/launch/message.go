@@ -49,6 +49,13 @@ const (
 	kindDone                       // the last: nothing is left on the host
 )
 
+// For a profile or a trace.
+const (
+	kindReport   kind = iota + 96 // to the head. Rank, Data, Last: a piece of a report
+	kindRecorded                  // to an agent: one kindReport has been taken
+	kindClock                     // to an agent, which answers with Wait: its clock's time since 1970
+)
+
 // kindBeat goes from the head down a wire, and is echoed. Wait is how much
 // silence ends the wire.
 const kindBeat kind = 64

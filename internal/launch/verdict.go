@@ -26,7 +26,7 @@ const (
 type rankState struct {
 	pid                                int
 	joined, finalized, aborted, exited bool
-	attends                            bool
+	attends, asked                     bool
 	answer                             *inquiry.Answer
 }
 
@@ -67,10 +67,11 @@ func (v *verdict) hear(m message) (delay time.Duration, changed bool) {
 	case kindStarted:
 		r.pid = m.Code
 	case kindJoined:
-		r.joined, r.attends = true, false
+		r.joined, r.attends, r.answer = true, false, nil
 	case kindAttends:
 		r.attends = true
 	case kindTold:
+		r.asked = false
 		r.answer, _ = inquiry.Decode(m.Data) // nonsense is no answer
 	case kindFinalized:
 		r.joined, r.attends, r.finalized = false, false, true

@@ -6,6 +6,7 @@ import (
 	"github.com/gomca/gomca/abi/internal/direct"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/progress"
 )
 
@@ -17,7 +18,9 @@ var (
 
 func allowDirectCalls(p *core.Process) {
 	directOnce.Do(func() {
-		if mpiparams.DirectCalls(p.Settings) {
+		if observe.On {
+			observeCalls()
+		} else if mpiparams.DirectCalls(p.Settings) {
 			directEngine = p.Engine
 			facts.directEntry.Store(direct.Enable(p.Engine, enterDirectly))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/info"
 	"github.com/gomca/gomca/internal/objects/window"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 type win struct {
@@ -201,7 +202,7 @@ func (w *win) flushable() *flushable { return &facts.flushable[int(w.Handle)%len
 
 func winLockAll(bits int, w *win) error {
 	err := asserting(bits, w.LockAll)
-	if err == nil && w.FlushIsFence() {
+	if err == nil && w.FlushIsFence() && !observe.On {
 		w.flushable().Store(uint64(w.Handle)<<32 | uint64(w.Group().Size()))
 	}
 	return err

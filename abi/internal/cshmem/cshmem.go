@@ -8,7 +8,6 @@ package cshmem
 //go:generate go run ./gen
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -44,7 +43,7 @@ func (r *Routine) mode() oshmem.Mode { return oshmem.Mode(!r.nonBlocking) }
 
 // describe puts the call and the PE before a cause.
 func (r *Routine) describe(cause error) string {
-	name, _, _ := bytes.Cut(r.name[:], []byte{0})
+	name := (*routineSymbols)(r).Name(0)
 	if world == nil {
 		return fmt.Sprintf("%s: %v", name, cause)
 	}

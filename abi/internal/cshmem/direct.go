@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gomca/gomca/internal/objects/oshmem"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // Direct is what C needs to reach a mapped PE without a call into Go, which would
@@ -30,9 +31,9 @@ type Window struct {
 
 func (d *Direct) route(h Handle) *route { return &d.routes[h%Handle(len(d.routes))] }
 
-// open gives a context its route, unless another has that.
+// open gives a context its route, unless another has that, or Go must see every call.
 func (d *Direct) open(h Handle, c *context) {
-	if route := d.route(h); route.context == ContextInvalid {
+	if route := d.route(h); route.context == ContextInvalid && !observe.On {
 		pes, all := c.Direct()
 		c.pinner = new(runtime.Pinner)
 		c.pinner.Pin(&pes[0])

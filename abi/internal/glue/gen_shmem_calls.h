@@ -7,141 +7,142 @@
 #include <stdint.h>
 
 #include "guest.h"
+#include "site.h"
 
-bool gomcaShmemAccessible(const void * a0, const void * a1, long a2);
-static __attribute__((noinline, unused)) bool osh_Accessible(const void * a0, const void * a1, long a2) { gomca_enter(); bool result = gomcaShmemAccessible(a0, a1, a2); gomca_leave(); return result; }
+bool gomcaShmemAccessible(const void * a0, const void * a1, long a2, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_Accessible(const void * a0, const void * a1, long a2) { gomca_enter(); bool result = gomcaShmemAccessible(a0, a1, a2, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void * gomcaShmemAlloc(const void * a0, size_t a1, size_t a2, size_t a3);
-static __attribute__((noinline, unused)) void * osh_Alloc(const void * a0, size_t a1, size_t a2, size_t a3) { gomca_enter(); void * result = gomcaShmemAlloc(a0, a1, a2, a3); gomca_leave(); return result; }
+void * gomcaShmemAlloc(const void * a0, size_t a1, size_t a2, size_t a3, uintptr_t site);
+static __attribute__((noinline, unused)) void * osh_Alloc(const void * a0, size_t a1, size_t a2, size_t a3) { gomca_enter(); void * result = gomcaShmemAlloc(a0, a1, a2, a3, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void gomcaShmemAlltoall(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4);
-static __attribute__((noinline, unused)) void osh_Alltoall(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemAlltoall(a0, a1, a2, a3, a4); gomca_leave(); }
+void gomcaShmemAlltoall(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Alltoall(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemAlltoall(a0, a1, a2, a3, a4, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemAlltoallStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6);
-static __attribute__((noinline, unused)) void osh_AlltoallStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6) { gomca_enter(); gomcaShmemAlltoallStrided(a0, a1, a2, a3, a4, a5, a6); gomca_leave(); }
+void gomcaShmemAlltoallStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_AlltoallStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6) { gomca_enter(); gomcaShmemAlltoallStrided(a0, a1, a2, a3, a4, a5, a6, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemApply(const void * a0, const void * a1, const void * a2, uint64_t a3, long a4);
-static __attribute__((noinline, unused)) void osh_Apply(const void * a0, const void * a1, const void * a2, uint64_t a3, long a4) { gomca_enter(); gomcaShmemApply(a0, a1, a2, a3, a4); gomca_leave(); }
+void gomcaShmemApply(const void * a0, const void * a1, const void * a2, uint64_t a3, long a4, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Apply(const void * a0, const void * a1, const void * a2, uint64_t a3, long a4) { gomca_enter(); gomcaShmemApply(a0, a1, a2, a3, a4, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemBarrier(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_Barrier(const void * a0, const void * a1) { gomca_enter(); gomcaShmemBarrier(a0, a1); gomca_leave(); }
+void gomcaShmemBarrier(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Barrier(const void * a0, const void * a1) { gomca_enter(); gomcaShmemBarrier(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemBroadcast(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5);
-static __attribute__((noinline, unused)) void osh_Broadcast(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5) { gomca_enter(); gomcaShmemBroadcast(a0, a1, a2, a3, a4, a5); gomca_leave(); }
+void gomcaShmemBroadcast(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Broadcast(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5) { gomca_enter(); gomcaShmemBroadcast(a0, a1, a2, a3, a4, a5, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemClearLock(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_ClearLock(const void * a0, const void * a1) { gomca_enter(); gomcaShmemClearLock(a0, a1); gomca_leave(); }
+void gomcaShmemClearLock(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_ClearLock(const void * a0, const void * a1) { gomca_enter(); gomcaShmemClearLock(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemCollect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4);
-static __attribute__((noinline, unused)) void osh_Collect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemCollect(a0, a1, a2, a3, a4); gomca_leave(); }
+void gomcaShmemCollect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Collect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemCollect(a0, a1, a2, a3, a4, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-bool gomcaShmemContextTeam(const void * a0, const void * a1, const void * a2);
-static __attribute__((noinline, unused)) bool osh_ContextTeam(const void * a0, const void * a1, const void * a2) { gomca_enter(); bool result = gomcaShmemContextTeam(a0, a1, a2); gomca_leave(); return result; }
+bool gomcaShmemContextTeam(const void * a0, const void * a1, const void * a2, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_ContextTeam(const void * a0, const void * a1, const void * a2) { gomca_enter(); bool result = gomcaShmemContextTeam(a0, a1, a2, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void gomcaShmemDestroyContext(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_DestroyContext(const void * a0, const void * a1) { gomca_enter(); gomcaShmemDestroyContext(a0, a1); gomca_leave(); }
+void gomcaShmemDestroyContext(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_DestroyContext(const void * a0, const void * a1) { gomca_enter(); gomcaShmemDestroyContext(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemDestroyTeam(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_DestroyTeam(const void * a0, const void * a1) { gomca_enter(); gomcaShmemDestroyTeam(a0, a1); gomca_leave(); }
+void gomcaShmemDestroyTeam(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_DestroyTeam(const void * a0, const void * a1) { gomca_enter(); gomcaShmemDestroyTeam(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemFcollect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4);
-static __attribute__((noinline, unused)) void osh_Fcollect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemFcollect(a0, a1, a2, a3, a4); gomca_leave(); }
+void gomcaShmemFcollect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Fcollect(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemFcollect(a0, a1, a2, a3, a4, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemFence(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_Fence(const void * a0, const void * a1) { gomca_enter(); gomcaShmemFence(a0, a1); gomca_leave(); }
+void gomcaShmemFence(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Fence(const void * a0, const void * a1) { gomca_enter(); gomcaShmemFence(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-uint64_t gomcaShmemFetch(const void * a0, const void * a1, const void * a2, uint64_t a3, uint64_t a4, long a5);
-static __attribute__((noinline, unused)) uint64_t osh_Fetch(const void * a0, const void * a1, const void * a2, uint64_t a3, uint64_t a4, long a5) { gomca_enter(); uint64_t result = gomcaShmemFetch(a0, a1, a2, a3, a4, a5); gomca_leave(); return result; }
+uint64_t gomcaShmemFetch(const void * a0, const void * a1, const void * a2, uint64_t a3, uint64_t a4, long a5, uintptr_t site);
+static __attribute__((noinline, unused)) uint64_t osh_Fetch(const void * a0, const void * a1, const void * a2, uint64_t a3, uint64_t a4, long a5) { gomca_enter(); uint64_t result = gomcaShmemFetch(a0, a1, a2, a3, a4, a5, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void gomcaShmemFetchInto(const void * a0, const void * a1, const void * a2, const void * a3, uint64_t a4, uint64_t a5, long a6);
-static __attribute__((noinline, unused)) void osh_FetchInto(const void * a0, const void * a1, const void * a2, const void * a3, uint64_t a4, uint64_t a5, long a6) { gomca_enter(); gomcaShmemFetchInto(a0, a1, a2, a3, a4, a5, a6); gomca_leave(); }
+void gomcaShmemFetchInto(const void * a0, const void * a1, const void * a2, const void * a3, uint64_t a4, uint64_t a5, long a6, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_FetchInto(const void * a0, const void * a1, const void * a2, const void * a3, uint64_t a4, uint64_t a5, long a6) { gomca_enter(); gomcaShmemFetchInto(a0, a1, a2, a3, a4, a5, a6, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemFinalize(const void * a0);
-static __attribute__((noinline, unused)) void osh_Finalize(const void * a0) { gomca_enter(); gomcaShmemFinalize(a0); gomca_leave(); }
+void gomcaShmemFinalize(const void * a0, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Finalize(const void * a0) { gomca_enter(); gomcaShmemFinalize(a0, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemFinalizeAll(const void * a0);
-static __attribute__((noinline, unused)) void osh_FinalizeAll(const void * a0) { gomca_enter(); gomcaShmemFinalizeAll(a0); gomca_leave(); }
+void gomcaShmemFinalizeAll(const void * a0, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_FinalizeAll(const void * a0) { gomca_enter(); gomcaShmemFinalizeAll(a0, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-bool gomcaShmemFindWindow(const void * a0, const void * a1, const void * a2);
-static __attribute__((noinline, unused)) bool osh_FindWindow(const void * a0, const void * a1, const void * a2) { gomca_enter(); bool result = gomcaShmemFindWindow(a0, a1, a2); gomca_leave(); return result; }
+bool gomcaShmemFindWindow(const void * a0, const void * a1, const void * a2, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_FindWindow(const void * a0, const void * a1, const void * a2) { gomca_enter(); bool result = gomcaShmemFindWindow(a0, a1, a2, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void gomcaShmemGet(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5);
-static __attribute__((noinline, unused)) void osh_Get(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5) { gomca_enter(); gomcaShmemGet(a0, a1, a2, a3, a4, a5); gomca_leave(); }
+void gomcaShmemGet(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Get(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5) { gomca_enter(); gomcaShmemGet(a0, a1, a2, a3, a4, a5, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemGetStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7);
-static __attribute__((noinline, unused)) void osh_GetStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7) { gomca_enter(); gomcaShmemGetStrided(a0, a1, a2, a3, a4, a5, a6, a7); gomca_leave(); }
+void gomcaShmemGetStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_GetStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7) { gomca_enter(); gomcaShmemGetStrided(a0, a1, a2, a3, a4, a5, a6, a7, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemGlobalExit(const void * a0, long a1);
-static __attribute__((noinline, unused)) void osh_GlobalExit(const void * a0, long a1) { gomca_enter(); gomcaShmemGlobalExit(a0, a1); gomca_leave(); }
+void gomcaShmemGlobalExit(const void * a0, long a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_GlobalExit(const void * a0, long a1) { gomca_enter(); gomcaShmemGlobalExit(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemInit(const void * a0);
-static __attribute__((noinline, unused)) void osh_Init(const void * a0) { gomca_enter(); gomcaShmemInit(a0); gomca_leave(); }
+void gomcaShmemInit(const void * a0, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Init(const void * a0) { gomca_enter(); gomcaShmemInit(a0, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-long gomcaShmemLook(const void * a0, const void * a1, size_t a2, const void * a3, const void * a4, long a5, uint64_t a6, bool a7, const void * a8);
-static __attribute__((noinline, unused)) long osh_Look(const void * a0, const void * a1, size_t a2, const void * a3, const void * a4, long a5, uint64_t a6, bool a7, const void * a8) { gomca_enter(); long result = gomcaShmemLook(a0, a1, a2, a3, a4, a5, a6, a7, a8); gomca_leave(); return result; }
+long gomcaShmemLook(const void * a0, const void * a1, size_t a2, const void * a3, const void * a4, long a5, uint64_t a6, bool a7, const void * a8, uintptr_t site);
+static __attribute__((noinline, unused)) long osh_Look(const void * a0, const void * a1, size_t a2, const void * a3, const void * a4, long a5, uint64_t a6, bool a7, const void * a8) { gomca_enter(); long result = gomcaShmemLook(a0, a1, a2, a3, a4, a5, a6, a7, a8, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-long gomcaShmemNPEs(const void * a0);
-static __attribute__((noinline, unused)) long osh_NPEs(const void * a0) { gomca_enter(); long result = gomcaShmemNPEs(a0); gomca_leave(); return result; }
+long gomcaShmemNPEs(const void * a0, uintptr_t site);
+static __attribute__((noinline, unused)) long osh_NPEs(const void * a0) { gomca_enter(); long result = gomcaShmemNPEs(a0, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-bool gomcaShmemNewContext(const void * a0, const void * a1, const void * a2);
-static __attribute__((noinline, unused)) bool osh_NewContext(const void * a0, const void * a1, const void * a2) { gomca_enter(); bool result = gomcaShmemNewContext(a0, a1, a2); gomca_leave(); return result; }
+bool gomcaShmemNewContext(const void * a0, const void * a1, const void * a2, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_NewContext(const void * a0, const void * a1, const void * a2) { gomca_enter(); bool result = gomcaShmemNewContext(a0, a1, a2, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-long gomcaShmemPE(const void * a0);
-static __attribute__((noinline, unused)) long osh_PE(const void * a0) { gomca_enter(); long result = gomcaShmemPE(a0); gomca_leave(); return result; }
+long gomcaShmemPE(const void * a0, uintptr_t site);
+static __attribute__((noinline, unused)) long osh_PE(const void * a0) { gomca_enter(); long result = gomcaShmemPE(a0, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void * gomcaShmemPointer(const void * a0, const void * a1, const void * a2, long a3);
-static __attribute__((noinline, unused)) void * osh_Pointer(const void * a0, const void * a1, const void * a2, long a3) { gomca_enter(); void * result = gomcaShmemPointer(a0, a1, a2, a3); gomca_leave(); return result; }
+void * gomcaShmemPointer(const void * a0, const void * a1, const void * a2, long a3, uintptr_t site);
+static __attribute__((noinline, unused)) void * osh_Pointer(const void * a0, const void * a1, const void * a2, long a3) { gomca_enter(); void * result = gomcaShmemPointer(a0, a1, a2, a3, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void gomcaShmemPut(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5);
-static __attribute__((noinline, unused)) void osh_Put(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5) { gomca_enter(); gomcaShmemPut(a0, a1, a2, a3, a4, a5); gomca_leave(); }
+void gomcaShmemPut(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Put(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, long a5) { gomca_enter(); gomcaShmemPut(a0, a1, a2, a3, a4, a5, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemPutSignal(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, const void * a5, uint64_t a6, long a7, long a8);
-static __attribute__((noinline, unused)) void osh_PutSignal(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, const void * a5, uint64_t a6, long a7, long a8) { gomca_enter(); gomcaShmemPutSignal(a0, a1, a2, a3, a4, a5, a6, a7, a8); gomca_leave(); }
+void gomcaShmemPutSignal(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, const void * a5, uint64_t a6, long a7, long a8, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_PutSignal(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, const void * a5, uint64_t a6, long a7, long a8) { gomca_enter(); gomcaShmemPutSignal(a0, a1, a2, a3, a4, a5, a6, a7, a8, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemPutStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7);
-static __attribute__((noinline, unused)) void osh_PutStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7) { gomca_enter(); gomcaShmemPutStrided(a0, a1, a2, a3, a4, a5, a6, a7); gomca_leave(); }
+void gomcaShmemPutStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_PutStrided(const void * a0, const void * a1, const void * a2, const void * a3, long a4, long a5, size_t a6, long a7) { gomca_enter(); gomcaShmemPutStrided(a0, a1, a2, a3, a4, a5, a6, a7, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemQuiet(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_Quiet(const void * a0, const void * a1) { gomca_enter(); gomcaShmemQuiet(a0, a1); gomca_leave(); }
+void gomcaShmemQuiet(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Quiet(const void * a0, const void * a1) { gomca_enter(); gomcaShmemQuiet(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void * gomcaShmemRealloc(const void * a0, const void * a1, size_t a2);
-static __attribute__((noinline, unused)) void * osh_Realloc(const void * a0, const void * a1, size_t a2) { gomca_enter(); void * result = gomcaShmemRealloc(a0, a1, a2); gomca_leave(); return result; }
+void * gomcaShmemRealloc(const void * a0, const void * a1, size_t a2, uintptr_t site);
+static __attribute__((noinline, unused)) void * osh_Realloc(const void * a0, const void * a1, size_t a2) { gomca_enter(); void * result = gomcaShmemRealloc(a0, a1, a2, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void gomcaShmemReduce(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4);
-static __attribute__((noinline, unused)) void osh_Reduce(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemReduce(a0, a1, a2, a3, a4); gomca_leave(); }
+void gomcaShmemReduce(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Reduce(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemReduce(a0, a1, a2, a3, a4, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemRefuseNull(const void * a0);
-static __attribute__((noinline, unused)) void osh_RefuseNull(const void * a0) { gomca_enter(); gomcaShmemRefuseNull(a0); gomca_leave(); }
+void gomcaShmemRefuseNull(const void * a0, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_RefuseNull(const void * a0) { gomca_enter(); gomcaShmemRefuseNull(a0, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemSetLock(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_SetLock(const void * a0, const void * a1) { gomca_enter(); gomcaShmemSetLock(a0, a1); gomca_leave(); }
+void gomcaShmemSetLock(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_SetLock(const void * a0, const void * a1) { gomca_enter(); gomcaShmemSetLock(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-bool gomcaShmemSplit2D(const void * a0, const void * a1, long a2, const void * a3, long a4, const void * a5, const void * a6, long a7, const void * a8);
-static __attribute__((noinline, unused)) bool osh_Split2D(const void * a0, const void * a1, long a2, const void * a3, long a4, const void * a5, const void * a6, long a7, const void * a8) { gomca_enter(); bool result = gomcaShmemSplit2D(a0, a1, a2, a3, a4, a5, a6, a7, a8); gomca_leave(); return result; }
+bool gomcaShmemSplit2D(const void * a0, const void * a1, long a2, const void * a3, long a4, const void * a5, const void * a6, long a7, const void * a8, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_Split2D(const void * a0, const void * a1, long a2, const void * a3, long a4, const void * a5, const void * a6, long a7, const void * a8) { gomca_enter(); bool result = gomcaShmemSplit2D(a0, a1, a2, a3, a4, a5, a6, a7, a8, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-bool gomcaShmemSplitStrided(const void * a0, const void * a1, long a2, long a3, long a4, const void * a5, long a6, const void * a7);
-static __attribute__((noinline, unused)) bool osh_SplitStrided(const void * a0, const void * a1, long a2, long a3, long a4, const void * a5, long a6, const void * a7) { gomca_enter(); bool result = gomcaShmemSplitStrided(a0, a1, a2, a3, a4, a5, a6, a7); gomca_leave(); return result; }
+bool gomcaShmemSplitStrided(const void * a0, const void * a1, long a2, long a3, long a4, const void * a5, long a6, const void * a7, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_SplitStrided(const void * a0, const void * a1, long a2, long a3, long a4, const void * a5, long a6, const void * a7) { gomca_enter(); bool result = gomcaShmemSplitStrided(a0, a1, a2, a3, a4, a5, a6, a7, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-void gomcaShmemStored(const void * a0, const void * a1, long a2, long a3, long a4);
-static __attribute__((noinline, unused)) void osh_Stored(const void * a0, const void * a1, long a2, long a3, long a4) { gomca_enter(); gomcaShmemStored(a0, a1, a2, a3, a4); gomca_leave(); }
+void gomcaShmemStored(const void * a0, const void * a1, long a2, long a3, long a4, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Stored(const void * a0, const void * a1, long a2, long a3, long a4) { gomca_enter(); gomcaShmemStored(a0, a1, a2, a3, a4, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-void gomcaShmemSync(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) void osh_Sync(const void * a0, const void * a1) { gomca_enter(); gomcaShmemSync(a0, a1); gomca_leave(); }
+void gomcaShmemSync(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) void osh_Sync(const void * a0, const void * a1) { gomca_enter(); gomcaShmemSync(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); }
 
-bool gomcaShmemTeamConfig(const void * a0, const void * a1, long a2, const void * a3);
-static __attribute__((noinline, unused)) bool osh_TeamConfig(const void * a0, const void * a1, long a2, const void * a3) { gomca_enter(); bool result = gomcaShmemTeamConfig(a0, a1, a2, a3); gomca_leave(); return result; }
+bool gomcaShmemTeamConfig(const void * a0, const void * a1, long a2, const void * a3, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_TeamConfig(const void * a0, const void * a1, long a2, const void * a3) { gomca_enter(); bool result = gomcaShmemTeamConfig(a0, a1, a2, a3, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-long gomcaShmemTeamNPEs(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) long osh_TeamNPEs(const void * a0, const void * a1) { gomca_enter(); long result = gomcaShmemTeamNPEs(a0, a1); gomca_leave(); return result; }
+long gomcaShmemTeamNPEs(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) long osh_TeamNPEs(const void * a0, const void * a1) { gomca_enter(); long result = gomcaShmemTeamNPEs(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-long gomcaShmemTeamPE(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) long osh_TeamPE(const void * a0, const void * a1) { gomca_enter(); long result = gomcaShmemTeamPE(a0, a1); gomca_leave(); return result; }
+long gomcaShmemTeamPE(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) long osh_TeamPE(const void * a0, const void * a1) { gomca_enter(); long result = gomcaShmemTeamPE(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-long gomcaShmemTranslate(const void * a0, const void * a1, long a2, const void * a3);
-static __attribute__((noinline, unused)) long osh_Translate(const void * a0, const void * a1, long a2, const void * a3) { gomca_enter(); long result = gomcaShmemTranslate(a0, a1, a2, a3); gomca_leave(); return result; }
+long gomcaShmemTranslate(const void * a0, const void * a1, long a2, const void * a3, uintptr_t site);
+static __attribute__((noinline, unused)) long osh_Translate(const void * a0, const void * a1, long a2, const void * a3) { gomca_enter(); long result = gomcaShmemTranslate(a0, a1, a2, a3, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-bool gomcaShmemTryLock(const void * a0, const void * a1);
-static __attribute__((noinline, unused)) bool osh_TryLock(const void * a0, const void * a1) { gomca_enter(); bool result = gomcaShmemTryLock(a0, a1); gomca_leave(); return result; }
+bool gomcaShmemTryLock(const void * a0, const void * a1, uintptr_t site);
+static __attribute__((noinline, unused)) bool osh_TryLock(const void * a0, const void * a1) { gomca_enter(); bool result = gomcaShmemTryLock(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
-uint64_t gomcaShmemWaitWord(const void * a0, const void * a1, long a2, uint64_t a3);
-static __attribute__((noinline, unused)) uint64_t osh_WaitWord(const void * a0, const void * a1, long a2, uint64_t a3) { gomca_enter(); uint64_t result = gomcaShmemWaitWord(a0, a1, a2, a3); gomca_leave(); return result; }
+uint64_t gomcaShmemWaitWord(const void * a0, const void * a1, long a2, uint64_t a3, uintptr_t site);
+static __attribute__((noinline, unused)) uint64_t osh_WaitWord(const void * a0, const void * a1, long a2, uint64_t a3) { gomca_enter(); uint64_t result = gomcaShmemWaitWord(a0, a1, a2, a3, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }

@@ -6,6 +6,7 @@
 
 #include "../../libmpi/include/mpi.h"
 #include "guest.h"
+#include "site.h"
 
 // Go keeps these up to date, so that the cheapest calls need not enter it.
 // They are cabi.Facts.
@@ -62,11 +63,11 @@ extern GOMCA_THREAD_LOCAL struct gomca_error {
 void gomca_handle_later(uintptr_t handler, uintptr_t object, int code);
 int gomca_leave_to_handler(int code);
 
-int gomcaEnter(int call, uintptr_t arguments);
+int gomcaEnter(int call, uintptr_t arguments, uintptr_t site);
 
 static inline int enter(int call, intptr_t *arguments) {
     gomca_enter();
-    int code = gomcaEnter(call, (uintptr_t)arguments);
+    int code = gomcaEnter(call, (uintptr_t)arguments, gomca_site(call));
     if (__builtin_expect(gomca_error.handler, 0)) return gomca_leave_to_handler(code);
     gomca_leave();
     return code;

@@ -17,6 +17,7 @@ import (
 	"github.com/gomca/gomca/internal/queue"
 	"github.com/gomca/gomca/internal/runtime/builtin/collparams"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/progress"
 )
 
@@ -42,6 +43,7 @@ type Comm struct {
 	history  *history
 	weight   uint64 // of this rank's signatures in the checksums
 	stall    stall
+	members  uint64 // a hash of its ranks, once a collective has been observed
 
 	parent   *Comm // of a persistent collective's own Comm
 	children int   // persistent collectives that still need the context
@@ -104,6 +106,9 @@ func (c *Comm) Run(call *Call) error {
 	if c == nil {
 		return errNil
 	}
+	if observe.On {
+		defer c.arrive(call.Kind, call.bytes()).End()
+	}
 	c.lock()
 	var err error
 	if !c.runIfShort(call, true) {
@@ -148,6 +153,9 @@ func (c *Comm) lock() {
 func (c *Comm) Begin(call *Call) core.Request {
 	if c == nil {
 		return core.Failed(errNil)
+	}
+	if observe.On {
+		defer observe.Begin().Sized(call.bytes()).End()
 	}
 	c.lock()
 	defer c.engine.Unlock()

@@ -3,6 +3,7 @@ package coll
 import (
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/reduce"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -30,6 +31,9 @@ func (c *Comm) Allreduce(send, recv []byte, op *reduce.Op) error {
 func (c *Comm) combineAll(kind Kind, send, recv []byte, op *reduce.Op) (err error) {
 	if c == nil {
 		return errNil
+	}
+	if observe.On {
+		defer c.arrive(kind, len(send)).End()
 	}
 	c.lock()
 	var s short

@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/pml"
 )
 
 // Dup returns a communicator of the same groups and topology.
 func (c *Comm) Dup() (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -20,6 +22,7 @@ func (c *Comm) Dup() (*Comm, error) {
 // Split returns a communicator of the ranks that gave the same colour, in the
 // order of their keys and then of their ranks.
 func (c *Comm) Split(color, key int) (*Comm, error) {
+	defer observe.Begin().End()
 	if color < 0 && color != Undefined {
 		return nil, c.RefuseSplit(fmt.Errorf("%w: the color is %d, and must be Undefined or at least 0", core.ErrArg, color))
 	}
@@ -32,6 +35,7 @@ func (c *Comm) Split(color, key int) (*Comm, error) {
 // SplitByHost is a Split whose colours are the hosts. A rank that does not join
 // gets nil.
 func (c *Comm) SplitByHost(join bool, key int) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -74,6 +78,7 @@ func (a *agreement) split(color, key int) (*Comm, error) {
 // give the same group, and parts do not overlap. Each side of an
 // intercommunicator has one part.
 func (c *Comm) Create(part *Group) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -97,6 +102,7 @@ func (c *Comm) Create(part *Group) (*Comm, error) {
 // CreateGroup is a Create that only the members of part call. The tag tells
 // apart calls that run at once, and has no bearing on messages.
 func (c *Comm) CreateGroup(part *Group, tag int) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}

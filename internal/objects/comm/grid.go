@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // Grid is a Cartesian topology. The last coordinate changes fastest.
@@ -107,6 +108,7 @@ func (c *Comm) CartMap(g Grid) (int, error) {
 
 // CreateCart lays a grid over the first ranks.
 func (c *Comm) CreateCart(g Grid) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
@@ -129,6 +131,7 @@ func indicesOf(flags []bool) (indices []int) {
 
 // CartSub splits a grid into grids of the dimensions to keep.
 func (c *Comm) CartSub(keep []bool) (*Comm, error) {
+	defer observe.Begin().End()
 	t, err := c.Topology(Cartesian)
 	if err != nil {
 		return nil, err

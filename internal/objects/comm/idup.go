@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // idupQueue has the pending duplications of one communicator, which run one
@@ -23,6 +24,7 @@ type idup struct {
 // Idup begins a Dup. If that succeeds, another goroutine calls deliver before
 // the request completes.
 func (c *Comm) Idup(deliver func(*Comm)) core.Request {
+	defer observe.Begin().End()
 	if err := c.Check(); err != nil {
 		return core.Failed(err)
 	}

@@ -6,12 +6,14 @@ import (
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // CreateInter joins c's group to another, whose ranks make the same call. Only
 // the leaders, which know each other through peer, need the last three arguments.
 // If a leader cannot use them, the other group is left waiting.
 func (c *Comm) CreateInter(leader int, peer *Comm, remoteLeader, tag int) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
@@ -71,6 +73,7 @@ func (a *agreement) lead(peer *Comm, remoteLeader, tag int) error {
 // Merge returns an intracommunicator of both groups. If they differ in high,
 // the one that set it comes second.
 func (c *Comm) Merge(high bool) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.checkInter(); err != nil {
 		return nil, err
 	}

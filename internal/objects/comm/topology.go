@@ -7,6 +7,7 @@ import (
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // Kind is a kind of topology.
@@ -82,6 +83,7 @@ func (c *Comm) GraphMap(nodes [][]int) (int, error) {
 // CreateGraph gives the first ranks a topology in which nodes[i] are the
 // neighbours of rank i.
 func (c *Comm) CreateGraph(nodes [][]int) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
@@ -139,6 +141,7 @@ func distGraph(in, out []Edge, weighted bool) Topology {
 // CreateAdjacent makes a distributed graph from each rank's own neighbours. It
 // is weighted unless both lists of weights are nil.
 func (c *Comm) CreateAdjacent(sources, sourceWeights, destinations, destinationWeights []int) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}
@@ -178,6 +181,7 @@ func (c *Comm) CreateAdjacent(sources, sourceWeights, destinations, destinationW
 // CreateDistGraph makes a distributed graph of the edges that all ranks give.
 // Each rank's neighbours are in rising order.
 func (c *Comm) CreateDistGraph(edges []Edge, weighted bool) (*Comm, error) {
+	defer observe.Begin().End()
 	if err := c.checkIntra(); err != nil {
 		return nil, err
 	}

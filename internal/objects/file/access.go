@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -60,6 +61,9 @@ type transfer struct {
 // Do makes an access, and returns the number of bytes of memory that it moved. A
 // read is short at the end of the file.
 func (f *File) Do(a Access) (int, error) {
+	if observe.On {
+		defer observe.Begin().Sized(a.Data.Buffer.Size()).End()
+	}
 	if a.Collective {
 		if err := f.enterCollective(); err != nil {
 			return 0, err
@@ -79,6 +83,9 @@ func (f *File) Do(a Access) (int, error) {
 
 // Begin is the non-blocking Do. The status of its request counts units of that many bytes.
 func (f *File) Begin(a Access, unit int) core.Request {
+	if observe.On {
+		defer observe.Begin().Sized(a.Data.Buffer.Size()).End()
+	}
 	t := &transfer{Access: a, file: f}
 	if err := t.begin(); err != nil {
 		return core.Failed(err)

@@ -19,6 +19,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/info"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // File is a file that the ranks of a communicator have opened together. Any
@@ -53,6 +54,7 @@ var errClosed = errclass.File.Errorf("invalid file: it is nil, or has been close
 // Open opens a file on every rank of c. A fault is an error that the caller has
 // found in this rank's arguments.
 func Open(c *comm.Comm, path string, mode Mode, given *info.Info, fault error) (*File, error) {
+	defer observe.Begin().End()
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -143,6 +145,7 @@ func (f *File) release() {
 // Close waits for this rank's accesses, and for all data to be on disk. The file
 // is closed even if there is an error.
 func (f *File) Close() error {
+	defer observe.Begin().End()
 	if err := f.enterCollective(); err != nil {
 		return err
 	}
@@ -192,6 +195,7 @@ func (f *File) enterCollective() error {
 
 // Sync returns once every rank's writes are on disk.
 func (f *File) Sync() error {
+	defer observe.Begin().End()
 	if err := f.enterCollective(); err != nil {
 		return err
 	}
@@ -214,6 +218,7 @@ func (f *File) SetSize(size int) error { return f.resize(size, (*storage).trunca
 func (f *File) Preallocate(size int) error { return f.resize(size, (*storage).allocate) }
 
 func (f *File) resize(size int, change func(*storage, int) error) error {
+	defer observe.Begin().End()
 	if err := f.enterCollective(); err != nil {
 		return err
 	}
@@ -226,6 +231,7 @@ func (f *File) resize(size int, change func(*storage, int) error) error {
 
 // SetAtomic says whether accesses that overlap take effect one after the other.
 func (f *File) SetAtomic(on bool) error {
+	defer observe.Begin().End()
 	if err := f.enterCollective(); err != nil {
 		return err
 	}

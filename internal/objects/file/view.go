@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/datatype"
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/info"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // View is the part of a file that a rank sees: Filetype, repeated from
@@ -105,6 +106,7 @@ func (v *view) position(base, etypes int) (int, error) {
 
 // SetView changes the view, and sets the pointers to its start. It is collective.
 func (f *File) SetView(wanted View, given *info.Info, fault error) error {
+	defer observe.Begin().End()
 	if err := f.enterCollective(); err != nil {
 		return err
 	}
@@ -213,6 +215,7 @@ func (f *File) Seek(etypes int64, whence int) (int64, error) {
 
 // SeekShared is a Seek of the shared pointer. It is collective.
 func (f *File) SeekShared(etypes, whence int) error {
+	defer observe.Begin().End()
 	if err := f.enterCollective(); err != nil {
 		return err
 	}
@@ -254,6 +257,7 @@ func (f *File) Position() (int, error) {
 
 // SharedPosition is the shared pointer.
 func (f *File) SharedPosition() (int, error) {
+	defer observe.Begin().End()
 	v, err := f.currentView()
 	if err != nil {
 		return 0, err

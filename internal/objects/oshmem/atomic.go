@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/spml"
 )
 
@@ -37,9 +38,14 @@ func (c *Context) Apply(pe int, b *Block, index int, a spml.Atomic) error {
 }
 
 func (c *Context) update(pe int, b *Block, index int, a spml.Atomic, old []byte) error {
+	defer observe.Begin().End()
 	p, offset, err := c.resolve(pe, b, index, int(a.Width), int(a.Width))
 	if err != nil {
 		return err
+	}
+	if p.segment != nil {
+		c.updateCounted(p, offset, a, old)
+		return nil
 	}
 	return c.carryCopy(&spml.Request{Op: spml.Update, Rank: p.rank, Offset: offset, Atomic: a}, old)
 }
@@ -47,6 +53,9 @@ func (c *Context) update(pe int, b *Block, index int, a spml.Atomic, old []byte)
 // FetchInto is a non-blocking Fetch: old, which has the word's width, holds the
 // value after the next Quiet.
 func (c *Context) FetchInto(old []byte, pe int, b *Block, index int, a spml.Atomic) error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	p, offset, err := c.resolve(pe, b, index, int(a.Width), int(a.Width))
 	switch {
 	case err != nil:

@@ -1,6 +1,9 @@
 package oshmem
 
-import "github.com/gomca/gomca/mca/spml"
+import (
+	"github.com/gomca/gomca/internal/runtime/observe"
+	"github.com/gomca/gomca/mca/spml"
+)
 
 // Mode says whether a call waits for its operation.
 type Mode bool
@@ -45,6 +48,10 @@ func (c *Context) finishAll() error {
 
 // settle is a fence or a quiet.
 func (c *Context) settle(kind spml.Op) error {
+	defer observe.Begin().End()
+	if c.carrier == nil {
+		return nil
+	}
 	c.world.engine.Lock()
 	defer c.world.engine.Unlock()
 	return c.carrier.Settle(kind)

@@ -7,6 +7,7 @@ import (
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/coll"
 	"github.com/gomca/gomca/internal/objects/reduce"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -31,6 +32,7 @@ func (t *Team) Sync() error {
 
 // Barrier quiets the default context, and then syncs.
 func (t *Team) Barrier() error {
+	defer observe.Begin().End()
 	if t == nil {
 		return errNoTeam
 	}
@@ -72,6 +74,7 @@ func (t *Team) Fcollect(dst, src []byte, fault error) error {
 
 // Collect is an Fcollect of any lengths, and returns their sum.
 func (t *Team) Collect(dst, src []byte, fault error) (total int, err error) {
+	defer observe.Begin().End()
 	counts := make([]int, max(t.NPEs(), 0))
 	if err := t.Fcollect(elem.Bytes(counts), elem.Bytes([]int{len(src)}), fault); err != nil {
 		return 0, err

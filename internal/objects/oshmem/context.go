@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/internal/runtime/onesided"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
@@ -35,7 +36,7 @@ func (c *Context) stored(p *peer, offset, length int) {
 // mapped returns a valid PE that needs no carrier, or else nil. It and
 // [Block.place] are the checks of the fast paths, and are small enough to inline.
 func (c *Context) mapped(pe int) *peer {
-	if c == nil || uint(pe) >= uint(len(c.peers)) || c.peers[pe].segment == nil {
+	if c == nil || uint(pe) >= uint(len(c.peers)) || c.peers[pe].segment == nil || observe.On {
 		return nil
 	}
 	return &c.peers[pe]
@@ -114,7 +115,7 @@ func (c *Context) Fence() error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if shm.OrderStores(); c.carrier != nil {
+	if shm.OrderStores(); c.carrier != nil || observe.On {
 		return c.settle(spml.Fence)
 	}
 	return nil
@@ -125,7 +126,7 @@ func (c *Context) Quiet() error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if shm.Fence(); c.carrier != nil {
+	if shm.Fence(); c.carrier != nil || observe.On {
 		return c.settle(spml.Quiet)
 	}
 	return nil

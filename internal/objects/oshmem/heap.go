@@ -9,6 +9,7 @@ import (
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/intervals"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -58,6 +59,7 @@ func footprint(size int) int { return shm.AlignUp(max(size, 1), minAlign) }
 // is 0. Like Realloc and Free it is collective, includes a barrier, and fails on
 // every PE if it fails on one. Fault is an error that the caller has found.
 func (w *World) Alloc(count, unit, align int, fault error) (*Block, error) {
+	defer observe.Begin().End()
 	if align < 0 || align > MaxAlign || align&(align-1) != 0 {
 		fault = fmt.Errorf("%w: the alignment is %d, and must be a power of two up to %d", ErrArg, align, MaxAlign)
 	}
@@ -124,6 +126,7 @@ func (b *Block) which() (term, error) {
 
 // Free gives the block back.
 func (b *Block) Free() error {
+	defer observe.Begin().End()
 	if b == nil {
 		return errNoBlock
 	}
@@ -153,6 +156,7 @@ func (w *World) zero(begin, end int) error {
 // Realloc replaces b with a block of count units that begins with the same data,
 // and is zero beyond it. After an error b is as it was.
 func (b *Block) Realloc(count int) (*Block, error) {
+	defer observe.Begin().End()
 	if b == nil {
 		return nil, errNoBlock
 	}

@@ -3,6 +3,7 @@ package oshmem
 import (
 	"fmt"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/spml"
 )
 
@@ -69,6 +70,9 @@ func (q *queuePlace) await(cmp Comparison, value uint64) (found uint64) {
 
 // Set takes the lock, and waits for it if need be.
 func (l Lock) Set() error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	q, err := l.place()
 	if err != nil {
 		return err
@@ -93,6 +97,7 @@ func (l Lock) Set() error {
 
 // Try takes the lock if it is free.
 func (l Lock) Try() (taken bool, err error) {
+	defer observe.Begin().End()
 	q, err := l.place()
 	if err != nil || !q.enter() {
 		return false, err
@@ -106,6 +111,9 @@ func (l Lock) Try() (taken bool, err error) {
 
 // Clear quiets the default context, and passes the lock on.
 func (l Lock) Clear() error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	q, err := l.place()
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
 )
@@ -32,9 +33,14 @@ func (c *Context) Get(pe int, b *Block, index int, dst []byte, mode Mode) error 
 }
 
 func (c *Context) transfer(op spml.Op, pe int, b *Block, index int, data []byte, mode Mode) error {
+	defer observe.Begin().End()
 	p, offset, err := c.resolve(pe, b, index, len(data), 1)
 	if err != nil || len(data) == 0 {
 		return err
+	}
+	if p.segment != nil {
+		c.copyCounted(op, p, offset, data)
+		return nil
 	}
 	return c.carry(&spml.Request{Op: op, Rank: p.rank, Offset: offset, Data: data}, mode)
 }
@@ -63,9 +69,14 @@ func (c *Context) GetValue(pe int, b *Block, index int, dst []byte) error {
 }
 
 func (c *Context) transferValue(op spml.Op, pe int, b *Block, index int, data []byte) error {
+	defer observe.Begin().End()
 	p, offset, err := c.resolve(pe, b, index, len(data), 1)
 	if err != nil || len(data) == 0 {
 		return err
+	}
+	if p.segment != nil {
+		c.copyCounted(op, p, offset, data)
+		return nil
 	}
 	return c.carryCopy(&spml.Request{Op: op, Rank: p.rank, Offset: offset}, data)
 }
@@ -80,6 +91,9 @@ type Signal struct {
 
 // PutSignal is a Put and then, once that has arrived, a signal on the same PE.
 func (c *Context) PutSignal(pe int, b *Block, index int, src []byte, s Signal, mode Mode) error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	p, _, err := c.resolve(pe, b, index, len(src), 1)
 	if err != nil {
 		return err
@@ -129,6 +143,7 @@ func (s Strides) check(local []byte, stride int) error {
 
 // PutStrided is a blocking Put of spaced elements.
 func (c *Context) PutStrided(pe int, b *Block, index int, src []byte, s Strides) error {
+	defer observe.Begin().End()
 	if err := s.check(src, s.Src); err != nil {
 		return err
 	}
@@ -139,6 +154,7 @@ func (c *Context) PutStrided(pe int, b *Block, index int, src []byte, s Strides)
 	case p.segment == nil:
 		return c.carryEach(spml.Request{Op: spml.Put, Rank: p.rank, Offset: offset}, src, s, s.Dst, s.Src)
 	}
+	c.countMapped(p, s.Count*s.Size)
 	s.copy(p.segment[offset:], src)
 	c.stored(p, offset, s.Span(s.Dst))
 	return nil
@@ -146,6 +162,7 @@ func (c *Context) PutStrided(pe int, b *Block, index int, src []byte, s Strides)
 
 // GetStrided is a blocking Get of spaced elements.
 func (c *Context) GetStrided(pe int, b *Block, index int, dst []byte, s Strides) error {
+	defer observe.Begin().End()
 	if err := s.check(dst, s.Dst); err != nil {
 		return err
 	}
@@ -156,6 +173,7 @@ func (c *Context) GetStrided(pe int, b *Block, index int, dst []byte, s Strides)
 	case p.segment == nil:
 		return c.carryEach(spml.Request{Op: spml.Get, Rank: p.rank, Offset: offset}, dst, s, s.Src, s.Dst)
 	}
+	c.countMapped(p, s.Count*s.Size)
 	s.copy(dst, p.segment[offset:])
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -94,6 +95,7 @@ func (m Members) list(npes int) ([]int, error) {
 // SplitStrided returns the team of those members, or nil on the other PEs of t,
 // all of which call it.
 func (t *Team) SplitStrided(m Members) (*Team, error) {
+	defer observe.Begin().End()
 	pes, fault := m.list(t.NPEs())
 	if err := t.agreeToSplit(fault, callSplitStrided, term{"the start", m.Start}, term{"the stride", m.Stride}, term{"the size", m.Size}); err != nil {
 		return nil, err
@@ -113,6 +115,7 @@ func (t *Team) agreeToSplit(fault error, c call, terms ...term) error {
 
 // Split2D lays t out in rows of xrange PEs, and returns this PE's row and column.
 func (t *Team) Split2D(xrange int) (row, column *Team, err error) {
+	defer observe.Begin().End()
 	if xrange < 1 {
 		err = fmt.Errorf("%w: rows of %d PEs", ErrArg, xrange)
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/queue"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/internal/runtime/onesided"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
@@ -14,6 +15,9 @@ import (
 // WaitWord returns a word of this PE's copy of b, once it compares with value as
 // asked, or the job has failed. It is the quick form of Look for one flag.
 func WaitWord(b *Block, index int, p Predicate, value uint64) (uint64, error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	offset, err := b.locate(index, p.Width, p.Width)
 	if err == nil {
 		err = p.check()
@@ -35,6 +39,9 @@ func WaitWord(b *Block, index int, p Predicate, value uint64) (uint64, error) {
 // Look looks at flags. If it is blocking it returns when they have a quorum, or the
 // job has failed. Some appends to indices.
 func Look(f *Flags, quorum Quorum, indices []int, mode Mode) (Outcome, error) {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	s := search{Flags: *f, quorum: quorum, found: Outcome{Index: -1, Indices: indices}}
 	if f.Block == nil {
 		return s.found, errNoBlock

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
@@ -174,6 +175,7 @@ func (w *World) makeTeams() (err error) {
 // Finalize undoes one Init. The last quiets every context, waits for every PE,
 // and leaves the job. The memory stays readable.
 func (w *World) Finalize() error {
+	defer observe.Begin().End()
 	session.Lock()
 	defer session.Unlock()
 	if session.users == 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/internal/runtime/onesided"
 	"github.com/gomca/gomca/mca"
 )
@@ -51,6 +52,9 @@ type transfer struct {
 
 // Start begins an access. Its buffers are in use until a flush or the end of the epoch.
 func (w *Win) Start(a *Access) error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	x, err := w.check(a)
 	if err != nil || x.length == 0 {
 		return err
@@ -60,6 +64,7 @@ func (w *Win) Start(a *Access) error {
 
 // Request begins an access, and returns a request that ends when its buffers are free.
 func (w *Win) Request(a *Access) core.Request {
+	defer observe.Begin().End()
 	x, err := w.check(a)
 	if err != nil {
 		return core.Failed(err)
@@ -88,6 +93,11 @@ func (w *Win) FetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) err
 	case done || err != nil:
 		return err
 	}
+	return w.fetchSlowly(rank, disp, operand, old, op)
+}
+
+func (w *Win) fetchSlowly(rank, disp int, operand, old []byte, op *reduce.Op) error {
+	defer observe.Begin().End()
 	s := workspaces.Get().(*workspace)
 	n := copy(s.element[:], operand)
 	result := s.element[n:][:len(old)]
@@ -170,6 +180,9 @@ func (w *Win) checkRange(x *transfer) error {
 
 func (w *Win) perform(x *transfer) error {
 	t := x.target
+	if observe.On {
+		w.process.CountAccess(t.peer, x.length)
+	}
 	if t.route == viaKernel {
 		core.KernelCopies.RLock()
 		defer core.KernelCopies.RUnlock()

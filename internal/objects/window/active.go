@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -127,6 +128,9 @@ func (w *Win) CheckIdle() error {
 
 // Fence returns when every rank has called it, and all earlier accesses have taken effect.
 func (w *Win) Fence(assertions Assertions) error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	if err := w.checkOnlyFences(); err != nil {
 		return err
 	}
@@ -181,6 +185,7 @@ func (w *Win) ranksOf(group *comm.Group, ranks []int) ([]int, error) {
 
 // Post exposes this rank's memory to a group, until Wait.
 func (w *Win) Post(group *comm.Group, assertions Assertions) error {
+	defer observe.Begin().End()
 	var few [16]int
 	origins, err := w.ranksOf(group, few[:0])
 	if err != nil {
@@ -218,6 +223,7 @@ func (w *Win) exposureRequests() ([]core.Request, error) {
 
 // Wait returns when every rank of the post's group has completed.
 func (w *Win) Wait() error {
+	defer observe.Begin().End()
 	requests, err := w.exposureRequests()
 	if err != nil {
 		return err
@@ -231,6 +237,7 @@ func (w *Win) Wait() error {
 
 // Test is a Wait that does nothing, and returns false, if it would have to wait.
 func (w *Win) Test() (bool, error) {
+	defer observe.Begin().End()
 	requests, err := w.exposureRequests()
 	if err != nil || !core.PollAll(requests) {
 		return false, err
@@ -240,6 +247,7 @@ func (w *Win) Test() (bool, error) {
 
 // StartAccess gives access to a group, once all of its ranks have posted.
 func (w *Win) StartAccess(group *comm.Group, assertions Assertions) error {
+	defer observe.Begin().End()
 	var few [16]int
 	targets, err := w.ranksOf(group, few[:0])
 	if err != nil {
@@ -265,6 +273,7 @@ func (w *Win) StartAccess(group *comm.Group, assertions Assertions) error {
 
 // Complete ends the epoch of StartAccess.
 func (w *Win) Complete() error {
+	defer observe.Begin().End()
 	if err := w.Check(); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/info"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -45,6 +46,7 @@ type card struct {
 // New makes a window, together with every other rank of c. An argument that is bad on
 // one rank fails the call on all of them.
 func New(c *comm.Comm, options Options) (*Win, error) {
+	defer observe.Begin().End()
 	if err := c.Check(); err != nil {
 		return nil, err
 	}

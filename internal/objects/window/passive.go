@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"sync/atomic"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/internal/runtime/onesided"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/rma"
@@ -43,6 +44,9 @@ func (w *Win) isLocked(t *target) bool {
 
 // Lock gives access to a rank, and returns once it holds the lock.
 func (w *Win) Lock(rank int, isExclusive bool, assertions Assertions) error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	t, err := w.target(rank)
 	if t == nil {
 		return err
@@ -78,6 +82,9 @@ func (w *Win) forgetLock(t *target) {
 
 // Unlock ends the epoch of Lock, once its accesses have taken effect.
 func (w *Win) Unlock(rank int) error {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	t, err := w.target(rank)
 	if t == nil {
 		return err
@@ -92,6 +99,7 @@ func (w *Win) Unlock(rank int) error {
 // LockAll takes a shared lock on every rank. It goes in the order of the ranks, so
 // that two such calls cannot wait for each other behind exclusive locks.
 func (w *Win) LockAll(assertions Assertions) error {
+	defer observe.Begin().End()
 	if err := w.Check(); err != nil {
 		return err
 	}
@@ -116,6 +124,7 @@ func (w *Win) LockAll(assertions Assertions) error {
 
 // UnlockAll ends the epoch of LockAll.
 func (w *Win) UnlockAll() error {
+	defer observe.Begin().End()
 	if err := w.Check(); err != nil {
 		return err
 	}
@@ -228,6 +237,7 @@ func (w *Win) releaseMapped(t *target, mode lockMode) {
 // Flush waits until the accesses to a locked rank have taken effect, or if local only
 // until their buffers are free.
 func (w *Win) Flush(rank int, local bool) error {
+	defer observe.Begin().End()
 	t, err := w.target(rank)
 	switch {
 	case t == nil:
@@ -240,6 +250,7 @@ func (w *Win) Flush(rank int, local bool) error {
 
 // FlushAll is a Flush of every rank that is locked.
 func (w *Win) FlushAll(local bool) error {
+	defer observe.Begin().End()
 	if err := w.Check(); err != nil {
 		return err
 	}

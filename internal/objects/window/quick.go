@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/gomca/gomca/internal/objects/reduce"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -108,8 +109,11 @@ func tryUpdate(control, element, operand, old []byte, op *reduce.Op) bool {
 }
 
 // Put is a TryPut for a goroutine, which also offers a short access to a target's
-// mailbox. It too leaves the rest to Start.
+// mailbox. It too leaves the rest to Start, which alone observes an access.
 func (w *Win) Put(rank, disp int, src []byte) (done bool, err error) {
+	if observe.On {
+		return false, nil
+	}
 	if w.TryPut(rank, disp, src) {
 		return true, nil
 	}
@@ -118,6 +122,9 @@ func (w *Win) Put(rank, disp int, src []byte) (done bool, err error) {
 
 // Get is to TryGet as Put is to TryPut.
 func (w *Win) Get(rank, disp int, dst []byte) (done bool, err error) {
+	if observe.On {
+		return false, nil
+	}
 	if w.TryGet(rank, disp, dst) {
 		return true, nil
 	}
@@ -126,6 +133,9 @@ func (w *Win) Get(rank, disp int, dst []byte) (done bool, err error) {
 
 // Accumulate is to TryAccumulate as Put is to TryPut.
 func (w *Win) Accumulate(rank, disp int, src []byte, op *reduce.Op) (done bool, err error) {
+	if observe.On {
+		return false, nil
+	}
 	if w.TryAccumulate(rank, disp, src, op) {
 		return true, nil
 	}
@@ -134,6 +144,9 @@ func (w *Win) Accumulate(rank, disp int, src []byte, op *reduce.Op) (done bool, 
 
 // Update is to TryFetchAndOp as Put is to TryPut.
 func (w *Win) Update(rank, disp int, operand, old []byte, op *reduce.Op) (done bool, err error) {
+	if observe.On {
+		return false, nil
+	}
 	if w.TryFetchAndOp(rank, disp, operand, old, op) {
 		return true, nil
 	}

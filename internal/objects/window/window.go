@@ -21,6 +21,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/info"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/internal/runtime/onesided"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
@@ -177,6 +178,7 @@ func (w *Win) target(rank int) (*target, error) {
 // Free waits for every rank, and releases the window. This rank's epochs must have
 // ended; if not, it changes nothing.
 func (w *Win) Free() error {
+	defer observe.Begin().End()
 	if err := w.CheckIdle(); err != nil {
 		return err
 	}

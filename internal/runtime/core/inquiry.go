@@ -84,7 +84,8 @@ func (p *Process) answer() []byte {
 		}
 	}
 	p.Engine.Unlock()
-	a.Calls, a.Stopped = inquiry.Calls(), p.Stack.StoppedPlugins()
+	a.Calls, a.Stopped = p.presentCalls(), p.Stack.StoppedPlugins()
+	p.recorder.Flush()
 	a.SetItems(items)
 	return a.Encode()
 }

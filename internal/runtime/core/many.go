@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/progress"
 )
 
@@ -147,7 +148,11 @@ func watchFor[H Handle](ctx context.Context, p *Process, handles []H, enough int
 		}
 	}
 	w.missing = min(len(w.watched), enough)
+	since := beginWait()
 	reusable := w.wait(ctx)
+	if observe.On {
+		w.noteWait(since)
+	}
 	for _, op := range w.watched {
 		op.awaited, op.Completion.Then = false, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
 )
@@ -106,6 +107,9 @@ func (c *Comm) Prepare(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (*Persi
 }
 
 func (t *transfer) start() Request {
+	if observe.On {
+		defer observe.Begin().End()
+	}
 	c, op := t.comm, &t.op
 	c.engine.Lock()
 	defer c.engine.Unlock()

@@ -61,6 +61,7 @@ type Process struct {
 	nameContext   func(context uint32) (words string, own bool)
 	wantsStats    bool // the launcher does
 	tallies       []*Tally
+	recording
 }
 
 // Init joins the job, with the parameters of the program's own command line. If
@@ -120,6 +121,7 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 	if p.began = time.Now(); os.Getenv(inquiry.StatsVar) != "" {
 		p.keepStats()
 	}
+	p.prepareRecording()
 	p.AllowForRelays(p.Stack.Relays)
 	p.monitor = newMonitor(p)
 	go p.monitor.run()
@@ -128,6 +130,7 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 		return err
 	}
 	// Ranks leave together, so that a program's first steps do not wait for a slower rank's start.
+	defer p.beginRecording()
 	return p.launcher.Barrier()
 }
 

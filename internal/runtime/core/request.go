@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/progress"
@@ -137,7 +138,11 @@ func (op *operation) wait() error {
 		return nil
 	}
 	op.awaited = true
+	since := beginWait()
 	err := op.process.Engine.Wait(&op.Completion)
+	if observe.On {
+		op.noteWait(since)
+	}
 	op.awaited, op.named = false, false
 	if err != nil {
 		return failure(err)
@@ -245,10 +250,11 @@ func (r Request) Wait() (Status, error) {
 	if r.op.process == nil {
 		return emptyStatus, r.op.Completion.Err
 	}
-	engine := r.op.process.Engine
+	engine, call := r.op.process.Engine, observe.Begin()
 	engine.Lock()
 	status, err := r.await()
 	engine.Unlock()
+	call.End()
 	return status, err
 }
 

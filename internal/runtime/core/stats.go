@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/runtime/inquiry"
+	"github.com/gomca/gomca/internal/runtime/observe"
+	"github.com/gomca/gomca/internal/runtime/record"
 )
 
 // Tally counts what one framework has sent to each rank, for the job's statistics.
@@ -11,6 +13,7 @@ import (
 // has asked, so that other jobs pay nothing.
 type Tally struct {
 	sent      []inquiry.Traffic // by rank
+	sizes     record.Sizes
 	transport func(rank int) string
 }
 
@@ -35,6 +38,8 @@ func (t *Tally) Add(rank, size int) {
 	}
 	t.sent[rank].Messages++
 	t.sent[rank].Bytes += int64(size)
+	t.sizes.Add(size)
+	observe.Current().Sent(size)
 }
 
 func (t *Tally) addTo(totals map[string]inquiry.Traffic) {
@@ -43,27 +48,31 @@ func (t *Tally) addTo(totals map[string]inquiry.Traffic) {
 			continue
 		}
 		name := t.transport(rank)
-		total := totals[name]
-		total.Messages += sent.Messages
-		total.Bytes += sent.Bytes
-		totals[name] = total
+		totals[name] = totals[name].Plus(sent)
 	}
 }
 
 // stats needs the lock.
 func (p *Process) stats() *inquiry.Answer {
-	a := &inquiry.Answer{Traffic: map[string]inquiry.Traffic{}, Waited: p.Engine.Waited(), Lived: time.Since(p.began)}
-	if since := p.finalizing.Load(); since != nil {
-		a.Waited = min(a.Waited+time.Since(*since), a.Lived)
-	}
+	a := &inquiry.Answer{Traffic: map[string]inquiry.Traffic{}, Waited: p.waited(), Lived: time.Since(p.began)}
+	a.Waited = min(a.Waited, a.Lived)
 	for _, t := range p.tallies {
 		t.addTo(a.Traffic)
 	}
 	return a
 }
 
+// waited includes the time in Finalize. It needs the lock.
+func (p *Process) waited() time.Duration {
+	if since := p.finalizing.Load(); since != nil {
+		return p.Engine.Waited() + time.Since(*since)
+	}
+	return p.Engine.Waited()
+}
+
 // tellStats gives the launcher the final figures, if it has asked for them.
 func (p *Process) tellStats() {
+	p.finishRecording()
 	if !p.wantsStats {
 		return
 	}

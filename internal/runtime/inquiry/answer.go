@@ -36,6 +36,11 @@ type Counted[T any] struct {
 // Traffic is what a rank has sent.
 type Traffic struct{ Messages, Bytes int64 }
 
+// Plus adds other.
+func (t Traffic) Plus(other Traffic) Traffic {
+	return Traffic{t.Messages + other.Messages, t.Bytes + other.Bytes}
+}
+
 // Kind is a kind of Item. The order is that of their interest.
 type Kind uint8
 

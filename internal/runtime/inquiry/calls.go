@@ -35,21 +35,26 @@ const maxCalls = 8
 
 // Calls returns where this process's goroutines have called the library from.
 // If none has, it returns where the main goroutine is.
-func Calls() (calls []Counted[string]) {
+func Calls() []Counted[string] {
 	counts, elsewhere := map[string]int{}, "in no call"
 	for _, record := range stacks() {
 		switch call, site, isMain := place(record.Stack()); {
 		case call != "":
-			counts["in "+call+site]++
+			counts["in "+CallAt(call, site)]++
 		case isMain:
-			elsewhere = "in no call," + site
+			elsewhere = CallAt("in no call,", site)
 		}
 	}
+	if len(counts) == 0 {
+		counts[elsewhere] = 1
+	}
+	return ListCalls(counts)
+}
+
+// ListCalls puts the words for some calls in order, and keeps the first.
+func ListCalls(counts map[string]int) (calls []Counted[string]) {
 	for _, call := range slices.Sorted(maps.Keys(counts)) {
 		calls = append(calls, Counted[string]{call, counts[call]})
-	}
-	if calls == nil {
-		return []Counted[string]{{elsewhere, 1}}
 	}
 	return calls[:min(len(calls), maxCalls)]
 }
@@ -86,6 +91,23 @@ func stacks() []runtime.StackRecord {
 	}
 }
 
+// CallAt words a call and its site, which may be empty.
+func CallAt(call, site string) string {
+	if site == "" {
+		return call
+	}
+	return call + " at " + site
+}
+
+// InLibrary reports whether a function may lie between an entry and the top of a stack.
+func InLibrary(function string) bool { return inner().MatchString(function) }
+
+// Entry names the program's call that a stack is in, if any, and its file and line.
+func Entry(stack []uintptr) (call, site string) {
+	call, site, _ = place(stack)
+	return call, site
+}
+
 // place finds the innermost call from the program into the library, or else
 // the innermost line of package main.
 func place(stack []uintptr) (call, site string, isMain bool) {
@@ -94,7 +116,7 @@ func place(stack []uintptr) (call, site string, isMain bool) {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		name := strings.ReplaceAll(frame.Function, "[...]", "")
-		here := fmt.Sprintf(" at %s:%d", filepath.Base(frame.File), frame.Line)
+		here := fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
 		if match := cEntry().FindStringSubmatch(name); match != nil {
 			return cName(match[1], match[2]), "", false // Go sees none of C's frames
 		}

@@ -10,6 +10,8 @@ import (
 
 // Rank is what the launcher knows of a rank.
 type Rank struct {
+	Host   string
+	PID    int // 0 until it has started
 	Answer *Answer
 	Fate   string // why there is no answer, as "has exited"
 }

@@ -21,7 +21,7 @@ func Stats(ranks []Rank) string {
 		}
 		answered, waited, lived = append(answered, rank), waited+r.Answer.Waited, lived+r.Answer.Lived
 		for name, t := range r.Answer.Traffic {
-			totals[name] = Traffic{totals[name].Messages + t.Messages, totals[name].Bytes + t.Bytes}
+			totals[name] = totals[name].Plus(t)
 		}
 	}
 	if answered == nil {

@@ -12,6 +12,7 @@ const (
 	cmdAttend = "gomca_attend"
 	cmdAsk    = "gomca_ask"
 	cmdTell   = "gomca_tell"
+	cmdReport = "gomca_report"
 )
 
 // Attend offers to tell the launcher what answer returns, whenever that asks.
@@ -26,6 +27,16 @@ func (c *Client) Attend(answer func() []byte) {
 func (c *Client) Tell(answer []byte) {
 	if text := encoding.EncodeToString(answer); c.underMcarun() && len(text) <= c.chunk && !c.leaving.Load() {
 		_, _ = fmt.Fprintf(c.conn, "cmd=%s value=%s\n", cmdTell, text) // listen reports a lost launcher
+	}
+}
+
+// Report gives the launcher bytes of any length, for [Events.Reported]. One goroutine at a time may call it.
+func (c *Client) Report(report []byte) {
+	for len(report) > 0 && c.underMcarun() && !c.leaving.Load() {
+		n := min(len(report), encoding.DecodedLen(c.chunk))
+		// listen reports a lost launcher.
+		_, _ = fmt.Fprintf(c.conn, "cmd=%s last=%t value=%s\n", cmdReport, n == len(report), encoding.EncodeToString(report[:n]))
+		report = report[n:]
 	}
 }
 

@@ -27,6 +27,8 @@ type Events interface {
 	Attends(rank int)
 	// Told reports what a rank has to say, asked or not.
 	Told(rank int, answer []byte)
+	// Reported passes on a piece of a rank's report. It may block, and the rank then does.
+	Reported(rank int, piece []byte, last bool)
 }
 
 // Job is what a [Server] must know about the job.
@@ -141,6 +143,10 @@ func (s *Server) answer(request message, conn io.Writer, rank, app int) (string,
 	case cmdTell:
 		answer, err := encoding.DecodeString(request["value"])
 		s.events.Told(rank, answer)
+		return "", err
+	case cmdReport:
+		piece, err := encoding.DecodeString(request["value"])
+		s.events.Reported(rank, piece, request["last"] == "true")
 		return "", err
 	case "finalize":
 		s.attend(rank, nil)

@@ -25,7 +25,7 @@ var words = map[reflect.Kind]word{
 // that calls it.
 func crossings() (exports, calls string) {
 	exports = tagged + "package main\n\nimport \"C\"\n\nimport (\n\t\"unsafe\"\n\n\t\"github.com/gomca/gomca/abi/internal/cshmem\"\n)\n"
-	calls = "// " + notice + "\n\n#pragma once\n\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n#include \"guest.h\"\n"
+	calls = "// " + notice + "\n\n#pragma once\n\n#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n#include \"guest.h\"\n#include \"site.h\"\n"
 	for method := range reflect.TypeFor[*cshmem.Routine]().Methods() {
 		var goParameters, goArguments, cParameters, cArguments []string
 		for i := range method.Type.NumIn() {
@@ -43,9 +43,9 @@ func crossings() (exports, calls string) {
 			goResult, cResult, give = w.exported+" ", strings.Replace(w.c, "const ", "", 1), "return "
 			keep, giveKept = cResult+" result = ", " return result;"
 		}
-		exports += fmt.Sprintf("\n//export gomcaShmem%s\nfunc gomcaShmem%[1]s(%s) %s{\n\tdefer cshmem.Survive(%s)\n\t%s%[4]s.%[1]s(%[6]s)\n}\n",
+		exports += fmt.Sprintf("\n//export gomcaShmem%s\nfunc gomcaShmem%[1]s(%s, site uintptr) %s{\n\tdefer cshmem.Survive(%s)\n\tdefer cshmem.Observe(%[4]s, site).End()\n\t%s%[4]s.%[1]s(%[6]s)\n}\n",
 			method.Name, strings.Join(goParameters, ", "), goResult, goArguments[0], give, strings.Join(goArguments[1:], ", "))
-		calls += fmt.Sprintf("\n%s gomcaShmem%s(%s);\nstatic __attribute__((noinline, unused)) %[1]s osh_%[2]s(%[3]s) { gomca_enter(); %[4]sgomcaShmem%[2]s(%[5]s); gomca_leave();%[6]s }\n",
+		calls += fmt.Sprintf("\n%s gomcaShmem%s(%s, uintptr_t site);\nstatic __attribute__((noinline, unused)) %[1]s osh_%[2]s(%[3]s) { gomca_enter(); %[4]sgomcaShmem%[2]s(%[5]s, gomca_site((uintptr_t)a0)); gomca_leave();%[6]s }\n",
 			cResult, method.Name, strings.Join(cParameters, ", "), keep, strings.Join(cArguments, ", "), giveKept)
 	}
 	return exports, calls
