@@ -11,7 +11,7 @@ import (
 func TestSemantics(t *testing.T) {
 	t.Parallel()
 	in := install(t)
-	for _, name := range []string{"messages", "collectives", "objects"} {
+	for _, name := range []string{"messages", "collectives", "objects", "partitioned"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			program := in.compile(t, "testdata/"+name+".c")

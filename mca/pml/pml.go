@@ -86,6 +86,10 @@ type Direct interface {
 	WithdrawDirect(r *Request)
 }
 
+// SendCanceller is a module whose Cancel ends a send that nothing has matched, whatever
+// the receiver's program does.
+type SendCanceller interface{ CancelsSends() }
+
 // Resilient is a module that can go on when a peer has failed. It reports such a
 // failure to the engine's FailPeer, and not to its Fail.
 type Resilient interface {

@@ -37,7 +37,10 @@ func (w *wholeProcess) sendRoom() (*room, error) {
 
 func (c *communicator) sendRoom() (*room, error) { return c.room.of(c.p2p.SendBuffer()), nil }
 
-func (s *session) sendRoom() (*room, error) { return &s.room, nil }
+func (s *session) sendRoom() (*room, error) {
+	_, err := process()
+	return &s.room, err
+}
 
 func (r *room) of(limit *core.SendBuffer) *room {
 	r.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/info"
+	sets "github.com/gomca/gomca/internal/objects/session"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -149,7 +150,7 @@ func commSplitType(c *communicator, kind, key int, hints *info.Info, out *handle
 			hints.Set("mpi_hw_resource_type", "mpi_shared_memory")
 		}
 	case mpiCommTypeHwGuided, mpiCommTypeResourceGuided:
-		if i := slices.Index(processSets, set); i >= 0 && kind == mpiCommTypeResourceGuided {
+		if i := slices.Index(sets.ProcessSets, set); i >= 0 && kind == mpiCommTypeResourceGuided {
 			return commSplit(c, int(comm.Predefined(i).Of(c.Process()).Group().Peers()[0]), key, out)
 		}
 		byHost = resource == "mpi_shared_memory"

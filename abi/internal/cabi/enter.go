@@ -8,6 +8,7 @@
 package cabi
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -62,9 +63,19 @@ func Start(h Host) {
 	facts.sentRequest, facts.plainSizes = sentRequest, plainSizes
 }
 
-// Join is core.Join, with the environment that the C program has now. Go took
-// its copy at the first call of the library.
+// Join is core.Join for a C program.
 func Join() (*core.Process, error) {
+	copyEnvironment()
+	p, err := core.Join(nil)
+	if err == nil {
+		adopt(p)
+	}
+	return p, err
+}
+
+// copyEnvironment gives Go the environment that the C program has now. Go took
+// its copy at the first call of the library.
+func copyEnvironment() {
 	now := map[string]string{}
 	for _, entry := range host.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
@@ -81,18 +92,12 @@ func Join() (*core.Process, error) {
 			os.Setenv(name, value)
 		}
 	}
-	p, err := core.Join(nil)
-	if err == nil {
-		running.Store(p)
-		allowDirectCalls(p)
-	}
-	return p, err
 }
 
 // Abort ends the job, after what the program has printed. It does not return.
 func Abort(status int, message string) {
 	host.FlushOutput()
-	if p := running.Load(); p != nil {
+	if p := cmp.Or(sessionProcess.Load(), running.Load()); p != nil {
 		p.Abort(status, message)
 	}
 	core.Exit(status, message)

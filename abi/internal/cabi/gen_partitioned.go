@@ -2,11 +2,78 @@
 
 package cabi
 
+import (
+	"github.com/gomca/gomca/mca/pml"
+)
+
 func init() {
-	calls[512] = call{name: "MPI_Psend_init", run: unsupported, subject: commSubject, position: 6}
-	calls[513] = call{name: "MPI_Precv_init", run: unsupported, subject: commSubject, position: 6}
-	calls[514] = call{name: "MPI_Pready", run: unsupported}
-	calls[515] = call{name: "MPI_Pready_range", run: unsupported}
-	calls[516] = call{name: "MPI_Pready_list", run: unsupported}
-	calls[517] = call{name: "MPI_Parrived", run: unsupported}
+	calls[512] = call{name: "MPI_Psend_init", run: callPsendInit, subject: commSubject, position: 6}
+	calls[513] = call{name: "MPI_Precv_init", run: callPrecvInit, subject: commSubject, position: 6}
+	calls[514] = call{name: "MPI_Pready", run: callPready}
+	calls[515] = call{name: "MPI_Pready_range", run: callPreadyRange}
+	calls[516] = call{name: "MPI_Pready_list", run: callPreadyList}
+	calls[517] = call{name: "MPI_Parrived", run: callParrived}
+}
+
+func callPsendInit(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return preparePartitioned(pml.Send, data{address(a[0]), int(a[2]), handle(a[3])}, int(a[1]), int(a[4]), int(a[5]), commArg, at[handle](a[8]))
+}
+
+func callPrecvInit(a *Arguments, wide bool) error {
+	tagArg, err := receiveTag(int(a[5]))
+	if err != nil {
+		return err
+	}
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if _, err := hintsOf(handle(a[7])); err != nil {
+		return err
+	}
+	if address(a[8]).null() {
+		return nullArgument("request")
+	}
+	return preparePartitioned(pml.Recv, data{address(a[0]), int(a[2]), handle(a[3])}, int(a[1]), int(a[4]), tagArg, commArg, at[handle](a[8]))
+}
+
+func callPready(a *Arguments, wide bool) error {
+	requestArg, err := requests.get(handle(a[1]))
+	if err != nil {
+		return err
+	}
+	return pready(int(a[0]), int(a[0]), requestArg)
+}
+
+func callPreadyRange(a *Arguments, wide bool) error {
+	requestArg, err := requests.get(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	return pready(int(a[0]), int(a[1]), requestArg)
+}
+
+func callPreadyList(a *Arguments, wide bool) error {
+	requestArg, err := requests.get(handle(a[2]))
+	if err != nil {
+		return err
+	}
+	return preadyList(int(a[0]), list{address(a[1]), false}, requestArg)
+}
+
+func callParrived(a *Arguments, wide bool) error {
+	if address(a[2]).null() {
+		return nullArgument("flag")
+	}
+	return parrived(handle(a[0]), int(a[1]), at[int32](a[2]))
 }

@@ -137,7 +137,8 @@ func callSessionGetNthPset(a *Arguments, wide bool) error {
 }
 
 func callSessionGetPsetInfo(a *Arguments, wide bool) error {
-	if _, err := sessions.get(handle(a[0])); err != nil {
+	sessionArg, err := sessions.get(handle(a[0]))
+	if err != nil {
 		return err
 	}
 	if address(a[1]).null() {
@@ -146,7 +147,7 @@ func callSessionGetPsetInfo(a *Arguments, wide bool) error {
 	if address(a[2]).null() {
 		return nullArgument("info")
 	}
-	return sessionGetPsetInfo(address(a[1]).string(), at[handle](a[2]))
+	return sessionGetPsetInfo(sessionArg, address(a[1]).string(), at[handle](a[2]))
 }
 
 func callGroupFromSessionPset(a *Arguments, wide bool) error {

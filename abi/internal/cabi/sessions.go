@@ -2,49 +2,53 @@ package cabi
 
 import (
 	"cmp"
-	"hash/crc32"
-	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/objects/base"
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/objects/info"
+	sets "github.com/gomca/gomca/internal/objects/session"
 	"github.com/gomca/gomca/internal/runtime/core"
-	"github.com/gomca/gomca/mca/pml"
 )
 
 type session struct {
 	object
-	room room
+	process *core.Process
+	room    room
 }
 
 var sessions = table[session]{kind: sessionKind}
 
 func sessionSubject(h handle) *object { return subjectIn(&sessions, h) }
 
-// openSessions needs the lock of world. A process can join its job only once, so
-// after its first session it stays until it exits.
-var openSessions struct {
-	process *core.Process
-	count   int
-}
+var (
+	// sessionProcess is the process that sessions keep in the job. To leave waits for the other
+	// ranks, and to end a session must not, so it stays until MPI_Finalize or the program's exit.
+	sessionProcess atomic.Pointer[core.Process]
+	// openSessions needs the lock of world.
+	openSessions int
+)
 
-// processSets is indexed by comm.Predefined.
-var processSets = []string{comm.World: "mpi://WORLD", comm.Self: "mpi://SELF"}
-
-func sessionInit(h *base.Handler, out *handle) (err error) {
-	world.Lock()
-	defer world.Unlock()
-	if err = h.Serves(base.Session); err == nil && openSessions.process == nil {
-		openSessions.process, err = Join()
-	}
-	if err != nil {
+func sessionInit(h *base.Handler, out *handle) error {
+	if err := h.Serves(base.Session); err != nil {
 		return err
 	}
+	world.Lock()
+	defer world.Unlock()
+	p := sessionProcess.Load()
+	if p == nil {
+		copyEnvironment()
+		var err error
+		p, err = core.Attach(nil)
+		if err != nil {
+			return err
+		}
+		sessionProcess.Store(p)
+	}
 	allowThreads()
-	openSessions.count++
-	s := &session{base.New(base.Session, "", h), room{limit: openSessions.process.NewSendBuffer()}}
-	*out = publish(&sessions, s)
+	openSessions++
+	*out = publish(&sessions, &session{base.New(base.Session, "", h), p, room{limit: p.NewSendBuffer()}})
 	return nil
 }
 
@@ -53,13 +57,27 @@ func sessionFinalize(ref *handle) error {
 	if err != nil {
 		return err
 	}
-	if err := flush(s, nil); err != nil {
-		return s.Blame(err)
+	if s.process == running.Load() { // or else it has sent nothing
+		if err := flush(s, nil); err != nil {
+			return s.Blame(err)
+		}
 	}
 	world.Lock()
 	defer world.Unlock()
-	openSessions.count--
+	openSessions--
 	return sessions.free(ref)
+}
+
+// releaseIdleSessions lets MPI_Finalize leave the job, if no session is open and a later one could join again.
+func releaseIdleSessions() error {
+	world.Lock()
+	defer world.Unlock()
+	p := sessionProcess.Load()
+	if p == nil || openSessions > 0 || !p.CanRestart() {
+		return nil
+	}
+	sessionProcess.Store(nil)
+	return p.Leave()
 }
 
 // Exiting leaves the job, as the program exits with status 0, if sessions kept it there and have all ended.
@@ -68,7 +86,7 @@ func Exiting() {
 		return // the program gave up in the middle of starting
 	}
 	defer world.Unlock()
-	if p := openSessions.process; p != nil && openSessions.count == 0 {
+	if p := sessionProcess.Load(); p != nil && openSessions == 0 {
 		host.FlushOutput()
 		if err := p.Leave(); err != nil {
 			Abort(mpiErrOther, err.Error())
@@ -81,27 +99,19 @@ func sessionGetInfo(out *handle) error {
 }
 
 func sessionGetNumPsets(n *int32) error {
-	*n = int32(len(processSets))
+	*n = int32(len(sets.ProcessSets))
 	return nil
 }
 
 func sessionGetNthPset(n int, room *int32, out address) error {
-	if uint(n) >= uint(len(processSets)) {
-		return badArgument("there is no process set %d among %d", n, len(processSets))
+	if uint(n) >= uint(len(sets.ProcessSets)) {
+		return badArgument("there is no process set %d among %d", n, len(sets.ProcessSets))
 	}
-	return out.offer(processSets[n], room)
+	return out.offer(sets.ProcessSets[n], room)
 }
 
-func processSet(name string) (*comm.Group, error) {
-	i := slices.Index(processSets, name)
-	if i < 0 {
-		return nil, badArgument("%q is none of the process sets %q", name, processSets)
-	}
-	return comm.Predefined(i).Of(running.Load()).Group(), nil
-}
-
-func sessionGetPsetInfo(name string, out *handle) error {
-	g, err := processSet(name)
+func sessionGetPsetInfo(s *session, name string, out *handle) error {
+	g, err := sets.Members(s.process, name)
 	if err != nil {
 		return err
 	}
@@ -109,14 +119,12 @@ func sessionGetPsetInfo(name string, out *handle) error {
 }
 
 func groupFromSessionPset(s *session, name string, out *handle) error {
-	g, err := processSet(name)
+	g, err := sets.Group(s.process, name)
 	if err != nil {
 		return err
 	}
 	return newGroup(g, s, out)
 }
-
-func tagOf(text string) int { return int(crc32.ChecksumIEEE([]byte(text)) & pml.MaxTag) }
 
 // agreeOn makes a communicator of a group, which needs no MPI_Init.
 func agreeOn(g *group, tag string, h *base.Handler) (*comm.Comm, error) {
@@ -124,7 +132,7 @@ func agreeOn(g *group, tag string, h *base.Handler) (*comm.Comm, error) {
 	if err = cmp.Or(err, h.Serves(base.Comm)); err != nil {
 		return nil, err
 	}
-	return comm.World.Of(p).CreateGroup(g.Group, tagOf(tag))
+	return sets.NewComm(p, g.Group, tag)
 }
 
 func commCreateFromGroup(g *group, tag string, hints *info.Info, h *base.Handler, out *handle) error {
@@ -140,6 +148,6 @@ func intercommCreateFromGroups(g *group, leader int, remote handle, remoteLeader
 	if theirs := groups.find(remote); theirs != nil && uint(remoteLeader) < uint(theirs.Size()) {
 		other = int(theirs.Peers()[remoteLeader])
 	}
-	err = origin{h, g.session, hints}.yields(out)(local.CreateInter(leader, comm.World.Of(local.Process()), other, tagOf(tag)))
+	err = origin{h, g.session, hints}.yields(out)(local.CreateInter(leader, comm.World.Of(local.Process()), other, sets.Tag(tag)))
 	return cmp.Or(err, local.Free())
 }

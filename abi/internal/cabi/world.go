@@ -1,6 +1,7 @@
 package cabi
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strconv"
@@ -44,11 +45,36 @@ func errNotRunning() error {
 	return errclass.Other.Errorf("MPI_Init has not been called")
 }
 
+// process returns the job's process. If only a session has asked for it, it waits until that has started.
 func process() (*core.Process, error) {
+	if p := sessionProcess.Load(); p != nil && p != running.Load() {
+		if err := p.Start(); err != nil {
+			return nil, err
+		}
+		adopt(p)
+	}
 	if p := running.Load(); p != nil {
 		return p, nil
 	}
 	return nil, errNotRunning()
+}
+
+var adopting sync.Mutex
+
+// adopt makes a process that has started the one that calls use.
+func adopt(p *core.Process) {
+	adopting.Lock()
+	defer adopting.Unlock()
+	switch running.Load() {
+	case p:
+		return
+	case nil:
+		allowDirectCalls(p)
+	default: // direct calls and the buffer for buffered sends belonged to the one that has been finalized
+		facts.directEntry.Store(0)
+		processRoom = wholeProcess{}
+	}
+	running.Store(p)
 }
 
 func initSingle() error { return initThread(mpiThreadSingle, new(int32)) }
@@ -91,7 +117,7 @@ func finalize() error {
 		ending = append(ending, c)
 	}
 	host.FlushOutput()
-	if err := running.Load().Leave(); err != nil {
+	if err := cmp.Or(releaseIdleSessions(), running.Load().Leave()); err != nil {
 		return err
 	}
 	for _, c := range ending {

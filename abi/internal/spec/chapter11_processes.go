@@ -80,7 +80,7 @@ var processes = Chapter{Number: 11, Title: "Start-up, sessions and dynamic proce
 	{
 		Name:   "Session_get_pset_info",
 		Params: []Param{in("session", Session), in("pset_name", String), out("info", Info)},
-		Go:     "sessionGetPsetInfo(pset_name, info)",
+		Go:     "sessionGetPsetInfo(session, pset_name, info)",
 	},
 	{
 		Name:   "Group_from_session_pset",

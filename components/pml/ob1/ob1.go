@@ -65,6 +65,8 @@ type module struct {
 	claimed     queue.Slab[*message]
 	unheeded    progress.Completion // for operations whose end nobody awaits
 	creditShare int                 // what each peer starts with
+	rank        int
+	cancelling  map[int32][]*pml.Request // by peer, the sends whose kindCancel has no answer yet
 }
 
 type peer struct {
@@ -76,7 +78,7 @@ type peer struct {
 }
 
 func open(env pml.Env) (pml.Module, error) {
-	m := &module{engine: env.Engine, net: env.Net, peers: make([]peer, env.Size)}
+	m := &module{engine: env.Engine, net: env.Net, rank: env.Rank, peers: make([]peer, env.Size)}
 	values := env.Params.Inherit("pml_ob1")
 	env.Net.SetSingleCopy(bml.SingleCopy(singleCopy.Get(values)))
 	m.creditShare = max(unexpectedLimit.Get(values)/env.Size, minCredit)
@@ -113,7 +115,9 @@ func (m *module) Post(r *pml.Request) {
 }
 
 func (m *module) Cancel(r *pml.Request) {
-	if m.withdraw(r) {
+	if r.Op.Sends() {
+		m.cancelSend(r)
+	} else if m.withdraw(r) {
 		r.Status.Cancelled = true
 		m.engine.Complete(&r.Completion)
 	}

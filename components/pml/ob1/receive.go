@@ -41,6 +41,10 @@ func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byt
 	case kind == kindReceipt:
 		m.peers[envelope.Peer].receipt = word
 		return nil
+	case kind == kindCancel && len(body) == 8:
+		return m.receiveCancel(from, envelope, binary.LittleEndian.Uint64(body))
+	case kind == kindCancelled:
+		return m.receiveCancelled(rank, word)
 	default:
 		return errkey.BadFrame.Errorf("%w: pml/ob1 has no frame of kind %d and %d bytes", mca.ErrProtocol, kind, len(body))
 	}

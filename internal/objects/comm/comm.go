@@ -105,12 +105,8 @@ func (which Predefined) Of(p *core.Process) *Comm {
 	predefined.Lock()
 	defer predefined.Unlock()
 	if predefined.comms[which] == nil {
-		peers := []int32{int32(p.Rank())}
-		if which != Self {
-			peers = p.World()
-		}
 		p.NameContexts(nameContext)
-		predefined.comms[which] = newComm(p, int(which), shape{group: newGroup(int32(p.Rank()), peers)})
+		predefined.comms[which] = newComm(p, int(which), shape{group: which.Group(p)})
 	}
 	return predefined.comms[which]
 }

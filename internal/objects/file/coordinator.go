@@ -47,6 +47,8 @@ var running struct {
 	coordinators map[*coordinator]bool
 }
 
+func init() { core.OnRestart(func() { running.coordinators = nil }) }
+
 func startCoordinator(c *comm.Comm, pointer int) *coordinator {
 	co := new(coordinator)
 	co.pointer.Store(int64(pointer))

@@ -121,6 +121,7 @@ type staged struct {
 	bytes   []byte
 	request pml.Request // of a buffered send
 	room    *SendBuffer
+	owner   Request // the buffered send's, if that can be cancelled
 }
 
 // spareStaged is indexed by sizeClass.
@@ -154,6 +155,7 @@ func (s *staged) release() {
 // Completed ends a buffered send.
 func (s *staged) Completed() {
 	s.room.vacate(len(s.bytes))
+	s.tellOwner()
 	s.release()
 }
 
@@ -170,15 +172,9 @@ func (c *Comm) ibsend(buf *mca.Buffer, dest, tag int) Request {
 
 // sendBuffered needs the lock, and lets go of it while it copies.
 func (c *Comm) sendBuffered(buf *mca.Buffer, to pml.Envelope) Request {
-	if to.Peer != ProcNull {
-		if err := c.sendCopy(buf, to); err != nil {
-			return Failed(err)
-		}
+	if to.Peer == ProcNull {
+		return c.process.sentOperation().handle()
 	}
-	return c.process.sentOperation().handle()
-}
-
-func (c *Comm) sendCopy(buf *mca.Buffer, to pml.Envelope) error {
 	room, size := &c.sendBuffer, buf.Size()
 	if !room.attached && c.shared != nil {
 		room = c.shared
@@ -187,19 +183,20 @@ func (c *Comm) sendCopy(buf *mca.Buffer, to pml.Envelope) error {
 		room = &c.process.sendBuffer
 	}
 	if err := room.reserve(size); err != nil {
-		return err
+		return Failed(err)
 	}
 	if buf.Layout == nil && c.engine.Err() == nil && c.pml.TrySend(to, buf.Bytes) {
 		room.vacate(size)
-		return nil
+		return c.process.sentOperation().handle()
 	}
 	s, err := c.stage(buf)
 	if err = cmp.Or(err, c.process.Err()); err != nil {
 		room.vacate(size)
-		return err
+		return Failed(err)
 	}
 	s.room, s.request = room, pml.Request{Op: pml.SendBuffered, Envelope: to, Buffer: mca.Buffer{Bytes: s.bytes}}
 	s.request.Completion.Then = s
+	r := c.bufferedRequest(s)
 	c.pml.Post(&s.request)
-	return nil
+	return r
 }

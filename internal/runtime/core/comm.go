@@ -30,7 +30,8 @@ type Comm struct {
 	freed      bool
 	operations int // that have not been released
 	sendBuffer SendBuffer
-	shared     *SendBuffer // a session's, if any
+	shared     *SendBuffer     // a session's, if any
+	pairs      map[int32]*pair // by peer, for partitioned transfers
 }
 
 // NewComm returns a communicator whose rank i is peers[i] in the table of processes. All

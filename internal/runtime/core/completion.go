@@ -84,6 +84,7 @@ func (r Request) Cancel() error {
 		return errEnded
 	}
 	r.op.cancel()
+	r.cancelCopy()
 	return nil
 }
 

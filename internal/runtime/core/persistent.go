@@ -18,6 +18,8 @@ type Persistent struct {
 	last    Request
 	// transfer, if set, takes the place of the rest, and needs only the engine's lock.
 	transfer *transfer
+	// partitioned does the same.
+	partitioned *Partitioned
 }
 
 // NewPersistent returns an operation that begin starts. If release is not nil,
@@ -40,6 +42,9 @@ func (p *Persistent) Start() Request {
 	if p.transfer != nil {
 		return p.transfer.start()
 	}
+	if p.partitioned != nil {
+		return p.partitioned.Start()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -59,6 +64,9 @@ func (p *Persistent) Free() error {
 	}
 	if p.transfer != nil {
 		return p.transfer.free()
+	}
+	if p.partitioned != nil {
+		return p.partitioned.Free()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

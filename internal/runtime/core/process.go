@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 	"weak"
@@ -48,6 +49,10 @@ type Process struct {
 	finalized  chan struct{}
 	monitor    *monitor
 	checks     []func() error // for Finalize
+	starting   atomic.Bool    // Start has been asked for
+	startOnce  func() error
+	copies     map[Request]*staged // of buffered sends that can still be cancelled
+	partitions partitionSource
 
 	// For the launcher's inquiries.
 	running       atomic.Bool // Init has succeeded
@@ -68,6 +73,18 @@ type Process struct {
 // the job cannot start it is aborted, since the other ranks would wait for this
 // one; an error is returned only when there is nobody to tell.
 func Init(commandLine []params.Setting) (*Process, error) {
+	p, err := attach(commandLine)
+	if err == nil {
+		err = p.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// attach is the part of Init that needs no other rank.
+func attach(commandLine []params.Setting) (*Process, error) {
 	settings, selector, settingsErr := configure(commandLine)
 	launcher, err := openLauncher(selector)
 	if err != nil {
@@ -80,17 +97,19 @@ func Init(commandLine []params.Setting) (*Process, error) {
 	if asks, ok := launcher.Module.(inquirer); ok {
 		asks.Attend(p.answer)
 	}
-	err = settingsErr
-	if err == nil {
-		err = p.start(selector)
+	if settingsErr != nil {
+		return nil, p.cannotStart(settingsErr)
 	}
-	if err == nil {
-		return p, nil
-	}
-	if p.Size() > 1 {
+	p.startOnce = sync.OnceValue(func() error { return p.cannotStart(p.start(selector)) })
+	return p, nil
+}
+
+// cannotStart ends the job for an error, if there are other ranks.
+func (p *Process) cannotStart(err error) error {
+	if err != nil && p.Size() > 1 {
 		p.Fail(err)
 	}
-	return nil, err
+	return err
 }
 
 func (p *Process) start(selector *registry.Selector) (err error) {

@@ -103,7 +103,7 @@ func (l *look) atOperations() {
 			continue
 		}
 		if op.Op.Sends() {
-			l.askAboutSend(op.Envelope)
+			l.askAboutSend(op.receiving().Envelope)
 		} else {
 			op.receiving().withdraw()
 		}

@@ -34,13 +34,16 @@ var foreignLaunchers = []struct {
 }
 
 // Connect joins the job that this process was started in. With no launcher,
-// and in a child of a rank, that is a job of one. Call it once.
+// and in a child of a rank, that is a job of one. Under mcarun, it may be called again
+// after Finalize.
 func Connect() (*Client, error) {
 	var (
 		c   *Client
 		err error
 	)
 	switch {
+	case spareDescriptor != "":
+		c, err = connectDescriptor(spareDescriptor)
 	case os.Getenv("PMI_FD") != "":
 		c, err = connectDescriptor(os.Getenv("PMI_FD"))
 	case os.Getenv("PMI_PORT") != "":
@@ -58,11 +61,14 @@ func Connect() (*Client, error) {
 		c.conn.Close()
 		return nil, err
 	}
+	c.keepSpare()
 	return c, nil
 }
 
 // Launched reports whether this process has been given a way to a PMI-1 server.
-func Launched() bool { return os.Getenv("PMI_FD") != "" || os.Getenv("PMI_PORT") != "" }
+func Launched() bool {
+	return spareDescriptor != "" || os.Getenv("PMI_FD") != "" || os.Getenv("PMI_PORT") != ""
+}
 
 // Alone returns the client of a job of one, which has no launcher.
 func Alone() (*Client, error) {

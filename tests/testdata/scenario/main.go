@@ -45,6 +45,12 @@ func main() {
 		fmt.Println(unwind(os.Args[2]))
 		return
 	}
+	if os.Args[1] == "sessions" {
+		if err := sessions(); err != nil {
+			panic(err)
+		}
+		return
+	}
 	if os.Args[1] == "freed" {
 		freed()
 		return

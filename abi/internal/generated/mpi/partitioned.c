@@ -25,7 +25,7 @@ int PMPI_Precv_init_c(void *buf, int partitions, MPI_Count count, MPI_Datatype d
 ALIAS(Precv_init_c);
 
 int PMPI_Pready(int partition, MPI_Request request) {
-    return enter(1028, (intptr_t[]){(intptr_t)partition, (intptr_t)request});
+    return enter_short(1028, (intptr_t[]){(intptr_t)partition, (intptr_t)request});
 }
 ALIAS(Pready);
 
