@@ -6,6 +6,7 @@ import (
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/comm"
+	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -27,6 +28,14 @@ var (
 	ErrDims      = comm.ErrDims      // dimensions that do not fit the ranks or the grid
 	ErrTooMany   = comm.ErrTooMany   // no room for another communicator
 	ErrFinalized = core.ErrFinalized // a call after Finalize, or a receive from a rank that has called it
+)
+
+// The classes of error of dynamic processes.
+var (
+	ErrSpawn   error = errclass.Spawn   // a job that cannot be started
+	ErrPort    error = errclass.Port    // a port that is closed, or at which the other side does not come
+	ErrName    error = errclass.Name    // a look-up of a service that is not published
+	ErrService error = errclass.Service // a service that cannot be published or unpublished
 )
 
 func pointerError[T any]() error {

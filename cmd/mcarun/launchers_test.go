@@ -49,6 +49,7 @@ func TestSlurm(t *testing.T) {
 		job := on(c, under(t, "srun -Q --mpi=pmi2 -N 2", talk...))
 		wantLines(t, with(job, "OMPI_MCA_btl_tcp_port_min_v4=7100", "OMPI_MCA_btl_tcp_port_range_v4=1"), spread(1, 2)...)
 	})
+	t.Run("srun and dynamic processes", func(t *testing.T) { testOtherLauncher(t, c, "srun -Q --mpi=pmi2 -N 2") })
 	t.Run("srun with bound ranks", func(t *testing.T) { testCrowding(t, c, "srun -Q --mpi=pmi2 -N 1 -n 2") })
 	t.Run("srun without PMI", func(t *testing.T) {
 		on(c, under(t, "srun -Q -N 2", talk...)).Run(t).Failed(t, "srun --mpi=pmi2")
@@ -93,6 +94,7 @@ func testHydra(t *testing.T, c *cluster.Cluster) {
 	wantLines(t, on(c, under(t, mpiexec+" -n 2", exchange...)), spread(1, 1)...)
 	wantLines(t, on(c, under(t, mpiexec+" -pmi-port -n 2", exchange...)), spread(1, 1)...)
 	testCrowding(t, c, mpiexec+" -n 2")
+	testOtherLauncher(t, c, mpiexec+" -n 2")
 	across := func(steps ...string) jobtest.Job {
 		return with(on(c, under(t, mpiexec+" -disable-x -n 9 -hosts "+c.List(), steps...)), "HYDRA_LAUNCHER_EXTRA_ARGS=-F "+c.SSHConfig())
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gomca/gomca/internal/launch"
+	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/mca"
 )
@@ -49,6 +50,9 @@ func withLimit(message string) string {
 func run(args []string) error {
 	if slices.Equal(args, []string{agentFlag}) {
 		return launch.ServeAgent(os.Stdin, os.Stdout, mca.Version, prepareOtherHost)
+	}
+	if slices.Equal(args, []string{pmi.AdoptFlag}) {
+		return adopt()
 	}
 	var o options
 	if cli.Complete(os.Stdout, o.flags(&part{}), args) {

@@ -81,6 +81,8 @@ func (a *agent) serve(orders *mailbox) {
 				}()
 			case kindRelease:
 				a.pmi.Release(m.Puts)
+			case kindReturn:
+				a.pmi.Return(m.Rank, m.Code, *m.Result)
 			case kindInput:
 				a.input <- m
 			case kindShown:

@@ -55,9 +55,20 @@ type head struct {
 	inquest    inquest
 	looking    looking
 	reports    map[int][]byte // by rank: the pieces so far of its next
+
+	family  *family
+	origin  *origin // nil unless the job was spawned
+	counted bool    // its ranks are in the family's load
 }
 
 func newHead(job Job) *head {
+	h := newHeadIn(new(family), job)
+	h.screen = newScreen(job.Output, h.inbox)
+	return h
+}
+
+// newHeadIn returns a head that still lacks a screen.
+func newHeadIn(f *family, job Job) *head {
 	if job.Env == nil {
 		job.Env = os.Environ()
 	}
@@ -65,7 +76,7 @@ func newHead(job Job) *head {
 		job.Began = time.Now()
 	}
 	h := &head{
-		job: job, inbox: newMailbox(), nodes: map[*site]*node{}, puts: map[string]string{},
+		job: job, family: f, inbox: newMailbox(), nodes: map[*site]*node{}, puts: map[string]string{},
 		dialing: make(chan struct{}, max(job.Remote.AtOnce, 1)), inputTaken: make(chan struct{}, 1), over: make(chan struct{}),
 	}
 	if job.Stats {
@@ -74,22 +85,26 @@ func newHead(job Job) *head {
 	h.exportRecord()
 	h.plan = newPlan(&h.job)
 	h.verdict = newVerdict(h.plan)
-	h.screen = newScreen(job.Output, h.inbox)
 	return h
 }
 
 func (h *head) run(ctx context.Context) *Failure {
 	defer close(h.over)
 	defer h.hangUp()
+	defer h.leaveFamily()
 	var timeout <-chan time.Time
 	if h.job.Timeout > 0 {
 		timeout = time.After(time.Until(h.job.Began.Add(h.job.Timeout)))
 	}
 	cancelled := ctx.Done()
-	for _, s := range h.plan.unsized() {
-		h.connect(s)
+	if !h.placed {
+		for _, s := range h.plan.unsized() {
+			h.connect(s)
+		}
+		h.advance()
 	}
-	for h.advance(); ; {
+	for {
+		h.reportToParent()
 		if h.advanceInquest(false); h.running == 0 && !h.screen.closing {
 			if h.job.Stats && h.placed {
 				h.showStats()
@@ -136,10 +151,7 @@ func (h *head) connect(s *site) {
 	}
 	orders := newMailbox()
 	n := &node{site: s, send: orders.put, hangUp: func() {}}
-	report := func(m message) {
-		m.from = n
-		h.inbox.put(m)
-	}
+	report := h.reporter(n)
 	h.nodes[s] = n
 	h.unready++
 	h.running++
@@ -156,12 +168,12 @@ func (h *head) connect(s *site) {
 // have told their size, it places the ranks; once every host with a rank is
 // ready, it starts them.
 func (h *head) advance() {
-	if h.unready > 0 || h.verdict.failure != nil {
+	if h.unready > 0 || h.verdict.failure != nil || h.stopped {
 		return
 	}
 	if !h.placed {
 		h.placed = true
-		if err := h.plan.place(); err != nil {
+		if err := h.place(); err != nil {
 			h.verdict.fail(StatusFailed, err.Error())
 			h.stop(syscall.SIGTERM, 0)
 			return
@@ -177,6 +189,7 @@ func (h *head) advance() {
 	}
 	h.beginRecord()
 	common := h.plan.work(rand.Text())
+	h.origin.complete(&common)
 	for s, n := range h.nodes {
 		if len(s.ranks) == 0 {
 			n.send(message{Kind: kindStop})
@@ -212,6 +225,12 @@ func (h *head) handle(m message) {
 		h.takeReport(m)
 	case kindClock:
 		m.from.readClock(m.Wait)
+	case kindCall:
+		h.serveCall(m)
+	case kindSpawnFailed, kindSpawnEnded:
+		h.hearSpawned(m)
+	case kindOrder:
+		h.obeyParent(*m.order)
 	case kindTaken:
 		h.inputTaken <- struct{}{}
 	case kindSuspended:

@@ -56,6 +56,15 @@ const (
 	kindClock                     // to an agent, which answers with Wait: its clock's time since 1970
 )
 
+// About spawned jobs and published names.
+const (
+	kindCall        kind = iota + 160 // to the head. Rank, Code: the call's number, Call
+	kindReturn                        // to an agent. Rank, Code, Result
+	kindSpawnFailed                   // from a spawned job's head. Code, Text, PeerLost
+	kindSpawnEnded                    // from the same, as its last
+	kindOrder                         // to a spawned job's head. order: one that its parent has for agents
+)
+
 // kindBeat goes from the head down a wire, and is echoed. Wait is how much
 // silence ends the wire.
 const kindBeat kind = 64
@@ -74,10 +83,14 @@ type message struct {
 	Last   bool
 	Puts   map[string]string
 	Work   *work
+	Call   *pmi.Call
+	Result *pmi.Result
 
 	PeerLost bool // the abort may be only the effect of another rank's end
 
-	from *node // set by the head on arrival
+	from    *node // set by the head on arrival
+	order   *message
+	spawned int // for the screen: the number of the spawned job that the output is from, or 0
 }
 
 // work is one host's share of a job.

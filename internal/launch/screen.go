@@ -14,6 +14,7 @@ type screen struct {
 	closing bool
 	closed  chan struct{}
 	err     error // may be read once closed
+	spawned int   // the number of a spawned job, whose screen only feeds the first job's
 }
 
 // newScreen starts a screen, which reports a failure to write to faults.
@@ -23,14 +24,26 @@ func newScreen(options console.Options, faults *mailbox) *screen {
 	return s
 }
 
-func (s *screen) show(m message) { s.queue.put(m) }
+// forSpawned returns the screen of the spawned job with that number.
+func (s *screen) forSpawned(number int) *screen {
+	return &screen{queue: s.queue, closed: make(chan struct{}), spawned: number}
+}
+
+func (s *screen) show(m message) {
+	m.spawned = s.spawned
+	s.queue.put(m)
+}
 
 // close makes closed ready once everything so far has been written.
 func (s *screen) close(messageFollows bool) {
-	if !s.closing {
-		s.closing = true
+	switch {
+	case s.closing:
+	case s.spawned > 0:
+		close(s.closed)
+	default:
 		s.queue.put(message{Kind: kindDone, Last: messageFollows})
 	}
+	s.closing = true
 }
 
 func (s *screen) run(out *console.Console, faults *mailbox) {
@@ -55,7 +68,7 @@ func (s *screen) run(out *console.Console, faults *mailbox) {
 				check(out.Close(m.Last))
 				return
 			}
-			check(out.Write(console.Source{Rank: m.Rank, Stream: m.Stream}, m.Data, m.Last))
+			check(out.Write(console.Source{Spawned: m.spawned, Rank: m.Rank, Stream: m.Stream}, m.Data, m.Last))
 			if m.from != nil {
 				m.from.send(message{Kind: kindShown})
 			}

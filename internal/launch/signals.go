@@ -77,7 +77,12 @@ func (h *head) suspend() {
 }
 
 func (h *head) confirmSuspension() {
-	if h.stopping--; h.stopping == 0 {
+	h.stopping--
+	switch {
+	case h.stopping != 0:
+	case h.origin != nil:
+		h.origin.report(message{Kind: kindSuspended})
+	default:
 		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) // cannot fail
 	}
 }

@@ -34,6 +34,7 @@ type Endpoint struct {
 	ahead    aheadState
 	access   access
 
+	open  int      // links that have not ended in good order
 	err   error    // why the peer has failed
 	drops []func() // each stops the reading of one of its links
 }

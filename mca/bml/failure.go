@@ -7,7 +7,7 @@ import "slices"
 // first. Every send and transfer with that rank, now and later, completes with cause.
 func (n *Net) FailPeer(rank int, cause error) {
 	ep := n.Endpoint(rank)
-	if ep.mover != nil {
+	if ep.mover != nil && !n.engine.Outlives(rank) {
 		n.engine.Fail(cause) // a device cannot be made to let go of a buffer
 		return
 	}

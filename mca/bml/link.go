@@ -41,9 +41,13 @@ type receiver struct {
 	from  *Endpoint
 	net   *Net
 	route Route
+	left  bool
 }
 
-func (ep *Endpoint) receiver(route Route) *receiver { return &receiver{ep, ep.net, route} }
+func (ep *Endpoint) receiver(route Route) *receiver {
+	ep.open++
+	return &receiver{from: ep, net: ep.net, route: route}
+}
 
 // Receive takes a frame, and returns false if the engine has failed.
 func (r *receiver) Receive(kind uint8, word uint64, body []byte) bool {
@@ -64,6 +68,7 @@ func (r *receiver) Receive(kind uint8, word uint64, body []byte) bool {
 func (r *receiver) Ended(cause error) {
 	switch {
 	case errors.Is(cause, io.EOF):
+		r.leave()
 	case r.route.Relayed:
 		ring.FailRelay(r.net.engine, fmt.Errorf("the relay of btl/%s to rank %d: %w", r.route.Name, r.from.rank, cause))
 	case errors.Is(cause, mca.ErrProtocol):

@@ -67,6 +67,7 @@ type Net struct {
 	hasRings  bool     // to other ranks
 	groups    []*ring.Group
 	closers   []func() error
+	left      func(rank int) // from OnLeave
 }
 
 // New returns a net without links. It needs no lock.

@@ -131,6 +131,7 @@ func (s *stream) parseFrame(data []byte) (used int, err error) {
 		return 0, errkey.BadFrame.Errorf("%w: a frame of kind %d claims %d bytes", mca.ErrProtocol, kind, length)
 	case kind == kindGoodbye:
 		s.release()
+		s.receiver.leave()
 		return 0, nil
 	case kind == kindData:
 		s.dataFor, s.dataLeft = word, length

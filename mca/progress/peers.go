@@ -6,6 +6,7 @@ package progress
 type peerFailures struct {
 	engine    *Engine
 	survives  bool
+	outlived  map[int]bool // peers that it survives in any case
 	causes    map[int]error
 	untold    []int
 	listeners []func(peer int, cause error)
@@ -18,7 +19,7 @@ func (e *Engine) FailPeer(peer int, cause error) {
 	if f.causes[peer] != nil {
 		return
 	}
-	if !f.survives {
+	if !f.survives && !f.outlived[peer] {
 		e.Fail(cause)
 		return
 	}
@@ -36,6 +37,17 @@ func (e *Engine) FailPeer(peer int, cause error) {
 // SurvivePeers sets whether the engine runs on when a peer fails. It is for the
 // owner of the engine, who sees to it that every operation which needs that peer ends.
 func (e *Engine) SurvivePeers(survive bool) { e.peers.survives = survive }
+
+// Outlive is SurvivePeers for one peer, with which no transfer is under way.
+func (e *Engine) Outlive(peer int, outlive bool) {
+	if e.peers.outlived == nil {
+		e.peers.outlived = map[int]bool{}
+	}
+	e.peers.outlived[peer] = outlive
+}
+
+// Outlives returns what Outlive has set.
+func (e *Engine) Outlives(peer int) bool { return e.peers.outlived[peer] }
 
 // SurvivesPeers returns what SurvivePeers has set.
 func (e *Engine) SurvivesPeers() bool { return e.peers.survives }

@@ -33,7 +33,9 @@ func sockets(t *testing.T) (a, b *os.File) {
 	return a, b
 }
 
-func jobOf(rank int) mca.Job { return mca.Job{Rank: rank, Secret: []byte("the secret of this test's job")} }
+func jobOf(rank int) mca.Job {
+	return mca.Job{Rank: rank, Secret: []byte("the secret of this test's job")}
+}
 
 // connect has rank 0 dial rank 1 on lane 0, whatever the acceptor believes.
 func connect(t *testing.T, acceptor mca.Job, peer int, lane uint8) (dialled, accepted *Conn, err error) {

@@ -79,7 +79,7 @@ func (m *module) holdDirect(envelope pml.Envelope, size int) (place []byte, ok b
 }
 
 func (m *module) PostDirect(r *pml.Request) bool {
-	if m.anyFailed {
+	if m.anyFailed && r.Envelope.Peer != pml.AnySource && m.peers[r.Envelope.Peer].err != nil {
 		return false
 	}
 	if m.unexpected.inOrder.first == nil && r.Op == pml.Recv {

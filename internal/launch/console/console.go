@@ -29,6 +29,8 @@ const Launcher = -1
 type Source struct {
 	Rank   int
 	Stream Stream
+	// Spawned is 0 for the first job, and counts the jobs that are spawned from 1.
+	Spawned int
 }
 
 // Options says where output goes and how it is labelled.
@@ -89,7 +91,7 @@ func (c *Console) Write(from Source, data []byte, last bool) error {
 // save appends to a rank's file. It keeps none open, since a job may have more
 // ranks than a process has descriptors.
 func (c *Console) save(from Source, data []byte) error {
-	dir := filepath.Join(c.options.Dir, "1", fmt.Sprintf("rank.%d", from.Rank))
+	dir := filepath.Join(c.options.Dir, fmt.Sprint(1+from.Spawned), fmt.Sprintf("rank.%d", from.Rank))
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	if !c.created[from] {
 		c.created[from] = true
@@ -115,7 +117,7 @@ func (c *Console) label(from Source) []byte {
 		label.WriteString(time.Now().Format("[" + time.ANSIC + "]"))
 	}
 	if c.options.Tag {
-		fmt.Fprintf(&label, "[1,%d]", from.Rank)
+		fmt.Fprintf(&label, "[%d,%d]", 1+from.Spawned, from.Rank)
 	}
 	fmt.Fprintf(&label, "<%v>: ", from.Stream)
 	return label.Bytes()

@@ -21,12 +21,15 @@ type checksum struct {
 // checksums is this process's. It needs the engine's lock.
 var checksums checksum
 
-// weightOf is the weight of one of some ranks of the job.
-func weightOf(self int32, all []int32) (weight uint64) {
+// weigh sets this rank's weight among some peers. Each job adds up its own sums, so
+// those of other jobs do not count.
+func (c *Comm) weigh(all []int32) {
+	c.weight = 0
 	for _, peer := range all {
-		weight += mix(uint64(self)+1) - mix(uint64(peer)+1)
+		if !c.process.IsForeign(peer) {
+			c.weight += mix(uint64(c.process.Rank())+1) - mix(uint64(peer)+1)
+		}
 	}
-	return weight
 }
 
 // recordFailure follows a call that returned an error. A program that goes on

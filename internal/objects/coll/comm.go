@@ -42,6 +42,7 @@ type Comm struct {
 	waiting  queue.FIFO[pending]
 	history  *history
 	weight   uint64 // of this rank's signatures in the checksums
+	facing   int    // how many ranks of the remote group are of this job
 	stall    stall
 	members  uint64 // a hash of its ranks, once a collective has been observed
 
@@ -73,7 +74,7 @@ type pending struct {
 // for nothing else. New does not communicate.
 func New(p *core.Process, context uint32, rank int, peers []int32) *Comm {
 	c := newComm(scope{process: p, tuning: &selection.tuning, hostOf: p.Stack.Procs.Hosts(), context: context}, rank, peers)
-	c.weight = weightOf(peers[rank], peers)
+	c.weigh(peers)
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
 	watchdog.histories[context] = c.history
@@ -92,7 +93,8 @@ func (c *Comm) SetSerial(serial int64) {
 // the one context.
 func (c *Comm) SetRemote(peers []int32) {
 	c.remote = peers
-	c.weight = weightOf(c.all.peers[c.all.me], slices.Concat(c.all.peers, peers))
+	c.weigh(slices.Concat(c.all.peers, peers))
+	c.facing = len(slices.DeleteFunc(slices.Clone(peers), c.process.IsForeign))
 }
 
 func newComm(s scope, rank int, peers []int32) *Comm {

@@ -20,7 +20,7 @@ func (s *schedule) setUp() {
 	if c.parent != nil {
 		s.compareSignatures()
 	}
-	if kindOf(c.first.terms).direct() || c.process.Size() == 1 {
+	if kindOf(c.first.terms).direct() || len(c.hostOf) == 1 {
 		return
 	}
 	t := c.all.onHost(c.ownPlanner().hosts)

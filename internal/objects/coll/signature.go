@@ -103,8 +103,8 @@ func (c *Comm) recordRoot(call *Call) (tag int32) {
 	switch {
 	case c.parent != nil:
 	case call.Root == Root:
-		checksums.sums[call.Kind] += uint64(len(c.remote)) * h.hash(terms^uint64(c.all.peers[c.all.me])<<rootShift)
-	case uint(call.Root) < uint(len(c.remote)):
+		checksums.sums[call.Kind] += uint64(c.facing) * h.hash(terms^uint64(c.all.peers[c.all.me])<<rootShift)
+	case uint(call.Root) < uint(len(c.remote)) && !c.process.IsForeign(c.remote[call.Root]):
 		checksums.sums[call.Kind] -= h.hash(terms ^ uint64(c.remote[call.Root])<<rootShift)
 	}
 	return c.tagOf(h.hash(terms))

@@ -80,8 +80,8 @@ func start(p *core.Process) error {
 	p.Engine.Unlock()
 	if p.Size() > 1 {
 		p.AtFinalize(func() error { return compareChecksums(p) })
-		p.OnLook(w.watch)
 	}
+	p.OnLook(w.watch)
 	return nil
 }
 

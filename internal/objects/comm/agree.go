@@ -52,6 +52,8 @@ type agreement struct {
 	turn   *coll.Creation // nil if only a part of the ranks make the call
 	// bridge merges in, on one rank, the ballot of another group.
 	bridge func(ballot) error
+	// counter, if set, takes the place of count.
+	counter func(ballot) error
 
 	fault error // in this rank's arguments
 	terms int   // a digest of the arguments that must be equal on every rank
@@ -186,6 +188,9 @@ func (a *agreement) vote(b ballot) error {
 
 // count merges the ballots up a binomial tree, and passes the outcome down again.
 func (a *agreement) count(b ballot) (err error) {
+	if a.counter != nil {
+		return a.counter(b)
+	}
 	rank, size, theirs := a.among.Rank(), a.among.Size(), make(ballot, len(b))
 	reach := 1
 	for ; reach < size && rank&reach == 0; reach *= 2 {

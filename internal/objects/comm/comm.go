@@ -38,6 +38,7 @@ type Comm struct {
 	whole   *Group // the group, or both groups in an order on which they agree
 	p2p     *core.Comm
 	coll    *coll.Comm
+	foreign []int32 // the peers of whole that are of other jobs
 
 	creations atomic.Uint32 // begun from this one, and so the tag of the next
 	creating  atomic.Int32  // of those, how many have not ended
@@ -58,10 +59,11 @@ func (s *shape) addressed() *Group { return cmp.Or(s.remote, s.group) }
 func newComm(p *core.Process, slot int, s shape) *Comm {
 	c := &Comm{shape: s, process: p, slot: slot, rank: s.group.Rank(), whole: s.group}
 	if s.remote != nil {
-		if c.whole = concat(s.group, s.remote); s.remote.peers[0] < s.group.peers[0] {
+		if c.whole = concat(s.group, s.remote); precedes(p, s.remote.peers[0], s.group.peers[0]) {
 			c.whole = concat(s.remote, s.group)
 		}
 	}
+	c.holdForeign()
 	c.p2p = p.NewComm(c.context(messageLane), s.addressed().peers)
 	c.coll = coll.New(p, c.context(collectiveLane), c.rank, s.group.peers)
 	if s.remote != nil {
@@ -172,18 +174,23 @@ func (c *Comm) Compare(other *Comm) (Likeness, error) {
 // Free makes later calls fail, and waits for nobody. Operations that have begun
 // go on, and the contexts are not reused until they have ended.
 func (c *Comm) Free() error {
-	switch err := c.Check(); {
-	case err != nil:
+	if err := c.checkFreeable(); err != nil {
 		return err
-	case c.slot < int(predefinedCount):
-		return fmt.Errorf("%w: a predefined communicator cannot be freed", core.ErrComm)
-	case c.freed.Swap(true):
+	}
+	if c.freed.Swap(true) {
 		return errFreed
 	}
 	c.p2p.Free()
 	c.coll.Free()
 	slots.retire(c)
 	return nil
+}
+
+func (c *Comm) checkFreeable() error {
+	if err := c.Check(); err != nil || c.slot >= int(predefinedCount) {
+		return err
+	}
+	return fmt.Errorf("%w: a predefined communicator cannot be freed", core.ErrComm)
 }
 
 // busy reports whether an operation still needs the contexts.

@@ -41,7 +41,7 @@ func (c *Comm) SplitByHost(join bool, key int) (*Comm, error) {
 	}
 	color := Undefined
 	if join {
-		color = c.process.Stack.Procs.Hosts()[c.process.Rank()]
+		color = c.firstOnHost()
 	}
 	return c.Split(color, key)
 }
@@ -89,7 +89,7 @@ func (c *Comm) Create(part *Group) (*Comm, error) {
 	color := Undefined
 	if part.Rank() != Undefined {
 		if color = 0; c.remote == nil {
-			color = part.digest()
+			color = c.digestOf(part)
 		}
 	}
 	made, err := a.split(color, part.Rank())
@@ -110,7 +110,7 @@ func (c *Comm) CreateGroup(part *Group, tag int) (*Comm, error) {
 		return nil, err
 	}
 	a := c.agreeAmong(part, localLane, tag)
-	a.terms = part.digest()
+	a.terms = c.digestOf(part)
 	return a.create(shape{group: part}.planned)
 }
 

@@ -19,12 +19,16 @@ func (c *Comm) CreateInter(leader int, peer *Comm, remoteLeader, tag int) (*Comm
 	}
 	a := c.agree("CreateInter")
 	a.terms, a.fault = leader, c.group.checkRank(leader)
-	a.tally = make([]int, 1+c.process.Size()) // the remote group's size, and its members
+	a.tally = make([]int, 1+c.jobRoom()) // the remote group's size, and its members
 	a.bridge = func(ballot) error { return nil }
+	m := &meeting{agreement: a, root: leader}
 	if c.rank == leader {
-		a.fault = a.lead(peer, remoteLeader, tag)
+		a.fault = m.leadInter(peer, remoteLeader, tag)
 	}
 	return a.create(func() (shape, error) {
+		if a.tally[0] == acrossJobs {
+			return m.planInter()
+		}
 		peers := make([]int32, a.tally[0])
 		for i := range peers {
 			peers[i] = int32(a.tally[1+i])
@@ -37,15 +41,40 @@ func (c *Comm) CreateInter(leader int, peer *Comm, remoteLeader, tag int) (*Comm
 	})
 }
 
-// lead learns the other group from its leader, and sets up the bridge to it.
-func (a *agreement) lead(peer *Comm, remoteLeader, tag int) error {
+// jobRoom is how many ranks of c's job another group may have, or 0 if c's are not of one job.
+func (c *Comm) jobRoom() int {
+	if c.foreign != nil {
+		return 0
+	}
+	return c.process.Size()
+}
+
+// acrossJobs stands for the size of the remote group, if the two are not all of one job.
+const acrossJobs = -1
+
+// planInter makes the ranks of both groups known to each other.
+func (m *meeting) planInter() (shape, error) {
+	if _, err := m.allgather(nil); err != nil {
+		return shape{}, err
+	}
+	remote, err := m.connect()
+	if err == nil {
+		_, err = m.allgather(nil) // for an error that only some ranks have
+	}
+	return shape{group: m.parent.group, remote: remote}, err
+}
+
+// leadInter learns the other group from its leader, and sets up the bridges to it.
+func (m *meeting) leadInter(peer *Comm, remoteLeader, tag int) error {
+	a, p := m.agreement, m.parent.process
 	if err := peer.Check(); err != nil {
 		return fmt.Errorf("the peer communicator: %w", err)
 	}
 	if err := cmp.Or(peer.addressed().checkRank(remoteLeader), checkTag(tag)); err != nil {
 		return err
 	}
-	if other := peer.addressed().peers[remoteLeader]; a.among.has(other) {
+	other := peer.addressed().peers[remoteLeader]
+	if a.among.has(other) {
 		return fmt.Errorf("%w %d: the remote leader is in the local group", core.ErrRank, remoteLeader)
 	}
 	link := peer.process.NewComm(peer.context(localLane), peer.addressed().peers)
@@ -65,8 +94,22 @@ func (a *agreement) lead(peer *Comm, remoteLeader, tag int) error {
 		b.merge(theirs)
 		return err
 	}
-	var err error
-	a.tally[0], err = swap(a.among.jobRanks(), a.tally[1:])
+	m.bridged = &bridge{first: precedes(p, a.among.self, other), swap: func(mine []byte) ([]byte, error) {
+		send := link.Isend(mine, remoteLeader, tag)
+		theirs, err := receiveAny(link, remoteLeader, tag)
+		_, sendErr := send.Wait()
+		return theirs, cmp.Or(err, sendErr)
+	}}
+	var members []int // none, if they would mean nothing to the other leader
+	if m.parent.foreign == nil && !p.IsForeign(other) {
+		members = a.among.jobRanks()
+	}
+	theirs := make([]int, p.Size())
+	size, err := swap(members, theirs)
+	a.tally[0] = acrossJobs
+	if members != nil && size > 0 {
+		a.tally[0] = copy(a.tally[1:], theirs[:size])
+	}
 	return err
 }
 

@@ -84,9 +84,8 @@ func (t *table) propose(floor ticket) (at ticket, found, contended bool) {
 	defer t.Unlock()
 	for at = floor; at < floor+slotCount; at++ {
 		slot := at.slot()
-		if c := t.lingering[slot]; c != nil && !c.busy() {
-			delete(t.lingering, slot)
-			t.states[slot] = vacant
+		if c := t.lingering[slot]; c != nil {
+			t.vacateIfIdle(c)
 		}
 		if t.states[slot] == vacant && slot >= int(predefinedCount) {
 			t.states[slot], t.next = proposed, max(t.next, at+1)
@@ -106,9 +105,23 @@ func (t *table) set(slot int, state slotState) {
 func (t *table) retire(c *Comm) {
 	t.Lock()
 	defer t.Unlock()
-	if c.busy() {
-		t.lingering[c.slot] = c
-	} else {
+	t.lingering[c.slot] = c
+	t.vacateIfIdle(c)
+}
+
+// sweep lets go of the freed communicators whose operations have ended.
+func (t *table) sweep() {
+	t.Lock()
+	defer t.Unlock()
+	for _, c := range t.lingering {
+		t.vacateIfIdle(c)
+	}
+}
+
+func (t *table) vacateIfIdle(c *Comm) {
+	if !c.busy() {
+		delete(t.lingering, c.slot)
 		t.states[c.slot] = vacant
+		c.releaseForeign()
 	}
 }

@@ -67,17 +67,34 @@ func (c *common) start(p *core.Process) (err error) {
 	})
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
-	p.Engine.OnPeerFailure(c.failPeer)
+	p.Engine.OnPeerFailure(func(peer int, cause error) {
+		if !c.failPeer(peer, cause) && p.Engine.Outlives(peer) {
+			go c.forget(peer)
+		}
+	})
 	return nil
 }
 
 // failPeer ends the waits for locks that the dead rank may hold.
-func (c *common) failPeer(peer int, cause error) {
+func (c *common) failPeer(peer int, cause error) (inWindow bool) {
 	for w := range c.windows {
 		if _, member := w.rankOf[int32(peer)]; member {
 			w.lost = cause
+			inWindow = true
 		}
 	}
+	return inWindow
+}
+
+// forget unmaps a peer of another job that has gone.
+func (c *common) forget(peer int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if arena := c.arenas[peer]; arena != nil {
+		_ = arena.Close() // nothing uses it
+	}
+	delete(c.arenas, peer)
+	delete(c.processes, peer)
 }
 
 func (c *common) component(name string) component {

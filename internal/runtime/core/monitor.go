@@ -147,10 +147,10 @@ func (m *monitor) run() {
 			continue
 		}
 		vainLooks++
-		if engine.Activity() != activity || engine.SurvivesPeers() || m.undecided {
+		if engine.Activity() != activity || engine.SurvivesPeers() || m.undecided || m.finalizing && len(m.unanswered) > 0 {
 			vainLooks = 0
 		}
-		if net := m.process.Stack.Net; net != nil && engine.SurvivesPeers() {
+		if net := m.process.Stack.Net; net != nil && (engine.SurvivesPeers() || m.process.Stack.HasForeigners()) {
 			net.CheckPeers()
 		}
 		m.watcher()

@@ -1,11 +1,9 @@
 package core
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
-	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
 )
@@ -20,12 +18,18 @@ func (p *Process) SurvivePeers() error {
 	}
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
-	if !p.Engine.SurvivesPeers() {
-		p.Engine.SurvivePeers(true)
+	p.Engine.SurvivePeers(true)
+	p.hearOfFailures(module)
+	return nil
+}
+
+// hearOfFailures needs the engine locked.
+func (p *Process) hearOfFailures(module pml.Resilient) {
+	if !p.hearsOfFailures {
+		p.hearsOfFailures = true
 		p.Engine.OnPeerFailure(module.PeerFailed)
 		p.Engine.OnPeerFailure(p.monitor.peerFailed)
 	}
-	return nil
 }
 
 // neighbourLost is told, from any goroutine, of a death that no link has shown.
@@ -38,10 +42,4 @@ func (p *Process) neighbourLost(err error) {
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
 	p.Engine.FailPeer(lost.Rank, err)
-}
-
-// Connect is [stack.Stack.Connect]. The peers that it returns are for [Process.NewComm].
-// Finalize waits for them as it does for the ranks of the job.
-func (p *Process) Connect(ctx context.Context, g stack.Group) ([]int32, error) {
-	return p.Stack.Connect(ctx, g)
 }

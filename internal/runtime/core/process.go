@@ -54,6 +54,9 @@ type Process struct {
 	copies     map[Request]*staged // of buffered sends that can still be cancelled
 	partitions partitionSource
 
+	hearsOfFailures bool
+	polling         atomic.Int32 // plugins of this rank's that poll
+
 	// For the launcher's inquiries.
 	running       atomic.Bool // Init has succeeded
 	began         time.Time
@@ -155,6 +158,7 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 
 // AllowForRelays sets how to wait, when each rank has that many plugins that poll.
 func (p *Process) AllowForRelays(relays int) {
+	p.polling.Store(int32(relays))
 	place, ranks := p.placeOnHost()
 	processes, available, allowed := ranks*(1+relays), p.hostCPUs, cpus.Allowed()
 	if own := len(allowed); relays > 0 && 1+relays > own {
@@ -175,12 +179,14 @@ func (p *Process) AllowForRelays(relays int) {
 
 // placeOnHost returns this rank's place among those of its host, and their number.
 func (p *Process) placeOnHost() (place, ranks int) {
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
 	hosts := p.Stack.Procs.Hosts()
 	for peer, host := range hosts {
 		if peer == p.Rank() {
 			place = ranks
 		}
-		if host == hosts[p.Rank()] {
+		if host == hosts[p.Rank()] && p.Stack.IsConnected(peer) {
 			ranks++
 		}
 	}

@@ -30,6 +30,7 @@ type Client struct {
 	leaving atomic.Bool // the end of the connection is expected
 
 	answer atomic.Pointer[func() []byte] // given to Attend
+	calls  calls
 
 	mu    sync.Mutex // one request is outstanding at a time
 	round int        // makes each Allgather's keys new
@@ -47,6 +48,8 @@ func (c *Client) listen() {
 	for lines := newScanner(c.conn); lines.Scan(); {
 		if answer := c.answer.Load(); answer != nil && lines.Text() == "cmd="+cmdAsk {
 			go func() { c.Tell((*answer)()) }()
+		} else if strings.HasPrefix(lines.Text(), "cmd="+cmdReturn+" ") {
+			c.calls.deliver(lines.Text())
 		} else {
 			c.replies <- lines.Text()
 		}

@@ -16,7 +16,7 @@ const takenVar = "GOMCA_PMI_TAKEN"
 
 // Variables lists the environment variables that tie a process to a PMI
 // server. A launcher must not let its ranks inherit them.
-var Variables = []string{"PMI_FD", "PMI_PORT", "PMI_ID", "PMI_RANK", "PMI_SIZE", "PMI_SPAWNED", "PMI_JOBID", takenVar}
+var Variables = []string{"PMI_FD", "PMI_PORT", "PMI_ID", "PMI_RANK", "PMI_SIZE", SpawnedVar, "PMI_JOBID", takenVar}
 
 // foreignLaunchers gives the signs of being one of several processes that a
 // launcher started without PMI-1: a variable that is above a limit.

@@ -22,6 +22,7 @@ func (*oneHost) Waiting(int)                      {}
 func (*oneHost) Attends(int)                      {}
 func (*oneHost) Told(int, []byte)                 {}
 func (*oneHost) Reported(int, []byte, bool)       {}
+func (*oneHost) Called(int, int, Call)            {}
 func (*oneHost) Aborted(int, int, string, bool)   {}
 func (h *oneHost) Arrived(puts map[string]string) { go h.server.Release(puts) }
 

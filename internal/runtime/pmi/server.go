@@ -29,6 +29,8 @@ type Events interface {
 	Told(rank int, answer []byte)
 	// Reported passes on a piece of a rank's report. It may block, and the rank then does.
 	Reported(rank int, piece []byte, last bool)
+	// Called reports a call, which is to be ended by Return with that id.
+	Called(rank, id int, call Call)
 }
 
 // Job is what a [Server] must know about the job.
@@ -148,6 +150,8 @@ func (s *Server) answer(request message, conn io.Writer, rank, app int) (string,
 		piece, err := encoding.DecodeString(request["value"])
 		s.events.Reported(rank, piece, request["last"] == "true")
 		return "", err
+	case cmdCall:
+		return "", s.takeCall(request, rank)
 	case "finalize":
 		s.attend(rank, nil)
 		s.events.Joined(rank, false)

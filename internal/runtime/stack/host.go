@@ -40,7 +40,7 @@ func (st *Stack) HostNet() *bml.Net {
 func (st *Stack) offerHostLinks() {
 	isColl := func(o registry.Opened[mca.Module]) bool { return o.Name == "sm" }
 	isBTL := func(c *registry.Component) bool { return c.Name == "sm" && st.Selector.Eligible(c) }
-	st.host.wanted = st.Size > 1 && collparams.Read(st.Selector.Settings()).Shared &&
+	st.host.wanted = (st.Size > 1 || st.Net != nil) && collparams.Read(st.Selector.Settings()).Shared &&
 		slices.ContainsFunc(registry.Modules[mca.Module](st.Selector, frameworks.Coll), isColl)
 	if !st.host.wanted || st.Net != nil || st.router.user(btl.LanePML) != nil && !slices.ContainsFunc(st.router.waiting, isBTL) {
 		return

@@ -51,8 +51,8 @@ type Stack struct {
 	cards    cards // of the last exchange; dropped once start-up is over
 
 	connecting sync.Mutex
-	groups     []*Stack       // the btls of each Connect
-	origins    map[int]origin // by peer; it needs the engine locked
+	joints     []*joint           // it needs the engine locked
+	foreign    map[int]*foreigner // by peer; likewise
 }
 
 // Start selects and starts this rank's components, together with every other
@@ -72,7 +72,7 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 }
 
 func newStack(config Config) *Stack {
-	return &Stack{Config: config, router: newRouter(config), origins: map[int]origin{}}
+	return &Stack{Config: config, router: newRouter(config), foreign: map[int]*foreigner{}}
 }
 
 func (st *Stack) join(ctx context.Context) error {
@@ -239,8 +239,8 @@ func (st *Stack) StoppedPlugins() []string { return st.Selector.Plugins().Stoppe
 // Close the engine afterwards.
 func (st *Stack) Close() error {
 	st.router.stop()
-	for _, g := range st.groups {
-		g.router.stop()
+	for _, j := range st.joints {
+		j.router.stop()
 	}
 	var err error
 	for _, f := range slices.Backward(registry.Frameworks()) {
@@ -254,9 +254,10 @@ func (st *Stack) Close() error {
 			err = errors.Join(err, net.Close())
 		}
 	}
-	for _, g := range append(st.groups, st) {
-		err = errors.Join(err, g.Selector.Close(frameworks.BTL))
+	for _, j := range st.joints {
+		err = errors.Join(err, j.Selector.Close(frameworks.BTL))
 	}
+	err = errors.Join(err, st.Selector.Close(frameworks.BTL))
 	st.Selector.Plugins().StopUnused()
 	return err
 }
@@ -264,8 +265,11 @@ func (st *Stack) Close() error {
 // MessageTransport names the component that carries messages to a peer. It needs the
 // engine locked.
 func (st *Stack) MessageTransport(peer int) string {
-	if o, foreign := st.origins[peer]; foreign {
-		return o.router.carrier(btl.LanePML, o.member, st.pml.Component)
+	if f := st.foreign[peer]; f != nil {
+		return f.router.carrier(btl.LanePML, f.member, st.pml.Component)
+	}
+	if peer >= st.Size {
+		return st.pml.Component.String() // the peer has gone, and its btls too
 	}
 	return st.router.carrier(btl.LanePML, peer, st.pml.Component)
 }

@@ -18,16 +18,19 @@ var PMI1 = bootstrap.Component{
 			return nil, mca.Unavailable(errors.New("neither PMI_FD nor PMI_PORT is set"))
 		}
 		client, err := pmi.Connect()
-		return module{client}, err
+		if err != nil {
+			return nil, err
+		}
+		return launchedModule(client), nil
 	},
 }
 
 // Singleton is bootstrap/singleton, which makes a process a job of one rank.
 var Singleton = bootstrap.Component{
 	Name: "singleton", Priority: 0,
-	Open: func(bootstrap.Env) (bootstrap.Module, error) {
+	Open: func(env bootstrap.Env) (bootstrap.Module, error) {
 		client, err := pmi.Alone()
-		return module{client}, err
+		return &singleton{module: module{client}, settings: env.Params.Settings(), lost: make(chan struct{})}, err
 	},
 }
 

@@ -17,13 +17,16 @@ var (
 	directCalls = params.Bool("mpi_direct_calls", true,
 		"Let a C program's short calls enter the library without cgo, if it was built for a processor and by a Go release for which that has been tested.",
 		params.Level(7))
+	connectTimeout = params.Duration("mpi_connect_timeout", 30*time.Second,
+		"How long a connect waits for the port's owner to accept, unless the call has a limit of its own.",
+		params.Range(10*time.Millisecond, 24*time.Hour), params.Level(3))
 )
 
 // crowdedSpin is short so that a CPU whose ranks all wait falls idle, and takes over work from another.
 const crowdedSpin = 10 * time.Millisecond
 
 // Specs describes the parameters, under their full names.
-func Specs() []params.Spec { return params.Specs(spin, yield, directCalls) }
+func Specs() []params.Spec { return params.Specs(spin, yield, directCalls, connectTimeout) }
 
 // DirectCalls reports whether the C library may make direct calls.
 func DirectCalls(s params.Settings) bool { return directCalls.Get(s.Scope("")) }
@@ -40,3 +43,6 @@ func Waiting(s params.Settings, processes, cpus int) progress.Options {
 	}
 	return options
 }
+
+// ConnectTimeout is how long one group waits for another at a port.
+func ConnectTimeout(s params.Settings) time.Duration { return connectTimeout.Get(s.Scope("")) }

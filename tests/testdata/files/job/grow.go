@@ -25,7 +25,9 @@ func grow(p *core.Process) {
 	group := stack.Group{Rank: rank, Size: size, Allgather: meeting.Allgather}
 
 	peers, err := p.Connect(context.Background(), group)
-	check(err, ring(p.NewComm(12, peers), rank, size))
+	check(err)
+	p.Hold(peers)
+	check(ring(p.NewComm(12, peers), rank, size))
 	again, err := p.Connect(context.Background(), group)
 	check(err, ring(p.NewComm(16, again), rank, size), ring(p.NewComm(0, p.World()), p.Rank(), p.Size()))
 	if !slices.Equal(peers, again) || p.Stack.Procs.Len() != size {
