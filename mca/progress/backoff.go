@@ -24,6 +24,8 @@ const (
 	// networkInterval separates the turns that a long wait gives to Go's network poller.
 	networkInterval = 250 * time.Microsecond
 
+	// A yield that takes over soloYield has let in another thread.
+	soloYield = 3 * time.Microsecond
 	// A yield that takes timeSlice has let in a process that computes. After
 	// maxSlices of those the poller knows that its CPU is not its own, and sleeps:
 	// Linux runs a process that wakes sooner than one that has yielded.
@@ -137,11 +139,11 @@ func (e *Engine) yield() {
 // share. Linux tends to wake a process on its waker's CPU, and takes
 // milliseconds to part them. Each leaves by chance, or both would together.
 func yieldOrLeave() (took time.Duration) {
-	const alone, anotherPoller = 3 * time.Microsecond, 100 * time.Microsecond
+	const anotherPoller = 100 * time.Microsecond
 	before := time.Since(epoch)
 	yieldCPU()
 	took = time.Since(epoch) - before
-	if took > alone && took < anotherPoller && rand.N(4) == 0 {
+	if took > soloYield && took < anotherPoller && rand.N(4) == 0 {
 		leaveCPU()
 	}
 	return took

@@ -47,25 +47,27 @@ const (
 type homing struct {
 	yields uint
 	moved  time.Duration
+	due    bool // the poller should move at its next yield
 }
 
-// away counts a yield, and reports whether to move to the CPU that [Options.Home] names.
-func (h *homing) away(home int) (cpu int, move bool) {
-	if home == 0 {
-		return 0, false
-	}
+// look counts a yield, and reports whether a move to the CPU that [Options.Home] names is due.
+func (h *homing) look(home int) bool {
 	h.yields++
-	if h.yields%homeYields != 1 {
-		return 0, false
+	if home == 0 || h.due || h.yields%homeYields != 1 {
+		return h.due
 	}
 	current, known := shm.CurrentCPU()
-	if !known || current == home-1 {
+	if known && current != home-1 {
+		h.due = h.moved == 0 || time.Since(epoch)-h.moved >= homeInterval
+	}
+	return h.due
+}
+
+// away is look for a poller that makes the move.
+func (h *homing) away(home int) (cpu int, move bool) {
+	if !h.look(home) {
 		return 0, false
 	}
-	now := time.Since(epoch)
-	if h.moved != 0 && now-h.moved < homeInterval {
-		return 0, false
-	}
-	h.moved = now
-	return home - 1, true
+	h.due, h.moved = false, time.Since(epoch)
+	return home - 1, home != 0
 }

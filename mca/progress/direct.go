@@ -22,15 +22,16 @@ type DirectSource interface {
 // heldDirectly is the value of the lock in a direct call.
 const heldDirectly = 2
 
-// LockDirect takes the lock if it is free, and nothing needs a goroutine's attention.
+// LockDirect takes the lock if it is soon free, and nothing needs a goroutine's attention.
 func (e *Engine) LockDirect() bool {
-	if !atomic.CompareAndSwapUint64(&e.lock, 0, heldDirectly) {
+	if !atomic.CompareAndSwapUint64(&e.lock, 0, heldDirectly) && !e.contendDirect() {
 		return false
 	}
 	if e.asleep {
 		e.UnlockDirect()
 		return false
 	}
+	e.stalled = false
 	return true
 }
 
@@ -46,7 +47,11 @@ func (c *Completion) CompleteDirect() { c.done = true }
 // beginPolls counts a call that polls, and reports whether it can do so directly.
 // Now and then it cannot, so that a Turn looks at the descriptors.
 func (e *Engine) beginPolls() bool {
-	if len(e.direct) != len(e.sources) || e.polling || len(e.parked)+e.woken > 0 || e.err != nil || (e.turns+1)%descriptorTurns == 0 {
+	if len(e.direct) != len(e.sources) || e.err != nil || (e.turns+1)%descriptorTurns == 0 {
+		return false
+	}
+	// A goroutine parks behind other waiters. That costs a thread of a C program too much.
+	if (e.polling || len(e.parked)+e.woken > 0) && !e.InDirectCall() {
 		return false
 	}
 	e.turns++
@@ -85,20 +90,23 @@ func (e *Engine) spinDirect(goal *Completion) bool {
 	if !e.beginPolls() {
 		return false
 	}
+	pollersGoal := e.goal
 	e.goal = goal
 	turns := directTurns
 	if e.options.Crowded || e.options.Spin == 0 {
 		turns = 1
 	}
+	e.stalled = true
 spin:
 	for ; turns > 0 && e.contenders.Load() == 0; turns-- {
 		for _, s := range e.direct {
 			if _, all := s.PollDirect(); goal.done || !all {
+				e.stalled = false
 				break spin
 			}
 		}
 	}
-	e.goal = &never
+	e.goal = pollersGoal
 	return goal.done
 }
 

@@ -109,7 +109,8 @@ func (e *Engine) waitParked(goal *Completion, cond Condition) error {
 
 // spin polls until the wait is over, or it is time to sleep.
 func (e *Engine) spin(goal *Completion, cond Condition) (over bool) {
-	e.polling, e.goal, e.idle = true, goal, backoff{}
+	e.polling, e.goal, e.idle = true, goal, backoff{spent: e.spunOut}
+	e.spunOut = false
 	for {
 		work := e.Turn()
 		if over = goal.done || cond != nil && cond.Met(); over || !e.pause(work) {

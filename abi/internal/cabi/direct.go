@@ -30,17 +30,20 @@ func allowDirectCalls(p *core.Process) {
 // enterDirectly makes the Try of a function of the table, with the engine locked.
 // The functions named tryXxx are those. They leave every error for Enter to find.
 func enterDirectly(id int, arguments uintptr) (done bool) {
-	if !directEngine.LockDirect() {
-		return false
+	var wait progress.DirectWait
+	for locked := directEngine.LockDirect(); locked; locked = directEngine.PauseDirect(&wait) {
+		switch {
+		case !direct.Open():
+		case !threaded:
+			done = try(id, at[Arguments](arguments))
+		case requestsLocked.CompareAndSwap(false, true):
+			done = try(id, at[Arguments](arguments))
+			requestsLocked.Store(false)
+		}
+		if done {
+			directEngine.UnlockDirect()
+			return true
+		}
 	}
-	switch {
-	case !direct.Open():
-	case !threaded:
-		done = try(id, at[Arguments](arguments))
-	case requestsLocked.CompareAndSwap(false, true):
-		done = try(id, at[Arguments](arguments))
-		requestsLocked.Store(false)
-	}
-	directEngine.UnlockDirect()
-	return done
+	return false
 }

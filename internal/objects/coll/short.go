@@ -215,11 +215,17 @@ func (c *Comm) RunDirect(call *Plain) bool {
 	if c.tryShort(&s, b.triesIf(true)) {
 		return true
 	}
-	if !b.posted || !b.owesPoll || !c.engine.TurnDirect() {
+	if !b.posted || s.long || !c.engine.TurnDirect() {
 		return false
 	}
-	b.owesPoll = false
-	return c.tryShort(&s, b.triesIf(true))
+	if b.owesPoll {
+		b.owesPoll = false
+		if c.tryShort(&s, b.triesIf(true)) {
+			return true
+		}
+	}
+	c.engine.StallDirect()
+	return false
 }
 
 // describePlain is describeShort for a call whose arguments have not been checked.
