@@ -79,7 +79,7 @@ func (e *Engine) planPause(w *DirectWait, now time.Duration) (again, yields bool
 	case e.spunOut:
 		return false, false
 	case e.options.Crowded:
-		return !e.home.look(e.options.Home), true
+		return e.options.Share == 0 && !e.home.look(e.options.Home), true
 	case w.amongThreads || e.contenders.Load() > 0:
 		return true, true
 	}

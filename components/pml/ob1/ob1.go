@@ -36,7 +36,7 @@ var Component = pml.Component{
 const (
 	// kindEager holds the message.
 	kindEager = iota
-	// kindOffer announces a message: its body is an offer and the length.
+	// kindOffer announces a message: its body is an offer, the length, and perhaps a source.
 	kindOffer
 	// kindReceipt comes before a kindEagerSync. Its word is an empty offer, which
 	// the receiver fetches when it has matched that message.

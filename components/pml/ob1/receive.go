@@ -16,6 +16,7 @@ type arrival struct {
 	kind     uint8
 	size     int
 	offer    uint64
+	source   uint64 // the address of an offer's buffer, or 0
 }
 
 func envelopeOf(from int32, word uint64) pml.Envelope {
@@ -33,8 +34,11 @@ func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byt
 	a := arrival{envelope: envelope, kind: kind, size: len(body)}
 	switch {
 	case kind == kindEager:
-	case kind == kindOffer && len(body) == 16 && binary.LittleEndian.Uint64(body[8:]) <= math.MaxInt64:
+	case kind == kindOffer && (len(body) == 16 || len(body) == 24) && binary.LittleEndian.Uint64(body[8:]) <= math.MaxInt64:
 		a.offer, a.size = binary.LittleEndian.Uint64(body), int(binary.LittleEndian.Uint64(body[8:]))
+		if len(body) == 24 {
+			a.source = binary.LittleEndian.Uint64(body[16:])
+		}
 		body = nil
 	case kind == kindEagerSync:
 		a.offer = m.peers[envelope.Peer].receipt
@@ -78,7 +82,7 @@ func (m *module) deliver(r *pml.Request, a *arrival, data []byte) {
 	r.Status = a.status()
 	fits := min(a.size, r.Buffer.Size())
 	if a.kind == kindOffer {
-		m.peer(a.envelope.Peer).endpoint.Fetch(a.offer, fits, &r.Buffer, &r.Completion)
+		m.peer(a.envelope.Peer).endpoint.FetchFrom(a.source, a.offer, fits, &r.Buffer, &r.Completion)
 		return
 	}
 	r.Buffer.Write(data[:fits], 0)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -43,12 +44,7 @@ func (m *module) send(r *pml.Request) {
 	p, size, word := m.peer(r.Envelope.Peer), r.Buffer.Size(), wordOf(r.Envelope)
 	ep := p.endpoint
 	if !p.takesEagerly(size) {
-		var body [16]byte
-		offer := ep.Offer(&r.Buffer, &r.Completion)
-		binary.LittleEndian.PutUint64(body[:], offer)
-		binary.LittleEndian.PutUint64(body[8:], uint64(size))
-		ep.SendControl(kindOffer, word, body[:])
-		ep.SendAhead(offer)
+		announce(ep, r, word)
 		return
 	}
 	p.credit -= size + messageCost
@@ -58,4 +54,19 @@ func (m *module) send(r *pml.Request) {
 		return
 	}
 	ep.Send(kindEager, word, &r.Buffer, &r.Completion)
+}
+
+// announce offers a message, for its receiver to fetch.
+func announce(ep *bml.Endpoint, r *pml.Request, word uint64) {
+	var body [24]byte
+	offer, source := ep.Offer(&r.Buffer, &r.Completion), ep.Source(&r.Buffer)
+	binary.LittleEndian.PutUint64(body[:], offer)
+	binary.LittleEndian.PutUint64(body[8:], uint64(r.Buffer.Size()))
+	if source != 0 {
+		binary.LittleEndian.PutUint64(body[16:], source)
+		ep.SendControl(kindOffer, word, body[:])
+		return
+	}
+	ep.SendControl(kindOffer, word, body[:16])
+	ep.SendAhead(offer)
 }
