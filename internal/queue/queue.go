@@ -96,6 +96,9 @@ func (s *Slab[T]) Get(id uint64) *T {
 	return s.items[id]
 }
 
+// Len is how many values are in use.
+func (s *Slab[T]) Len() int { return len(s.items) - len(s.free) }
+
 // All yields the values that are in use.
 func (s *Slab[T]) All(yield func(*T) bool) {
 	for id, item := range s.items {

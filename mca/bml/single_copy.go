@@ -85,6 +85,7 @@ type access struct {
 	tried    bool
 	process  *shm.Process
 	choosers []chooser // by the bit length of a transfer's size
+	sources  int       // offers that have named their buffers
 }
 
 // process returns the peer, which is near, or nil if a single copy is impossible.

@@ -12,15 +12,26 @@ import (
 const (
 	// maxSlowYields in a row have let in another poller, or a process that computes.
 	maxSlowYields = 3
+	// Threads that take turns on two ranks' CPUs can keep missing their partners. So one
+	// wait in lingerOdds, by the clock's low digits, stays until its partner has had a turn.
+	lingerOdds = 8
 	// A direct call that wants the lock yields once in lockSpins looks, lockYields times at most.
 	lockSpins, lockYields = 256, 64
 )
+
+// directWaits is what the engine knows of the blocking direct calls.
+type directWaits struct {
+	stalled      bool // the present call waits for something that has not come
+	spunOut      bool // one has used up the spin of the wait that carries it on
+	amongThreads bool // as for the last call that paused
+}
 
 // DirectWait is the state of one blocking direct call. Its zero value comes before the first try.
 type DirectWait struct {
 	tries        uint
 	slowYields   uint
 	amongThreads bool // others of the program have made calls meanwhile
+	lingers      bool // it keeps the CPU for longWait
 	since        time.Duration
 	counted      time.Duration // the engine's clock has the wait up to here
 }
@@ -56,6 +67,7 @@ func (e *Engine) PauseDirect(w *DirectWait) (again bool) {
 	w.counted = resumed
 	e.turns-- // a repeated try is no new call
 	w.amongThreads = w.amongThreads || e.calls != calls
+	e.amongThreads = w.amongThreads
 	switch took := resumed - now; {
 	case w.amongThreads || !yields:
 	case took >= timeSlice:
@@ -71,6 +83,7 @@ func (e *Engine) PauseDirect(w *DirectWait) (again bool) {
 func (e *Engine) planPause(w *DirectWait, now time.Duration) (again, yields bool) {
 	if w.tries == 0 {
 		w.since, w.counted = now, now
+		w.lingers = e.amongThreads && now/8%lingerOdds == 0
 	}
 	w.tries++
 	vain := now - w.since
@@ -80,6 +93,8 @@ func (e *Engine) planPause(w *DirectWait, now time.Duration) (again, yields bool
 		return false, false
 	case e.options.Crowded:
 		return e.options.Share == 0 && !e.home.look(e.options.Home), true
+	case w.lingers && vain < longWait:
+		return true, false
 	case w.amongThreads || e.contenders.Load() > 0:
 		return true, true
 	}

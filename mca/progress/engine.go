@@ -55,8 +55,6 @@ type Engine struct {
 	awaited bool // a waiter has parked without a spin, which the helper owes it
 	pending bool // PollSoon has been called since the helper's last look
 	lax     bool // the helper's next look may be a long way off
-	stalled bool // the direct call waits for something that has not come
-	spunOut bool // a direct call has used up the spin of the wait that carries it on
 	goal    *Completion
 	sources []Source
 	direct  []DirectSource // those of the sources that are
@@ -67,6 +65,7 @@ type Engine struct {
 	err     error
 
 	clock waitClock
+	directWaits
 	parking
 	contenders atomic.Int32
 	queue      sync.Mutex // held by the one contender that tries for long
