@@ -238,3 +238,26 @@ func TestAwaitSingleCopies(t *testing.T) {
 	})
 	succeed(t, <-sent)
 }
+
+// The receiver ends its part while the sender's engine is locked, and so does nothing.
+func TestACrowdedReceiverReadsAlone(t *testing.T) {
+	needSingleCopy(t)
+	p := newRingPair(t, SingleCopyAuto)
+	p.exercise(1)
+	for _, wanted := range []int{maxStep, 1000} {
+		m := &message{from: mca.Buffer{Bytes: noise(9, maxStep)}, to: mca.Buffer{Bytes: make([]byte, wanted)}}
+		p.sender.locked(func() {
+			p.sender.engine.SetOptions(progress.Options{Crowded: true})
+			ep := p.sender.Endpoint(1)
+			offer := ep.Offer(&m.from, &m.sent)
+			source := ep.Source(&m.from)
+			p.receiver.locked(func() {
+				p.receiver.Endpoint(0).FetchFrom(source, offer, wanted, &m.to, &m.landed)
+				if !m.landed.Done() || !bytes.HasPrefix(m.from.Bytes, m.to.Bytes) {
+					t.Errorf("%d bytes have not arrived", wanted)
+				}
+			})
+		})
+		succeed(t, p.sender.await(m.sent.Done))
+	}
+}
