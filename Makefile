@@ -98,10 +98,10 @@ install: all install-source install-lib install-layers ## install under PREFIX
 USUAL = $(DESTDIR)$(PREFIX)/lib/gomca/bin
 install-lib: lib
 	install -d "$(USUAL)"
-	for name in mpirun mpiexec oshrun; do ln -sf ../../../bin/mcarun "$(USUAL)/$$name"; done
-	ln -sf ../../../bin/mcainfo "$(USUAL)/ompi_info"
+	for name in mpirun mpiexec oshrun shmemrun; do ln -sf ../../../bin/mcarun "$(USUAL)/$$name"; done
+	for name in ompi_info oshmem_info; do ln -sf ../../../bin/mcainfo "$(USUAL)/$$name"; done
 ifneq ($(HAS_CGO),)
-	for name in mpicc mpicxx mpic++ oshcc oshcxx oshc++; do ln -sf ../../../bin/mcacc "$(USUAL)/$$name"; done
+	for name in mpicc mpicxx mpic++ mpiCC oshcc oshcxx oshc++ shmemcc shmemcxx; do ln -sf ../../../bin/mcacc "$(USUAL)/$$name"; done
 	install -m 755 "$(OUT)/lib/libmpi_abi.so.1" "$(USUAL)/.."
 	ln -sf libmpi_abi.so.1 "$(USUAL)/../libmpi_abi.so"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/gomca" "$(OUT)"/include/*.h

@@ -14,31 +14,35 @@ import (
 // A bad value in force is an error. A name that no spec has draws a warning with the nearest real
 // name, or an error under mca_base_strict; names under the prefixes in absent ("btl_ucx") draw
 // nothing, for components that exist but were not described. The error has a line per fault.
+// In Open MPI's own files, a bad value is a warning and an unknown name draws nothing.
 func (s Settings) Check(specs []Spec, absent ...string) (warnings []string, err error) {
 	var faults []error
 	warnings = slices.Clone(s.Notes)
-	known := map[string]bool{}
 	specs = slices.Concat(specs, BaseSpecs())
+	checked := map[string]bool{}
 	for _, spec := range specs {
-		if known[key(spec.Name)] {
+		found := s.Lookup(spec)
+		if len(found) == 0 || checked[key(spec.Name)] {
 			continue
 		}
 		for _, name := range spec.names() {
-			known[key(name)] = true
+			checked[key(name)] = true
 		}
-		if found := s.Lookup(spec); len(found) > 0 {
-			faults = append(faults, checkValue(spec, found))
-			warnings = append(warnings, s.ignored(spec, found)...)
+		if err := checkValue(spec, found); err != nil && s.IsOpenMPIs(found[0].Origin) {
+			warnings = append(warnings, err.Error()+"; the default is used")
+		} else {
+			faults = append(faults, err)
 		}
+		warnings = append(warnings, s.ignored(spec, found)...)
 	}
 
 	isStrict := strict.Get(s.Scope(""))
-	for _, e := range s.Entries {
+	for _, e := range s.Unknown(specs) {
 		name := key(e.Name)
-		if known[name] || slices.ContainsFunc(absent, func(p string) bool { return strings.HasPrefix(name, p+"_") }) {
+		isAbsent := slices.ContainsFunc(absent, func(p string) bool { return strings.HasPrefix(name, p+"_") })
+		if isAbsent || s.IsOpenMPIs(e.Origin) || matchesAny(name, harmless...) {
 			continue
 		}
-		known[name] = true // one message a name
 		message := fmt.Sprintf("unknown parameter %s (%s); %s", e.Name, e.Origin, suggest(name, specs))
 		if isStrict {
 			faults = append(faults, errors.New("mca_base_strict: "+message))
@@ -47,6 +51,24 @@ func (s Settings) Check(specs []Spec, absent ...string) (warnings []string, err 
 		}
 	}
 	return warnings, errors.Join(faults...)
+}
+
+// Unknown returns the strongest setting of each name that none of the fully named specs has.
+func (s Settings) Unknown(specs []Spec) []Setting {
+	seen := map[string]bool{}
+	for _, spec := range specs {
+		for _, name := range spec.names() {
+			seen[key(name)] = true
+		}
+	}
+	var unknown []Setting
+	for _, e := range s.Entries {
+		if !seen[key(e.Name)] {
+			seen[key(e.Name)] = true
+			unknown = append(unknown, e)
+		}
+	}
+	return unknown
 }
 
 func checkValue(spec Spec, found []Setting) error {

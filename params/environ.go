@@ -81,7 +81,8 @@ func (env environment) inherited() (parent Settings, ok bool, err error) {
 func (env environment) settings(parent Settings) []Setting {
 	var entries []Setting
 	handed := parent.variables()
-	for _, variable := range slices.Sorted(maps.Keys(env)) {
+	variables := slices.Sorted(maps.Keys(env))
+	for _, variable := range variables {
 		name, ok := cutEnvPrefix(variable)
 		if _, twin := env[EnvPrefix+name]; !ok || twin && variable != EnvPrefix+name {
 			continue // of two spellings of the prefix, the usual one counts
@@ -97,7 +98,7 @@ func (env environment) settings(parent Settings) []Setting {
 			entries = append(entries, e)
 		}
 	}
-	return entries
+	return append(entries, env.launcherSettings(variables)...)
 }
 
 func cutEnvPrefix(name string) (string, bool) {

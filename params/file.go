@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/gomca/gomca/internal/textfile"
 )
@@ -29,20 +30,22 @@ func readFile(origin Origin) (fileContent, error) {
 	return parseFile(text, origin)
 }
 
-// parseFile stops at the first bad line.
+// parseFile returns what the good lines say, with an error for the first few bad ones.
 func parseFile(text string, origin Origin) (fileContent, error) {
+	const mostFaults = 5
 	p := fileParser{origin: origin}
-	for line := range strings.SplitSeq(textfile.UnixLines(text), "\n") {
+	var faults []error
+	for line := range strings.SplitSeq(textfile.Plain(text), "\n") {
 		p.origin.Line++
 		p.rest = line
-		if err := p.line(); err != nil {
-			return fileContent{}, fmt.Errorf("%s:%d: %w: %.80q", origin.File, p.origin.Line, err, strings.TrimSpace(line))
+		if err := p.line(); err != nil && len(faults) < mostFaults {
+			faults = append(faults, fmt.Errorf("%s:%d: %w: %.80q", origin.File, p.origin.Line, err, strings.TrimSpace(line)))
 		}
 	}
 	if p.commentLine > 0 {
-		return fileContent{}, fmt.Errorf("%s:%d: this /* comment has no closing */", origin.File, p.commentLine)
+		faults = append(faults, fmt.Errorf("%s:%d: this /* comment has no closing */", origin.File, p.commentLine))
 	}
-	return p.fileContent, nil
+	return p.fileContent, errors.Join(faults...)
 }
 
 type fileParser struct {
@@ -69,7 +72,7 @@ func (p *fileParser) line() error {
 // assignment reads "[export] name = value".
 func (p *fileParser) assignment() error {
 	left, right, ok := strings.Cut(p.rest, "=")
-	words := strings.FieldsFunc(left, isBlank)
+	words := strings.FieldsFunc(left, unicode.IsSpace)
 	exported := len(words) == 2 && strings.EqualFold(words[0], "export")
 	if exported {
 		words = words[1:]

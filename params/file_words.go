@@ -17,7 +17,7 @@ func (p *fileParser) atEnd() bool {
 			}
 			p.commentLine = 0
 		}
-		p.rest = strings.TrimLeftFunc(p.rest, isBlank)
+		p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace)
 		if !strings.HasPrefix(p.rest, "/*") {
 			return p.rest == "" || commentMark(p.rest) != ""
 		}
@@ -27,25 +27,25 @@ func (p *fileParser) atEnd() bool {
 
 // value reads quoted text, or else up to a comment that follows a blank.
 func (p *fileParser) value() (string, error) {
-	text := strings.TrimLeftFunc(p.rest, isBlank)
+	text := strings.TrimLeftFunc(p.rest, unicode.IsSpace)
 	if first, _ := utf8.DecodeRuneInString(text); closingQuote(first) != 0 {
 		p.rest = text
 		return p.quoted()
 	}
 	// "#fff" and "//host/dir" are values, whereas "# text" is a comment after an empty one.
 	if mark := commentMark(text); mark != "" && text != p.rest {
-		if next, size := utf8.DecodeRuneInString(text[len(mark):]); size == 0 || isBlank(next) {
+		if next, size := utf8.DecodeRuneInString(text[len(mark):]); size == 0 || unicode.IsSpace(next) {
 			return "", nil
 		}
 	}
 	end := len(text)
 	for i, r := range text {
-		if isBlank(r) && commentMark(text[i+utf8.RuneLen(r):]) != "" {
+		if unicode.IsSpace(r) && commentMark(text[i+utf8.RuneLen(r):]) != "" {
 			end = i
 			break
 		}
 	}
-	value := strings.TrimRightFunc(text[:end], isBlank)
+	value := strings.TrimRightFunc(text[:end], unicode.IsSpace)
 	p.rest = text[end:]
 	if strings.Contains(value, " "+EnvPrefix) {
 		return "", errors.New("write one assignment on each line")
@@ -101,12 +101,12 @@ func (p *fileParser) word() (string, error) {
 		switch r, _ := utf8.DecodeRuneInString(p.rest); {
 		case closingQuote(r) != 0:
 			text, err = p.quoted()
-		case isBlank(r):
-			if p.rest = strings.TrimLeftFunc(p.rest, isBlank); !continuesList(word.String(), p.rest) {
+		case unicode.IsSpace(r):
+			if p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace); !continuesList(word.String(), p.rest) {
 				return word.String(), nil
 			}
 		default:
-			end := strings.IndexFunc(p.rest, func(r rune) bool { return isBlank(r) || closingQuote(r) != 0 })
+			end := strings.IndexFunc(p.rest, func(r rune) bool { return unicode.IsSpace(r) || closingQuote(r) != 0 })
 			if end < 0 {
 				end = len(p.rest)
 			}
@@ -147,6 +147,3 @@ func closingQuote(open rune) rune {
 	}
 	return 0
 }
-
-// isBlank includes the byte-order mark, which joining two files leaves in the middle.
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }

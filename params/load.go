@@ -17,7 +17,7 @@ import (
 // The parameters that steer this package.
 var (
 	paramFiles = List("mca_base_param_files", nil,
-		"Files to read instead of the user's and the site's mca-params.conf; the leftmost wins, and \"none\" reads neither. The override file is always read.",
+		"Files to read instead of the user's and the site's mca-params.conf, and of Open MPI's; the leftmost wins, and \"none\" reads none. The override file is always read.",
 		Level(2), Synonym("mca_param_files"))
 	tuneFiles = List("mca_base_envar_file_prefix", nil,
 		"Tune files to read after those given with --tune; the leftmost wins.", Level(3))
@@ -77,6 +77,7 @@ func Load(src Sources) (Settings, error) {
 	l.Entries = slices.Concat(l.Entries, flags, l.env.settings(l.parent))
 	l.loadTune(src.Tune)
 	l.loadFiles()
+	l.translate()
 	l.finish()
 	return l.Settings, errors.Join(l.faults...)
 }
@@ -95,6 +96,7 @@ func (l *loader) loadOverride() {
 		l.inherit(SourceOverride)
 	} else if l.BinDir != "" {
 		l.readUnnamed(l.siteFile(overrideFileName), SourceOverride)
+		l.readOpenMPI(l.siteFile("openmpi-"+overrideFileName), SourceOverride)
 	}
 }
 
@@ -129,6 +131,9 @@ func (l *loader) loadFiles() {
 		}
 		if l.BinDir != "" {
 			l.readUnnamed(l.siteFile(fileName), SourceFile)
+		}
+		for _, path := range l.openMPIFiles() {
+			l.readOpenMPI(path, SourceFile)
 		}
 	}
 }

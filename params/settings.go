@@ -56,6 +56,8 @@ type File struct {
 	Path   string `json:"path"`
 	Source Source `json:"source"`
 	Found  bool   `json:"found"`
+
+	OpenMPI bool `json:"open_mpi,omitempty"` // it is one of those that Open MPI reads
 }
 
 // Settings holds every assignment from every source. It is plain data, which encoding/json

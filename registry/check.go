@@ -40,9 +40,13 @@ func (cat *Catalog) unknownNames(f *Framework) []string {
 	if list.Exclude {
 		return nil
 	}
-	return slices.DeleteFunc(list.Names, func(name string) bool {
+	unknown := slices.DeleteFunc(slices.Clone(list.Names), func(name string) bool {
 		return slices.ContainsFunc(cat.of(f), func(c *Component) bool { return slices.Contains(c.names(), name) })
 	})
+	if len(unknown) < len(list.Names) && cat.settings.IsOpenMPIs(f.list.Origin(cat.values)) {
+		return nil // the others are Open MPI's own
+	}
+	return unknown
 }
 
 func (cat *Catalog) unknownComponent(f *Framework, name string) error {

@@ -14,24 +14,32 @@ type language struct {
 	option       string
 	name, source *regexp.Regexp
 
-	variable, compiler string // the environment variable that names the compiler, and its default
-	libraries          []string
-	needs              string // what make needs to build the first library
+	variables []string // each names the compiler, and the first that is set wins
+	compiler  string   // the default
+	chooser   string   // MPICH's option that names the compiler, and beats the variables
+	flags     []string // the variables that add flags for compiling
+	libraries []string
+	needs     string // what make needs to build the first library
 }
 
 var (
-	c   = &language{variable: "MCACC_CC", compiler: "cc", libraries: []string{"mpi_abi"}, needs: "a C compiler"}
+	c = &language{
+		variables: []string{"MCACC_CC", "OMPI_CC", "OMPI_MPICC", "OSHMEM_CC", "MPICH_CC"}, chooser: "-cc=", flags: []string{"OMPI_CPPFLAGS", "OMPI_CFLAGS"},
+		compiler: "cc", libraries: []string{"mpi_abi"}, needs: "a C compiler",
+	}
 	cxx = &language{
-		option:   "--c++",
-		name:     regexp.MustCompile(`(cxx|\+\+|CC)$`),
-		source:   regexp.MustCompile(`^[^-].*\.(cc|cpp|cxx|c\+\+|C)$`),
-		variable: "MCACC_CXX", compiler: "c++", libraries: c.libraries, needs: c.needs,
+		option:    "--c++",
+		name:      regexp.MustCompile(`(cxx|\+\+|CC)$`),
+		source:    regexp.MustCompile(`^[^-].*\.(cc|cpp|cxx|c\+\+|C)$`),
+		variables: []string{"MCACC_CXX", "OMPI_CXX", "OMPI_MPICXX", "OSHMEM_CXX", "MPICH_CXX"}, chooser: "-cxx=", flags: []string{"OMPI_CPPFLAGS", "OMPI_CXXFLAGS"},
+		compiler: "c++", libraries: c.libraries, needs: c.needs,
 	}
 	fortran = &language{
-		option:   "--fortran",
-		name:     regexp.MustCompile(`(fort|f77|f90)$`),
-		source:   regexp.MustCompile(`^[^-].*\.(?i:f|for|ftn|fpp|f90|f95|f03|f08)$`),
-		variable: "MCACC_FC", compiler: "gfortran", libraries: []string{"gomca_fortran", "mpi_abi"},
+		option:    "--fortran",
+		name:      regexp.MustCompile(`(fort|f77|f90)$`),
+		source:    regexp.MustCompile(`^[^-].*\.(?i:f|for|ftn|fpp|f90|f95|f03|f08)$`),
+		variables: []string{"MCACC_FC", "OMPI_FC", "OMPI_MPIFC", "MPICH_FC", "MPICH_F90", "MPICH_F77"}, chooser: "-fc=", flags: []string{"OMPI_FCFLAGS"},
+		compiler: "gfortran", libraries: []string{"gomca_fortran", "mpi_abi"},
 		needs: "a C compiler and gfortran 10 or later",
 	}
 )
@@ -52,8 +60,21 @@ func languageOf(name string, args []string) *language {
 	return c
 }
 
-func (l *language) command() []string {
-	return strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv(l.variable)), l.compiler))
+// command returns the compiler. chosen is the operand of the language's chooser, or "".
+func (l *language) command(chosen string) []string {
+	for _, variable := range l.variables {
+		chosen = cmp.Or(chosen, strings.TrimSpace(os.Getenv(variable)))
+	}
+	return strings.Fields(cmp.Or(chosen, l.compiler))
+}
+
+// wordsOf returns the words of some environment variables.
+func wordsOf(variables ...string) []string {
+	var words []string
+	for _, variable := range variables {
+		words = append(words, strings.Fields(os.Getenv(variable))...)
+	}
+	return words
 }
 
 // defaults are flags that come before the user's. With mpif.h one procedure takes

@@ -24,7 +24,9 @@ The language is C, unless an option, a source file or a name such as mpicxx or m
   --c++, --fortran    use the C++ or the Fortran compiler
   --help, --version   as the only argument: print this text, or gomca's and the compiler's release
 
-MCACC_CC (default cc), MCACC_CXX (c++) and MCACC_FC (gfortran) name the compilers.
+MCACC_CC (default cc), MCACC_CXX (c++) and MCACC_FC (gfortran) name the compilers. So do Open MPI's
+OMPI_CC, OMPI_CXX and OMPI_FC, MPICH's MPICH_CC and its like, and -cc=, -cxx= and -fc=.
+OMPI_CPPFLAGS, OMPI_CFLAGS, OMPI_CXXFLAGS, OMPI_FCFLAGS, OMPI_LDFLAGS and OMPI_LIBS add flags.
 `
 
 func main() {
@@ -35,7 +37,7 @@ func main() {
 }
 
 var (
-	showme    = regexp.MustCompile(`^--?show(?:me(?::(.*))?)?$`)
+	showme    = regexp.MustCompile(`^--?(?:show(?:me(?::(.*))?)?|(?:compile|link)[-_]info|show-(compile|link)-info)$`)
 	stopsLink = regexp.MustCompile(`^-(c|S|E|M|MM|fsyntax-only)$`)
 	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 	pathFlag  = regexp.MustCompile(`^-[IL]`)
@@ -44,18 +46,21 @@ var (
 func run(name string, given []string) error {
 	lang, show, part := languageOf(name, given), false, ""
 	var args []string
+	var compiler string
 	for _, arg := range given {
 		match := showme.FindStringSubmatch(arg)
 		switch {
 		case match != nil:
-			show, part = true, match[1]
+			show, part = true, match[1]+match[2]
+		case strings.HasPrefix(arg, lang.chooser):
+			compiler = strings.TrimSpace(arg[len(lang.chooser):])
 		case arg != cxx.option && arg != fortran.option:
 			args = append(args, arg)
 		}
 	}
-	command := lang.command()
+	command := lang.command(compiler)
 	switch strings.Join(given, " ") {
-	case "--help", "-h":
+	case "--help", "-h", "--showme:help", "-showme:help":
 		fmt.Print(usage)
 		return nil
 	case "--version":
@@ -79,9 +84,18 @@ func run(name string, given []string) error {
 	}
 	path, err := exec.LookPath(command[0])
 	if err != nil {
-		return fmt.Errorf("%w: install a compiler, or name one in %s", err, lang.variable)
+		return fmt.Errorf("%w: install a compiler, or name one in %s", err, lang.variables[0])
+	}
+	if isSelf(path) {
+		return fmt.Errorf("the compiler %s is this wrapper itself: name a real one in %s", command[0], lang.variables[0])
 	}
 	return syscall.Exec(path, parts[""], os.Environ())
+}
+
+func isSelf(path string) bool {
+	self, _ := os.Stat("/proc/self/exe") // what cannot be looked at is not the same
+	other, _ := os.Stat(path)
+	return os.SameFile(self, other)
 }
 
 // installation gives the flags for the library that was installed with this command.
@@ -98,12 +112,14 @@ func installation(lang *language) (map[string][]string, error) {
 	if _, err := os.Stat(filepath.Join(lib, "lib"+lang.libraries[0]+".so")); err != nil {
 		return nil, fmt.Errorf("%s has no lib%s.so: build gomca with make, on a machine that has %s", lib, lang.libraries[0], lang.needs)
 	}
-	link := []string{"-L" + lib, "-Wl,-rpath," + lib}
+	link := append([]string{"-L" + lib, "-Wl,-rpath," + lib}, wordsOf("OMPI_LDFLAGS")...)
 	for _, name := range lang.libraries {
 		link = append(link, "-l"+name)
 	}
 	return map[string][]string{
-		"incdirs": {include}, "libdirs": {lib}, "libs": lang.libraries, "compile": {"-I" + include}, "link": link,
+		"incdirs": {include}, "libdirs": {lib}, "libs": lang.libraries,
+		"compile": append([]string{"-I" + include}, wordsOf(lang.flags...)...),
+		"link":    append(link, wordsOf("OMPI_LIBS")...),
 	}, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gomca/gomca/internal/tools/cli"
+	"github.com/gomca/gomca/internal/tools/jobflags"
 	"github.com/gomca/gomca/params"
 )
 
@@ -50,6 +51,10 @@ type options struct {
 	paths, search                        []string
 	shell                                string
 
+	// The job that --explain tries.
+	program   jobflags.Program
+	placement jobflags.Placement
+
 	// Which parameters.
 	level        int
 	typeName     string
@@ -73,7 +78,7 @@ func (o *options) flags() *pflag.FlagSet {
 	cli.Alias(fs, "param", "params")
 	fs.BoolVar(&o.changed, "changed", false, "show every parameter that is set, where, and what that overrides")
 	fs.StringArrayVar(&o.search, "search", nil, "show the parameters with all these `WORDS` in their name or help")
-	fs.BoolVar(&o.explain, "explain", false, "try selection on this host, and say why each loser lost")
+	fs.BoolVar(&o.explain, "explain", false, "try a job's placement and selection, and say why each loser lost")
 	fs.BoolVar(&o.failed, "show-failed", false, "show the plugins that cannot be used, and why")
 	fs.BoolVar(&o.errors, "errors", false, "list the keys of the error catalogue")
 	fs.BoolVar(&o.files, "files", false, "show the parameter files that were looked for")
@@ -89,6 +94,8 @@ func (o *options) flags() *pflag.FlagSet {
 	cli.Choices(fs, "type", typeNames...)
 	fs.BoolVarP(&o.selectedOnly, "selected-only", "s", false, "leave out the parameters of excluded components")
 	cli.ParamFlags(fs, &o.sources)
+
+	o.declareJobFlags(fs)
 
 	formatFlag := func(name, usage string, f format) {
 		fs.BoolFunc(name, usage, func(string) error { o.format = f; return nil })
@@ -121,6 +128,7 @@ func (o *options) parse(fs *pflag.FlagSet, args []string) error {
 	case fs.Changed("type") && !slices.Contains(typeNames, o.typeName):
 		return notOneOf("--type", o.typeName, typeNames)
 	}
+	o.explain = o.explain || o.describesJob()
 	if !fs.Changed("level") {
 		o.level = 1 // as in ompi_info
 		if o.all || o.changed || len(o.search) > 0 {

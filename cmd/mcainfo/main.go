@@ -17,7 +17,7 @@ import (
 
 	"github.com/gomca/gomca/internal/runtime/builtin"
 	"github.com/gomca/gomca/internal/tools/cli"
-	"github.com/gomca/gomca/params"
+	"github.com/gomca/gomca/internal/tools/jobflags"
 	"github.com/gomca/gomca/registry"
 )
 
@@ -61,7 +61,7 @@ func run(out io.Writer, args []string) (warnings []string, err error) {
 
 // show prints its report even when a value is bad, since that is when the user needs it.
 func show(out io.Writer, o *options) (warnings []string, err error) {
-	settings, err := params.Load(o.sources)
+	settings, err := jobflags.Load(o.sources)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,8 @@ func show(out io.Writer, o *options) (warnings []string, err error) {
 		return nil, err
 	}
 	warnings, err = catalog.Check()
-	if o.explain && err == nil {
-		r.Selection, err = explain(catalog)
+	if err == nil {
+		err = o.tryJob(&r, catalog, settings.Scope(""))
 	}
 
 	switch o.format {

@@ -77,6 +77,12 @@ func (p pretty) report(r report) {
 	for _, e := range r.Exports {
 		p.line("Exported to ranks", plain, e.String())
 	}
+	for _, e := range r.Ignored {
+		p.line("No effect in gomca", plain, e.String())
+	}
+	for i, line := range r.Map {
+		p.line(choose(i == 0, "Map", ""), plain, line)
+	}
 	for _, v := range r.Selection {
 		p.verdict(v)
 	}

@@ -26,6 +26,8 @@ type report struct {
 	Failed        []component      `json:"failed,omitzero"`
 	Parameters    []parameter      `json:"parameters,omitzero"`
 	Exports       []params.Setting `json:"exports,omitzero"`
+	Ignored       []params.Setting `json:"ignored,omitzero"`
+	Map           []string         `json:"map,omitzero"`
 	Selection     []verdict        `json:"selection,omitzero"`
 	Warnings      []string         `json:"warnings,omitzero"`
 	Errors        []string         `json:"errors,omitzero"`
@@ -83,6 +85,7 @@ func newReport(o *options, settings params.Settings, catalog *registry.Catalog) 
 	}
 	if o.changed {
 		r.Exports = settings.Exports
+		r.Ignored = settings.Unknown(slices.Concat(catalog.Specs(), params.BaseSpecs()))
 	}
 	if o.wantsParameters() {
 		every := parameters(settings, catalog)
@@ -118,8 +121,8 @@ func (r *report) addComponents(o *options, catalog *registry.Catalog) {
 	}
 }
 
-func explain(catalog *registry.Catalog) ([]verdict, error) {
-	outcome, err := stack.Explain(catalog)
+func explain(catalog *registry.Catalog, acrossHosts bool) ([]verdict, error) {
+	outcome, err := stack.Explain(catalog, acrossHosts)
 	verdicts := []verdict{}
 	for _, v := range outcome {
 		c := v.Component

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/gomca/gomca/internal/launch"
+	"github.com/gomca/gomca/internal/tools/jobflags"
 )
 
 // adopt serves a program that was started without a launcher, and now spawns.
@@ -13,7 +14,7 @@ func adopt() error {
 	if err != nil {
 		program = "the program"
 	}
-	o := options{parts: []*part{{argv: []string{program}, ranks: 1}}, stdin: "none"}
+	o := options{parts: []*part{{Program: jobflags.Program{Ranks: 1}, argv: []string{program}}}, stdin: "none"}
 	job, err := o.job()
 	if err != nil {
 		return err

@@ -9,8 +9,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -18,12 +16,9 @@ import (
 	"github.com/gomca/gomca/internal/launch"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/internal/tools/cli"
+	"github.com/gomca/gomca/internal/tools/jobflags"
 	"github.com/gomca/gomca/mca"
 )
-
-// agentFlag, alone, makes mcarun the agent of another host's mcarun. Releases
-// must agree on it to be able to tell each other apart.
-const agentFlag = "--agent"
 
 func main() {
 	err := run(os.Args[1:])
@@ -32,23 +27,14 @@ func main() {
 	}
 	failure := &launch.Failure{Status: launch.StatusFailed}
 	errors.As(err, &failure)
-	say(os.Stderr, withLimit(err.Error()))
+	say(os.Stderr, launch.Explain(err))
 	os.Exit(failure.Status)
 }
 
 func say(w io.Writer, message string) { fmt.Fprintf(w, "mcarun: %s\n", message) }
 
-// withLimit names the limit behind the kernel's words for it. They may come from
-// any step, and from another process as text.
-func withLimit(message string) string {
-	if strings.Contains(message, syscall.EMFILE.Error()) && !strings.Contains(message, "ulimit -n") {
-		return message + "\nRaise ulimit -n."
-	}
-	return message
-}
-
 func run(args []string) error {
-	if slices.Equal(args, []string{agentFlag}) {
+	if slices.Equal(args, []string{jobflags.AgentFlag}) {
 		return launch.ServeAgent(os.Stdin, os.Stdout, mca.Version, prepareOtherHost)
 	}
 	if slices.Equal(args, []string{pmi.AdoptFlag}) {
@@ -73,7 +59,7 @@ func run(args []string) error {
 
 // launch prepares the job and runs it, both within the time limit.
 func (o *options) launch() error {
-	limit, err := o.timeLimit()
+	limit, err := jobflags.TimeLimit(o.timeout)
 	if err != nil {
 		return err
 	}
@@ -86,9 +72,20 @@ func (o *options) launch() error {
 		return err
 	}
 	if o.dryRun {
-		return launch.DryRun(os.Stdout, job)
+		return o.preview(job)
+	}
+	if err := o.reportPid(); err != nil {
+		return err
 	}
 	job.Timeout, job.Began = limit, began
 	job.Signals = launch.NotifySignals()
 	return launch.Run(context.Background(), job)
+}
+
+func (o *options) preview(job launch.Job) error {
+	preview, err := jobflags.DryRun(job, o.values)
+	if err == nil {
+		_, err = fmt.Print(preview)
+	}
+	return err
 }

@@ -47,14 +47,14 @@ func TestParametersReachRanks(t *testing.T) {
 
 func TestBadCommandLinesStartNothing(t *testing.T) {
 	for flags, text := range map[string]string{
-		"-n 0":                         "whole number",
+		"-n -1":                        "whole number",
 		"-n 99999999999":               "whole number",
 		"--tag-outptu":                 "--tag-output",
 		"--bind-to sock":               "core",
 		"--map-by rack":                "ppr:N:node",
 		"--timeout soon":               "--timeout soon",
 		"-n 2 --stdin 2":               "last rank is 1",
-		"--stdin all":                  "none",
+		"--stdin some":                 "none",
 		"--wdir /no/such":              "/no/such",
 		"--hostfile /no/such":          "/no/such",
 		"--host -oProxyCommand=x":      "not a host name",

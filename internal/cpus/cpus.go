@@ -19,9 +19,7 @@ func Available() int { return Shared([]Set{Allowed()}) }
 
 // Shared is Available for the processes of this host that have those masks.
 func Shared(masks []Set) int {
-	union := slices.Concat(masks...)
-	slices.Sort(union)
-	n := len(slices.Compact(union))
+	n := len(Union(masks...))
 	if limit := quota(os.DirFS("/")); limit > 0 {
 		n = min(n, int(limit)) // rounded down: spinning on a part of a CPU gets the whole job throttled
 	}
@@ -42,3 +40,17 @@ type Set []int
 
 // String writes the set as the kernel does: 0-3,8.
 func (s Set) String() string { return ranges.Format(s) }
+
+// Has reports whether cpu is in the set.
+func (s Set) Has(cpu int) bool {
+	_, found := slices.BinarySearch(s, cpu)
+	return found
+}
+
+// Union returns the CPUs that are in any of the sets.
+func Union(sets ...Set) Set {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(sets...))))
+}
+
+// ParseList reads numbers as the kernel writes CPUs, such as 8,0-3, and keeps their order.
+func ParseList(text string) ([]int, error) { return ranges.Parse(text, maxCPUs-1) }

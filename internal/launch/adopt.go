@@ -16,7 +16,7 @@ func Adopt(conn io.ReadWriter, pid int, job Job) error {
 	h := newHead(job)
 	h.plan.used, h.plan.ranks = []*site{h.plan.here}, []placed{{site: h.plan.here}}
 	h.plan.here.ranks = []assigned{{}}
-	h.plan.universe = h.plan.here.cpus
+	h.plan.universe = h.plan.here.machine.CPUs
 	h.family.count(h.plan, 1)
 	h.placed = true
 

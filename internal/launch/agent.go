@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/child"
-	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/console"
+	"github.com/gomca/gomca/internal/launch/mapping"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
@@ -30,13 +30,13 @@ type agent struct {
 	prepare Prepare
 	stdin   *os.File // given to the rank as it is; nil if input comes in messages
 	report  func(message)
-	cpus    int
+	machine mapping.Machine
 
 	pmi    *pmi.Server
 	mark   child.Mark // in the environment of every process of this agent's
 	window chan struct{}
 	pieces chan struct{} // the same, for reports
-	input  chan message
+	inputs inputs
 
 	mu      sync.Mutex
 	ranks   []*rank
@@ -49,8 +49,8 @@ type agent struct {
 
 func newAgent(env []string, prepare Prepare, stdin *os.File, report func(message)) *agent {
 	return &agent{
-		env: env, prepare: prepare, stdin: stdin, report: report, cpus: cpus.Available(), mark: child.NewMark("GOMCA_AGENT"),
-		window: make(chan struct{}, outputWindow), input: make(chan message, 1),
+		env: env, prepare: prepare, stdin: stdin, report: report, machine: mapping.ThisMachine(), mark: child.NewMark("GOMCA_AGENT"),
+		window:  make(chan struct{}, outputWindow),
 		pieces:  make(chan struct{}, outputWindow),
 		stopped: make(chan struct{}), killed: make(chan struct{}),
 	}
@@ -59,8 +59,8 @@ func newAgent(env []string, prepare Prepare, stdin *os.File, report func(message
 // serve follows the head's orders until the host's work is over.
 func (a *agent) serve(orders *mailbox) {
 	defer a.report(message{Kind: kindDone})
-	defer close(a.input)
-	a.report(message{Kind: kindReady, Code: a.cpus})
+	defer func() { a.inputs.put(message{Kind: kindInput, Last: true}) }()
+	a.report(message{Kind: kindReady, Machine: &a.machine})
 	finished := make(chan struct{})
 	kill := sync.OnceFunc(func() { close(a.killed); a.each((*child.Group).Kill) })
 	for {
@@ -72,6 +72,7 @@ func (a *agent) serve(orders *mailbox) {
 		for _, m := range orders.take() {
 			switch m.Kind {
 			case kindStart:
+				a.inputs = newInputs(m.Work, a.stdin != nil)
 				a.pmi = pmi.NewServer(m.Work.PMI, agentEvents{a.report, a})
 				go func() {
 					defer close(finished)
@@ -84,7 +85,7 @@ func (a *agent) serve(orders *mailbox) {
 			case kindReturn:
 				a.pmi.Return(m.Rank, m.Code, *m.Result)
 			case kindInput:
-				a.input <- m
+				a.inputs.put(m)
 			case kindShown:
 				<-a.window
 			case kindRecorded:

@@ -44,9 +44,8 @@ func (f *family) count(p *plan, step int) {
 func (f *family) vacancies(p *plan, pool []hosts.Host) (free []hosts.Host, slots int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	mapper := hosts.Mapper{Policy: p.job.Mapping, CPUs: func(h hosts.Host) int { return p.site(h).cpus }}
 	for _, h := range pool {
-		if h.Slots = mapper.Slots(h) - f.load[p.site(h).host.Key()]; h.Slots > 0 {
+		if h.Slots = p.slots(h) - f.load[p.site(h).host.Key()]; h.Slots > 0 {
 			free = append(free, h)
 			slots += h.Slots
 		}
@@ -72,7 +71,7 @@ func (h *head) place() error {
 }
 
 func (h *head) preferVacancies() error {
-	if h.job.Mapping.PerNode > 0 {
+	if h.job.Mapping.IsCounted() {
 		return nil
 	}
 	wanted := 0

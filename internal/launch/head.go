@@ -46,6 +46,7 @@ type head struct {
 	arrived int // nodes in the barrier
 	puts    map[string]string
 
+	inputGiven int // the most pieces that any rank has taken
 	inputTaken chan struct{}
 	over       chan struct{}    // closed when run returns
 	stopAt     <-chan time.Time // when to act on the verdict
@@ -178,8 +179,8 @@ func (h *head) advance() {
 			h.stop(syscall.SIGTERM, 0)
 			return
 		}
-		if h.job.DisplayMap {
-			h.screen.show(message{Rank: console.Launcher, Data: []byte(h.plan.String())})
+		if text := h.plan.display(); text != "" {
+			h.screen.show(message{Rank: console.Launcher, Data: []byte(text)})
 		}
 		for _, s := range h.plan.used {
 			h.connect(s)
@@ -199,17 +200,13 @@ func (h *head) advance() {
 		w.Host, w.Ranks, w.PMI.Local = s.host.Name, s.ranks, len(s.ranks)
 		n.send(message{Kind: kindStart, Work: &w})
 	}
-	if rank := common.StdinRank; rank >= 0 {
-		if s := h.plan.ranks[rank].site; !s.here || directInput(h.job.Stdin) == nil {
-			go forwardInput(h.job.Stdin, h.nodes[s].send, h.inputTaken, h.over)
-		}
-	}
+	h.startInput(common.StdinRank)
 }
 
 func (h *head) handle(m message) {
 	switch m.Kind {
 	case kindReady:
-		m.from.ready, m.from.site.cpus = true, m.Code
+		m.from.ready, m.from.site.machine = true, *m.Machine
 		h.unready--
 		h.advance()
 	case kindLimits:
@@ -232,7 +229,10 @@ func (h *head) handle(m message) {
 	case kindOrder:
 		h.obeyParent(*m.order)
 	case kindTaken:
-		h.inputTaken <- struct{}{}
+		if m.Code > h.inputGiven {
+			h.inputGiven = m.Code
+			h.inputTaken <- struct{}{}
+		}
 	case kindSuspended:
 		h.confirmSuspension()
 	case kindDone:

@@ -64,14 +64,65 @@ func awaitTyping(fd int, over <-chan struct{}) bool {
 	}
 }
 
+// inputs holds, by rank, the forwarded input that a host's ranks have yet to be given.
+// The head sends as fast as the fastest rank reads, so one that never reads holds up no other.
+type inputs map[int]*mailbox
+
+// newInputs returns the queues of w's ranks. direct says that a lone reader needs none.
+func newInputs(w *work, direct bool) inputs {
+	queues := inputs{}
+	for _, r := range w.Ranks {
+		if w.StdinRank == AllRanks || w.StdinRank == r.Rank && !direct {
+			queues[r.Rank] = newMailbox()
+		}
+	}
+	return queues
+}
+
+func (queues inputs) put(m message) {
+	for _, queue := range queues {
+		queue.put(m)
+	}
+}
+
 // feed writes forwarded input to a rank. If the rank stops reading for good,
 // nothing more is asked for.
-func feed(pipe *os.File, input <-chan message, report func(message)) {
+func feed(pipe *os.File, queue *mailbox, report func(message)) {
 	defer pipe.Close()
-	for m := range input {
-		if _, err := pipe.Write(m.Data); err != nil || m.Last {
-			return
+	given := 0
+	for range queue.ready {
+		for _, m := range queue.take() {
+			_, err := pipe.Write(m.Data)
+			if m.Last {
+				return
+			}
+			if err == nil {
+				given++
+				report(message{Kind: kindTaken, Code: given})
+			}
 		}
-		report(message{Kind: kindTaken})
 	}
+}
+
+// startInput forwards standard input to the hosts of the ranks that read it.
+func (h *head) startInput(rank int) {
+	var readers []*site
+	switch {
+	case rank == AllRanks:
+		readers = h.plan.used
+	case rank < 0 || h.plan.ranks[rank].site.here && directInput(h.job.Stdin) != nil:
+		return
+	default:
+		readers = []*site{h.plan.ranks[rank].site}
+	}
+	var nodes []*node
+	for _, s := range readers {
+		nodes = append(nodes, h.nodes[s])
+	}
+	send := func(m message) {
+		for _, n := range nodes {
+			n.send(m)
+		}
+	}
+	go forwardInput(h.job.Stdin, send, h.inputTaken, h.over)
 }

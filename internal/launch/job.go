@@ -13,10 +13,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/abi"
 	"github.com/gomca/gomca/internal/launch/console"
 	"github.com/gomca/gomca/internal/launch/hosts"
+	"github.com/gomca/gomca/internal/launch/mapping"
 	"github.com/gomca/gomca/internal/runtime/record"
 )
 
@@ -31,6 +31,9 @@ const (
 // EndingTime is how long after its Timeout a job may take to end in good order.
 const EndingTime = answerTimeout + 2*signalGrace + drainTimeout + time.Second
 
+// AllRanks, as [Job.StdinRank], gives every rank a copy of the input.
+const AllRanks = -2
+
 // App is one program of a job.
 type App struct {
 	Argv  []string
@@ -38,6 +41,7 @@ type App struct {
 	Env   []string     // NAME=value, added to its ranks' environment on every host
 	Dir   string       // empty for the caller's working directory
 	Hosts []hosts.Host // nil for this host
+	Path  []string     // where to look for the program, before PATH
 }
 
 // Prepare is called once on each host before its ranks start, with their
@@ -55,10 +59,10 @@ type Job struct {
 	Prepare Prepare  // for this host
 	ABI     abi.ABI  // the MPI that the programs were built for, if gomca is to stand in for it
 
-	Mapping        hosts.Policy
-	BindTo         cpus.Unit // or BindShare; empty for no binding
+	Mapping        mapping.Policy
 	ReportBindings bool
 	DisplayMap     bool
+	DisplayHosts   bool
 	Stats          bool // end with the ranks' traffic and waiting
 
 	Record   record.Options
@@ -66,7 +70,7 @@ type Job struct {
 	Looks    <-chan Look // or nil
 
 	Stdin     io.Reader // nil for none
-	StdinRank int
+	StdinRank int       // or AllRanks
 	Output    console.Options
 
 	Timeout time.Duration    // 0 for none

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -25,6 +26,14 @@ func checkRoom(w *work) error {
 			"Raise the hard limit, or start fewer ranks on each host.", len(w.Ranks), w.Host, need, limit)}
 	}
 	return nil
+}
+
+// Explain returns an error's text, and names the limit behind it if the kernel's words do not.
+func Explain(err error) string {
+	if errors.Is(err, unix.EMFILE) {
+		return err.Error() + "\nRaise ulimit -n."
+	}
+	return err.Error()
 }
 
 var warnedOfThreads sync.Once

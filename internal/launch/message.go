@@ -8,12 +8,13 @@ import (
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/abi"
 	"github.com/gomca/gomca/internal/launch/console"
+	"github.com/gomca/gomca/internal/launch/mapping"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 // protocol is the version of the messages between head and agent. Raise it with
 // any change that an older release would misread.
-const protocol = 1
+const protocol = 2
 
 type kind int
 
@@ -31,7 +32,7 @@ const (
 
 // From an agent to the head.
 const (
-	kindReady     kind = iota + 32 // Code: the number of CPUs
+	kindReady     kind = iota + 32 // Machine
 	kindFailed                     // Code, Text: a fault of the host or of starting a rank
 	kindLimits                     // Text: to add to the failure of any of the host's ranks
 	kindStarted                    // Rank, Code: its process id
@@ -42,7 +43,7 @@ const (
 	kindAborted                    // Rank, Code, Text, PeerLost
 	kindExited                     // Rank, and Code or Signal
 	kindOutput                     // Rank, Stream, Data, Last
-	kindTaken                      // one kindInput has been written
+	kindTaken                      // Code: a rank has been given that many kindInput
 	kindSuspended                  // the answer to kindSuspend
 	kindAttends                    // Rank: it answers kindAsk
 	kindTold                       // Rank, Data: its answer
@@ -86,6 +87,8 @@ type message struct {
 	Call   *pmi.Call
 	Result *pmi.Result
 
+	Machine *mapping.Machine
+
 	PeerLost bool // the abort may be only the effect of another rank's end
 
 	from    *node // set by the head on arrival
@@ -101,20 +104,23 @@ type work struct {
 	ABI       abi.ABI
 	Programs  []program
 	Ranks     []assigned
-	StdinRank int // -1 for none
+	StdinRank int // or AllRanks; -1 for none
 
-	BindTo         cpus.Unit
-	CPUsPerRank    int
+	Shares         bool // divide the CPUs among the ranks
 	ReportBindings bool
 }
 
 type program struct {
 	Argv, Env []string
+	Path      []string
 	Dir       string
 	DirChosen bool // by the user, so that its absence is an error
 }
 
-type assigned struct{ Rank, Program int }
+type assigned struct {
+	Rank, Program int
+	CPUs          cpus.Set // nil unless the head has bound it
+}
 
 // mailbox is a queue with no limit, so that neither end of a link can block the
 // other.

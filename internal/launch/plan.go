@@ -3,7 +3,6 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,17 +10,18 @@ import (
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/hosts"
+	"github.com/gomca/gomca/internal/launch/mapping"
 	"github.com/gomca/gomca/internal/ranges"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 )
 
 // site is a host as the head knows it. All names of the head's own host share one.
 type site struct {
-	limits string // a note on those that are tight
-	host   hosts.Host
-	here   bool
-	cpus   int
-	ranks  []assigned
+	limits  string // a note on those that are tight
+	host    hosts.Host
+	here    bool
+	machine mapping.Machine
+	ranks   []assigned
 }
 
 // plan says where each rank of a job runs.
@@ -40,7 +40,11 @@ type placed struct {
 }
 
 func newPlan(job *Job) *plan {
-	return &plan{job: job, sites: map[string]*site{}, here: &site{host: hosts.Here(), here: true, cpus: cpus.Available()}}
+	here := &site{host: hosts.Here(), here: true, machine: mapping.Machine{CPUs: cpus.Available()}}
+	if job.Mapping.NeedsTopology() {
+		here.machine = mapping.ThisMachine()
+	}
+	return &plan{job: job, sites: map[string]*site{}, here: here}
 }
 
 func (p *plan) pool(app App) []hosts.Host {
@@ -54,52 +58,66 @@ func (p *plan) site(h hosts.Host) *site {
 	s := p.sites[h.Key()]
 	if s == nil {
 		if s = p.here; !h.IsHere() {
-			s = &site{host: h, cpus: p.here.cpus}
+			s = &site{host: h, machine: p.here.machine}
 		}
 		p.sites[h.Key()] = s
 	}
 	return s
 }
 
-// unsized returns the other hosts whose CPUs must be counted before placing.
-// Until they are, each is taken to have as many as this one.
+// unsized returns the other hosts that must describe themselves before placing.
+// Until they have, each is taken to be like this one.
 func (p *plan) unsized() []*site {
+	policy := p.job.Mapping
 	var sites []*site
-	for _, app := range p.job.Apps {
-		for _, h := range app.Hosts {
-			if h.Slots == hosts.PerCPU && p.job.Mapping.PerNode == 0 && !p.site(h).here {
-				sites = append(sites, p.site(h))
-			}
+	for _, h := range p.hosts() {
+		counts := h.Slots == hosts.PerCPU && !policy.IsCounted() && policy.Table == nil
+		if (counts || policy.NeedsTopology() && h.Slots != 0) && !p.site(h).here {
+			sites = append(sites, p.site(h))
 		}
 	}
 	return sites
 }
 
+// hosts returns each host that the job may use, once.
+func (p *plan) hosts() []hosts.Host {
+	var all []hosts.Host
+	seen := map[string]bool{}
+	for _, app := range p.job.Apps {
+		for _, h := range p.pool(app) {
+			if !seen[h.Key()] {
+				seen[h.Key()] = true
+				all = append(all, h)
+			}
+		}
+	}
+	return all
+}
+
+func (p *plan) slots(h hosts.Host) int { return p.job.Mapping.Slots(h, &p.site(h).machine) }
+
 func (p *plan) place() error {
-	mapper := hosts.Mapper{Policy: p.job.Mapping, CPUs: func(h hosts.Host) int { return p.site(h).cpus }}
-	counted := map[string]bool{}
-	for i, app := range p.job.Apps {
+	var programs []mapping.Program
+	for _, app := range p.job.Apps {
 		if len(app.Argv) == 0 || app.Ranks < 0 {
 			return errors.New("each part of a job needs a program, and a number of ranks that is not negative")
 		}
-		where, err := mapper.Place(app.Ranks, p.pool(app))
-		if err != nil {
-			return err
+		programs = append(programs, mapping.Program{Ranks: app.Ranks, Hosts: p.pool(app)})
+	}
+	ranks, err := p.job.Mapping.Place(programs, func(h hosts.Host) *mapping.Machine { return &p.site(h).machine })
+	if err != nil {
+		return err
+	}
+	for number, r := range ranks {
+		s := p.site(r.Host)
+		if len(s.ranks) == 0 {
+			p.used = append(p.used, s)
 		}
-		for _, h := range where {
-			s := p.site(h)
-			if len(s.ranks) == 0 {
-				p.used = append(p.used, s)
-			}
-			s.ranks = append(s.ranks, assigned{Rank: len(p.ranks), Program: i})
-			p.ranks = append(p.ranks, placed{s, i})
-		}
-		for _, h := range p.pool(app) {
-			if !counted[h.Key()] {
-				counted[h.Key()] = true
-				p.universe += mapper.Slots(h)
-			}
-		}
+		s.ranks = append(s.ranks, assigned{Rank: number, Program: r.Program, CPUs: r.CPUs})
+		p.ranks = append(p.ranks, placed{s, r.Program})
+	}
+	for _, h := range p.hosts() {
+		p.universe += p.slots(h)
 	}
 	if p.job.Stdin != nil && p.job.StdinRank >= len(p.ranks) {
 		return fmt.Errorf("standard input cannot go to rank %d, since the last rank is %d: change --stdin", p.job.StdinRank, len(p.ranks)-1)
@@ -117,7 +135,7 @@ func (p *plan) work(id string) work {
 		PMI:       pmi.Job{ID: id, Universe: max(p.universe, len(p.ranks))},
 		ABI:       job.ABI,
 		StdinRank: -1,
-		BindTo:    job.BindTo, CPUsPerRank: job.Mapping.CPUsPerRank, ReportBindings: job.ReportBindings,
+		Shares:    job.Mapping.Shares(), ReportBindings: job.ReportBindings,
 	}
 	if job.Stdin != nil {
 		w.StdinRank = job.StdinRank
@@ -138,7 +156,7 @@ func (p *plan) work(id string) work {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(cwd, dir)
 		}
-		w.Programs = append(w.Programs, program{Argv: app.Argv, Env: app.Env, Dir: dir, DirChosen: app.Dir != ""})
+		w.Programs = append(w.Programs, program{Argv: app.Argv, Env: app.Env, Path: app.Path, Dir: dir, DirChosen: app.Dir != ""})
 	}
 	return w
 }
@@ -160,22 +178,16 @@ func (p *plan) String() string {
 	return text.String()
 }
 
-// DryRun writes where job's ranks would run, and the command that would reach
-// each other host. It starts nothing and contacts nobody.
-func DryRun(w io.Writer, job Job) error {
-	p := newPlan(&job)
-	if err := p.place(); err != nil {
-		return err
-	}
-	text := []string{p.String()}
-	for _, s := range p.used {
-		if !s.here {
-			text = append(text, fmt.Sprintf("# %s\n", shellLine(job.Remote.command(s.host))))
+// display returns what the job has asked to see of its hosts and its map.
+func (p *plan) display() string {
+	var text strings.Builder
+	if p.job.DisplayHosts {
+		for _, h := range p.hosts() {
+			fmt.Fprintf(&text, "%s: slots=%d max_slots=%d\n", h.Name, p.slots(h), h.MaxSlots)
 		}
 	}
-	if len(p.unsized()) > 0 {
-		text = append(text, fmt.Sprintf("# Hosts without a number of slots are taken to have %d CPUs, like this one; a real run asks them.\n", p.here.cpus))
+	if p.job.DisplayMap {
+		text.WriteString(p.String())
 	}
-	_, err := io.WriteString(w, strings.Join(text, ""))
-	return err
+	return text.String()
 }

@@ -27,12 +27,11 @@ type rank struct {
 // startRank starts one rank and the goroutines that follow it.
 func (a *agent) startRank(cmd *exec.Cmd, id assigned, binding cpus.Set, w *work) error {
 	r := &rank{}
-	hasInput := id.Rank == w.StdinRank
-	theirs, err := r.connect(cmd, hasInput && a.stdin == nil)
+	theirs, err := r.connect(cmd, a.inputs[id.Rank] != nil)
 	for _, file := range theirs {
 		defer file.Close()
 	}
-	if hasInput && a.stdin != nil {
+	if id.Rank == w.StdinRank && a.stdin != nil {
 		cmd.Stdin = a.stdin
 	}
 	if err == nil {
@@ -93,7 +92,7 @@ func (a *agent) follow(r *rank, id assigned, host string) {
 		})
 	}
 	if r.input != nil {
-		go feed(r.input, a.input, a.report)
+		go feed(r.input, a.inputs[id.Rank], a.report)
 	}
 	served := make(chan struct{})
 	a.streams.Go(func() {

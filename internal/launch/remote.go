@@ -19,7 +19,7 @@ const sshFailed = 255
 // Remote says how agents are started on other hosts.
 type Remote struct {
 	Shell   []string // ssh or the like, with its options; it is given a host and a command
-	Srun    bool     // use srun instead of Shell
+	Srun    []string // srun, with its options, to use instead of Shell
 	Agent   []string // the command that calls ServeAgent
 	Release string   // this release's name, for messages
 
@@ -29,12 +29,16 @@ type Remote struct {
 	LinkTimeout  time.Duration // for the silence after which a host is lost; 0 for none
 }
 
+var errNoWay = errors.New("no way to reach other hosts is set: see plm and plm_rsh_agent")
+
+func (r Remote) isSet() bool { return len(r.Agent) > 0 && (len(r.Shell) > 0 || r.Srun != nil) }
+
 // command returns the command that runs an agent on h. Only the agent's own
 // path passes through a shell: the job's arguments and environment go by wire.
 func (r Remote) command(h hosts.Host) []string {
-	if r.Srun {
-		return append([]string{"srun", "--nodelist=" + h.Name, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
-			"--overlap", "--whole", "--cpu-bind=none", "--mpi=none", "--export=ALL", "--quiet"}, r.Agent...)
+	if r.Srun != nil {
+		return slices.Concat(r.Srun, []string{"--nodelist=" + h.Name, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
+			"--overlap", "--whole", "--cpu-bind=none", "--mpi=none", "--export=ALL", "--quiet"}, r.Agent)
 	}
 	argv := slices.Clone(r.Shell)
 	if h.Port != 0 {
@@ -63,7 +67,7 @@ func shellLine(words []string) string {
 // why it is lost. The last report is kindDone. Cancelling ctx ends the link.
 func (r Remote) run(ctx context.Context, h hosts.Host, dialing chan struct{}, orders *mailbox, report func(message)) {
 	if err := r.serve(ctx, h, dialing, orders, report); err != nil && ctx.Err() == nil {
-		report(message{Kind: kindFailed, Code: StatusFailed, Text: err.Error() + "."})
+		report(message{Kind: kindFailed, Code: StatusFailed, Text: strings.TrimSuffix(Explain(err), ".") + "."})
 	}
 	report(message{Kind: kindDone})
 }
@@ -103,8 +107,8 @@ func (r Remote) serve(ctx context.Context, h hosts.Host, dialing chan struct{}, 
 
 // dial starts an agent and waits for its greeting.
 func (r Remote) dial(ctx context.Context, h hosts.Host) (*tunnel, error) {
-	if len(r.Agent) == 0 || len(r.Shell) == 0 && !r.Srun {
-		return nil, errors.New("no way to reach other hosts is set: see plm_rsh_agent")
+	if !r.isSet() {
+		return nil, errNoWay
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.StartTimeout)
 	defer cancel()
@@ -138,7 +142,7 @@ func (r Remote) dial(ctx context.Context, h hosts.Host) (*tunnel, error) {
 
 func (r Remote) advice(h hosts.Host, status int) string {
 	switch {
-	case status == sshFailed && !r.Srun:
+	case status == sshFailed && r.Srun == nil:
 		r.Agent = []string{"true"}
 		return fmt.Sprintf("Check that `%s` works without asking anything", shellLine(r.command(h)))
 	case status == sshFailed:

@@ -68,7 +68,11 @@ func (s *screen) run(out *console.Console, faults *mailbox) {
 				check(out.Close(m.Last))
 				return
 			}
-			check(out.Write(console.Source{Spawned: m.spawned, Rank: m.Rank, Stream: m.Stream}, m.Data, m.Last))
+			from := console.Source{Spawned: m.spawned, Rank: m.Rank, Stream: m.Stream}
+			if m.from != nil {
+				from.Host = m.from.site.host.Name
+			}
+			check(out.Write(from, m.Data, m.Last))
 			if m.from != nil {
 				m.from.send(message{Kind: kindShown})
 			}

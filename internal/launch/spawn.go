@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
-	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/launch/hosts"
-	"github.com/gomca/gomca/internal/runtime/builtin/plm"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/mca/bootstrap"
 )
@@ -77,14 +74,8 @@ func (o *origin) job(parent Job, env []string) (job Job, err error) {
 	job = parent
 	job.Apps, job.Stdin, job.Signals, job.Timeout = nil, nil, nil, 0
 	job.Recorder, job.Looks = nil, nil
-	if job.BindTo, err = bindingUnit(o.request.BindTo); err != nil {
+	if job.Mapping, err = parent.Mapping.ForSpawned(o.request.MapBy, o.request.BindTo); err != nil {
 		return job, err
-	}
-	job.Mapping.PerNode = 0
-	if o.request.MapBy != "" {
-		if job.Mapping, err = hosts.ParsePolicy(o.request.MapBy); err != nil {
-			return job, fmt.Errorf("map_by: %w", err)
-		}
 	}
 	for _, c := range o.request.Commands {
 		if len(c.Argv) == 0 || c.Ranks < 1 || c.Ranks > hosts.MaxRanks {
@@ -103,24 +94,6 @@ func (o *origin) job(parent Job, env []string) (job Job, err error) {
 		return job, errors.New("no command is given")
 	}
 	return job, nil
-}
-
-// bindingUnit binds a spawned job only if it asks, since its parent may hold the same CPUs.
-func bindingUnit(text string) (cpus.Unit, error) {
-	if text == "" {
-		return "", nil
-	}
-	unit, _, _ := strings.Cut(text, ":")
-	switch unit, err := plm.Binding.Spec().Normalize(unit); {
-	case err != nil:
-		return "", fmt.Errorf("bind_to: %w", err)
-	case unit == "none":
-		return "", nil
-	case unit == "socket":
-		return cpus.Package, nil
-	default:
-		return cpus.Unit(unit), nil
-	}
 }
 
 // complete adds to the work what a spawned job takes from its caller.

@@ -26,19 +26,19 @@ func (a *agent) startAll(w *work) {
 		WarnOfThreads(len(w.Ranks))
 		a.report(message{Kind: kindLimits, Text: tightLimits(w)})
 	}
-	bindings := bind(w, a.cpus, threadsAsked(commands))
+	bindings := bind(w, a.machine, threadsAsked(commands))
 	for i := 0; i < len(w.Ranks) && err == nil && !isClosed(a.stopped); i++ {
 		r, template := w.Ranks[i], commands[w.Ranks[i].Program]
 		cmd := &exec.Cmd{Path: template.Path, Args: template.Args, Dir: template.Dir, Env: a.rankEnv(w, i, template.Env, bindings[i])}
 		if w.ReportBindings {
-			a.show(console.Source{Rank: console.Launcher, Stream: console.Stderr}, describeBinding(w.Host, r.Rank, bindings[i]), false)
+			a.show(console.Source{Rank: console.Launcher, Stream: console.Stderr}, describeBinding(w.Host, r.Rank, bindings[i], a.machine), false)
 		}
 		if err = a.startRank(cmd, r, bindings[i], w); err != nil {
 			err = &Failure{StatusCannotRun, fmt.Sprintf("cannot start rank %d on %s: %v. %s", r.Rank, w.Host, err, startAdvice(err))}
 		}
 	}
 	if err != nil {
-		failure := &Failure{StatusFailed, err.Error()}
+		failure := &Failure{StatusFailed, Explain(err)}
 		errors.As(err, &failure)
 		a.report(message{Kind: kindFailed, Code: failure.Status, Text: failure.Message})
 	}
@@ -78,7 +78,7 @@ func (a *agent) commands(w *work) (map[int]*exec.Cmd, error) {
 	return commands, nil
 }
 
-// command finds the program as mpirun does: on its ranks' PATH, and then in
+// command finds the program as mpirun does: on --path, on its ranks' PATH, and then in
 // their working directory.
 func (p program) command(env []string) (*exec.Cmd, *Failure) {
 	cmd := &exec.Cmd{Args: p.Argv, Env: slices.Concat(env, p.Env)}
@@ -91,7 +91,7 @@ func (p program) command(env []string) (*exec.Cmd, *Failure) {
 	candidates, where := []string{name}, ""
 	if !strings.Contains(name, "/") {
 		candidates, where = nil, " on PATH or in the working directory"
-		for _, dir := range append(filepath.SplitList(lookup(cmd.Env, "PATH")), ".") {
+		for _, dir := range slices.Concat(p.Path, filepath.SplitList(lookup(cmd.Env, "PATH")), []string{"."}) {
 			candidates = append(candidates, filepath.Join(dir, name))
 		}
 	}
@@ -129,12 +129,13 @@ func (a *agent) rankEnv(w *work, local int, shared []string, binding cpus.Set) [
 	}
 	set(pmiDescriptor, "PMI_FD")
 	set(w.Ranks[local].Rank, "PMI_RANK", "OMPI_COMM_WORLD_RANK")
-	set(len(w.PMI.Hosts), "PMI_SIZE", "OMPI_COMM_WORLD_SIZE")
+	set(len(w.PMI.Hosts), "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "OMPI_WORLD_SIZE")
 	set(local, "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK", "MPI_LOCALRANKID")
-	set(len(w.Ranks), "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS")
+	set(len(w.Ranks), "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS")
+	set(len(w.Programs), "OMPI_NUM_APP_CTX")
 	set(w.PMI.Universe, "OMPI_UNIVERSE_SIZE")
-	set(a.cpus, cpus.HostVar)
-	share := max(a.cpus/len(w.Ranks), 1)
+	set(a.machine.CPUs, cpus.HostVar)
+	share := max(a.machine.CPUs/len(w.Ranks), 1)
 	if len(binding) > 0 {
 		share = min(share, len(binding))
 	}

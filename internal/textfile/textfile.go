@@ -33,3 +33,26 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // UnixLines makes every line end a "\n".
 func UnixLines(text string) string { return lineEnds.Replace(text) }
+
+var oddSpace = strings.NewReplacer("\uFEFF", "", "\u200B", "",
+	"\u00A0", " ", "\u2002", " ", "\u2003", " ", "\u2007", " ", "\u2009", " ", "\u202F", " ", "\u3000", " ")
+
+// Plain is UnixLines, and also undoes what pasting from a page and joining files leave
+// behind: each kind of space becomes a plain one, and invisible marks go.
+func Plain(text string) string {
+	return oddSpace.Replace(UnixLines(text))
+}
+
+// EachLine calls do with the number and the text of every line that is not blank.
+// It stops at the first error, to which it adds the path and the line.
+func EachLine(path, text string, do func(number int, line string) error) error {
+	for i, line := range strings.Split(Plain(text), "\n") {
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		if err := do(i+1, line); err != nil {
+			return fmt.Errorf("%s:%d: %w", path, i+1, err)
+		}
+	}
+	return nil
+}

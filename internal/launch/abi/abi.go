@@ -14,8 +14,10 @@ import (
 // ABI is a value of mcarun --abi.
 type ABI string
 
-// The ABIs. None leaves a program to the libraries that it finds itself.
+// The ABIs. None leaves a program to the libraries that it finds itself. So does
+// Unset, which also refuses one for Open MPI.
 const (
+	Unset   ABI = ""
 	None    ABI = "none"
 	MPICH   ABI = "mpich"
 	OpenMPI ABI = "openmpi"
@@ -34,7 +36,12 @@ var serving = map[string]ABI{
 // Apply makes the command of a job's ranks use the ABI's layer, from the installation
 // that this process belongs to. It fails if the program cannot work as asked.
 func (a ABI) Apply(cmd *exec.Cmd, ranks int) error {
-	if a == "" || a == None {
+	cmd.Env = slices.DeleteFunc(cmd.Env, isGuard) // an outer job's
+	switch {
+	case a == None || a == Unset && ranks == 1:
+		return nil
+	case a == Unset:
+		cmd.Env = append(cmd.Env, openMPIGuard(ranks))
 		return checkAlone(cmd, ranks)
 	}
 	dir, preloads, err := a.find()

@@ -15,19 +15,28 @@ var (
 	peerSymbol = regexp.MustCompile(`^(?i:_*(p?mpi|qmpi|i_mpi|mpl_|ompi_|opal_|orte_|mca_|adio))`)
 )
 
+// openMPIGuard returns a variable that stops Open MPI in MPI_Init, wherever a script or
+// an interpreter has hidden it. It selects a component that cannot exist, whose name
+// Open MPI then prints. Only MPI_Init opens the framework op, and gomca has none of that name.
+func openMPIGuard(ranks int) string {
+	return guardStart + fmt.Sprintf("It was built for Open MPI and would run as %d jobs of one rank: "+
+		"add --abi openmpi to run it on gomca or --abi none to allow that)", ranks) // a comma would end the name
+}
+
+const guardStart = "OMPI_MCA_op=(mcarun has stopped this program. "
+
+func isGuard(entry string) bool { return strings.HasPrefix(entry, guardStart) }
+
 // checkAlone refuses a program for Open MPI without --abi. That library finds nothing
 // of its own launcher under mcarun, and makes each rank a job by itself.
 func checkAlone(cmd *exec.Cmd, ranks int) error {
-	if ranks == 1 {
-		return nil
-	}
 	p, dynamic := inspect(cmd)
 	if !dynamic || slices.Contains(p.needed, standardLibrary) {
 		return nil
 	}
 	for name, path := range p.load(false).libraries {
 		if serving[name] == OpenMPI && !isLayer(path) {
-			return fmt.Errorf("%s was built for Open MPI (%s), and would run as %d jobs of one rank: add --abi openmpi to run it on gomca", cmd.Args[0], name, ranks)
+			return fmt.Errorf("%s was built for Open MPI (%s), and would run as %d jobs of one rank: add --abi openmpi to run it on gomca, or --abi none to allow that", cmd.Args[0], name, ranks)
 		}
 	}
 	return nil

@@ -3,11 +3,13 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -31,28 +33,70 @@ type Source struct {
 	Stream Stream
 	// Spawned is 0 for the first job, and counts the jobs that are spawned from 1.
 	Spawned int
+	Host    string
+}
+
+const tagPattern = "[%j,%r]<%s>: "
+
+// InDir returns the Files that put each rank's output in dir/JOB/rank.N/.
+func InDir(dir string) [2]string {
+	path := filepath.Join(Literal(dir), "%j", "rank.%r", "%s")
+	return [2]string{path, path}
+}
+
+// Literal returns the pattern that stands for text.
+func Literal(text string) string { return strings.ReplaceAll(text, "%", "%%") }
+
+// expand fills in a pattern: %r is the rank, %j the job's number, %h the host, %s the
+// stream's name, and %% a percent sign.
+func (s Source) expand(pattern string) string {
+	var text strings.Builder
+	for {
+		before, after, found := strings.Cut(pattern, "%")
+		text.WriteString(before)
+		if !found || after == "" {
+			return text.String()
+		}
+		switch after[0] {
+		case 'r':
+			text.WriteString(strconv.Itoa(s.Rank))
+		case 'j':
+			text.WriteString(strconv.Itoa(1 + s.Spawned))
+		case 'h':
+			text.WriteString(s.Host)
+		case 's':
+			text.WriteString(s.Stream.String())
+		default:
+			text.WriteByte(after[0])
+		}
+		pattern = after[1:]
+	}
 }
 
 // Options says where output goes and how it is labelled.
 type Options struct {
 	Stdout, Stderr io.Writer // nil discards
 	Tag            bool      // start each line with its rank and stream
+	Label          string    // or with this pattern
 	Timestamp      bool      // start each line with the time
 	Merge          bool      // send standard error to Stdout
-	Dir            string    // also keep each rank's output in Dir/1/rank.N/
-	OnlyFiles      bool      // with Dir: show nothing
+	Files          [2]string // by Stream, a pattern for the path of a file that also keeps each rank's output
+	OnlyFiles      bool      // show nothing that goes to a file
 }
 
 // Console takes output from one goroutine.
 type Console struct {
 	options Options
-	sinks   [2]*sink // by Stream; one and the same if both lead to one file
-	created map[Source]bool
+	sinks   [2]*sink        // by Stream; one and the same if both lead to one file
+	created map[string]bool // by path
 }
 
 // New returns a console.
 func New(options Options) *Console {
-	c := &Console{options: options, created: map[Source]bool{}}
+	if options.Tag && options.Label == "" {
+		options.Label = tagPattern
+	}
+	c := &Console{options: options, created: map[string]bool{}}
 	c.sinks[Stdout] = &sink{w: options.Stdout, label: c.label}
 	c.sinks[Stderr] = &sink{w: options.Stderr, label: c.label}
 	if sameFile(options.Stdout, options.Stderr) {
@@ -80,8 +124,8 @@ func (c *Console) Write(from Source, data []byte, last bool) error {
 	if c.options.Merge {
 		to.Stream = Stdout
 	}
-	if c.options.Dir != "" {
-		if err := c.save(to, data); err != nil || c.options.OnlyFiles {
+	if pattern := c.options.Files[to.Stream]; pattern != "" {
+		if err := c.save(to.expand(pattern), data); err != nil || c.options.OnlyFiles {
 			return err
 		}
 	}
@@ -90,17 +134,16 @@ func (c *Console) Write(from Source, data []byte, last bool) error {
 
 // save appends to a rank's file. It keeps none open, since a job may have more
 // ranks than a process has descriptors.
-func (c *Console) save(from Source, data []byte) error {
-	dir := filepath.Join(c.options.Dir, fmt.Sprint(1+from.Spawned), fmt.Sprintf("rank.%d", from.Rank))
+func (c *Console) save(path string, data []byte) error {
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
-	if !c.created[from] {
-		c.created[from] = true
+	if !c.created[path] {
+		c.created[path] = true
 		flags |= os.O_TRUNC
-		if err := os.MkdirAll(dir, 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
 	}
-	file, err := os.OpenFile(filepath.Join(dir, from.Stream.String()), flags, 0o666)
+	file, err := os.OpenFile(path, flags, 0o666)
 	if err != nil {
 		return err
 	}
@@ -109,17 +152,14 @@ func (c *Console) save(from Source, data []byte) error {
 }
 
 func (c *Console) label(from Source) []byte {
-	if from.Rank == Launcher || !c.options.Tag && !c.options.Timestamp {
+	if from.Rank == Launcher || c.options.Label == "" && !c.options.Timestamp {
 		return nil
 	}
 	var label bytes.Buffer
 	if c.options.Timestamp {
 		label.WriteString(time.Now().Format("[" + time.ANSIC + "]"))
 	}
-	if c.options.Tag {
-		fmt.Fprintf(&label, "[%d,%d]", 1+from.Spawned, from.Rank)
-	}
-	fmt.Fprintf(&label, "<%v>: ", from.Stream)
+	label.WriteString(from.expand(cmp.Or(c.options.Label, "<%s>: ")))
 	return label.Bytes()
 }
 

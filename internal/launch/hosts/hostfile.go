@@ -18,17 +18,18 @@ var (
 	quotes    = strings.NewReplacer(`"`, "", `'`, "")
 )
 
-// ReadFile reads a hostfile in Open MPI's form ("host slots=4") or MPICH's
-// ("host:4"). An error names the file and the line.
-func ReadFile(path string) ([]Host, error) {
-	text, err := textfile.Read(path, "hostfile", maxFileSize)
+// EachLine reads a file in the style of a hostfile, which errors call what. It gives do
+// the words of each line that has any, without comments, quotes or blanks round "=".
+// An error names the file and the line.
+func EachLine(path, what string, do func(number int, words []string) error) error {
+	text, err := textfile.Read(path, what, maxFileSize)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return parseFile(path, text)
+	return eachLine(path, text, do)
 }
 
-func parseFile(path, text string) ([]Host, error) {
+func eachLine(path, text string, do func(number int, words []string) error) error {
 	text = comments.ReplaceAllStringFunc(textfile.UnixLines(text), func(comment string) string {
 		blank := " "
 		if strings.HasPrefix(comment, "/*") && !strings.HasSuffix(comment, "*/") {
@@ -36,33 +37,49 @@ func parseFile(path, text string) ([]Host, error) {
 		}
 		return blank + strings.Repeat("\n", strings.Count(comment, "\n"))
 	})
-	f := hostfile{sized: map[string]bool{}, excluded: map[string]bool{}}
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		if err := f.addLine(line); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
-		}
+	return textfile.EachLine(path, quotes.Replace(text), func(number int, line string) error {
+		return do(number, strings.Fields(separator.ReplaceAllString(line, "$1$2$3")))
+	})
+}
+
+// ReadFile reads a hostfile in Open MPI's form ("host slots=4") or MPICH's ("host:4").
+func ReadFile(path string) ([]Host, error) {
+	f := newHostfile()
+	if err := EachLine(path, "hostfile", f.addLine); err != nil {
+		return nil, err
 	}
-	all := slices.DeleteFunc(f.hosts, func(h Host) bool { return f.excluded[h.Key()] })
-	if len(all) == 0 {
-		return nil, fmt.Errorf("%s: the hostfile names no host", path)
+	return f.keep(path, f.hosts)
+}
+
+// ReadSequence reads a hostfile, and gives a host for each of its lines.
+func ReadSequence(path string) ([]Host, error) {
+	f := newHostfile()
+	f.sized = nil // the slots do not matter, so every line of a host may give them
+	if err := EachLine(path, "hostfile", f.addLine); err != nil {
+		return nil, err
 	}
-	return all, nil
+	return f.keep(path, f.sequence())
 }
 
 // hostfile is a hostfile being read.
 type hostfile struct {
 	list
-	sized    map[string]bool // hosts that had a slots= word
+	sized    map[string]bool // hosts that had a slots= word; nil lets them have several
 	excluded map[string]bool
 }
 
-func (f *hostfile) addLine(line string) error {
-	words := strings.Fields(separator.ReplaceAllString(quotes.Replace(line), "$1$2$3"))
-	if len(words) == 0 {
-		return nil
+func newHostfile() *hostfile { return &hostfile{sized: map[string]bool{}, excluded: map[string]bool{}} }
+
+// keep returns those of listed that the file does not exclude.
+func (f *hostfile) keep(path string, listed []Host) ([]Host, error) {
+	listed = slices.DeleteFunc(listed, func(h Host) bool { return f.excluded[h.Key()] })
+	if len(listed) == 0 {
+		return nil, fmt.Errorf("%s: the hostfile names no host", path)
 	}
+	return listed, nil
+}
+
+func (f *hostfile) addLine(_ int, words []string) error {
 	entry, exclude := strings.CutPrefix(words[0], "^")
 	h, counted, err := parseEntry(entry)
 	if err != nil {
@@ -94,12 +111,14 @@ func (f *hostfile) apply(h *Host, word string, counted bool) (err error) {
 		if counted || f.sized[h.Key()] {
 			return fmt.Errorf("the slots of host %s are given twice: keep one", h.Name)
 		}
-		f.sized[h.Key()] = true
-		h.Slots, err = parseCount(key, value, 0, MaxRanks)
+		if f.sized != nil {
+			f.sized[h.Key()] = true
+		}
+		h.Slots, err = ParseCount(key, value, 0, MaxRanks)
 	case "max_slots", "slots_max":
-		h.MaxSlots, err = parseCount(key, value, 1, MaxRanks)
+		h.MaxSlots, err = ParseCount(key, value, 1, MaxRanks)
 	case "port":
-		h.Port, err = parseCount(key, value, 1, 65535)
+		h.Port, err = ParseCount(key, value, 1, 65535)
 	case "user", "username":
 		err = h.setUser(value)
 	default:

@@ -1,5 +1,4 @@
-// Package hosts reads the lists of hosts that users and schedulers give, and
-// maps ranks onto them.
+// Package hosts reads the lists of hosts that users and schedulers give.
 package hosts
 
 import (
@@ -75,6 +74,17 @@ func isOwnAddress(text string) bool {
 // ParseList reads the value of --host: names separated by commas, each with one
 // slot, or with N as name:N, or with one per CPU as name:*.
 func ParseList(text string) ([]Host, error) {
+	all, err := parseList(text)
+	return all.hosts, err
+}
+
+// ParseSequence reads the same text, and gives a host for each mention.
+func ParseSequence(text string) ([]Host, error) {
+	all, err := parseList(text)
+	return all.sequence(), err
+}
+
+func parseList(text string) (list, error) {
 	var all list
 	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
 		h, counted, err := parseEntry(word)
@@ -85,32 +95,24 @@ func ParseList(text string) ([]Host, error) {
 			err = all.add(h)
 		}
 		if err != nil {
-			return nil, err
+			return list{}, err
 		}
 	}
 	if len(all.hosts) == 0 {
-		return nil, errors.New("no host is named")
+		return all, errors.New("no host is named")
 	}
-	return all.hosts, nil
+	return all, nil
 }
 
 // Narrow returns the hosts of pool that wanted names, in the order of wanted.
 // A host keeps the pool's slots unless it is wanted with more than one.
 func Narrow(pool, wanted []Host) ([]Host, error) {
-	byKey := map[string]Host{}
-	for _, h := range pool {
-		byKey[h.Key()] = h
-	}
+	finder := NewFinder(pool)
 	var narrowed []Host
 	for _, w := range wanted {
-		h, ok := byKey[w.Key()]
-		if !ok && w.IsHere() { // as localhost, say
-			if i := slices.IndexFunc(pool, Host.IsHere); i >= 0 {
-				h, ok = pool[i], true
-			}
-		}
-		if !ok {
-			return nil, fmt.Errorf("host %s is not among %s", w.Name, shortList(pool))
+		h, err := finder.Find(w)
+		if err != nil {
+			return nil, err
 		}
 		if w.Slots > 1 {
 			h.Slots = w.Slots
@@ -120,8 +122,67 @@ func Narrow(pool, wanted []Host) ([]Host, error) {
 	return narrowed, nil
 }
 
-// shortList names the first few hosts, for a message.
-func shortList(all []Host) string {
+// Finder finds hosts in a pool, under any name that clearly means one of them.
+type Finder struct {
+	pool    []Host
+	byKey   map[string]Host
+	byLabel map[string][]Host // by the first label of their names
+}
+
+// NewFinder returns a Finder for pool.
+func NewFinder(pool []Host) Finder {
+	f := Finder{pool: pool, byKey: map[string]Host{}, byLabel: map[string][]Host{}}
+	for _, h := range pool {
+		f.byKey[h.Key()] = h
+		f.byLabel[h.label()] = append(f.byLabel[h.label()], h)
+	}
+	return f
+}
+
+func (h Host) label() string {
+	label, _, _ := strings.Cut(h.Key(), ".")
+	return label
+}
+
+// Find returns the pool's entry for wanted.
+func (f Finder) Find(wanted Host) (Host, error) {
+	if h, found := f.byKey[wanted.Key()]; found {
+		return h, nil
+	}
+	// Schedulers and users differ on whether a name has its domain.
+	if alike := f.byLabel[wanted.label()]; len(alike) == 1 && (alike[0].Key() == wanted.label() || wanted.Key() == wanted.label()) {
+		return alike[0], nil
+	}
+	if wanted.IsHere() { // as localhost, say
+		if i := slices.IndexFunc(f.pool, Host.IsHere); i >= 0 {
+			return f.pool[i], nil
+		}
+	}
+	return Host{}, fmt.Errorf("host %s is not among %s", wanted.Name, ShortList(f.pool))
+}
+
+var relativeName = regexp.MustCompile(`^\+[nN](\d+)`)
+
+// Resolve replaces the +nX at the start of an entry with the name of pool's host X,
+// counted from 0. Any other entry stays as it is.
+func Resolve(entry string, pool []Host) (string, error) {
+	match := relativeName.FindStringSubmatch(entry)
+	if match == nil {
+		return entry, nil
+	}
+	i, err := strconv.Atoi(match[1])
+	if err != nil || i >= len(pool) {
+		return "", fmt.Errorf("there is no host %.40s, since the job has %d and they count from +n0", match[0], len(pool))
+	}
+	name := pool[i].Name
+	if strings.Contains(name, ":") {
+		name = "[" + name + "]"
+	}
+	return name + entry[len(match[0]):], nil
+}
+
+// ShortList names the first few hosts, for a message.
+func ShortList(all []Host) string {
 	const shown = 8
 	var names []string
 	for _, h := range all[:min(len(all), shown)] {
@@ -135,8 +196,17 @@ func shortList(all []Host) string {
 
 // list gathers hosts in order of first mention.
 type list struct {
-	hosts []Host
-	index map[string]int
+	hosts    []Host
+	index    map[string]int
+	mentions []int // indexes of hosts
+}
+
+func (l *list) sequence() []Host {
+	var sequence []Host
+	for _, i := range l.mentions {
+		sequence = append(sequence, l.hosts[i])
+	}
+	return sequence
 }
 
 // add appends h, or adds its slots to those of an earlier mention. Among
@@ -148,9 +218,11 @@ func (l *list) add(h Host) error {
 			l.index = map[string]int{}
 		}
 		l.index[h.Key()] = len(l.hosts)
+		l.mentions = append(l.mentions, len(l.hosts))
 		l.hosts = append(l.hosts, h)
 		return nil
 	}
+	l.mentions = append(l.mentions, i)
 	first := &l.hosts[i]
 	if h.User != "" && h.User != first.User || h.Port != 0 && h.Port != first.Port {
 		return fmt.Errorf("host %s was already given with another user or port: give each its own name in ssh's config", h.Name)
@@ -182,7 +254,7 @@ func parseEntry(word string) (h Host, counted bool, err error) {
 		slots := h.Name[i+1:]
 		h.Name, counted = h.Name[:i], true
 		if slots != "*" {
-			if h.Slots, err = parseCount("the number of slots", slots, 0, MaxRanks); err != nil {
+			if h.Slots, err = ParseCount("the number of slots", slots, 0, MaxRanks); err != nil {
 				return h, false, err
 			}
 		}
@@ -208,7 +280,8 @@ func isAddress(text string) bool {
 	return err == nil && (address.Zone() == "" || safeName.MatchString(address.Zone()))
 }
 
-func parseCount(what, text string, least, most int) (int, error) {
+// ParseCount reads a number from least to most. An error calls it what.
+func ParseCount(what, text string, least, most int) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < least || n > most {
 		return 0, fmt.Errorf("%s must be a whole number from %d to %d, not %.40q", what, least, most, text)

@@ -2,7 +2,6 @@ package hosts
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,74 +90,6 @@ func TestParseSlurm(t *testing.T) {
 	}
 }
 
-// place returns the first letters of the hosts of successive programs' ranks.
-func place(pool []Host, policy Policy, counts ...int) (string, error) {
-	m := Mapper{Policy: policy, CPUs: func(Host) int { return 4 }}
-	var letters []byte
-	for _, n := range counts {
-		placed, err := m.Place(n, pool)
-		if err != nil {
-			return "", err
-		}
-		for _, h := range placed {
-			letters = append(letters, h.Name[0])
-		}
-	}
-	return string(letters), nil
-}
-
-func TestPlace(t *testing.T) {
-	for _, c := range []struct {
-		file, policy string
-		counts       []int
-		want         string // empty for an error
-	}{
-		{"a:2\nb:0\nc", "slot", []int{0}, "aacccc"},
-		{"a:2\nb:1", "core", []int{1, 2}, "aab"},
-		{"a:2\nb:0\nc:1", "slot", []int{6}, "aaaacc"},
-		{"a:3\nb:1", "NODE", []int{4}, "abaa"},
-		{"a:1\nb:1", "ppr:2:node", []int{0}, "aabb"},
-		{"a:1\nb:1", "ppr:2:node", []int{5}, ""},
-		{"a\nb", "slot:PE=2", []int{0}, "aabb"},
-		{"a:1", "slot:NoOversubscribe", []int{2}, ""},
-		{"a slots=1 max_slots=2\nb:1", "", []int{6}, "aabbbb"},
-		{"a slots=1 max_slots=2", "", []int{2, 1}, ""},
-		{"a:0", "", []int{1}, ""},
-	} {
-		pool, _ := parseFile("", c.file)
-		policy, err := ParsePolicy(c.policy)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, err := place(pool, policy, c.counts...); got != c.want {
-			t.Errorf("%+v: got %q, %v", c, got, err)
-		}
-	}
-}
-
-func TestPlaceKeepsToSlots(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
-		var pool []Host
-		slots, limit := 0, 0
-		for i := range 1 + random.IntN(5) {
-			h := Host{Name: string(rune('a' + i)), Slots: 1 + random.IntN(4)}
-			h.MaxSlots = h.Slots + random.IntN(3)
-			pool, slots, limit = append(pool, h), slots+h.Slots, limit+h.MaxSlots
-		}
-		n := 1 + random.IntN(20)
-		got, err := place(pool, Policy{ByNode: random.IntN(2) == 0}, n)
-		if (err != nil) != (n > limit) || err == nil && len(got) != n {
-			t.Fatalf("%d on %v: got %q, %v", n, pool, got, err)
-		}
-		for _, h := range pool {
-			if count := strings.Count(got, h.Name); err == nil && (count > h.MaxSlots || n <= slots && count > h.Slots || n >= slots && count < h.Slots) {
-				t.Fatalf("%d on %v: got %q", n, pool, got)
-			}
-		}
-	}
-}
-
 // checkSafe fails for a host that ssh or a shell could misread.
 func checkSafe(t *testing.T, all []Host) {
 	for _, h := range all {
@@ -172,9 +103,10 @@ func checkSafe(t *testing.T, all []Host) {
 func FuzzHostfile(f *testing.F) {
 	f.Add("me@a slots=2 max_slots=4 port=22 # x\r\n[fe80::1%eth0]:2\n/* c */ ^b\na\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		fromFile, _ := parseFile("", text)
+		file := newHostfile()
+		_ = eachLine("", text, file.addLine) // the hosts before a bad line are checked too
 		fromList, _ := ParseList(text)
-		checkSafe(t, append(fromFile, fromList...))
+		checkSafe(t, append(file.hosts, fromList...))
 	})
 }
 

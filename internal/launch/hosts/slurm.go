@@ -59,11 +59,11 @@ func expand(all *[]Host, done, pattern string) error {
 		if !isRange {
 			to = from
 		}
-		first, err := parseCount("a node number", from, 0, 1<<30)
+		first, err := ParseCount("a node number", from, 0, 1<<30)
 		if err != nil {
 			return err
 		}
-		last, err := parseCount("the end of a range", to, first, 1<<30)
+		last, err := ParseCount("the end of a range", to, first, 1<<30)
 		if err != nil {
 			return err
 		}
@@ -89,11 +89,11 @@ func parseTasks(text string, hosts int) ([]int, error) {
 		if match[2] == "" {
 			match[2] = "1"
 		}
-		each, err := parseCount("a task count", match[1], 0, MaxRanks)
+		each, err := ParseCount("a task count", match[1], 0, MaxRanks)
 		if err != nil {
 			return nil, err
 		}
-		times, err := parseCount("the number of nodes", match[2], 1, hosts-len(slots))
+		times, err := ParseCount("the number of nodes", match[2], 1, hosts-len(slots))
 		if err != nil {
 			return nil, err
 		}

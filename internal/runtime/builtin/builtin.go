@@ -18,6 +18,7 @@ import (
 	"github.com/gomca/gomca/internal/runtime/builtin/plm"
 	_ "github.com/gomca/gomca/internal/runtime/frameworks" // registers them
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/params"
 	"github.com/gomca/gomca/registry"
 )
 
@@ -43,4 +44,16 @@ func Linked() registry.Linked {
 			plm.Specs(),
 		),
 	}
+}
+
+// ForRanks is Linked, except that the launcher's parameters take any value. A rank
+// never reads them, and they may be meant for another launcher.
+func ForRanks() registry.Linked {
+	linked, launchers := Linked(), plm.Specs()
+	for i, spec := range linked.Params {
+		if slices.ContainsFunc(launchers, func(other params.Spec) bool { return other.Name == spec.Name }) {
+			linked.Params[i].Kind = params.KindString
+		}
+	}
+	return linked
 }

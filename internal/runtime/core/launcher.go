@@ -36,7 +36,7 @@ type inquirer interface {
 func configure(commandLine []params.Setting) (params.Settings, *registry.Selector, error) {
 	settings, err := params.Load(params.Sources{CommandLine: commandLine})
 	if err == nil {
-		selector := registry.NewSelector(settings, builtin.Linked(), &Arena)
+		selector := registry.NewSelector(settings, builtin.ForRanks(), &Arena)
 		_, err = selector.Candidates(frameworks.Bootstrap)
 		if err == nil {
 			return settings, selector, nil

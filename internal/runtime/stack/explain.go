@@ -4,6 +4,9 @@ import (
 	"errors"
 	"os"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/internal/runtime/secret"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
@@ -11,23 +14,39 @@ import (
 	"github.com/gomca/gomca/registry"
 )
 
-// Explain selects as rank 0 of two alike on this host would. It opens components,
-// and closes them unstarted. With an error, the verdicts are those reached so far.
-func Explain(catalog *registry.Catalog) ([]registry.Verdict, error) {
+// Explain selects as rank 0 of two alike on this host would, with a third on another host
+// if acrossHosts. It opens components, and closes them unstarted. With an error, the
+// verdicts are those reached so far.
+func Explain(catalog *registry.Catalog, acrossHosts bool) ([]registry.Verdict, error) {
+	size := 2
+	if acrossHosts {
+		size++
+	}
 	engine, err := progress.New(progress.Options{})
 	if err != nil {
 		return nil, err
 	}
 	st := newStack(Config{
-		Selector:  catalog.Selector(0, 2),
-		Size:      2,
+		Selector:  catalog.Selector(0, size),
+		Size:      size,
 		Engine:    engine,
-		Allgather: func(mine []byte) ([][]byte, error) { return [][]byte{mine, mine}, nil },
+		Allgather: func(mine []byte) ([][]byte, error) { return imagineCards(mine, size) },
 	})
 	st.Secret = secret.New() // the other rank is made up, and has no key
 	err = st.tryAll()
 	verdicts := st.Selector.Verdicts()
 	return verdicts, errors.Join(err, st.Close(), engine.Close())
+}
+
+// imagineCards returns copies of a card, of which the third is from another host.
+func imagineCards(mine []byte, size int) ([][]byte, error) {
+	card := new(wire.Card)
+	if err := proto.Unmarshal(mine, card); err != nil {
+		return nil, err
+	}
+	card.Host = []byte("another host")
+	far, err := proto.Marshal(card)
+	return [][]byte{mine, mine, far}[:size], err
 }
 
 func (st *Stack) tryAll() error {

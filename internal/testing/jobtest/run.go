@@ -85,7 +85,7 @@ type Running struct {
 }
 
 // inheritedSettings matches the variables that would change what a job does.
-var inheritedSettings = regexp.MustCompile(`^(OMPI_|GOMCA_|SHMEM_|SMA_|PMI_|PMIX_|SLURM|HYDRA_|I_MPI_|K_MPI_|MPIEXEC_|GOMAXPROCS=|OMP_NUM_THREADS=)`)
+var inheritedSettings = regexp.MustCompile(`^(OMPI_|GOMCA_|SHMEM_|SMA_|PMI_|PMIX_|PRTE_|OPAL_|SLURM|PBS_|PE_HOSTFILE=|LSB_|LOADL_|COBALT_|HYDRA_|I_MPI_|K_MPI_|MPIEXEC_|GOMAXPROCS=|OMP_NUM_THREADS=)`)
 
 // Start starts the job. Whatever is left of it is killed when the test ends.
 func (j Job) Start(t testing.TB) *Running {

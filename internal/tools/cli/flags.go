@@ -26,8 +26,10 @@ func NewFlagSet(command string) *pflag.FlagSet {
 
 // Annotations on a pflag.Flag.
 const (
-	aliasesKey = "aliases"
-	choicesKey = "choices"
+	aliasesKey    = "aliases"
+	choicesKey    = "choices"
+	refusalKey    = "refusal"
+	assignmentKey = "assignment"
 )
 
 // Alias gives a declared flag other spellings, which the help leaves out: Alias(fs, "np", "c").
@@ -38,6 +40,21 @@ func Alias(fs *pflag.FlagSet, name string, aliases ...string) {
 // Choices gives the words that the shell offers as a declared flag's operand.
 func Choices(fs *pflag.FlagSet, name string, words ...string) { annotate(fs, name, choicesKey, words) }
 
+// Refuse declares another launcher's flags, so that each fails with what to do instead.
+func Refuse(fs *pflag.FlagSet, instead string, names ...string) {
+	fs.Bool(names[0], false, "")
+	Alias(fs, names[0], names[1:]...)
+	annotate(fs, names[0], refusalKey, []string{instead})
+	Hide(fs, names[0])
+}
+
+// Hide leaves declared flags out of the help and of completion.
+func Hide(fs *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		fs.Lookup(name).Hidden = true
+	}
+}
+
 func annotate(fs *pflag.FlagSet, name, key string, words []string) {
 	if err := fs.SetAnnotation(name, key, words); err != nil {
 		panic(err) // the flag was not declared
@@ -47,6 +64,12 @@ func annotate(fs *pflag.FlagSet, name, key string, words []string) {
 // Pair declares a flag with two operands. In usage, `back-quoted words` name them.
 func Pair(fs *pflag.FlagSet, name, usage string, set func(first, second string)) {
 	fs.Var(pairValue(set), name, usage)
+}
+
+// Assignment declares a flag that the help leaves out, and that takes NAME VALUE or NAME=VALUE.
+func Assignment(fs *pflag.FlagSet, name string, set func(name, value string)) {
+	Pair(fs, name, "", set)
+	annotate(fs, name, assignmentKey, []string{"NAME VALUE"})
 }
 
 // pairSeparator joins two operands into the one value that pflag knows. No argument can hold it.
@@ -67,11 +90,12 @@ func ParamFlags(fs *pflag.FlagSet, src *params.Sources) {
 	Pair(fs, "mca", "set a parameter: `NAME VALUE`", func(name, value string) {
 		src.CommandLine = append(src.CommandLine, params.Setting{Name: name, Value: value})
 	})
-	Alias(fs, "mca", "gmca", "omca")
+	Alias(fs, "mca", "gmca", "omca", "gomca", "prtemca")
 	fs.Func("tune", "read parameters from `FILES`, a comma-separated list", func(files string) error {
 		src.Tune = append(src.Tune, files)
 		return nil
 	})
+	Alias(fs, "tune", "am", "amca")
 }
 
 // Parse sets flags from args up to the first word that is not a flag, or a "--", and returns the
@@ -81,6 +105,9 @@ func Parse(fs *pflag.FlagSet, args []string) (rest []string, err error) {
 		flag, operands, err := resolve(fs, args[0])
 		if err != nil {
 			return nil, err
+		}
+		if flag.Annotations[assignmentKey] != nil && len(args) > 1 && strings.Contains(args[1], "=") {
+			args = slices.Concat(args[:1], strings.SplitN(args[1], "=", 2), args[2:])
 		}
 		missing := max(operandCount(flag)-len(operands), 0)
 		if len(args) <= missing {
@@ -119,6 +146,8 @@ func resolve(fs *pflag.FlagSet, word string) (*pflag.Flag, []string, error) {
 	name, value, attached := strings.Cut(text, "=")
 	if flag := lookup(fs, name); flag != nil {
 		switch {
+		case flag.Annotations[refusalKey] != nil:
+			return nil, nil, fmt.Errorf("%s is not supported: %s", word, flag.Annotations[refusalKey][0])
 		case !attached:
 			return flag, nil, nil
 		case operandCount(flag) == 2:
@@ -127,11 +156,14 @@ func resolve(fs *pflag.FlagSet, word string) (*pflag.Flag, []string, error) {
 		}
 		return flag, []string{value}, nil
 	}
+	if lower := strings.ToLower(name); lower != name && unicode.IsUpper(rune(name[0])) && lookup(fs, lower) != nil {
+		return resolve(fs, strings.Replace(word, name, lower, 1))
+	}
 	if name == "h" || name == "help" {
 		return nil, nil, pflag.ErrHelp
 	}
 	// -n4 and -xPATH carry an operand, but -xml is a flag that we lack, not "-x ml".
-	if flag := lookup(fs, text[:1]); flag != nil && word[1] != '-' && operandCount(flag) == 1 && !unicode.IsLower(rune(text[1])) {
+	if flag := lookup(fs, text[:1]); flag != nil && word[1] != '-' && len(text) > 1 && operandCount(flag) == 1 && !unicode.IsLower(rune(text[1])) {
 		return flag, []string{text[1:]}, nil
 	}
 	return nil, nil, unknownFlag(fs, word, name)

@@ -10,9 +10,18 @@ import (
 
 // The parameters. Read them with Settings.Scope("").
 var (
-	Launcher = params.Enum("plm", "auto", []string{"auto", "ssh", "rsh", "slurm"},
-		"How mcarun starts its agents on other hosts: auto means srun inside a Slurm allocation, and plm_rsh_agent elsewhere.",
+	Launcher = params.Select("plm", "auto",
+		"How mcarun may start its agents on other hosts. With auto, it uses the scheduler's own command if there is one, and otherwise plm_rsh_agent. Also: ssh or rsh, slurm, sge, lsf, ll, tm (which means ssh), and isolated for no other host.",
 		params.Level(2))
+	Allocator = params.Select("ras", "",
+		"The schedulers whose allocation mcarun may use: slurm, pbs, gridengine, lsf, loadleveler and cobalt. With none, it uses none.",
+		params.Level(3))
+	NoQrsh = params.Bool("plm_rsh_disable_qrsh", false,
+		"Use plm_rsh_agent under Grid Engine, and not qrsh.",
+		params.Level(9), params.Synonym("plm_ssh_disable_qrsh"))
+	SrunArgs = params.String("plm_slurm_args", "",
+		"Options for the srun that starts an agent, quoted as for a shell.",
+		params.Level(3))
 	Shell = params.String("plm_rsh_agent", "ssh",
 		"The command that runs a command on another host. Of several, separated by \" : \", the first that is installed is used.",
 		params.Level(2), params.Synonym("plm_ssh_agent"), params.Synonym("orte_rsh_agent"))
@@ -41,21 +50,17 @@ var (
 		"Accepted because Kubernetes' mpi-operator sets it. Host names are always kept whole.",
 		params.Level(9), params.Synonym("orte_keep_fqdn_hostnames"), params.Synonym("prte_keep_fqdn_hostnames"))
 	ABI = params.Enum("abi", "none", []string{"none", "mpich", "openmpi"},
-		"The default of mcarun --abi: the MPI that the programs were built for, which gomca then stands in for.",
+		"The default of mcarun --abi: the MPI that the programs were built for, which gomca then stands in for. When not set, a program for Open MPI is refused.",
 		params.Level(1))
-	Oversubscribe = params.Bool("rmaps_base_oversubscribe", true,
-		"Run a job that has more ranks than slots.",
-		params.Level(2))
-	Mapping = params.String("rmaps_base_mapping_policy", "slot",
-		"The default of mcarun --map-by.",
-		params.Level(2), params.Synonym("rmaps_default_mapping_policy"))
-	Binding = params.Enum("hwloc_base_binding_policy", "share", []string{"share", "none", "hwthread", "core", "numa", "package", "socket"},
-		"The default of mcarun --bind-to.",
-		params.Level(2), params.Synonym("hwloc_default_binding_policy"))
+	TagOutput = params.Bool("plm_tag_output", false,
+		"Start each line with its rank, as mcarun --tag-output does.",
+		params.Level(9), params.Synonym("orte_tag_output"))
 )
 
 // Specs describes the parameters, by full name.
 func Specs() []params.Spec {
-	return params.Specs(Launcher, Shell, ShellArgs, AtOnce, Agent, LaunchTimeout, LinkTimeout,
-		Hostfile, DefaultSlots, keepNames, ABI, Oversubscribe, Mapping, Binding)
+	return params.Specs(Launcher, Allocator, NoQrsh, SrunArgs, Shell, ShellArgs, AtOnce, Agent, LaunchTimeout, LinkTimeout,
+		Hostfile, DefaultSlots, keepNames, ABI, TagOutput,
+		Oversubscribe, NoOversubscribe, Mapping, Ranking, Binding, CPUsPerRank, CPUList, HWThreads, NoLocal, Rankfile,
+		ReportBindings, DisplayMap, TopologyFile)
 }
