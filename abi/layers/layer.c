@@ -15,6 +15,16 @@ CORE(Type_free);
 CORE(Type_get_envelope_c);
 CORE(Type_get_extent);
 
+int is_root(MPI_Comm comm, int root) {
+    int rank;
+    return comm != MPI_COMM_NULL && !gomca_mpi_Comm_rank(comm, &rank) && rank == root;
+}
+
+void spawn_errors_out(int commands, const int *maxprocs, int *codes) {
+    for (int i = 0; maxprocs && i < commands; i++)
+        for (int rank = 0; rank < maxprocs[i]; rank++, codes++) *codes = errors_out(*codes);
+}
+
 // count_peers is the length of a collective's arrays. The collective itself reports a null communicator.
 int count_peers(MPI_Comm comm) {
     int inter, count = 0;

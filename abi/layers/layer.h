@@ -52,6 +52,8 @@
 enum direction { INCOMING, OUTGOING };
 
 // These are in layer.c.
+HIDDEN int is_root(MPI_Comm comm, int root);
+HIDDEN void spawn_errors_out(int commands, const int *maxprocs, int *codes);
 HIDDEN int count_peers(MPI_Comm comm);
 HIDDEN int count_neighbors(MPI_Comm comm, enum direction direction);
 HIDDEN void attribute_out(int keyval, void *value);

@@ -32,14 +32,14 @@ func TestBadInput(t *testing.T) {
 		expect(t, in.run(t, 2, append(setting, program, "return")...), "ok\n")
 	})
 	for mode, texts := range map[string][]string{
-		"rank":        {"rank 1", "MPI_Send: invalid rank 7", "MPI_ERR_RANK"},
-		"collective":  {"rank 1", "MPI_Bcast_c: invalid count", "MPI_ERR_COUNT"},
-		"replace":     {"MPI_Allreduce: invalid", "MPI_REPLACE", "MPI_ERR_OP"},
-		"unsupported": {"rank 1", "MPI_Comm_join: not supported", "MPI_ERR_UNSUPPORTED_OPERATION"},
-		"early":       {"MPI_Barrier: MPI_Init has not been called"},
-		"late":        {"MPI_Comm_rank: MPI has been finalized"},
-		"abort":       {"rank 1", "MPI_Abort was called with the error code 42"},
-		"wild":        {"rank 1", "SIGSEGV"},
+		"rank":       {"rank 1", "MPI_Send: invalid rank 7", "MPI_ERR_RANK"},
+		"collective": {"rank 1", "MPI_Bcast_c: invalid count", "MPI_ERR_COUNT"},
+		"replace":    {"MPI_Allreduce: invalid", "MPI_REPLACE", "MPI_ERR_OP"},
+		"join":       {"rank 1", "MPI_Comm_join: invalid argument", "no connected socket", "MPI_ERR_ARG"},
+		"early":      {"MPI_Barrier: MPI_Init has not been called"},
+		"late":       {"MPI_Comm_rank: MPI has been finalized"},
+		"abort":      {"rank 1", "MPI_Abort was called with the error code 42"},
+		"wild":       {"rank 1", "SIGSEGV"},
 	} {
 		result := in.run(t, 2, program, mode)
 		if result.Failed(t, texts...); strings.Contains(result.Stderr, "goroutine") {

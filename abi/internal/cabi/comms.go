@@ -172,35 +172,23 @@ func intercommMerge(c *communicator, high bool, out *handle) error {
 	return c.yields(out)(c.Merge(high))
 }
 
-func commFree(ref *handle) error {
+func commFree(ref *handle) error { return endComm(ref, (*comm.Comm).Free) }
+
+// endComm frees a handle, and by end its communicator.
+func endComm(ref *handle, end func(*comm.Comm) error) error {
 	c, err := comms.freeable(*ref)
-	if err == nil {
-		err = c.DeleteAttributes()
-	}
-	if err == nil {
-		err = c.Free()
-	}
 	if err != nil {
-		if c = comms.find(*ref); c != nil {
-			return c.Blame(err)
+		if predefined := comms.find(*ref); predefined != nil {
+			return predefined.Blame(err)
 		}
 		return err
 	}
-	*c.place() = place{}
-	return comms.free(ref)
-}
-
-func commDisconnect(ref *handle) error {
-	c, err := comms.freeable(*ref)
-	if err != nil {
-		return err
+	if err := cmp.Or(c.DeleteAttributes(), c.Check()); err != nil {
+		return c.Blame(err)
 	}
-	return cmp.Or(c.Blame(c.Collective().Barrier()), commFree(ref))
-}
-
-func commGetParent(out *handle) error {
-	*out = mpiCommNull
-	return nil
+	err = c.Blame(end(c.Comm)) // a disconnect that fails has freed it all the same
+	*c.place() = place{}
+	return cmp.Or(err, comms.free(ref))
 }
 
 func commRank(c *communicator, rank *int32) error  { return groupRank(&group{Group: c.Group()}, rank) }

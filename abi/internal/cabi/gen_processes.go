@@ -20,16 +20,16 @@ func init() {
 	calls[1422] = call{name: "MPI_Group_from_session_pset", run: callGroupFromSessionPset, subject: sessionSubject, position: 0}
 	calls[1423] = call{name: "MPI_Comm_disconnect", run: callCommDisconnect}
 	calls[1424] = call{name: "MPI_Comm_get_parent", run: callCommGetParent}
-	calls[1425] = call{name: "MPI_Comm_spawn", run: unsupported, subject: commSubject, position: 5}
-	calls[1426] = call{name: "MPI_Comm_spawn_multiple", run: unsupported, subject: commSubject, position: 6}
-	calls[1427] = call{name: "MPI_Comm_accept", run: unsupported, subject: commSubject, position: 3}
-	calls[1428] = call{name: "MPI_Comm_connect", run: unsupported, subject: commSubject, position: 3}
-	calls[1429] = call{name: "MPI_Comm_join", run: unsupported}
-	calls[1430] = call{name: "MPI_Open_port", run: unsupported}
-	calls[1431] = call{name: "MPI_Close_port", run: unsupported}
-	calls[1432] = call{name: "MPI_Publish_name", run: unsupported}
-	calls[1433] = call{name: "MPI_Unpublish_name", run: unsupported}
-	calls[1434] = call{name: "MPI_Lookup_name", run: unsupported}
+	calls[1425] = call{name: "MPI_Comm_spawn", run: callCommSpawn, subject: commSubject, position: 5}
+	calls[1426] = call{name: "MPI_Comm_spawn_multiple", run: callCommSpawnMultiple, subject: commSubject, position: 6}
+	calls[1427] = call{name: "MPI_Comm_accept", run: callCommAccept, subject: commSubject, position: 3}
+	calls[1428] = call{name: "MPI_Comm_connect", run: callCommConnect, subject: commSubject, position: 3}
+	calls[1429] = call{name: "MPI_Comm_join", run: callCommJoin}
+	calls[1430] = call{name: "MPI_Open_port", run: callOpenPort}
+	calls[1431] = call{name: "MPI_Close_port", run: callClosePort}
+	calls[1432] = call{name: "MPI_Publish_name", run: callPublishName}
+	calls[1433] = call{name: "MPI_Unpublish_name", run: callUnpublishName}
+	calls[1434] = call{name: "MPI_Lookup_name", run: callLookupName}
 }
 
 func callInit(a *Arguments, wide bool) error {
@@ -176,4 +176,111 @@ func callCommGetParent(a *Arguments, wide bool) error {
 		return nullArgument("parent")
 	}
 	return commGetParent(at[handle](a[0]))
+}
+
+func callCommSpawn(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[5]))
+	if err != nil {
+		return err
+	}
+	if address(a[6]).null() {
+		return nullArgument("intercomm")
+	}
+	return commSpawn(address(a[0]), address(a[1]), int(a[2]), handle(a[3]), int(a[4]), commArg, at[handle](a[6]), list{address(a[7]), false})
+}
+
+func callCommSpawnMultiple(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[6]))
+	if err != nil {
+		return err
+	}
+	if address(a[7]).null() {
+		return nullArgument("intercomm")
+	}
+	return commSpawnMultiple(int(a[0]), address(a[1]), address(a[2]), list{address(a[3]), false}, handleList(a[4]), int(a[5]), commArg, at[handle](a[7]), list{address(a[8]), false})
+}
+
+func callCommAccept(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newcomm")
+	}
+	return commAccept(address(a[0]), handle(a[1]), int(a[2]), commArg, at[handle](a[4]))
+}
+
+func callCommConnect(a *Arguments, wide bool) error {
+	commArg, err := commOf(handle(a[3]))
+	if err != nil {
+		return err
+	}
+	if address(a[4]).null() {
+		return nullArgument("newcomm")
+	}
+	return commConnect(address(a[0]), handle(a[1]), int(a[2]), commArg, at[handle](a[4]))
+}
+
+func callCommJoin(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("intercomm")
+	}
+	return commJoin(int(a[0]), at[handle](a[1]))
+}
+
+func callOpenPort(a *Arguments, wide bool) error {
+	if _, err := hintsOf(handle(a[0])); err != nil {
+		return err
+	}
+	if address(a[1]).null() {
+		return nullArgument("port_name")
+	}
+	return openPort(address(a[1]))
+}
+
+func callClosePort(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("port_name")
+	}
+	return closePort(address(a[0]).string())
+}
+
+func callPublishName(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("service_name")
+	}
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("port_name")
+	}
+	return publishName(address(a[0]).string(), address(a[2]).string())
+}
+
+func callUnpublishName(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("service_name")
+	}
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("port_name")
+	}
+	return unpublishName(address(a[0]).string())
+}
+
+func callLookupName(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("service_name")
+	}
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	if address(a[2]).null() {
+		return nullArgument("port_name")
+	}
+	return lookupName(address(a[0]).string(), address(a[2]))
 }

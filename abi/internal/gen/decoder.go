@@ -112,6 +112,9 @@ func decode(p spec.Param, word string) string {
 		read, written = "address(%s)", "at[address](%s)"
 	case spec.StringClass:
 		read, written = "address(%s).string()", "address(%s)"
+		if p.Unchecked {
+			read = written
+		}
 	case spec.StatusClass:
 		read, written, array = "at[status](%s)", "at[status](%s)", "statuses(%s)"
 		if p.Optional {

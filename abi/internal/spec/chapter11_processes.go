@@ -102,9 +102,10 @@ var processes = Chapter{Number: 11, Title: "Start-up, sessions and dynamic proce
 	{
 		Name: "Comm_spawn",
 		Params: []Param{
-			in("command", String), in("argv", opaque("char **")), in("maxprocs", Int), in("info", Hints), in("root", Rank),
+			in("command", String).atRoot(), in("argv", opaque("char **")), in("maxprocs", Int), in("info", Hints).atRoot(), in("root", Rank),
 			in("comm", Comm), out("intercomm", Comm), out("array_of_errcodes", ErrorCode).array(""),
 		},
+		Go: "commSpawn(command, argv, maxprocs, info, root, comm, intercomm, array_of_errcodes)",
 	},
 	{
 		Name: "Comm_spawn_multiple",
@@ -113,37 +114,46 @@ var processes = Chapter{Number: 11, Title: "Start-up, sessions and dynamic proce
 			in("array_of_maxprocs", Int).array("count"), in("array_of_info", Hints).array("count"), in("root", Rank),
 			in("comm", Comm), out("intercomm", Comm), out("array_of_errcodes", ErrorCode).array(""),
 		},
+		Go: "commSpawnMultiple(count, array_of_commands, array_of_argv, array_of_maxprocs, array_of_info, root, comm, intercomm, array_of_errcodes)",
 	},
 	{
 		Name:   "Comm_accept",
-		Params: []Param{in("port_name", String), in("info", Hints), in("root", Rank), in("comm", Comm), out("newcomm", Comm)},
+		Params: []Param{in("port_name", String).atRoot(), in("info", Hints).atRoot(), in("root", Rank), in("comm", Comm), out("newcomm", Comm)},
+		Go:     "commAccept(port_name, info, root, comm, newcomm)",
 	},
 	{
 		Name:   "Comm_connect",
-		Params: []Param{in("port_name", String), in("info", Hints), in("root", Rank), in("comm", Comm), out("newcomm", Comm)},
+		Params: []Param{in("port_name", String).atRoot(), in("info", Hints).atRoot(), in("root", Rank), in("comm", Comm), out("newcomm", Comm)},
+		Go:     "commConnect(port_name, info, root, comm, newcomm)",
 	},
 	{
 		Name:   "Comm_join",
 		Params: []Param{in("fd", Int), out("intercomm", Comm)},
+		Go:     "commJoin(fd, intercomm)",
 	},
 	{
 		Name:   "Open_port",
 		Params: []Param{in("info", Hints), out("port_name", String).room("MAX_PORT_NAME")},
+		Go:     "openPort(port_name)",
 	},
 	{
 		Name:   "Close_port",
 		Params: []Param{in("port_name", String)},
+		Go:     "closePort(port_name)",
 	},
 	{
 		Name:   "Publish_name",
 		Params: []Param{in("service_name", String), in("info", Hints), in("port_name", String)},
+		Go:     "publishName(service_name, port_name)",
 	},
 	{
 		Name:   "Unpublish_name",
 		Params: []Param{in("service_name", String), in("info", Hints), in("port_name", String)},
+		Go:     "unpublishName(service_name)",
 	},
 	{
 		Name:   "Lookup_name",
 		Params: []Param{in("service_name", String), in("info", Hints), out("port_name", String).room("MAX_PORT_NAME")},
+		Go:     "lookupName(service_name, port_name)",
 	},
 }}

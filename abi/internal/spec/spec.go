@@ -115,7 +115,7 @@ type Param struct {
 	Length string
 	// Optional lets a pointer be null. An array's is always Go's to check.
 	Optional bool
-	// Unchecked gives Go's function a handle as it came, and not its object.
+	// Unchecked gives Go's function a handle as it came, and not its object, or a string's address.
 	Unchecked bool
 }
 
@@ -136,6 +136,12 @@ func (p Param) room(length string) Param {
 func (p Param) optional() Param {
 	p.Optional = true
 	return p
+}
+
+// atRoot is for a parameter that means nothing on the other ranks.
+func (p Param) atRoot() Param {
+	p.Optional = p.Kind == String
+	return p.unchecked()
 }
 
 func (p Param) unchecked() Param {

@@ -55,7 +55,7 @@ static int classes(void) {
     GIVES(MPI_ERR_TOPOLOGY, copy, MPI_Cartdim_get(copy, x));
     GIVES(MPI_ERR_KEYVAL, copy, MPI_Comm_set_attr(copy, MPI_TAG_UB, x));
     GIVES(MPI_ERR_BASE, self, MPI_Free_mem(x));
-    GIVES(MPI_ERR_UNSUPPORTED_OPERATION, copy, MPI_Comm_accept("port", MPI_INFO_NULL, 0, copy, &stale));
+    GIVES(MPI_ERR_PORT, copy, MPI_Comm_accept("port", MPI_INFO_NULL, 0, copy, &stale));
     MPI_Error_string(handled, text, &length);
     CHECK(strstr(text, "MPI_Comm_accept"));
 
@@ -81,7 +81,7 @@ int main(int argc, char **argv) {
         if (IS("rank")) MPI_Send(&rank, 1, MPI_INT, 7, 0, WORLD);
         if (IS("collective")) MPI_Bcast_c(&rank, -1, MPI_INT, 0, WORLD);
         if (IS("replace")) MPI_Allreduce(&rank, &size, 1, MPI_INT, MPI_REPLACE, MPI_COMM_SELF);
-        if (IS("unsupported")) MPI_Comm_join(-1, &(MPI_Comm){MPI_COMM_NULL});
+        if (IS("join")) MPI_Comm_join(-1, &(MPI_Comm){MPI_COMM_NULL});
         if (IS("abort")) puts("last words"), MPI_Abort(WORLD, 42);
         if (IS("wild")) MPI_Send((void *)0x5000, 1, MPI_INT, 0, 0, WORLD);
     }

@@ -253,11 +253,10 @@ static void errors(void) {
 
 // What gomca answers in its own way.
 static void own_answers(void) {
-    char version[MPI_MAX_LIBRARY_VERSION_STRING], port[MPI_MAX_PORT_NAME];
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(version, &length);
     CHECK(!strncmp(version, "gomca", 5) && !MPIX_Query_cuda_support());
-    CHECK(MPI_Open_port(MPI_INFO_NULL, port) == MPI_ERR_UNSUPPORTED_OPERATION);
 #ifdef OPEN_MPI
     CHECK(OMPI_Affinity_str(OMPI_AFFINITY_RSRC_STRING_FMT, (char[1024]){0}, (char[1024]){0}, (char[1024]){0}) == MPI_ERR_UNSUPPORTED_OPERATION);
 #else

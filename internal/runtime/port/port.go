@@ -87,7 +87,7 @@ func (p *Port) Close() error { return p.module.Close() }
 
 // Accept waits for a client, and passes over those that have given up.
 func (p *Port) Accept(ctx context.Context) (*Conn, error) {
-	for {
+	for ctx.Err() == nil {
 		_, _, link, err := p.module.Accept(ctx)
 		if errors.Is(err, mca.ErrClosed) {
 			return nil, errors.New("it has been closed")
@@ -99,6 +99,7 @@ func (p *Port) Accept(ctx context.Context) (*Conn, error) {
 			return conn, nil
 		}
 	}
+	return nil, context.Cause(ctx)
 }
 
 // Dial returns once the port's owner has accepted, or else when ctx ends.

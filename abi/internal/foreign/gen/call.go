@@ -24,6 +24,8 @@ func (c *call) add(p spec.Param) {
 	case class == spec.StringClass && p.Direction == spec.Out && strings.HasPrefix(p.Length, "MAX_"):
 		argument = c.text(p)
 	case family == "", p.Name == "location": // MPI_Get_address gives back any address as it is
+	case p.Name == "array_of_errcodes":
+		c.errorCodes()
 	case class == spec.CallbackClass:
 		argument = c.callback(p)
 	case class == spec.PointerClass && p.Direction == spec.Out:
@@ -69,11 +71,25 @@ func (c *call) value(p spec.Param, family string) string {
 	return c.around("VALUE_"+direction, "END_VALUE", p, p.Kind.C, family)
 }
 
+// atRoot is C for whether the arguments of a spawn count.
+const atRoot = "is_root(comms_in(comm), root)"
+
+// errorCodes translates those of a spawn in place. Only its root knows their number.
+func (c *call) errorCodes() {
+	counts := "1, &maxprocs"
+	if c.Name == "Comm_spawn_multiple" {
+		counts = "count, array_of_maxprocs"
+	}
+	c.after = append(c.after, fmt.Sprintf("if (array_of_errcodes && %s) spawn_errors_out(%s, array_of_errcodes);", atRoot, counts))
+}
+
 // length is C for the length of an array, or empty.
 func (c *call) length(p spec.Param) string {
 	neighbors := strings.Contains(strings.ToLower(c.Name), "neighbor")
 	isPointer := func(q spec.Param) bool { return q.Name == p.Length && q.Direction != spec.In }
 	switch {
+	case p.Name == "array_of_info":
+		return atRoot + " ? count : 0"
 	case slices.ContainsFunc(c.Params, isPointer):
 		return fmt.Sprintf("%s ? *%[1]s : 0", p.Length)
 	case p.Length != "" || p.Kind.Class != spec.HandleClass:
