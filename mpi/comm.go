@@ -77,8 +77,10 @@ func (c *Comm) Dup() (*Comm, error) { return made(c.inner().Dup()) }
 // waited for.
 func (c *Comm) Idup() (*Comm, Request) {
 	dup := new(Comm)
-	return dup, Request(c.inner().Idup(func(c *comm.Comm) { *dup = *newComm(c) }))
+	return dup, Request(c.inner().Idup(dup.become))
 }
+
+func (c *Comm) become(inner *comm.Comm) { *c = *newComm(inner) }
 
 // Split returns a communicator of the ranks that give the same color, in the
 // order of their keys and then of their ranks. A color is at least 0, or [Undefined].

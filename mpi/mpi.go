@@ -14,7 +14,7 @@
 // Start a program with mcarun; alone, it is a job of one rank. Every call is
 // safe from any goroutine. The collectives of one communicator need the same
 // order on every rank. A bad argument is a returned error, and the job goes on;
-// the death of a rank or a plugin ends the job.
+// the death of a rank or a plugin ends the job, unless it runs under --with-ft ulfm.
 package mpi
 
 import (

@@ -120,9 +120,11 @@ func TestAny(reqs []Request) (index int, status Status, ended bool, err error) {
 var emptyStatus = Status{Source: AnySource, Tag: AnyTag}
 
 func take(r *Request) (Status, error) {
-	taken := *r
-	*r = Request{}
-	return taken.Wait()
+	status, err := r.Wait()
+	if err == nil || !core.Request(*r).Pending() {
+		*r = Request{}
+	}
+	return status, err
 }
 
 // Outcome is how one of several requests ended.

@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "../internal/glue/adapters.h"
-#include "../libmpi/include/mpi.h"
+#include "../libmpi/include/mpi-ext.h"
 
 #define LOCAL __attribute__((unused)) static
 #define HIDDEN __attribute__((visibility("hidden")))
@@ -30,9 +30,11 @@
 
 // CORE declares a function of the core, by the name that no layer or profiler replaces.
 #define CORE(name) extern __typeof__(PMPI_##name) gomca_mpi_##name
+#define CORE_EXTENSION(name) extern __typeof__(PMPIX_##name) gomca_mpi_##name
 
 // EXPORT gives layer_NAME its two names. In C they are taken, by the declarations of mpi.h.
 #define EXPORT(name) EXPORT_AS(MPI_##name, name)
+#define EXPORT_EXTENSION(name) EXPORT_AS(MPIX_##name, name)
 #define EXPORT_AS(symbol, name)                                                                              \
     extern __typeof__(layer_##name) strong_##symbol __asm__("P" #symbol) __attribute__((alias("layer_" #name))); \
     extern __typeof__(layer_##name) weak_##symbol __asm__(#symbol) __attribute__((weak, alias("layer_" #name)));

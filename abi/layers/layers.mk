@@ -4,7 +4,7 @@ LAYER_CFLAGS = -O1 -fPIC -fno-plt -ffunction-sections -Wall -Wno-maybe-uninitial
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, where MPICH's libmpi_abi may be.
 LINK_LAYER   = $(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F),-z,nodelete,--gc-sections,--version-script,abi/layers/exports.map \
 	-Wl,--disable-new-dtags,-rpath,'$$ORIGIN:$$ORIGIN/..',--no-as-needed -o $@
-LAYER_HEADERS = $(wildcard abi/layers/*.h abi/layers/*/*.h) abi/internal/glue/adapters.h abi/libmpi/include/mpi.h
+LAYER_HEADERS = $(wildcard abi/layers/*.h abi/layers/*/*.h) abi/internal/glue/adapters.h abi/libmpi/include/mpi.h abi/libmpi/include/mpi-ext.h
 
 # mcarun preloads each library by a second name, which no program's RPATH holds.
 NAME_PRELOAD = ln -sf $(@F) $(@D)/preload-$(@F)

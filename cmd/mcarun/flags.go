@@ -21,6 +21,8 @@ type options struct {
 
 	abi string
 
+	restarts int
+
 	placement jobflags.Placement
 	output    console.Options
 	exports   []string // as for -x, but for every program
@@ -93,6 +95,7 @@ func (o *options) flags(p *part) *pflag.FlagSet {
 	text(&o.stdin, "stdin", "give standard input to `RANK` (default 0), to all or to none")
 	cli.Choices(fs, "stdin", "0", "all", "none")
 	text(&o.timeout, "timeout", "end the job after `TIME`, such as 90 (seconds) or 5m, and say what each rank waits for")
+	o.faultFlags(fs)
 	toggle(&o.stats, "stats", "end with the messages and bytes of each transport, and the time spent waiting")
 	o.declareForeign(fs, p)
 	fs.BoolVarP(&o.version, "version", "V", o.version, "print the version")

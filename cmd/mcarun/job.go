@@ -37,6 +37,7 @@ func (o *options) job() (job launch.Job, err error) {
 	job = launch.Job{
 		Exports:        slices.Concat(o.wholeEnvironment(), settings.Environ(), slices.DeleteFunc(shared, isParameter)),
 		ReportBindings: o.reportBindings, DisplayMap: o.displayMap, Stats: o.stats, Output: o.output, DisplayHosts: o.displayHosts,
+		Grace: plm.Grace.Get(values), Restarts: o.restarts,
 	}
 	job.Output.Stdout, job.Output.Stderr = os.Stdout, os.Stderr
 	job.Output.Tag = job.Output.Tag || plm.TagOutput.Get(values)

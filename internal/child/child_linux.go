@@ -136,6 +136,9 @@ func (g *Group) Signal(signal syscall.Signal) {
 	}
 }
 
+// Inhabited reports whether a process is left in the group, or in a later one with its id.
+func (g *Group) Inhabited() bool { return syscall.Kill(-g.Pid(), 0) == nil }
+
 // Kill ends whatever is left of the group: by SIGKILL while it has its leader,
 // and after that by the signal for orphans.
 func (g *Group) Kill() {

@@ -3,6 +3,7 @@ package launch
 import (
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -42,6 +43,7 @@ type agent struct {
 	ranks   []*rank
 	stopped chan struct{} // closed by kindStop: start no more ranks
 	killed  chan struct{} // closed when the grace after kindStop is over
+	saving  atomic.Bool   // that grace is for the ranks to save their work
 
 	leaders sync.WaitGroup // ranks that have not exited
 	streams sync.WaitGroup // their pipes and sockets that are still open
@@ -84,6 +86,12 @@ func (a *agent) serve(orders *mailbox) {
 				a.pmi.Release(m.Puts)
 			case kindReturn:
 				a.pmi.Return(m.Rank, m.Code, *m.Result)
+			case kindKill:
+				a.kill(m.Rank)
+			case kindDied:
+				if a.pmi != nil {
+					a.pmi.Died(m.Text, m.Ranks)
+				}
 			case kindInput:
 				a.inputs.put(m)
 			case kindShown:
@@ -104,6 +112,10 @@ func (a *agent) serve(orders *mailbox) {
 			case kindStop:
 				if a.pmi == nil {
 					return
+				}
+				if m.Wait > signalGrace {
+					a.saving.Store(true)
+					a.pmi.Ending()
 				}
 				a.stop(m.Signal)
 				time.AfterFunc(m.Wait, kill)
@@ -144,10 +156,15 @@ func (a *agent) finish() {
 		a.streams.Wait()
 		close(closed)
 	}()
-	select {
-	case <-closed:
-	case <-a.killed:
-	case <-time.After(lingerTime):
+	for lingering := true; lingering; {
+		lingering = false
+		select {
+		case <-closed:
+		case <-a.killed:
+		case <-time.After(lingerTime):
+			// SIGTERM ends a wrapper script at once, while the program under it saves its work.
+			a.each(func(g *child.Group) { lingering = lingering || a.saving.Load() && g.Inhabited() })
+		}
 	}
 	a.each((*child.Group).Kill)
 	select {

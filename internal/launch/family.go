@@ -12,6 +12,8 @@ import (
 
 // family is what a job shares with all that are spawned from it, whose heads run at once.
 type family struct {
+	deaths deaths
+
 	names   names.Table
 	placing sync.Mutex // held from a look at the free slots until they are taken
 

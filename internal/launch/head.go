@@ -25,6 +25,8 @@ type node struct {
 	ready  bool
 	done   bool
 	clock  clock
+
+	arrived bool // its ranks are in the barrier
 }
 
 // head runs one job. All its fields belong to the goroutine that calls run.
@@ -43,8 +45,7 @@ type head struct {
 	stopping int           // nodes that are still to confirm a suspension
 	placed   bool
 
-	arrived int // nodes in the barrier
-	puts    map[string]string
+	puts map[string]string
 
 	inputGiven int // the most pieces that any rank has taken
 	inputTaken chan struct{}
@@ -56,6 +57,9 @@ type head struct {
 	inquest    inquest
 	looking    looking
 	reports    map[int][]byte // by rank: the pieces so far of its next
+
+	met         bool // a rank has met the job that spawned it
+	interrupted bool // by a signal, the time limit or the caller
 
 	family  *family
 	origin  *origin // nil unless the job was spawned
@@ -91,6 +95,7 @@ func newHeadIn(f *family, job Job) *head {
 
 func (h *head) run(ctx context.Context) *Failure {
 	defer close(h.over)
+	defer h.leaveSurvivors()
 	defer h.hangUp()
 	defer h.leaveFamily()
 	var timeout <-chan time.Time
@@ -204,6 +209,9 @@ func (h *head) advance() {
 }
 
 func (h *head) handle(m message) {
+	if h.survive(m) {
+		return
+	}
 	switch m.Kind {
 	case kindReady:
 		m.from.ready, m.from.site.machine = true, *m.Machine
@@ -213,9 +221,8 @@ func (h *head) handle(m message) {
 		m.from.site.limits = m.Text
 	case kindArrived:
 		maps.Copy(h.puts, m.Puts)
-		if h.arrived++; h.arrived == len(h.plan.used) {
-			h.endBarrier()
-		}
+		m.from.arrived = true
+		h.endBarrierIfFull()
 	case kindOutput:
 		h.screen.show(m)
 	case kindReport:
@@ -245,6 +252,20 @@ func (h *head) handle(m message) {
 	}
 }
 
+// endBarrierIfFull waits for no host whose ranks are all dead.
+func (h *head) endBarrierIfFull() {
+	begun := false
+	for _, s := range h.plan.used {
+		if !h.nodes[s].arrived && h.verdict.hasLivingRank(s) {
+			return
+		}
+		begun = begun || h.nodes[s].arrived
+	}
+	if begun {
+		h.endBarrier()
+	}
+}
+
 func (h *head) endBarrier() {
 	h.verdict.barrierEnded()
 	h.nodes[h.plan.used[0]].send(message{Kind: kindRelease, Puts: h.puts})
@@ -252,7 +273,10 @@ func (h *head) endBarrier() {
 	for _, s := range h.plan.used[1:] {
 		h.nodes[s].send(rest)
 	}
-	h.arrived, h.puts = 0, map[string]string{}
+	for _, s := range h.plan.used {
+		h.nodes[s].arrived = false
+	}
+	h.puts = map[string]string{}
 }
 
 func (h *head) broadcast(m message) {
@@ -282,9 +306,12 @@ func (h *head) interrupt(status int, why string, signal syscall.Signal) {
 	h.afterReports(func() { h.end(signal) })
 }
 
-func (h *head) end(signal syscall.Signal) {
-	h.stop(signal, signalGrace)
-	h.giveUpAt = time.After(signalGrace + drainTimeout)
+func (h *head) end(signal syscall.Signal) { h.endWithin(signalGrace, signal) }
+
+func (h *head) endWithin(grace time.Duration, signal syscall.Signal) {
+	h.interrupted = true
+	h.stop(signal, grace)
+	h.giveUpAt = time.After(grace + drainTimeout)
 }
 
 func (h *head) hangUp() {

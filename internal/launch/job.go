@@ -79,6 +79,9 @@ type Job struct {
 	Remote  Remote
 
 	TimeoutSetting string // what a user raises Timeout by, if not --timeout
+
+	Grace    time.Duration // for the ranks to exit, after Signals has given SIGTERM
+	Restarts int           // how many more times to run the job, while it fails
 }
 
 // Failure is the first cause of a job's failure.
@@ -93,7 +96,7 @@ func (f *Failure) Error() string { return f.Message }
 // output is written: nil if every rank succeeded, or else a [*Failure].
 // Cancelling ctx ends the job. Several jobs may run at once.
 func Run(ctx context.Context, job Job) error {
-	if failure := newHead(job).run(ctx); failure != nil {
+	if failure := runAttempts(ctx, job); failure != nil {
 		return failure
 	}
 	return nil

@@ -57,6 +57,19 @@ const (
 	kindClock                     // to an agent, which answers with Wait: its clock's time since 1970
 )
 
+// About a job that outlives its ranks.
+const (
+	kindSurvives kind = iota + 128 // to the head. Rank, Text: it asks to, and has that name for its job
+	kindMet                        // to the head. Rank has met the job that spawned it, if any
+	kindOrphaned                   // to a spawned job's head. Ranks of its parent have died
+	kindSuspects                   // to the head. Rank cannot reach the rank Code of the job Text
+	kindLost                       // to the head. A kindFailed for a host whose agent is gone, or never came
+	kindAccused                    // to the head, from any. Rank is suspected
+	kindExpel                      // to the head, from itself. Rank has had time to end
+	kindKill                       // to an agent. Rank
+	kindDied                       // to every head, and on to its agents. Ranks, of the job Text
+)
+
 // About spawned jobs and published names.
 const (
 	kindCall        kind = iota + 160 // to the head. Rank, Code: the call's number, Call
@@ -75,6 +88,7 @@ const kindBeat kind = 64
 type message struct {
 	Kind   kind
 	Rank   int
+	Ranks  []int
 	Code   int
 	Signal syscall.Signal
 	Wait   time.Duration

@@ -18,6 +18,7 @@ const pmiDescriptor = 20
 
 // rank is a running rank, with the agent's ends of its files.
 type rank struct {
+	id     int
 	group  *child.Group
 	output [2]outputPipe // by console.Stream
 	input  *os.File      // nil unless input is forwarded to it
@@ -26,7 +27,7 @@ type rank struct {
 
 // startRank starts one rank and the goroutines that follow it.
 func (a *agent) startRank(cmd *exec.Cmd, id assigned, binding cpus.Set, w *work) error {
-	r := &rank{}
+	r := &rank{id: id.Rank}
 	theirs, err := r.connect(cmd, a.inputs[id.Rank] != nil)
 	for _, file := range theirs {
 		defer file.Close()

@@ -67,7 +67,7 @@ func shellLine(words []string) string {
 // why it is lost. The last report is kindDone. Cancelling ctx ends the link.
 func (r Remote) run(ctx context.Context, h hosts.Host, dialing chan struct{}, orders *mailbox, report func(message)) {
 	if err := r.serve(ctx, h, dialing, orders, report); err != nil && ctx.Err() == nil {
-		report(message{Kind: kindFailed, Code: StatusFailed, Text: strings.TrimSuffix(Explain(err), ".") + "."})
+		report(message{Kind: kindLost, Code: StatusFailed, Text: strings.TrimSuffix(Explain(err), ".") + "."})
 	}
 	report(message{Kind: kindDone})
 }

@@ -55,9 +55,13 @@ func (h *head) handleSignal(caught os.Signal) {
 	case !h.signalled:
 		h.signalled = true
 		status, why := 128+int(s), fmt.Sprintf("the job was ended by %s.", unix.SignalName(s))
-		if s == syscall.SIGQUIT {
+		switch s {
+		case syscall.SIGQUIT:
 			h.inquire(status, why, s) // which makes every Go rank print its stacks
-		} else {
+		case syscall.SIGTERM:
+			h.verdict.fail(status, why)
+			h.afterReports(func() { h.endWithin(h.job.Grace, s) })
+		default:
 			h.interrupt(status, why, syscall.SIGTERM)
 		}
 	}

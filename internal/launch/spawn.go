@@ -21,6 +21,7 @@ import (
 type origin struct {
 	request  bootstrap.Spawn
 	number   int
+	caller   int            // the parent's rank
 	first    []hosts.Host   // those of the first job
 	pools    [][]hosts.Host // by command
 	universe int
@@ -34,11 +35,11 @@ type origin struct {
 
 // spawn starts the job that a rank asks for.
 func (h *head) spawn(request bootstrap.Spawn, rank int, reply func(pmi.Result)) {
-	if h.stopped {
+	if h.stopped || h.verdict.ranks[rank].dead {
 		reply(pmi.Result{Fault: "the job is being ended"})
 		return
 	}
-	o := &origin{request: request, first: h.firstHosts(), universe: max(h.plan.universe, len(h.plan.ranks)), reply: reply}
+	o := &origin{request: request, caller: rank, first: h.firstHosts(), universe: max(h.plan.universe, len(h.plan.ranks)), reply: reply}
 	if h.origin != nil {
 		o.universe = h.origin.universe
 	}
@@ -178,6 +179,8 @@ func (h *head) obeyParent(m message) {
 	switch m.Kind {
 	case kindSignal:
 		h.broadcast(m)
+	case kindOrphaned:
+		h.orphaned(m.Ranks)
 	case kindSuspend:
 		h.suspend()
 	case kindStop:

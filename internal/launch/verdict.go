@@ -27,6 +27,7 @@ type rankState struct {
 	pid                                int
 	joined, finalized, aborted, exited bool
 	attends, asked                     bool
+	survives, expelled, dead           bool
 	answer                             *inquiry.Answer
 }
 
@@ -34,6 +35,7 @@ type rankState struct {
 type verdict struct {
 	plan    *plan
 	ranks   map[int]rankState
+	job     string // the ranks' name for it, if they have asked to survive
 	failure *Failure
 	final   bool // a failure that is not final gives way to a better one
 
@@ -59,7 +61,7 @@ func (v *verdict) barrierEnded() { v.waiter = -1 }
 // hear takes in a report. If that changes the verdict, the job should be
 // stopped after delay.
 func (v *verdict) hear(m message) (delay time.Duration, changed bool) {
-	if m.Kind == kindFailed {
+	if m.Kind == kindFailed || m.Kind == kindLost {
 		return 0, v.fail(m.Code, m.Text)
 	}
 	r := v.ranks[m.Rank]
@@ -68,6 +70,7 @@ func (v *verdict) hear(m message) (delay time.Duration, changed bool) {
 		r.pid = m.Code
 	case kindJoined:
 		r.joined, r.attends, r.answer = true, false, nil
+		r.survives = false
 	case kindAttends:
 		r.attends = true
 	case kindTold:
@@ -114,25 +117,35 @@ func (v *verdict) aborted(m message) (time.Duration, bool) {
 }
 
 func (v *verdict) exited(m message, r rankState) (time.Duration, bool) {
-	name := v.name(m.Rank)
+	death := v.death(m)
+	why := death.Message + ", so the job was ended. "
 	switch {
 	case m.Signal != 0:
-		return 0, v.fail(128+int(m.Signal), fmt.Sprintf("%s was killed by signal %d (%s), so the job was ended. %s",
-			name, int(m.Signal), unix.SignalName(m.Signal), signalAdvice(m.Signal))+v.limits(m.Rank))
+		return 0, v.fail(death.Status, why+signalAdvice(m.Signal)+v.limits(m.Rank))
 	case m.Code != 0:
 		delay := courtesy
 		if r.joined {
 			delay = 0
 		}
-		return delay, v.fail(m.Code, fmt.Sprintf("%s exited with status %d, so the job was ended. "+
-			"Look for the reason in its output, which --tag-output marks.", name, m.Code)+v.limits(m.Rank))
+		return delay, v.fail(death.Status, why+"Look for the reason in its output, which --tag-output marks."+v.limits(m.Rank))
 	case r.joined:
-		return 0, v.fail(StatusFailed, name+" exited without calling finalize, so the job was ended. "+
-			"Call MPI_Finalize before exiting, or in Go return from mpi.Main.")
+		return 0, v.fail(death.Status, why+"Call MPI_Finalize before exiting, or in Go return from mpi.Main.")
 	case v.leaver < 0:
 		v.leaver = m.Rank
 	}
 	return 0, false
+}
+
+// death words the exit of a rank, for when that is a failure.
+func (v *verdict) death(m message) *Failure {
+	name := v.name(m.Rank)
+	switch {
+	case m.Signal != 0:
+		return &Failure{Status: 128 + int(m.Signal), Message: fmt.Sprintf("%s was killed by signal %d (%s)", name, int(m.Signal), unix.SignalName(m.Signal))}
+	case m.Code != 0:
+		return &Failure{Status: m.Code, Message: fmt.Sprintf("%s exited with status %d", name, m.Code)}
+	}
+	return &Failure{Status: StatusFailed, Message: name + " exited without calling finalize"}
 }
 
 // deserted fails a job whose barrier can never end.

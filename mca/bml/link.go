@@ -57,10 +57,11 @@ func (r *receiver) Receive(kind uint8, word uint64, body []byte) bool {
 	} else {
 		err = r.from.receiveTransfer(kind, word, body)
 	}
-	if err != nil {
-		r.Ended(err)
+	if err == nil || r.from.err != nil { // a failed peer's last frames may need the link that has been closed
+		return true
 	}
-	return err == nil
+	r.Ended(err)
+	return false
 }
 
 // Ended fails the peer, unless it left in good order. Nonsense from a peer fails the

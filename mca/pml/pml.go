@@ -99,6 +99,17 @@ type Resilient interface {
 	PeerFailed(peer int, cause error)
 }
 
+// Notifier is a module that carries notices: the library's own short messages, which
+// no receive matches. Revoking a communicator, and agreeing despite failures, need them.
+type Notifier interface {
+	// Notify is called with the engine locked, and keeps the body, of at most btl.MaxBody
+	// bytes. The notice arrives in order with the messages to that peer.
+	Notify(peer int32, body []byte)
+	// OnNotice names the function that takes each notice, from inside a poll. It may
+	// notify, post and cancel. The body is valid during the call only.
+	OnNotice(take func(from int32, body []byte))
+}
+
 // Growable is a module that can reach processes beyond its job.
 type Growable interface {
 	// AddPeers is called with the engine locked. The new peers' ranks follow on from

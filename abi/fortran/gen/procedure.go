@@ -36,7 +36,7 @@ type procedure struct {
 func procedures() (all []procedure) {
 	for _, c := range spec.Chapters {
 		for _, f := range c.All() {
-			if strings.HasPrefix(f.Name, "T_") || strings.HasSuffix(f.Name, "_toint") || strings.HasSuffix(f.Name, "_fromint") {
+			if f.Extension || strings.HasPrefix(f.Name, "T_") || strings.HasSuffix(f.Name, "_toint") || strings.HasSuffix(f.Name, "_fromint") {
 				continue
 			}
 			for _, form := range f.Forms() {

@@ -43,7 +43,7 @@ func createKeyval(k base.Kind, copyFunction, deleteFunction address, out *int32,
 }
 
 func keyOf(k base.Kind, number int) (*keyval, error) {
-	if mpiTagUb <= number && number <= mpiUniverseSize {
+	if mpiTagUb <= number && number <= mpiFt {
 		return nil, errclass.Keyval.Errorf("invalid key: %d is a predefined one, which cannot change, and which this kind of object may lack", number)
 	}
 	key, err := keyvals.get(handle(number))
@@ -120,6 +120,8 @@ func commGetAttr(c *communicator, number int, out *address, flag *int32) error {
 			return err
 		}
 		value = values[number]
+	case number == mpiFt:
+		value = truths[truth(c.Process().Survives())]
 	case value == nil:
 		return getAttr(c, number, out, flag)
 	}

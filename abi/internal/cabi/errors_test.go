@@ -9,7 +9,7 @@ import (
 )
 
 func TestErrorClassesHaveTheNumbersOfTheABI(t *testing.T) {
-	for _, d := range spec.StandardABI {
+	for _, d := range spec.AllConstants {
 		for _, c := range d.Constants {
 			code := errclass.Code(c.Value)
 			switch {

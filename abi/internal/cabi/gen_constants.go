@@ -367,6 +367,10 @@ const (
 	mpiTPvarSessionNull          = 0
 	mpiTPvarHandleNull           = 0
 	mpiTPvarAllHandles           = 1
+	mpiErrProcFailed             = 101
+	mpiErrProcFailedPending      = 102
+	mpiErrRevoked                = 103
+	mpiFt                        = 508
 )
 
 var typeNames = map[handle]string{
@@ -444,4 +448,4 @@ var typeNames = map[handle]string{
 }
 
 // calls has each function at half its ID.
-var calls [2688]call
+var calls [2816]call

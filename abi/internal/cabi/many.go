@@ -112,7 +112,7 @@ func waitall(l requestList, all statuses) error {
 		err = inStatus(b.subject.Blame(err))
 	}
 	for i, r := range b.objects {
-		if !r.idle() { // which it is also if listed twice
+		if !r.idle() && (err == nil || !r.active.Pending()) { // it is idle also if listed twice
 			_ = r.retire(&b.refs[i]) // only a generalized request can fail
 		}
 	}

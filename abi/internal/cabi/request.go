@@ -1,7 +1,6 @@
 package cabi
 
 import (
-	"cmp"
 	"runtime"
 	"sync/atomic"
 
@@ -103,10 +102,17 @@ func wait(ref *handle, s *status) error {
 	}
 	got, err := r.active.Wait()
 	if err = r.describe(got, err, s); err != nil {
-		_ = r.retire(ref) // the first error stands
+		r.retireFailed(ref)
 		return err
 	}
 	return r.retire(ref)
+}
+
+// retireFailed follows a wait that has failed. One that a failure has interrupted leaves its request pending.
+func (r *request) retireFailed(ref *handle) {
+	if !r.active.Pending() {
+		_ = r.retire(ref) // the first error stands
+	}
 }
 
 func test(ref *handle, flag *int32, s *status) error {
@@ -120,7 +126,12 @@ func test(ref *handle, flag *int32, s *status) error {
 		*flag = 0
 		return nil
 	}
-	return cmp.Or(r.describe(got, err, s), r.retire(ref))
+	if err = r.describe(got, err, s); err != nil {
+		*flag = truth(!r.active.Pending())
+		r.retireFailed(ref)
+		return err
+	}
+	return r.retire(ref)
 }
 
 func requestGetStatus(h handle, flag *int32, s *status) error {

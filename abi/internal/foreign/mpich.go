@@ -48,6 +48,7 @@ var MPICH = ABI{
 		"ERR_RMA_SHARED": 57, "ERR_RMA_SYNC": 50, "ERR_SERVICE": 41, "ERR_SIZE": 51, "ERR_SPAWN": 42,
 		"ERR_UNSUPPORTED_DATAREP": 43, "ERR_UNSUPPORTED_OPERATION": 44, "ERR_WIN": 45, "ERR_RMA_FLAVOR": 58,
 		"ERR_PROC_ABORTED": 76, "ERR_VALUE_TOO_LARGE": 77, "ERR_SESSION": 75, "ERR_ERRHANDLER": 80, "ERR_ABI": 81,
+		"ERR_PROC_FAILED": 101, "ERR_PROC_FAILED_PENDING": 102, "ERR_REVOKED": 103,
 		"ERR_LASTCODE": 0x3fffffff,
 		"ROOT":         -3, "PROC_NULL": -1, "ANY_SOURCE": -2,
 		"ANY_TAG":       -1,
@@ -87,8 +88,7 @@ var MPICH = ABI{
 	Synonyms: map[int64]string{0x4c000246: "REAL2", 0x4c00024c: "REAL2"}, // MPIX_C_FLOAT16 and MPIX_BFLOAT16
 	Extensions: []string{
 		"MPIX_Allreduce_enqueue", "MPIX_Allreduce_enqueue_c", "MPIX_Async_get_state", "MPIX_Async_spawn", "MPIX_Async_start",
-		"MPIX_Comm_agree", "MPIX_Comm_create_errhandler_x", "MPIX_Comm_failure_ack", "MPIX_Comm_failure_get_acked",
-		"MPIX_Comm_get_failed", "MPIX_Comm_get_stream", "MPIX_Comm_revoke", "MPIX_Comm_shrink", "MPIX_Comm_test_threadcomm",
+		"MPIX_Comm_create_errhandler_x", "MPIX_Comm_get_stream", "MPIX_Comm_test_threadcomm",
 		"MPIX_Delete_error_class", "MPIX_Delete_error_code", "MPIX_Delete_error_string", "MPIX_File_create_errhandler_x",
 		"MPIX_Grequest_class_allocate", "MPIX_Grequest_class_create", "MPIX_Grequest_start", "MPIX_Info_set_hex",
 		"MPIX_Irecv_enqueue", "MPIX_Irecv_enqueue_c", "MPIX_Isend_enqueue", "MPIX_Isend_enqueue_c", "MPIX_Op_create_x",

@@ -40,6 +40,7 @@ var OpenMPI = ABI{
 		"ERR_RMA_SHARED": 71, "ERR_RMA_SYNC": 47, "ERR_SERVICE": 48, "ERR_SIZE": 49, "ERR_SPAWN": 50,
 		"ERR_UNSUPPORTED_DATAREP": 51, "ERR_UNSUPPORTED_OPERATION": 52, "ERR_WIN": 53, "ERR_RMA_FLAVOR": 70,
 		"ERR_PROC_ABORTED": 74, "ERR_VALUE_TOO_LARGE": 79, "ERR_SESSION": 78, "ERR_LASTCODE": 92,
+		"ERR_PROC_FAILED": 75, "ERR_PROC_FAILED_PENDING": 76, "ERR_REVOKED": 77, "FT": 12,
 		"ROOT": -4, "PROC_NULL": -2, "ANY_SOURCE": -1,
 		"ANY_TAG":       -1,
 		"UNDEFINED":     -32766,
@@ -131,11 +132,7 @@ var OpenMPI = ABI{
 			"ompi_mpi_errors_throw_exceptions": "ERRORS_ARE_FATAL",
 		}},
 	},
-	Extensions: []string{
-		"MPIX_Comm_ack_failed", "MPIX_Comm_agree", "MPIX_Comm_failure_ack", "MPIX_Comm_failure_get_acked", "MPIX_Comm_get_failed",
-		"MPIX_Comm_iagree", "MPIX_Comm_is_revoked", "MPIX_Comm_revoke", "MPIX_Comm_shrink", "MPI_Session_set_info",
-		"OMPI_Affinity_str",
-	},
+	Extensions:       []string{"MPI_Session_set_info", "OMPI_Affinity_str"},
 	Private:          []string{"ompi_attr_create_keyval", "ompi_errhandler_create", "ompi_errhandler_invoke", "ompi_op_set_cxx_callback"},
 	PersistentPrefix: "MPIX_",
 }

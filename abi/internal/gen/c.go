@@ -14,21 +14,44 @@ import (
 //go:embed mpi.h.tmpl
 var headerTemplate string
 
+//go:embed mpi-ext.h.tmpl
+var extensionTemplate string
+
 func header() string {
-	var parts struct{ Constants, Prototypes string }
+	var constants string
 	for _, d := range spec.StandardABI {
-		parts.Constants += cConstants(d)
+		constants += cConstants(d)
 	}
+	return fillHeader(headerTemplate, constants, false)
+}
+
+// extensionHeader gives each constant two names, as Open MPI does.
+func extensionHeader() string {
+	var constants string
+	for _, d := range spec.Extensions {
+		constants += cConstants(d)
+		for _, c := range d.Constants {
+			constants += fmt.Sprintf("#define MPIX_%s MPI_%[1]s\n", c.Name)
+		}
+	}
+	return fillHeader(extensionTemplate, constants, true)
+}
+
+func fillHeader(form, constants string, extensions bool) string {
+	parts := struct{ Constants, Prototypes string }{Constants: constants}
 	for _, c := range spec.Chapters {
+		if c.Extension != extensions {
+			continue
+		}
 		parts.Prototypes += "\n/* " + c.Title + " */\n"
 		for _, f := range c.All() {
 			for _, form := range f.Forms() {
-				parts.Prototypes += f.Prototype("MPI_", form) + ";\n" + f.Prototype("PMPI_", form) + ";\n"
+				parts.Prototypes += f.Prototype(f.Prefix(), form) + ";\n" + f.Prototype("P"+f.Prefix(), form) + ";\n"
 			}
 		}
 	}
 	var text strings.Builder
-	t := template.Must(template.New("").Funcs(template.FuncMap{"fields": strings.Fields}).Parse(headerTemplate))
+	t := template.Must(template.New("").Funcs(template.FuncMap{"fields": strings.Fields}).Parse(form))
 	if err := t.Execute(&text, parts); err != nil {
 		log.Fatal(err)
 	}
@@ -60,9 +83,13 @@ func cConstants(d spec.Definition) string {
 // exports defines each PMPI_ function, and its MPI_ name as a weak alias, which a profiler may replace.
 func exports(c *spec.Chapter) string {
 	text := "// " + notice + "\n\n//go:build libmpi\n\n#include \"../../glue/mpi_glue.h\"\n"
+	alias := "ALIAS"
+	if c.Extension {
+		text, alias = text+"#include \"../../../libmpi/include/mpi-ext.h\"\n", "ALIAS_EXTENSION"
+	}
 	for _, f := range c.All() {
 		for _, form := range f.Forms() {
-			text += fmt.Sprintf("\n%s {\n%s}\nALIAS(%s);\n", f.Prototype("PMPI_", form), cBody(f, form), f.CName(form))
+			text += fmt.Sprintf("\n%s {\n%s}\n%s(%s);\n", f.Prototype("P"+f.Prefix(), form), cBody(f, form), alias, f.CName(form))
 		}
 	}
 	return text

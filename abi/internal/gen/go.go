@@ -50,7 +50,7 @@ func camel(name string) (joined string) {
 
 func goConstants() string {
 	var values, typeNames string
-	for _, d := range spec.StandardABI {
+	for _, d := range spec.AllConstants {
 		for i, c := range d.Constants {
 			values += fmt.Sprintf("mpi%s = %d\n", camel(c.Name), c.Value)
 			isSynonym := i > 0 && c.Value == d.Constants[i-1].Value
@@ -81,7 +81,7 @@ func goCalls(c *spec.Chapter) string {
 		if i, found := f.Subject(); found {
 			subject = fmt.Sprintf(", subject: %s, position: %d", f.Params[i].Kind.Subject, i)
 		}
-		entries += fmt.Sprintf("calls[%d] = call{name: \"MPI_%s\", run: %s%s}\n", f.ID/2, f.Name, run, subject)
+		entries += fmt.Sprintf("calls[%d] = call{name: \"%s\", run: %s%s}\n", f.ID/2, f.Prefix()+f.Name, run, subject)
 	}
 	return goFile("func init() {\n"+entries+"}\n"+decoders, packages)
 }

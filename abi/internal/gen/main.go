@@ -32,6 +32,7 @@ func files() map[string]string {
 		"abi/internal/cabi/gen_constants.go": goConstants(),
 		"abi/internal/cabi/gen_direct.go":    goDirect(),
 		"abi/libmpi/include/mpi.h":           header(),
+		"abi/libmpi/include/mpi-ext.h":       extensionHeader(),
 		"docs/c-functions.md":                page(),
 	}
 	for _, c := range spec.Chapters {

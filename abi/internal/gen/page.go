@@ -24,7 +24,7 @@ func listing(supported bool) string {
 			case f.Large:
 				names = append(names, "`MPI_"+f.Name+"[_c]`")
 			default:
-				names = append(names, "`MPI_"+f.Name+"`")
+				names = append(names, "`"+f.Prefix()+f.Name+"`")
 			}
 		}
 		if names != nil {

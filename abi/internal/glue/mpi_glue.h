@@ -90,8 +90,10 @@ static inline int enter_short(int call, intptr_t *arguments) {
 }
 
 // The layer of another ABI takes the standard's names for itself, and calls gomca_mpi_NAME.
-#define ALIAS(name) \
-    extern __typeof__(PMPI_##name) MPI_##name __attribute__((weak, alias("PMPI_" #name))), gomca_mpi_##name __attribute__((alias("PMPI_" #name)))
+#define ALIAS(name) ALIASES(MPI_##name, gomca_mpi_##name)
+#define ALIAS_EXTENSION(name) ALIASES(MPIX_##name, gomca_mpi_##name)
+#define ALIASES(public, own) \
+    extern __typeof__(P##public) public __attribute__((weak, alias("P" #public))), own __attribute__((alias("P" #public)))
 
 int gomca_call(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f);
 void gomca_reduce_wide(MPI_Op op, MPI_Datatype type, char *to, const char *a, const char *b, size_t bytes);

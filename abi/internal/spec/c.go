@@ -32,6 +32,14 @@ func (f Function) CName(form Form) string {
 	return f.Name
 }
 
+// Prefix begins the function's name.
+func (f Function) Prefix() string {
+	if f.Extension {
+		return "MPIX_"
+	}
+	return "MPI_"
+}
+
 // Prototype declares one form in C, with a prefix such as "PMPI_".
 func (f Function) Prototype(prefix string, form Form) string {
 	var list []string

@@ -13,7 +13,7 @@ import (
 // Chapters is the whole table.
 var Chapters = []*Chapter{
 	&pointToPoint, &partitioned, &datatypes, &collectives, &communicators, &topologies, &environment, &infoObjects,
-	&processes, &oneSided, &external, &fileIO, &tools, &deprecated, &removed, &bindings, &standardABI,
+	&processes, &oneSided, &external, &fileIO, &tools, &deprecated, &removed, &bindings, &standardABI, &faults,
 }
 
 // Chapter is a chapter of MPI 5.0.
@@ -21,6 +21,8 @@ type Chapter struct {
 	Number int
 	Title  string
 	File   string // names the files that are generated from it
+	// Extension is for what the standard lacks: its names begin with MPIX_, and are in mpi-ext.h.
+	Extension bool
 	// Rows are the functions as the table has them. All adds their other forms.
 	Rows []Function
 }
@@ -62,6 +64,8 @@ type Function struct {
 
 	// ID names the function in cabi.Enter, and ID+1 its large-count form. All sets it.
 	ID int
+	// Extension is the chapter's. All sets it.
+	Extension bool
 }
 
 // Supported reports whether the function does its work.
@@ -80,6 +84,7 @@ func (c *Chapter) All() (all []Function) {
 	}
 	for i := range all {
 		all[i].ID = 2 * (c.Number*ChapterSize + i)
+		all[i].Extension = c.Extension
 	}
 	return all
 }

@@ -67,6 +67,7 @@ type module struct {
 	creditShare int                 // what each peer starts with
 	rank        int
 	cancelling  map[int32][]*pml.Request // by peer, the sends whose kindCancel has no answer yet
+	takeNotice  func(from int32, body []byte)
 }
 
 type peer struct {

@@ -49,6 +49,9 @@ func (m *module) Receive(from *bml.Endpoint, kind uint8, word uint64, body []byt
 		return m.receiveCancel(from, envelope, binary.LittleEndian.Uint64(body))
 	case kind == kindCancelled:
 		return m.receiveCancelled(rank, word)
+	case kind == kindNotice && m.takeNotice != nil:
+		m.takeNotice(rank, body)
+		return nil
 	default:
 		return errkey.BadFrame.Errorf("%w: pml/ob1 has no frame of kind %d and %d bytes", mca.ErrProtocol, kind, len(body))
 	}

@@ -82,6 +82,7 @@ type Options struct {
 	Merge          bool      // send standard error to Stdout
 	Files          [2]string // by Stream, a pattern for the path of a file that also keeps each rank's output
 	OnlyFiles      bool      // show nothing that goes to a file
+	Append         bool      // keep what those files hold
 }
 
 // Console takes output from one goroutine.
@@ -138,7 +139,9 @@ func (c *Console) save(path string, data []byte) error {
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	if !c.created[path] {
 		c.created[path] = true
-		flags |= os.O_TRUNC
+		if !c.options.Append {
+			flags |= os.O_TRUNC
+		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}

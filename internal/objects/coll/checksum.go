@@ -59,6 +59,9 @@ func compareChecksums(p *core.Process) error {
 	}
 	var total checksum
 	for _, data := range all {
+		if len(data) == 0 {
+			return nil // that rank has died
+		}
 		var theirs checksum
 		copy(elem.BytesOf(&theirs), data)
 		total.reported |= theirs.reported

@@ -46,11 +46,14 @@ type Comm struct {
 	stall    stall
 	members  uint64 // a hash of its ranks, once a collective has been observed
 
-	parent   *Comm // of a persistent collective's own Comm
-	children int   // persistent collectives that still need the context
-	prepared int32 // persistent collectives so far
-	fixedTag int32 // of a persistent collective's own Comm
-	broken   error // why the ranks' persistent collectives do not fit together
+	parent   *Comm          // of a persistent collective's own Comm
+	children map[*Comm]bool // persistent collectives that still need the context
+	prepared int32          // persistent collectives so far
+	fixedTag int32          // of a persistent collective's own Comm
+	broken   error          // why the ranks' persistent collectives do not fit together
+
+	lost   error // why no collective can begin any more
+	halted error // why those that have begun cannot go on
 }
 
 // scope is what a communicator's persistent collectives inherit.
@@ -192,6 +195,9 @@ func (c *Comm) submit(call *Call, blocking bool) (task core.Task, ended bool, er
 	if err := c.usable(); err != nil {
 		return task, true, err
 	}
+	if c.lost != nil && !c.carriesOn() {
+		return task, true, fmt.Errorf("%v: %w", call.Kind, c.lost)
+	}
 	if !c.isSetUp && (!call.Kind.direct() || c.parent != nil) {
 		c.isSetUp, c.first = true, c.signatureOf(call)
 		c.history.first = call.Kind
@@ -228,13 +234,19 @@ type source Comm
 func (s *source) Poll() (work int) {
 	c := (*Comm)(s)
 	for {
-		work += c.schedule.advanceForCaller()
+		steps := c.schedule.advanceForCaller()
+		work += steps
 		if !c.schedule.ended() {
+			if c.lost != nil && steps == 0 && c.schedule.haltIfStuck() {
+				continue
+			}
 			return work
 		}
 		err := c.schedule.close()
 		c.task.End(err)
-		if err != nil && c.schedule.kind == setup {
+		if c.halted != nil {
+			c.failWaiting()
+		} else if err != nil && c.schedule.kind == setup {
 			c.failFirst(errors.Unwrap(err))
 		}
 		if c.waiting.Len() == 0 {
@@ -279,7 +291,7 @@ func (c *Comm) Free() {
 
 func (c *Comm) release() {
 	if c.parent != nil {
-		c.parent.children--
+		delete(c.parent.children, c)
 	}
 	if b := c.segment; b != nil && c.engine.Err() == nil {
 		b.leave()
@@ -290,5 +302,5 @@ func (c *Comm) release() {
 func (c *Comm) Busy() bool {
 	c.lock()
 	defer c.engine.Unlock()
-	return c.active || c.children > 0
+	return c.active || len(c.children) > 0
 }

@@ -20,10 +20,14 @@ func (c *Comm) Prepare(call *Call) (*core.Persistent, error) {
 	if err := c.usable(); err != nil {
 		return nil, err
 	}
-	c.children++
 	c.prepared = (c.prepared + 1) % hashedTags
 	own, kept := newComm(c.scope, c.all.me, c.all.peers), call.kept()
 	own.parent, own.fixedTag = c, hashedTags+c.prepared
+	own.lost = c.lost
+	if c.children == nil {
+		c.children = map[*Comm]bool{}
+	}
+	c.children[own] = true
 	return core.NewPersistent(func() core.Request { return own.Begin(&kept) }, own.Free), nil
 }
 

@@ -24,6 +24,7 @@ type schedule struct {
 	terms       uint64 // for descriptors in a segment
 	ifCancelled error  // what it means if a receive is cancelled
 	aborted     bool   // the other ranks do not follow the same steps
+	halted      bool   // it is aborted because a rank has failed, or the communicator is revoked
 	// size chooses among algorithms. It is the same on every rank: the length of a
 	// block if there is one for each rank, and else of the whole.
 	size int
@@ -216,8 +217,8 @@ func (s *schedule) settle() bool {
 		if !r.Completion.Done() {
 			return false
 		}
-		if r.Completion.Err != nil {
-			s.comm.engine.Fail(r.Completion.Err) // the other ranks cannot be told that it has failed
+		if r.Completion.Err != nil && !s.halted {
+			s.fail(r.Completion.Err)
 			return false
 		}
 		if r.Status.Cancelled && !s.aborted {
@@ -248,8 +249,10 @@ func (s *schedule) close() error {
 	if s.err == nil {
 		return nil
 	}
-	s.aborted = false
-	s.comm.recordFailure(s.kind, s.err)
+	if !s.halted {
+		s.comm.recordFailure(s.kind, s.err)
+	}
+	s.aborted, s.halted = false, false
 	return fmt.Errorf("%v: %w", s.kind, s.err)
 }
 
@@ -271,6 +274,9 @@ func (s *schedule) inFlight() []*pml.Request { return s.requests[s.settled:s.pos
 func (s *schedule) drain() (work int) {
 	if !s.settle() {
 		return 0
+	}
+	if s.halted {
+		s.next = len(s.steps) // an empty message would let a barrier succeed
 	}
 	for ; s.next < len(s.steps); s.next++ {
 		switch st := &s.steps[s.next]; st.action {

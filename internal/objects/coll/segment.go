@@ -11,7 +11,7 @@ import (
 // segment is the memory through which the ranks of one host run a communicator's
 // collectives:
 //
-//	leavers, reply slots │ for each rank: read, descriptors │ for each rank: bodies, slots, swap slots, spare
+//	reply slots │ for each rank: read, left, descriptors │ for each rank: bodies, slots, swap slots, spare
 //
 // For every collective each rank posts one descriptor, which holds its data if that is
 // short. Longer data passes through its slots, a piece at a time.
@@ -57,7 +57,8 @@ const (
 // member is a rank's part of a segment.
 type member struct {
 	descriptorRing
-	read      *stamp // how far the rank has read the others' pieces
+	read      *stamp  // how far the rank has read the others' pieces
+	left      *uint64 // it will not use the segment again
 	slots     []byte
 	swapSlots []byte
 }
@@ -98,9 +99,10 @@ func newSegment(memory []byte, t *team, g geometry, c *Comm) *segment {
 	}
 	b.replySlots = newDescriptorRing(take(&front, 2*descriptorSize), take(&front, 2*eagerLimit))
 	for rank, peer := range t.peers {
-		share := take(&back, g.share)
+		line, share := take(&front, shm.CacheLine), take(&back, g.share)
 		b.members = append(b.members, member{
-			read:           shm.Word(take(&front, shm.CacheLine), 0),
+			read:           shm.Word(line, 0),
+			left:           shm.Word(line, 8),
 			descriptorRing: newDescriptorRing(take(&front, descriptors*descriptorSize), take(&share, descriptors*eagerLimit)),
 			slots:          take(&share, slots*g.slot), swapSlots: take(&share, slots*g.slot),
 		})
@@ -112,8 +114,6 @@ func newSegment(memory []byte, t *team, g geometry, c *Comm) *segment {
 	}
 	return b
 }
-
-func (b *segment) leavers() *uint64 { return shm.Word(b.memory, 0) }
 
 // hasRoom reports whether this rank's next slot is free.
 func (b *segment) hasRoom() bool {

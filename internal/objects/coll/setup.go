@@ -85,6 +85,10 @@ func (c *Comm) takeSegment(answer []byte) {
 	if offset == noSegment {
 		return
 	}
+	if err := c.engine.PeerErr(int(t.peers[0])); err != nil {
+		c.Halt(err)
+		return
+	}
 	memory, err := c.process.Stack.HostNet().Endpoint(int(t.peers[0])).Map(offset, c.geometry().size)
 	if err != nil {
 		c.engine.Fail(fmt.Errorf("map the memory for collectives (--mca coll_sm_enable 0 does without): %w", err))
@@ -102,15 +106,25 @@ var retired []*segment
 // leave is a rank's last use of a segment.
 func (b *segment) leave() {
 	resident.forget(b)
-	atomic.AddUint64(b.leavers(), 1)
+	atomic.StoreUint64(b.members[b.me].left, 1)
 	if b.me == 0 {
 		retired = append(retired, b)
 		freeUnused()
 	}
 }
 
+// deserted reports whether every rank has left the segment, or died.
+func (b *segment) deserted() bool {
+	for rank, peer := range b.comm.local.peers {
+		if atomic.LoadUint64(b.members[rank].left) == 0 && !b.comm.process.Dead(peer) {
+			return false
+		}
+	}
+	return true
+}
+
 func freeUnused() {
 	retired = slices.DeleteFunc(retired, func(b *segment) bool {
-		return atomic.LoadUint64(b.leavers()) == uint64(len(b.members)) && core.Arena.Free(b.memory) == nil
+		return b.deserted() && core.Arena.Free(b.memory) == nil
 	})
 }

@@ -105,7 +105,7 @@ type shortKey struct {
 }
 
 func (c *Comm) learnShort(key shortKey) bool {
-	if c.segment == nil || c.remote != nil || c.broken != nil {
+	if c.segment == nil || c.remote != nil || c.broken != nil || c.lost != nil {
 		return false
 	}
 	op, own := key.op, signature{termsOf(key.kind, key.root, key.op, key.size), key.size}

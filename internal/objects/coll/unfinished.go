@@ -18,6 +18,9 @@ func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 		Comm: c.process.ContextName(c.context), First: int(c.all.peers[0]),
 	}
 	return func(yield func(inquiry.Item, uint64) bool) {
+		if c.lost != nil {
+			return // it is about to end by itself
+		}
 		for _, peer := range c.schedule.lacking() {
 			if item.Peer = int(peer); !yield(item, uint64(c.history.calls)) {
 				return

@@ -126,7 +126,7 @@ func (w *watcher) look() {
 // ones, whose ranks have compared signatures.
 func (w *watcher) active() (comms []*Comm) {
 	for _, s := range w.process.Engine.Sources() {
-		if c, ours := s.(*source); ours && c.parent == nil {
+		if c, ours := s.(*source); ours && c.parent == nil && c.lost == nil {
 			comms = append(comms, (*Comm)(c))
 		}
 	}

@@ -23,6 +23,7 @@ const (
 	leap       // how far to go on from the highest ticket, to get clear of a rival
 	fullRank   // 1 + the rank in the job of one with no vacant slot
 	faultyRank // 1 + that of one with a bad argument
+	lostRank   // not 0 if a rank of either group has failed, for an agreement with a bridge
 	highTerms
 	lowTerms // negated
 	entries
@@ -54,6 +55,8 @@ type agreement struct {
 	bridge func(ballot) error
 	// counter, if set, takes the place of count.
 	counter func(ballot) error
+	// resilient means that the counter outlives any of the ranks, and a revocation.
+	resilient bool
 
 	fault error // in this rank's arguments
 	terms int   // a digest of the arguments that must be equal on every rank
@@ -85,6 +88,9 @@ func digest(lists ...[]int) int {
 // plan gives. It returns nil if that has no group, or one without this process.
 func (a *agreement) create(plan func() (shape, error)) (*Comm, error) {
 	defer a.parent.creating.Add(-1)
+	if !a.resilient {
+		defer a.parent.Guard(a.link)()
+	}
 	// A rank that agrees only with itself would not otherwise hear of Finalize.
 	if err := a.link.Check(pml.Send, core.ProcNull, a.tag); err != nil {
 		return nil, err
@@ -106,6 +112,7 @@ func (a *agreement) create(plan func() (shape, error)) (*Comm, error) {
 	slots.set(slot, occupied)
 	c := newComm(a.parent.process, slot, s)
 	c.coll.SetSerial(int64(agreed))
+	c.enroll(agreed)
 	return c, nil
 }
 
@@ -129,7 +136,9 @@ func (a *agreement) reach() (agreed ticket, err error) {
 		}
 		if found && mine >= slotCount {
 			// An earlier owner's message that nobody received must not reach the new one.
-			err = a.parent.process.DiscardMessages(contextOf(mine.slot(), messageLane))
+			for lane := 0; lane < lanes && err == nil; lane++ {
+				err = a.parent.process.DiscardMessages(contextOf(mine.slot(), lane))
+			}
 		}
 		if err == nil {
 			err = a.vote(b)
@@ -166,16 +175,16 @@ func (a *agreement) ballot(proposal ticket, found bool) ballot {
 // vote replaces b by the outcome, and returns any rank's objection.
 func (a *agreement) vote(b ballot) error {
 	err := a.count(b)
-	if err == nil && a.bridge != nil {
-		if err = a.bridge(b); err == nil {
-			err = a.count(b[:entries])
-		}
+	if a.bridge != nil {
+		err = a.crossBridge(b, err)
 	}
 	switch {
 	case err != nil:
 		return err
 	case a.fault != nil:
 		return a.fault
+	case b[lostRank] != 0:
+		return errOtherGroup
 	case b.termsDiffer() && b[faultyRank] == 0:
 		return fmt.Errorf("%w: the ranks gave different arguments where they must give the same", core.ErrArg)
 	case b[faultyRank] > 0:

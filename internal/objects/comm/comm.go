@@ -44,6 +44,7 @@ type Comm struct {
 	creating  atomic.Int32  // of those, how many have not ended
 	freed     atomic.Bool
 	idups     idupQueue
+	record    *record
 }
 
 // shape is what a duplicate has in common with its original.
@@ -109,6 +110,7 @@ func (which Predefined) Of(p *core.Process) *Comm {
 	if predefined.comms[which] == nil {
 		p.NameContexts(nameContext)
 		predefined.comms[which] = newComm(p, int(which), shape{group: which.Group(p)})
+		predefined.comms[which].enroll(ticket(which))
 	}
 	return predefined.comms[which]
 }
@@ -182,6 +184,7 @@ func (c *Comm) Free() error {
 	}
 	c.p2p.Free()
 	c.coll.Free()
+	c.record.retire()
 	slots.retire(c)
 	return nil
 }

@@ -38,6 +38,7 @@ func (c *Comm) Disconnect() error {
 		return cmp.Or(err, c.coll.Barrier(), c.Free())
 	}
 	a := c.agree("Disconnect")
+	defer c.Guard(a.link)()
 	// The first exchange shows that each peer has come, and has every link in place.
 	// Only then may its loss be ignored, and the second tells it so.
 	err = cmp.Or(err, a.greetForeign())

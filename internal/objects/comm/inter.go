@@ -2,11 +2,13 @@ package comm
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/internal/runtime/observe"
+	"github.com/gomca/gomca/mca"
 )
 
 // CreateInter joins c's group to another, whose ranks make the same call. Only
@@ -21,7 +23,8 @@ func (c *Comm) CreateInter(leader int, peer *Comm, remoteLeader, tag int) (*Comm
 	a.terms, a.fault = leader, c.group.checkRank(leader)
 	a.tally = make([]int, 1+c.jobRoom()) // the remote group's size, and its members
 	a.bridge = func(ballot) error { return nil }
-	m := &meeting{agreement: a, root: leader}
+	m := &meeting{agreement: a, root: leader, unguard: func() {}}
+	defer func() { m.unguard() }()
 	if c.rank == leader {
 		a.fault = m.leadInter(peer, remoteLeader, tag)
 	}
@@ -77,10 +80,11 @@ func (m *meeting) leadInter(peer *Comm, remoteLeader, tag int) error {
 	if a.among.has(other) {
 		return fmt.Errorf("%w %d: the remote leader is in the local group", core.ErrRank, remoteLeader)
 	}
-	link := peer.process.NewComm(peer.context(localLane), peer.addressed().peers)
+	link := peer.process.NewComm(peer.context(localLane), []int32{other})
+	m.unguard = peer.Guard(link)
 	swap := func(mine, theirs []int) (int, error) {
-		send := link.Isend(elem.Bytes(mine), remoteLeader, tag)
-		status, err := receive(link, theirs, remoteLeader, tag)
+		send := link.Isend(elem.Bytes(mine), 0, tag)
+		status, err := receive(link, theirs, 0, tag)
 		_, sendErr := send.Wait()
 		return status.Count, cmp.Or(err, sendErr)
 	}
@@ -95,8 +99,8 @@ func (m *meeting) leadInter(peer *Comm, remoteLeader, tag int) error {
 		return err
 	}
 	m.bridged = &bridge{first: precedes(p, a.among.self, other), swap: func(mine []byte) ([]byte, error) {
-		send := link.Isend(mine, remoteLeader, tag)
-		theirs, err := receiveAny(link, remoteLeader, tag)
+		send := link.Isend(mine, 0, tag)
+		theirs, err := receiveAny(link, 0, tag)
 		_, sendErr := send.Wait()
 		return theirs, cmp.Or(err, sendErr)
 	}}
@@ -144,4 +148,25 @@ func (c *Comm) starts() (local, remote int) {
 		return 0, c.group.Size()
 	}
 	return c.remote.Size(), 0
+}
+
+var errOtherGroup = fmt.Errorf("%w: the other group has met a failure", mca.ErrPeerLost)
+
+// crossBridge follows the count within this group, which has ended with err. A failure
+// in one group goes into the ballot, since the other would not otherwise learn of it.
+func (a *agreement) crossBridge(b ballot, err error) error {
+	if err == nil {
+		if err = a.bridge(b); err != nil {
+			b[lostRank] = 1
+		}
+		goesOn := b[highTicket] != -b[lowTicket] && b[lostRank]+b[faultyRank]+b[fullRank] == 0
+		if err = cmp.Or(err, a.count(b[:entries])); !goesOn {
+			return err
+		}
+	}
+	if errors.Is(err, mca.ErrPeerLost) || errors.Is(err, core.ErrRevoked) {
+		b[lostRank] = 1
+		_ = a.bridge(b) // the first error stands
+	}
+	return err
 }

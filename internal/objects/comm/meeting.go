@@ -29,9 +29,10 @@ type meeting struct {
 	reach func() (*bridge, error)
 
 	bridged *bridge
-	start   int  // of this group, among both
-	size    int  // of both
-	over    bool // a round has failed
+	unguard func() // ends the guard of a bridge over a communicator
+	start   int    // of this group, among both
+	size    int    // of both
+	over    bool   // a round has failed
 }
 
 // bridge is a root's way to the other root.
@@ -195,6 +196,7 @@ func (c *Comm) meet(name string, root int, note []byte, reach func() (*bridge, e
 		return nil, nil, fmt.Errorf("%w %d: the communicator has ranks 0 to %d", core.ErrRoot, root, c.group.Size()-1)
 	}
 	m := &meeting{agreement: c.agree(name), root: root, reach: reach}
+	defer c.Guard(m.link)()
 	notes, err := m.allgather(note)
 	var remote *Group
 	if err == nil {

@@ -70,6 +70,11 @@ const (
 	Errhandler
 	ABI
 
+	// The classes of mpi-ext.h, which the standard ABI has no numbers for.
+	ProcFailed        Code = 101
+	ProcFailedPending Code = 102
+	Revoked           Code = 103
+
 	// LastCode is above them all, and below every code that a program adds.
 	LastCode Code = 0x3fff
 )
@@ -88,4 +93,5 @@ var names = map[Code]string{
 	Spawn: "ERR_SPAWN", UnsupportedDatarep: "ERR_UNSUPPORTED_DATAREP", UnsupportedOperation: "ERR_UNSUPPORTED_OPERATION",
 	Win: "ERR_WIN", RMAFlavor: "ERR_RMA_FLAVOR", ProcAborted: "ERR_PROC_ABORTED", ValueTooLarge: "ERR_VALUE_TOO_LARGE",
 	Session: "ERR_SESSION", Errhandler: "ERR_ERRHANDLER", ABI: "ERR_ABI",
+	ProcFailed: "ERR_PROC_FAILED", ProcFailedPending: "ERR_PROC_FAILED_PENDING", Revoked: "ERR_REVOKED",
 }

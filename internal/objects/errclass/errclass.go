@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/mca"
 )
 
 // Predefined reports whether c is one of the standard's classes.
@@ -49,6 +50,7 @@ var sentinels = []sentinel{
 	{core.ErrArg, Arg}, {core.ErrBuffer, Buffer}, {core.ErrComm, Comm}, {core.ErrCount, Count},
 	{core.ErrOp, Op}, {core.ErrRank, Rank}, {core.ErrRequest, Request}, {core.ErrRoot, Root},
 	{core.ErrTag, Tag}, {core.ErrTopology, Topology}, {core.ErrTruncate, Truncate}, {core.ErrType, Type},
+	{core.ErrRevoked, Revoked}, {core.ErrPending, ProcFailedPending}, {mca.ErrPeerLost, ProcFailed},
 }
 
 // Of returns the class or code of an error: Success for nil, and Other if it has none.

@@ -65,6 +65,7 @@ func Open(c *comm.Comm, path string, mode Mode, given *info.Info, fault error) (
 	if err != nil {
 		return nil, err
 	}
+	own.Guard(own.P2P()) // a rank may wait for one that has met a failure, or for a lock of the dead
 	f := &File{team: team{own}, path: path, mode: mode, view: byteView}
 	if err := f.open(given, fault); err != nil {
 		f.release()

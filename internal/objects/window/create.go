@@ -57,6 +57,7 @@ func New(c *comm.Comm, options Options) (*Win, error) {
 	if err != nil {
 		return nil, err
 	}
+	own.Guard(own.P2P()) // a rank may wait for one that has met a failure
 	w := &Win{flavor: options.Flavor, comm: own, process: c.Process(), engine: c.Process().Engine}
 	w.targets = make([]target, own.Group().Size())
 	w.rankOf = make(map[int32]int, len(w.targets))

@@ -122,6 +122,7 @@ type staged struct {
 	request pml.Request // of a buffered send
 	room    *SendBuffer
 	owner   Request // the buffered send's, if that can be cancelled
+	comm    *Comm
 }
 
 // spareStaged is indexed by sizeClass.
@@ -154,6 +155,7 @@ func (s *staged) release() {
 
 // Completed ends a buffered send.
 func (s *staged) Completed() {
+	delete(s.comm.buffered, s)
 	s.room.vacate(len(s.bytes))
 	s.tellOwner()
 	s.release()
@@ -190,12 +192,16 @@ func (c *Comm) sendBuffered(buf *mca.Buffer, to pml.Envelope) Request {
 		return c.process.sentOperation().handle()
 	}
 	s, err := c.stage(buf)
-	if err = cmp.Or(err, c.process.Err()); err != nil {
+	if err = cmp.Or(err, c.process.Err(), c.halted); err != nil {
 		room.vacate(size)
 		return Failed(err)
 	}
 	s.room, s.request = room, pml.Request{Op: pml.SendBuffered, Envelope: to, Buffer: mca.Buffer{Bytes: s.bytes}}
 	s.request.Completion.Then = s
+	if c.buffered == nil {
+		c.buffered = map[*staged]bool{}
+	}
+	s.comm, c.buffered[s] = c, true
 	r := c.bufferedRequest(s)
 	c.pml.Post(&s.request)
 	return r

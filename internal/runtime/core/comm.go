@@ -27,11 +27,16 @@ type Comm struct {
 	context    uint32
 	peers      []int32 // the peer of each rank here
 	byPeer     []int32 // the ranks in the order of their peers, unless that is their own
+	irregular  bool    // it is freed or halted, or has an unacknowledged failure
 	freed      bool
 	operations int // that have not been released
 	sendBuffer SendBuffer
 	shared     *SendBuffer     // a session's, if any
 	pairs      map[int32]*pair // by peer, for partitioned transfers
+
+	halted         error
+	unacknowledged error
+	buffered       map[*staged]bool // the buffered sends that have not ended
 }
 
 // NewComm returns a communicator whose rank i is peers[i] in the table of processes. All
@@ -53,7 +58,7 @@ func (p *Process) NewComm(context uint32, peers []int32) *Comm {
 func (c *Comm) Free() {
 	c.engine.Lock()
 	defer c.engine.Unlock()
-	c.freed = true
+	c.freed, c.irregular = true, true
 }
 
 // Busy reports whether an operation may still use the context.
@@ -104,7 +109,7 @@ func (c *Comm) searchRank(peer int32) int {
 // plain reports whether rank and tag name one peer and one tag, and the
 // communicator is usable. It needs the lock.
 func (c *Comm) plain(rank, tag int) bool {
-	return uint(rank) < uint(len(c.peers)) && uint(tag) <= pml.MaxTag && !c.freed && c.engine.Err() == nil
+	return uint(rank) < uint(len(c.peers)) && uint(tag) <= pml.MaxTag && !c.irregular && c.engine.Err() == nil
 }
 
 // envelope checks and translates a rank and a tag. It needs the lock.
@@ -116,6 +121,8 @@ func (c *Comm) envelope(op pml.Op, rank, tag int) (pml.Envelope, error) {
 		return e, failure(c.engine.Err())
 	case c.freed:
 		return e, fmt.Errorf("%w: it has been freed", ErrComm)
+	case c.halted != nil:
+		return e, c.halted
 	case uint(tag) > pml.MaxTag && (tag != AnyTag || !wildcards):
 		return e, fmt.Errorf("%w %d: tags run from 0 to %d", ErrTag, tag, pml.MaxTag)
 	case uint(rank) < uint(len(c.peers)):

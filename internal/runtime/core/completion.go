@@ -19,7 +19,8 @@ func (r Request) engine() *progress.Engine {
 // request has an engine.
 func (r Request) ready() bool {
 	op := r.op
-	return op == nil || op.process == nil || op.generation != r.generation || op.Completion.Done() || op.awaited || op.process.Engine.Err() != nil
+	return op == nil || op.process == nil || op.generation != r.generation || op.Completion.Done() || op.awaited || op.process.Engine.Err() != nil ||
+		op.interrupted()
 }
 
 // Test is a Wait that gives up, and leaves the request as it was, if the
@@ -58,6 +59,8 @@ func (r Request) Peek() (status Status, ended bool, err error) {
 	case r.op.Completion.Done():
 		status, err = r.op.outcome()
 		return status, true, err
+	case r.op.interrupted():
+		return emptyStatus, true, r.op.interruption()
 	}
 	return emptyStatus, engine.Err() != nil, r.op.process.Err()
 }

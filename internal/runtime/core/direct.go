@@ -109,7 +109,10 @@ func (r Request) TestDirect() (ended, ok bool) {
 		return false, false
 	}
 	ended = r.op.Completion.Done()
-	return ended, !ended || r.op.flawless()
+	if !ended {
+		return false, r.op.comm == nil || !r.op.comm.irregular // a failure may interrupt it
+	}
+	return true, r.op.flawless()
 }
 
 // StatusDirect follows a WaitDirect or a TestDirect that has found the operation ended.

@@ -17,7 +17,11 @@ func (p *Process) Connect(ctx context.Context, g stack.Group) ([]int32, error) {
 		p.hearOfFailures(module)
 	}
 	p.Engine.Unlock()
-	return p.Stack.Connect(ctx, g)
+	peers, err := p.Stack.Connect(ctx, g)
+	p.Engine.Lock()
+	defer p.Engine.Unlock()
+	p.placeStrangers()
+	return peers, err
 }
 
 // IsForeign reports whether a peer is of another job.

@@ -71,12 +71,27 @@ const abortTimeout = 5 * time.Second
 // abort does not return.
 func (l *launcher) abort(a bootstrap.Abort) {
 	l.beginAbort(a)
+	l.awaitEnd()
+	os.Exit(pmi.ExitStatus(a.Status))
+}
+
+// awaitEnd follows beginAbort. Exiting at once would make the peers report this rank as lost.
+func (l *launcher) awaitEnd() {
 	if l.asked {
-		// Exiting now would make the peers report this rank as lost.
 		select {
 		case <-l.Lost():
 		case <-time.After(abortTimeout):
 		}
+	}
+}
+
+// abortUnasked is an abort that the program has no part in. It does not end a rank that
+// the launcher has given time to save its work, since its peers may well finish first.
+func (l *launcher) abortUnasked(a bootstrap.Abort) {
+	l.beginAbort(a)
+	l.awaitEnd()
+	if graceful, ok := l.Module.(interface{ Ending() bool }); ok && graceful.Ending() {
+		<-l.Lost()
 	}
 	os.Exit(pmi.ExitStatus(a.Status))
 }

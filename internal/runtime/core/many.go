@@ -65,7 +65,10 @@ func findSome[H Handle](ctx context.Context, handles []H, indices []int, wait bo
 	case len(found) > 0:
 		p.Engine.Turn() // or requests that are always ready would starve the rest
 	case wait:
-		err = watchFor(ctx, p, handles, 1)
+		for err == nil && len(found) == 0 { // another goroutine may acknowledge the failure that ends a watch
+			err = watchFor(ctx, p, handles, 1)
+			found, _ = appendReady(none, handles)
+		}
 	default:
 		p.Engine.Poll()
 	}

@@ -147,10 +147,10 @@ func (m *monitor) run() {
 			continue
 		}
 		vainLooks++
-		if engine.Activity() != activity || engine.SurvivesPeers() || m.undecided || m.finalizing && len(m.unanswered) > 0 {
+		if engine.Activity() != activity || m.checksPeers() || m.undecided || m.finalizing && len(m.unanswered) > 0 {
 			vainLooks = 0
 		}
-		if net := m.process.Stack.Net; net != nil && (engine.SurvivesPeers() || m.process.Stack.HasForeigners()) {
+		if net := m.process.Stack.Net; net != nil && (m.checksPeers() || m.process.Stack.HasForeigners()) {
 			net.CheckPeers()
 		}
 		m.watcher()
@@ -167,6 +167,11 @@ func (m *monitor) run() {
 			return
 		}
 	}
+}
+
+// checksPeers reports that the rank outlives its peers, and no launcher tells it of their deaths.
+func (m *monitor) checksPeers() bool {
+	return m.process.Engine.SurvivesPeers() && !m.process.Survives()
 }
 
 // exchange takes in questions and answers, and answers what it can.

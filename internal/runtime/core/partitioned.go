@@ -130,8 +130,8 @@ func (p *Partitioned) Start() Request {
 	clear(p.states)
 	p.cursor, p.left, p.waiting, p.lowest = 0, len(p.states), 0, len(p.states)
 	switch {
-	case p.envelope.Peer == ProcNull:
-		p.end(nil)
+	case p.envelope.Peer == ProcNull || c.halted != nil:
+		p.end(c.halted)
 	case p.channel.Tag != 0:
 		p.advance()
 	default:
@@ -217,6 +217,10 @@ func (p *Partitioned) post(kind pml.Op, buf mca.Buffer) {
 	p.run.Request = pml.Request{Op: kind, Envelope: p.channel, Buffer: buf}
 	p.run.Completion.Then = p
 	p.posted, p.whole.half = true, &p.run
+	if c := p.comm; c.halted != nil {
+		c.engine.Abandon(&p.run.Completion, c.halted)
+		return
+	}
 	p.comm.pml.Post(&p.run.Request)
 }
 

@@ -128,6 +128,10 @@ func (t *transfer) start() Request {
 		return Failed(errStarted)
 	case c.engine.Err() != nil:
 		return Failed(c.process.Err())
+	case c.halted != nil:
+		t.last = c.newOperation().handle()
+		c.engine.Abandon(&t.last.op.Completion, c.halted)
+		c.process.loosen()
 	case op.Op == pml.SendBuffered:
 		t.last = c.sendBuffered(&op.Buffer, op.Envelope)
 	case op.Op == pml.Send && op.Buffer.Layout == nil && op.Envelope.Peer >= 0 && c.pml.TrySend(op.Envelope, op.Buffer.Bytes):

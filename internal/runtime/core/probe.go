@@ -46,6 +46,8 @@ func (c *Comm) Probe(ctx context.Context, kind pml.Op, source, tag int, m *Messa
 	switch {
 	case got.Cancelled && err == nil:
 		err = context.Cause(ctx)
+	case tries && !found && err == nil && source == AnySource && c.unacknowledged != nil:
+		err = c.unacknowledged
 	case tries && !found:
 		c.process.noteVainProbe(m.envelope)
 		c.engine.Poll() // for its courtesy to other processes
@@ -65,7 +67,9 @@ func (op *operation) waitOrCancel(ctx context.Context) error {
 	}
 	if ctx.Done() != nil {
 		_ = watchFor(ctx, op.process, []Request{op.handle()}, 1)
-		op.cancel()
+		if !op.interrupted() {
+			op.cancel()
+		}
 	}
 	return op.wait()
 }
@@ -123,11 +127,7 @@ func (p *Process) DiscardMessages(context uint32) error {
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
 	p.Engine.Turn()
-	for {
-		if status, err := p.takeMessage(new(pml.Request), context, nil); !status.Matched {
-			return err
-		}
-	}
+	return p.Discard(pml.Envelope{Context: context, Peer: AnySource, Tag: AnyTag}, func(int32) {})
 }
 
 // takeMessage receives the oldest message of a context, if one has arrived.

@@ -48,6 +48,7 @@ type Process struct {
 	hostCPUs   int
 	finalized  chan struct{}
 	monitor    *monitor
+	failures   failures
 	checks     []func() error // for Finalize
 	starting   atomic.Bool    // Start has been asked for
 	startOnce  func() error
@@ -148,9 +149,13 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 	p.monitor = newMonitor(p)
 	go p.monitor.run()
 	p.running.Store(true)
+	if err := p.startSurvival(); err != nil {
+		return err
+	}
 	if err := p.runStarters(); err != nil {
 		return err
 	}
+	p.endStart()
 	// Ranks leave together, so that a program's first steps do not wait for a slower rank's start.
 	defer p.beginRecording()
 	return p.launcher.Barrier()
@@ -208,7 +213,7 @@ func (p *Process) endWithJob() {
 		err := p.Engine.Err()
 		p.Engine.Unlock()
 		if p.isFatal(err) {
-			p.Fail(err)
+			p.launcher.abortUnasked(abortFor(err))
 		}
 	}
 }
@@ -217,6 +222,7 @@ func (p *Process) endWithJob() {
 // that exited on the error would otherwise be blamed for a peer's death.
 func (p *Process) announce(err error) {
 	if p.isFatal(err) {
+		p.dieAlone(err)
 		p.launcher.beginAbort(abortFor(err))
 	}
 }
@@ -259,5 +265,6 @@ func (p *Process) Abort(status int, message string) {
 // Fail is Abort for an error of the library's, whose type tells the launcher
 // whether to look for the cause on another rank.
 func (p *Process) Fail(err error) {
+	p.dieAlone(err)
 	p.launcher.abort(abortFor(err))
 }

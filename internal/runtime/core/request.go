@@ -137,6 +137,11 @@ func (op *operation) wait() error {
 		op.named = false
 		return nil
 	}
+	if op.Envelope.Peer == AnySource && op.process.Engine.SurvivesPeers() {
+		if err := op.waitForAnySource(); err != nil {
+			return err
+		}
+	}
 	op.awaited = true
 	since := beginWait()
 	err := op.process.Engine.Wait(&op.Completion)

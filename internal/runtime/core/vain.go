@@ -69,8 +69,6 @@ func (l *look) atSources() {
 func (l *look) judgeItem(item inquiry.Item) error {
 	p := l.process
 	switch {
-	case item.Kind == inquiry.Collective && p.Engine.PeerErr(item.Peer) != nil:
-		return p.Engine.PeerErr(item.Peer)
 	case item.Kind == inquiry.Collective && item.Peer != inquiry.Any && l.allFinalizing([]int32{int32(item.Peer)}):
 		return fmt.Errorf("rank %d waits in %s on %s for rank %d, which has called Finalize: every rank must make the same collective calls",
 			p.Rank(), item.Name, item.Comm, item.Peer)

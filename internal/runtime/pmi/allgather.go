@@ -74,7 +74,7 @@ func (c *Client) getEach(own []byte) ([][]byte, error) {
 		var err error
 		if rank == c.rank {
 			all[rank] = bytes.Clone(own)
-		} else if all[rank], err = c.get(c.nameOf(rank)); err != nil {
+		} else if all[rank], err = c.get(c.nameOf(rank)); c.allowForDeaths(err) != nil {
 			return nil, fmt.Errorf("no start-up data from rank %d (is it built with gomca?): %w", rank, err)
 		}
 	}
@@ -98,7 +98,7 @@ func (c *Client) getTable() ([][]byte, error) {
 	}
 	table, err := c.get(tableName)
 	if err != nil {
-		return nil, err
+		return make([][]byte, c.size), c.allowForDeaths(err)
 	}
 	return splitTable(table, c.size)
 }

@@ -31,6 +31,8 @@ type Client struct {
 
 	answer atomic.Pointer[func() []byte] // given to Attend
 	calls  calls
+	died   atomic.Pointer[func(job string, rank int)] // given to Survive
+	ending atomic.Bool
 
 	mu    sync.Mutex // one request is outstanding at a time
 	round int        // makes each Allgather's keys new
@@ -50,7 +52,7 @@ func (c *Client) listen() {
 			go func() { c.Tell((*answer)()) }()
 		} else if strings.HasPrefix(lines.Text(), "cmd="+cmdReturn+" ") {
 			c.calls.deliver(lines.Text())
-		} else {
+		} else if !c.takeNews(lines.Text()) {
 			c.replies <- lines.Text()
 		}
 	}

@@ -41,11 +41,13 @@ func (c *Client) Report(report []byte) {
 }
 
 // Ask has each rank that attends tell [Events.Told] its answer.
-func (s *Server) Ask() {
+func (s *Server) Ask() { s.tellAttending(cmdAsk) }
+
+func (s *Server) tellAttending(cmd string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, conn := range s.attending {
-		_, _ = io.WriteString(conn, "cmd="+cmdAsk+"\n") // a dead rank is reported by its exit
+		_, _ = io.WriteString(conn, "cmd="+cmd+"\n") // a dead rank is reported by its exit
 	}
 }
 

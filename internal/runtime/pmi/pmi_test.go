@@ -19,6 +19,9 @@ type oneHost struct{ server *Server }
 
 func (*oneHost) Joined(int, bool)                 {}
 func (*oneHost) Waiting(int)                      {}
+func (*oneHost) Started(int)                      {}
+func (*oneHost) Survives(int, string)             {}
+func (*oneHost) Suspects(int, string, int)        {}
 func (*oneHost) Attends(int)                      {}
 func (*oneHost) Told(int, []byte)                 {}
 func (*oneHost) Reported(int, []byte, bool)       {}

@@ -31,6 +31,13 @@ type Events interface {
 	Reported(rank int, piece []byte, last bool)
 	// Called reports a call, which is to be ended by Return with that id.
 	Called(rank, id int, call Call)
+	// Survives reports that a rank, of the job with that name, can outlive the others.
+	// The rank gets its reply only after the call returns.
+	Survives(rank int, job string)
+	// Started reports that such a rank has met the job that spawned it, if any.
+	Started(rank int)
+	// Suspects reports that a rank cannot reach a process of some job.
+	Suspects(rank int, job string, suspect int)
 }
 
 // Job is what a [Server] must know about the job.
@@ -52,6 +59,8 @@ type Server struct {
 	puts      map[string]string // visible after the next barrier
 	waiting   map[int]io.Writer // by rank
 	attending map[int]io.Writer // the same
+	arrived   bool              // Events has been told of this barrier
+	survivors survivors
 }
 
 // NewServer returns a server for one host of job.
@@ -152,6 +161,19 @@ func (s *Server) answer(request message, conn io.Writer, rank, app int) (string,
 		return "", err
 	case cmdCall:
 		return "", s.takeCall(request, rank)
+	case cmdSurvive:
+		s.survive(rank, request["job"], conn)
+		s.events.Survives(rank, request["job"])
+		return "cmd=" + cmdSurviving + " rc=0", nil
+	case cmdStarted:
+		s.events.Started(rank)
+		return "", nil
+	case cmdSuspect:
+		suspect, err := strconv.Atoi(request["rank"])
+		if err == nil {
+			s.events.Suspects(rank, request["job"], suspect)
+		}
+		return "", err
 	case "finalize":
 		s.attend(rank, nil)
 		s.events.Joined(rank, false)
@@ -164,14 +186,19 @@ func (s *Server) answer(request message, conn io.Writer, rank, app int) (string,
 func (s *Server) enterBarrier(conn io.Writer, rank int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.waiting[rank] != nil {
+	if s.waiting[rank] != nil || s.survivors.dead[rank] {
 		return
 	}
 	s.waiting[rank] = conn
 	if len(s.waiting) == 1 {
 		s.events.Waiting(rank)
 	}
-	if len(s.waiting) == s.job.Local {
+	s.reportArrival()
+}
+
+func (s *Server) reportArrival() {
+	if !s.arrived && len(s.waiting) > 0 && len(s.waiting)+len(s.survivors.dead) == s.job.Local {
+		s.arrived = true
 		s.events.Arrived(s.puts)
 		s.puts = map[string]string{}
 	}
@@ -182,7 +209,7 @@ func (s *Server) Release(puts map[string]string) {
 	s.mu.Lock()
 	maps.Copy(s.values, puts)
 	waiting := s.waiting
-	s.waiting = map[int]io.Writer{}
+	s.waiting, s.arrived = map[int]io.Writer{}, false
 	s.mu.Unlock()
 	for _, conn := range waiting {
 		_, _ = io.WriteString(conn, "cmd=barrier_out rc=0\n") // a dead rank is reported by its exit

@@ -56,8 +56,13 @@ func (st *Stack) Part(peers []int32) (parted []int32) {
 
 // IsConnected reports whether a peer is of this job, or connected to it and not gone. It needs the engine locked.
 func (st *Stack) IsConnected(peer int) bool {
+	return peer < st.Size || st.Needs(peer) && st.Engine.PeerErr(peer) == nil
+}
+
+// Needs reports whether a peer is of this job or connected to it, so that its loss is a failure. It needs the engine locked.
+func (st *Stack) Needs(peer int) bool {
 	f := st.foreign[peer]
-	return peer < st.Size || f != nil && f.connected && st.Engine.PeerErr(peer) == nil
+	return peer < st.Size || f != nil && f.connected
 }
 
 // Connected lists the connected peers of other jobs. It needs the engine locked.
@@ -77,7 +82,8 @@ var errLeft = errors.New("it is of another job, and has finalized")
 
 // peerLeft lets go of a peer of another job that has closed its links in good order.
 func (st *Stack) peerLeft(peer int) {
-	if st.foreign[peer] != nil {
+	if f := st.foreign[peer]; f != nil {
+		f.connected = false
 		st.Engine.Outlive(peer, true)
 		st.Engine.FailPeer(peer, &mca.PeerLost{Rank: peer, Cause: errLeft})
 	}

@@ -37,7 +37,7 @@ func (st *Stack) StartSPML(ctx context.Context, own spml.Segment) (*Segments, er
 	}
 	st.spml = chosen.Component
 	st.Engine.Lock()
-	st.Engine.OnPeerFailure(func(_ int, cause error) { st.Engine.Fail(cause) }) // OpenSHMEM cannot outlive a PE
+	st.Engine.OnPeerFailure(func(_ int, cause error) { st.Engine.Fail(fmt.Errorf("OpenSHMEM cannot outlive a PE: %w", cause)) })
 	st.Engine.Unlock()
 	segments := &Segments{Mapped: make([][]byte, st.Size), Registered: chosen.Relays}
 	err = st.whileHealthy(ctx, func(ctx context.Context) error {

@@ -39,7 +39,7 @@ func identifier(family spec.Family) string { return strings.ReplaceAll(string(fa
 
 // standard lists the constants of some families, with the values that the core takes.
 func standard(families ...spec.Family) (all []spec.Constant) {
-	for _, d := range spec.StandardABI {
+	for _, d := range spec.AllConstants {
 		if slices.Contains(families, d.Family) {
 			all = append(all, d.Constants...)
 		}

@@ -87,6 +87,10 @@ func function(f spec.Function, form spec.Form) string {
 		}
 		lines = append(lines, "return result_out(outcome);")
 	}
-	return fmt.Sprintf("\nCORE(%s);\n%sstatic %s layer_%[1]s(%[4]s) {\n    %s\n}\nEXPORT(%[1]s)\n", name, attribute, result,
-		cmp.Or(strings.Join(c.declarations, ", "), "void"), strings.TrimSpace(strings.Join(lines, "\n    ")))
+	variant := ""
+	if f.Extension {
+		variant = "_EXTENSION"
+	}
+	return fmt.Sprintf("\nCORE%[6]s(%[1]s);\n%sstatic %s layer_%[1]s(%[4]s) {\n    %s\n}\nEXPORT%s(%[1]s)\n", name, attribute, result,
+		cmp.Or(strings.Join(c.declarations, ", "), "void"), strings.TrimSpace(strings.Join(lines, "\n    ")), variant)
 }

@@ -20,16 +20,22 @@ var (
 	connectTimeout = params.Duration("mpi_connect_timeout", 30*time.Second,
 		"How long a connect waits for the port's owner to accept, unless the call has a limit of its own.",
 		params.Range(10*time.Millisecond, 24*time.Hour), params.Level(3))
+	survives = params.Bool("mpi_ft_enable", false,
+		"Let the job outlive a dead rank, as mcarun --with-ft ulfm does: the calls that need that rank return an error.",
+		params.Level(2))
 )
 
 // crowdedSpin is short so that a CPU whose ranks all wait falls idle, and takes over work from another.
 const crowdedSpin = 10 * time.Millisecond
 
 // Specs describes the parameters, under their full names.
-func Specs() []params.Spec { return params.Specs(spin, yield, directCalls, connectTimeout) }
+func Specs() []params.Spec { return params.Specs(spin, yield, directCalls, connectTimeout, survives) }
 
 // DirectCalls reports whether the C library may make direct calls.
 func DirectCalls(s params.Settings) bool { return directCalls.Get(s.Scope("")) }
+
+// Survives reports whether the job is to outlive a rank.
+func Survives(s params.Settings) bool { return survives.Get(s.Scope("")) }
 
 // Waiting says how to wait on a host where that many processes poll.
 func Waiting(s params.Settings, processes, cpus int) progress.Options {

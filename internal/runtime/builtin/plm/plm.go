@@ -40,6 +40,9 @@ var (
 	LinkTimeout = params.Duration("plm_link_timeout", 30*time.Second,
 		"How long mcarun and an agent may hear nothing from each other before the host counts as lost, and both ends stop their ranks.",
 		params.Level(3), params.Range(100*time.Millisecond, 24*time.Hour))
+	Grace = params.Duration("plm_term_grace", 25*time.Second,
+		"How long ranks have to save their work and exit after mcarun gets SIGTERM, before they are killed. Keep it below the scheduler's own grace.",
+		params.Level(2), params.Range(0, 24*time.Hour))
 	Hostfile = params.Path("plm_default_hostfile", "",
 		"The hostfile to read when mcarun is given none.",
 		params.Level(2), params.Synonym("orte_default_hostfile"), params.Synonym("prte_default_hostfile"))
@@ -59,7 +62,7 @@ var (
 
 // Specs describes the parameters, by full name.
 func Specs() []params.Spec {
-	return params.Specs(Launcher, Allocator, NoQrsh, SrunArgs, Shell, ShellArgs, AtOnce, Agent, LaunchTimeout, LinkTimeout,
+	return params.Specs(Launcher, Allocator, NoQrsh, SrunArgs, Shell, ShellArgs, AtOnce, Agent, LaunchTimeout, LinkTimeout, Grace,
 		Hostfile, DefaultSlots, keepNames, ABI, TagOutput,
 		Oversubscribe, NoOversubscribe, Mapping, Ranking, Binding, CPUsPerRank, CPUList, HWThreads, NoLocal, Rankfile,
 		ReportBindings, DisplayMap, TopologyFile)
