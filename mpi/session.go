@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/internal/objects/comm"
 	sessions "github.com/gomca/gomca/internal/objects/session"
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/observe"
 )
 
 // The process sets of a [Session].
@@ -68,6 +69,7 @@ func (s *Session) Group(set string) (*Group, error) {
 // NewComm makes a communicator of a group. Its members call it with the same tag, which tells
 // apart calls that run at once. Any other process gets nil.
 func (s *Session) NewComm(g *Group, tag string) (*Comm, error) {
+	defer observe.Begin().End()
 	p, err := s.open()
 	if err != nil {
 		return nil, err

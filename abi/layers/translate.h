@@ -57,6 +57,9 @@ LOCAL MPI_Offset displacement_in(MPI_Offset place) {
     return place == ABI_DISPLACEMENT_CURRENT ? MPI_DISPLACEMENT_CURRENT : place;
 }
 
+// Open MPI's MPI_T_PVAR_ALL_HANDLES is -1. MPICH's is a variable, which holds the core's.
+LOCAL inline MPI_T_pvar_handle pvar_handle_in(MPI_T_pvar_handle handle) { return (intptr_t)handle == -1 ? MPI_T_PVAR_ALL_HANDLES : handle; }
+
 // What the core leaves alone, the layer must too. It finds UNSET still there.
 enum { UNSET = INT_MIN };
 

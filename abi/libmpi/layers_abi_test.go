@@ -14,7 +14,7 @@ import (
 )
 
 // untranslated matches the families that no argument of a layer holds.
-var untranslated = regexp.MustCompile(`^(versions|spawn arguments|callbacks|tool [^e])`)
+var untranslated = regexp.MustCompile(`^(versions|spawn arguments|callbacks|tool (safeties|orders|handles))`)
 
 // handleKinds are those of the MPI_*_c2f functions, by their C type.
 var handleKinds = map[string]string{

@@ -15,7 +15,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/abi/internal/direct"
-	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/runtime/core"
 )
 
@@ -112,6 +111,8 @@ type call struct {
 	// subject, if set, finds the object whose handler takes the errors, from the argument at that position.
 	subject  func(handle) *object
 	position int
+	// quiet says that no handler takes them, as in MPI_T.
+	quiet bool
 }
 
 // Enter runs a function of the table, and returns its error code. The id is the
@@ -130,8 +131,4 @@ func Enter(id int, arguments uintptr) int {
 		return c.raise(a, id&1 != 0, err)
 	}
 	return mpiSuccess
-}
-
-func unsupported(*Arguments, bool) error {
-	return errclass.UnsupportedOperation.Errorf("not supported: gomca lacks this part of MPI")
 }

@@ -106,7 +106,9 @@ func (c *call) raise(a *Arguments, wide bool, err error) int {
 	}
 	message := fmt.Sprintf("%s: %v (%v)", name, c.cause(err), code)
 	code.Remember(message)
-	report(c.subjectOf(a, err), code, message)
+	if !c.quiet {
+		report(c.subjectOf(a, err), code, message)
+	}
 	return int(code)
 }
 

@@ -5,10 +5,10 @@ package cabi
 func init() {
 	calls[2560] = call{name: "MPI_Abi_get_version", run: callAbiGetVersion}
 	calls[2561] = call{name: "MPI_Abi_get_info", run: callAbiGetInfo}
-	calls[2584] = call{name: "MPI_Abi_set_fortran_info", run: unsupported}
-	calls[2585] = call{name: "MPI_Abi_get_fortran_info", run: unsupported}
-	calls[2586] = call{name: "MPI_Abi_set_fortran_booleans", run: unsupported}
-	calls[2587] = call{name: "MPI_Abi_get_fortran_booleans", run: unsupported}
+	calls[2584] = call{name: "MPI_Abi_set_fortran_info", run: callAbiSetFortranInfo}
+	calls[2585] = call{name: "MPI_Abi_get_fortran_info", run: callAbiGetFortranInfo}
+	calls[2586] = call{name: "MPI_Abi_set_fortran_booleans", run: callAbiSetFortranBooleans}
+	calls[2587] = call{name: "MPI_Abi_get_fortran_booleans", run: callAbiGetFortranBooleans}
 }
 
 func callAbiGetVersion(a *Arguments, wide bool) error {
@@ -26,4 +26,29 @@ func callAbiGetInfo(a *Arguments, wide bool) error {
 		return nullArgument("info")
 	}
 	return abiGetInfo(at[handle](a[0]))
+}
+
+func callAbiSetFortranInfo(a *Arguments, wide bool) error {
+	if _, err := infos.get(handle(a[0])); err != nil {
+		return err
+	}
+	return abiSetFortran()
+}
+
+func callAbiGetFortranInfo(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("info")
+	}
+	return abiGetFortranInfo(at[handle](a[0]))
+}
+
+func callAbiSetFortranBooleans(a *Arguments, wide bool) error {
+	return abiSetFortran()
+}
+
+func callAbiGetFortranBooleans(a *Arguments, wide bool) error {
+	if address(a[3]).null() {
+		return nullArgument("is_set")
+	}
+	return abiGetFortranBooleans(int(a[0]), address(a[1]), address(a[2]), at[int32](a[3]))
 }

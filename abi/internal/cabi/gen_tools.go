@@ -3,55 +3,334 @@
 package cabi
 
 func init() {
-	calls[1921] = call{name: "MPI_T_init_thread", run: unsupported}
-	calls[1922] = call{name: "MPI_T_finalize", run: unsupported}
-	calls[1923] = call{name: "MPI_T_enum_get_info", run: unsupported}
-	calls[1924] = call{name: "MPI_T_enum_get_item", run: unsupported}
-	calls[1925] = call{name: "MPI_T_category_changed", run: unsupported}
-	calls[1926] = call{name: "MPI_T_category_get_num", run: unsupported}
-	calls[1927] = call{name: "MPI_T_category_get_index", run: unsupported}
-	calls[1928] = call{name: "MPI_T_category_get_info", run: unsupported}
-	calls[1929] = call{name: "MPI_T_category_get_num_events", run: unsupported}
-	calls[1930] = call{name: "MPI_T_category_get_categories", run: unsupported}
-	calls[1931] = call{name: "MPI_T_category_get_cvars", run: unsupported}
-	calls[1932] = call{name: "MPI_T_category_get_pvars", run: unsupported}
-	calls[1933] = call{name: "MPI_T_category_get_events", run: unsupported}
-	calls[1934] = call{name: "MPI_T_cvar_get_num", run: unsupported}
-	calls[1935] = call{name: "MPI_T_cvar_get_index", run: unsupported}
-	calls[1936] = call{name: "MPI_T_cvar_get_info", run: unsupported}
-	calls[1937] = call{name: "MPI_T_cvar_handle_alloc", run: unsupported}
-	calls[1938] = call{name: "MPI_T_cvar_handle_free", run: unsupported}
-	calls[1939] = call{name: "MPI_T_cvar_read", run: unsupported}
-	calls[1940] = call{name: "MPI_T_cvar_write", run: unsupported}
-	calls[1941] = call{name: "MPI_T_pvar_get_num", run: unsupported}
-	calls[1942] = call{name: "MPI_T_pvar_get_index", run: unsupported}
-	calls[1943] = call{name: "MPI_T_pvar_get_info", run: unsupported}
-	calls[1944] = call{name: "MPI_T_pvar_session_create", run: unsupported}
-	calls[1945] = call{name: "MPI_T_pvar_session_free", run: unsupported}
-	calls[1946] = call{name: "MPI_T_pvar_handle_alloc", run: unsupported}
-	calls[1947] = call{name: "MPI_T_pvar_handle_free", run: unsupported}
-	calls[1948] = call{name: "MPI_T_pvar_start", run: unsupported}
-	calls[1949] = call{name: "MPI_T_pvar_stop", run: unsupported}
-	calls[1950] = call{name: "MPI_T_pvar_reset", run: unsupported}
-	calls[1951] = call{name: "MPI_T_pvar_read", run: unsupported}
-	calls[1952] = call{name: "MPI_T_pvar_readreset", run: unsupported}
-	calls[1953] = call{name: "MPI_T_pvar_write", run: unsupported}
-	calls[1954] = call{name: "MPI_T_source_get_num", run: unsupported}
-	calls[1955] = call{name: "MPI_T_source_get_info", run: unsupported}
-	calls[1956] = call{name: "MPI_T_source_get_timestamp", run: unsupported}
-	calls[1957] = call{name: "MPI_T_event_get_num", run: unsupported}
-	calls[1958] = call{name: "MPI_T_event_get_index", run: unsupported}
-	calls[1959] = call{name: "MPI_T_event_get_info", run: unsupported}
-	calls[1960] = call{name: "MPI_T_event_handle_alloc", run: unsupported}
-	calls[1961] = call{name: "MPI_T_event_handle_free", run: unsupported}
-	calls[1962] = call{name: "MPI_T_event_handle_set_info", run: unsupported}
-	calls[1963] = call{name: "MPI_T_event_handle_get_info", run: unsupported}
-	calls[1964] = call{name: "MPI_T_event_register_callback", run: unsupported}
-	calls[1965] = call{name: "MPI_T_event_callback_set_info", run: unsupported}
-	calls[1966] = call{name: "MPI_T_event_callback_get_info", run: unsupported}
-	calls[1967] = call{name: "MPI_T_event_set_dropped_handler", run: unsupported}
-	calls[1968] = call{name: "MPI_T_event_read", run: unsupported}
-	calls[1969] = call{name: "MPI_T_event_copy", run: unsupported}
-	calls[1970] = call{name: "MPI_T_event_get_source", run: unsupported}
-	calls[1971] = call{name: "MPI_T_event_get_timestamp", run: unsupported}
+	calls[1921] = call{name: "MPI_T_init_thread", run: asTool(callTInitThread, true), quiet: true}
+	calls[1922] = call{name: "MPI_T_finalize", run: asTool(callTFinalize, false), quiet: true}
+	calls[1923] = call{name: "MPI_T_enum_get_info", run: asTool(callTEnumGetInfo, false), quiet: true}
+	calls[1924] = call{name: "MPI_T_enum_get_item", run: asTool(callTEnumGetItem, false), quiet: true}
+	calls[1925] = call{name: "MPI_T_category_changed", run: asTool(callTCategoryChanged, false), quiet: true}
+	calls[1926] = call{name: "MPI_T_category_get_num", run: asTool(callTCategoryGetNum, false), quiet: true}
+	calls[1927] = call{name: "MPI_T_category_get_index", run: asTool(callTCategoryGetIndex, false), quiet: true}
+	calls[1928] = call{name: "MPI_T_category_get_info", run: asTool(callTCategoryGetInfo, false), quiet: true}
+	calls[1929] = call{name: "MPI_T_category_get_num_events", run: asTool(callTCategoryGetNumEvents, false), quiet: true}
+	calls[1930] = call{name: "MPI_T_category_get_categories", run: asTool(callTCategoryGetCategories, false), quiet: true}
+	calls[1931] = call{name: "MPI_T_category_get_cvars", run: asTool(callTCategoryGetCvars, false), quiet: true}
+	calls[1932] = call{name: "MPI_T_category_get_pvars", run: asTool(callTCategoryGetPvars, false), quiet: true}
+	calls[1933] = call{name: "MPI_T_category_get_events", run: asTool(callTCategoryGetEvents, false), quiet: true}
+	calls[1934] = call{name: "MPI_T_cvar_get_num", run: asTool(callTCvarGetNum, false), quiet: true}
+	calls[1935] = call{name: "MPI_T_cvar_get_index", run: asTool(callTCvarGetIndex, false), quiet: true}
+	calls[1936] = call{name: "MPI_T_cvar_get_info", run: asTool(callTCvarGetInfo, false), quiet: true}
+	calls[1937] = call{name: "MPI_T_cvar_handle_alloc", run: asTool(callTCvarHandleAlloc, false), quiet: true}
+	calls[1938] = call{name: "MPI_T_cvar_handle_free", run: asTool(callTCvarHandleFree, false), quiet: true}
+	calls[1939] = call{name: "MPI_T_cvar_read", run: asTool(callTCvarRead, false), quiet: true}
+	calls[1940] = call{name: "MPI_T_cvar_write", run: asTool(callTCvarWrite, false), quiet: true}
+	calls[1941] = call{name: "MPI_T_pvar_get_num", run: asTool(callTPvarGetNum, false), quiet: true}
+	calls[1942] = call{name: "MPI_T_pvar_get_index", run: asTool(callTPvarGetIndex, false), quiet: true}
+	calls[1943] = call{name: "MPI_T_pvar_get_info", run: asTool(callTPvarGetInfo, false), quiet: true}
+	calls[1944] = call{name: "MPI_T_pvar_session_create", run: asTool(callTPvarSessionCreate, false), quiet: true}
+	calls[1945] = call{name: "MPI_T_pvar_session_free", run: asTool(callTPvarSessionFree, false), quiet: true}
+	calls[1946] = call{name: "MPI_T_pvar_handle_alloc", run: asTool(callTPvarHandleAlloc, false), quiet: true}
+	calls[1947] = call{name: "MPI_T_pvar_handle_free", run: asTool(callTPvarHandleFree, false), quiet: true}
+	calls[1948] = call{name: "MPI_T_pvar_start", run: asTool(callTPvarStart, false), quiet: true}
+	calls[1949] = call{name: "MPI_T_pvar_stop", run: asTool(callTPvarStop, false), quiet: true}
+	calls[1950] = call{name: "MPI_T_pvar_reset", run: asTool(callTPvarReset, false), quiet: true}
+	calls[1951] = call{name: "MPI_T_pvar_read", run: asTool(callTPvarRead, false), quiet: true}
+	calls[1952] = call{name: "MPI_T_pvar_readreset", run: asTool(callTPvarReadreset, false), quiet: true}
+	calls[1953] = call{name: "MPI_T_pvar_write", run: asTool(callTPvarWrite, false), quiet: true}
+	calls[1954] = call{name: "MPI_T_source_get_num", run: asTool(callTSourceGetNum, false), quiet: true}
+	calls[1955] = call{name: "MPI_T_source_get_info", run: asTool(callTSourceGetInfo, false), quiet: true}
+	calls[1956] = call{name: "MPI_T_source_get_timestamp", run: asTool(callTSourceGetTimestamp, false), quiet: true}
+	calls[1957] = call{name: "MPI_T_event_get_num", run: asTool(callTEventGetNum, false), quiet: true}
+	calls[1958] = call{name: "MPI_T_event_get_index", run: asTool(callTEventGetIndex, false), quiet: true}
+	calls[1959] = call{name: "MPI_T_event_get_info", run: asTool(callTEventGetInfo, false), quiet: true}
+	calls[1960] = call{name: "MPI_T_event_handle_alloc", run: asTool(callTEventHandleAlloc, false), quiet: true}
+	calls[1961] = call{name: "MPI_T_event_handle_free", run: asTool(callTEventHandleFree, false), quiet: true}
+	calls[1962] = call{name: "MPI_T_event_handle_set_info", run: asTool(callTEventHandleSetInfo, false), quiet: true}
+	calls[1963] = call{name: "MPI_T_event_handle_get_info", run: asTool(callTEventHandleGetInfo, false), quiet: true}
+	calls[1964] = call{name: "MPI_T_event_register_callback", run: asTool(callTEventRegisterCallback, false), quiet: true}
+	calls[1965] = call{name: "MPI_T_event_callback_set_info", run: asTool(callTEventCallbackSetInfo, false), quiet: true}
+	calls[1966] = call{name: "MPI_T_event_callback_get_info", run: asTool(callTEventCallbackGetInfo, false), quiet: true}
+	calls[1967] = call{name: "MPI_T_event_set_dropped_handler", run: asTool(callTEventSetDroppedHandler, false), quiet: true}
+	calls[1968] = call{name: "MPI_T_event_read", run: asTool(callTEventRead, false), quiet: true}
+	calls[1969] = call{name: "MPI_T_event_copy", run: asTool(callTEventCopy, false), quiet: true}
+	calls[1970] = call{name: "MPI_T_event_get_source", run: asTool(callTEventGetSource, false), quiet: true}
+	calls[1971] = call{name: "MPI_T_event_get_timestamp", run: asTool(callTEventGetTimestamp, false), quiet: true}
+}
+
+func callTInitThread(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("provided")
+	}
+	return toolInit(int(a[0]), at[int32](a[1]))
+}
+
+func callTFinalize(a *Arguments, wide bool) error {
+	return toolFinalize()
+}
+
+func callTEnumGetInfo(a *Arguments, wide bool) error {
+	return enumGetInfo(address(a[0]), at[int32](a[1]), toolText{address(a[2]), at[int32](a[3])})
+}
+
+func callTEnumGetItem(a *Arguments, wide bool) error {
+	return enumGetItem(address(a[0]), int(a[1]), at[int32](a[2]), toolText{address(a[3]), at[int32](a[4])})
+}
+
+func callTCategoryChanged(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("update_number")
+	}
+	return categoryChanged(at[int32](a[0]))
+}
+
+func callTCategoryGetNum(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("num_cat")
+	}
+	return categoryGetNum(at[int32](a[0]))
+}
+
+func callTCategoryGetIndex(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("name")
+	}
+	if address(a[1]).null() {
+		return nullArgument("cat_index")
+	}
+	return categoryGetIndex(address(a[0]).string(), at[int32](a[1]))
+}
+
+func callTCategoryGetInfo(a *Arguments, wide bool) error {
+	return categoryGetInfo(int(a[0]), toolText{address(a[1]), at[int32](a[2])}, toolText{address(a[3]), at[int32](a[4])}, at[int32](a[5]), at[int32](a[6]), at[int32](a[7]))
+}
+
+func callTCategoryGetNumEvents(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("num_events")
+	}
+	return categoryGetNumEvents(int(a[0]), at[int32](a[1]))
+}
+
+func callTCategoryGetCategories(a *Arguments, wide bool) error {
+	return categoryGetMembers(categoryMembers, int(a[0]), int(a[1]), list{address(a[2]), false})
+}
+
+func callTCategoryGetCvars(a *Arguments, wide bool) error {
+	return categoryGetMembers(controlMembers, int(a[0]), int(a[1]), list{address(a[2]), false})
+}
+
+func callTCategoryGetPvars(a *Arguments, wide bool) error {
+	return categoryGetMembers(performanceMembers, int(a[0]), int(a[1]), list{address(a[2]), false})
+}
+
+func callTCategoryGetEvents(a *Arguments, wide bool) error {
+	return categoryGetMembers(eventMembers, int(a[0]), int(a[1]), list{address(a[2]), false})
+}
+
+func callTCvarGetNum(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("num_cvar")
+	}
+	return cvarGetNum(at[int32](a[0]))
+}
+
+func callTCvarGetIndex(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("name")
+	}
+	if address(a[1]).null() {
+		return nullArgument("cvar_index")
+	}
+	return cvarGetIndex(address(a[0]).string(), at[int32](a[1]))
+}
+
+func callTCvarGetInfo(a *Arguments, wide bool) error {
+	return cvarGetInfo(int(a[0]), about{toolText{address(a[1]), at[int32](a[2])}, toolText{address(a[6]), at[int32](a[7])}, at[int32](a[3]), at[int32](a[8]), at[handle](a[4]), address(a[5])}, at[int32](a[9]))
+}
+
+func callTCvarHandleAlloc(a *Arguments, wide bool) error {
+	if address(a[3]).null() {
+		return nullArgument("count")
+	}
+	return cvarHandleAlloc(int(a[0]), address(a[2]), at[int32](a[3]))
+}
+
+func callTCvarHandleFree(a *Arguments, wide bool) error {
+	return cvarHandleFree(address(a[0]))
+}
+
+func callTCvarRead(a *Arguments, wide bool) error {
+	return cvarRead(address(a[0]), address(a[1]))
+}
+
+func callTCvarWrite(a *Arguments, wide bool) error {
+	return cvarWrite(address(a[0]), address(a[1]))
+}
+
+func callTPvarGetNum(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("num_pvar")
+	}
+	return pvarGetNum(at[int32](a[0]))
+}
+
+func callTPvarGetIndex(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("name")
+	}
+	if address(a[2]).null() {
+		return nullArgument("pvar_index")
+	}
+	return pvarGetIndex(address(a[0]).string(), int(a[1]), at[int32](a[2]))
+}
+
+func callTPvarGetInfo(a *Arguments, wide bool) error {
+	return pvarGetInfo(int(a[0]), about{toolText{address(a[1]), at[int32](a[2])}, toolText{address(a[7]), at[int32](a[8])}, at[int32](a[3]), at[int32](a[9]), at[handle](a[5]), address(a[6])}, at[int32](a[4]), at[int32](a[10]), at[int32](a[11]), at[int32](a[12]))
+}
+
+func callTPvarSessionCreate(a *Arguments, wide bool) error {
+	return pvarSessionCreate(address(a[0]))
+}
+
+func callTPvarSessionFree(a *Arguments, wide bool) error {
+	return pvarSessionFree(address(a[0]))
+}
+
+func callTPvarHandleAlloc(a *Arguments, wide bool) error {
+	if address(a[4]).null() {
+		return nullArgument("count")
+	}
+	return pvarHandleAlloc(address(a[0]), int(a[1]), address(a[3]), at[int32](a[4]))
+}
+
+func callTPvarHandleFree(a *Arguments, wide bool) error {
+	return pvarHandleFree(address(a[0]), address(a[1]))
+}
+
+func callTPvarStart(a *Arguments, wide bool) error {
+	return pvarSetStarted(true, address(a[0]), address(a[1]))
+}
+
+func callTPvarStop(a *Arguments, wide bool) error {
+	return pvarSetStarted(false, address(a[0]), address(a[1]))
+}
+
+func callTPvarReset(a *Arguments, wide bool) error {
+	return pvarReset(address(a[0]), address(a[1]))
+}
+
+func callTPvarRead(a *Arguments, wide bool) error {
+	return pvarRead(address(a[0]), address(a[1]), address(a[2]))
+}
+
+func callTPvarReadreset(a *Arguments, wide bool) error {
+	return pvarReadReset(address(a[0]), address(a[1]), address(a[2]))
+}
+
+func callTPvarWrite(a *Arguments, wide bool) error {
+	return pvarWrite(address(a[0]), address(a[1]), address(a[2]))
+}
+
+func callTSourceGetNum(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("num_sources")
+	}
+	return countEvents(at[int32](a[0]))
+}
+
+func callTSourceGetInfo(a *Arguments, wide bool) error {
+	return checkIndex("source", int(a[0]), 0)
+}
+
+func callTSourceGetTimestamp(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("timestamp")
+	}
+	return checkIndex("source", int(a[0]), 0)
+}
+
+func callTEventGetNum(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("num_events")
+	}
+	return countEvents(at[int32](a[0]))
+}
+
+func callTEventGetIndex(a *Arguments, wide bool) error {
+	if address(a[0]).null() {
+		return nullArgument("name")
+	}
+	if address(a[1]).null() {
+		return nullArgument("event_index")
+	}
+	return noSuchName("event", address(a[0]).string())
+}
+
+func callTEventGetInfo(a *Arguments, wide bool) error {
+	return checkIndex("event", int(a[0]), 0)
+}
+
+func callTEventHandleAlloc(a *Arguments, wide bool) error {
+	if _, err := hintsOf(handle(a[2])); err != nil {
+		return err
+	}
+	return checkIndex("event", int(a[0]), 0)
+}
+
+func callTEventHandleFree(a *Arguments, wide bool) error {
+	return noEventHandle()
+}
+
+func callTEventHandleSetInfo(a *Arguments, wide bool) error {
+	if _, err := hintsOf(handle(a[1])); err != nil {
+		return err
+	}
+	return noEventHandle()
+}
+
+func callTEventHandleGetInfo(a *Arguments, wide bool) error {
+	return noEventHandle()
+}
+
+func callTEventRegisterCallback(a *Arguments, wide bool) error {
+	if _, err := hintsOf(handle(a[2])); err != nil {
+		return err
+	}
+	return noEventHandle()
+}
+
+func callTEventCallbackSetInfo(a *Arguments, wide bool) error {
+	if _, err := hintsOf(handle(a[2])); err != nil {
+		return err
+	}
+	return noEventHandle()
+}
+
+func callTEventCallbackGetInfo(a *Arguments, wide bool) error {
+	return noEventHandle()
+}
+
+func callTEventSetDroppedHandler(a *Arguments, wide bool) error {
+	return noEventHandle()
+}
+
+func callTEventRead(a *Arguments, wide bool) error {
+	return noEventHandle()
+}
+
+func callTEventCopy(a *Arguments, wide bool) error {
+	return noEventHandle()
+}
+
+func callTEventGetSource(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("source_index")
+	}
+	return noEventHandle()
+}
+
+func callTEventGetTimestamp(a *Arguments, wide bool) error {
+	if address(a[1]).null() {
+		return nullArgument("event_timestamp")
+	}
+	return noEventHandle()
 }

@@ -27,6 +27,7 @@ var (
 const (
 	longDouble = reduce.Complex128 + 1 + iota
 	quad
+	half // whose kernels are in Go, but not for Go programs
 )
 
 // basic describes predefined types of one element. Fortran's have gfortran's default sizes.
@@ -58,9 +59,9 @@ var basics = []basic{
 	{8, 1, reduce.Uint64, logicalOps, []handle{mpiLogical8}},
 	{1, 1, reduce.Uint8, bitOps, []handle{mpiByte}},
 	{1, 1, 0, nil, []handle{mpiPacked, mpiCharacter}},
-	{2, 1, 0, nil, []handle{mpiReal2}},
+	{2, 1, half, realOps, []handle{mpiReal2}},
 	{4, 1, 0, nil, []handle{mpiWchar}},
-	{4, 2, 0, nil, []handle{mpiComplex4}},
+	{4, 2, half, complexOps, []handle{mpiComplex4}},
 	{16, 1, quad, integerOps, []handle{mpiInteger16}},
 	{16, 1, quad, logicalOps, []handle{mpiLogical16}},
 	{16, 1, quad, realOps, []handle{mpiReal16}},
@@ -75,6 +76,17 @@ func (b *basic) format(h handle) datatype.Format {
 		Complex: b.parts == 2, ExternalSize: externalSizes[h], Signed: h == mpiLong,
 		X87: b.as == longDouble && runtime.GOARCH == "amd64",
 	}
+}
+
+// inGo is nil for an operation that C does.
+func (b *basic) inGo(k reduce.Kind) *reduce.Op {
+	switch {
+	case b.as != half:
+		return reduce.For(k, b.as)
+	case b.parts == 2:
+		return reduce.ComplexHalf(k)
+	}
+	return reduce.Half(k)
 }
 
 var pairs = []struct {
@@ -105,7 +117,7 @@ func init() {
 		b := &basics[i]
 		for _, h := range b.handles {
 			basicOf[h] = b
-			defineType(h, datatype.Basic(int(h), b.size, b.size/b.parts).WithFormat(b.format(h)), b.ops, func(k reduce.Kind) *reduce.Op { return reduce.For(k, b.as) })
+			defineType(h, datatype.Basic(int(h), b.size, b.size/b.parts).WithFormat(b.format(h)), b.ops, b.inGo)
 		}
 	}
 	for _, p := range pairs {

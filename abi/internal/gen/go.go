@@ -72,10 +72,10 @@ func goCalls(c *spec.Chapter) string {
 		if f.Body != "" {
 			continue
 		}
-		run := "unsupported"
-		if f.Supported() {
-			run = "call" + camel(f.Name) // the report of a hang finds the call by this name
-			decoders += fmt.Sprintf("\nfunc %s(a *Arguments, wide bool) error {\n%s}\n", run, decoder(f, packages))
+		run := "call" + camel(f.Name) // the report of a hang finds the call by this name
+		decoders += fmt.Sprintf("\nfunc %s(a *Arguments, wide bool) error {\n%s}\n", run, decoder(f, packages))
+		if strings.HasPrefix(f.Name, "T_") {
+			run = fmt.Sprintf("asTool(%s, %t), quiet: true", run, f.Name == "T_init_thread")
 		}
 		subject := ""
 		if i, found := f.Subject(); found {

@@ -124,17 +124,21 @@ var standardABI = Chapter{Number: 20, Title: "The standard ABI", File: "abi", Ro
 	{
 		Name:   "Abi_set_fortran_info",
 		Params: []Param{in("info", Info)},
+		Go:     "abiSetFortran()",
 	},
 	{
 		Name:   "Abi_get_fortran_info",
 		Params: []Param{out("info", Info)},
+		Go:     "abiGetFortranInfo(info)",
 	},
 	{
 		Name:   "Abi_set_fortran_booleans",
 		Params: []Param{in("logical_size", Int), inout("logical_true", Buffer), inout("logical_false", Buffer)},
+		Go:     "abiSetFortran()",
 	},
 	{
 		Name:   "Abi_get_fortran_booleans",
 		Params: []Param{in("logical_size", Int), out("logical_true", Buffer), out("logical_false", Buffer), out("is_set", Logical)},
+		Go:     "abiGetFortranBooleans(logical_size, logical_true, logical_false, is_set)",
 	},
 }}

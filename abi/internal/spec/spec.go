@@ -30,8 +30,7 @@ type Chapter struct {
 // ChapterSize is the most functions that a chapter can have.
 const ChapterSize = 128
 
-// Function is a row of the table. One with neither Go nor Body links, and raises
-// MPI_ERR_UNSUPPORTED_OPERATION.
+// Function is a row of the table. It has either Go or Body.
 type Function struct {
 	Name   string // without MPI_
 	Params []Param
@@ -67,9 +66,6 @@ type Function struct {
 	// Extension is the chapter's. All sets it.
 	Extension bool
 }
-
-// Supported reports whether the function does its work.
-func (f Function) Supported() bool { return f.Go != "" || f.Body != "" }
 
 // All returns the chapter's functions, with each form of a collective as its own.
 func (c *Chapter) All() (all []Function) {

@@ -86,6 +86,7 @@ func open(env pml.Env) (pml.Module, error) {
 	for i := range m.peers {
 		m.peers[i].credit = m.creditShare
 	}
+	m.declareStats(env.Stats)
 	env.Net.Serve(m)
 	return m, nil
 }

@@ -34,7 +34,7 @@ type inquirer interface {
 // those of no settings at all, by which the rank can still reach its launcher, and so
 // end the job with one message.
 func configure(commandLine []params.Setting) (params.Settings, *registry.Selector, error) {
-	settings, err := params.Load(params.Sources{CommandLine: commandLine})
+	settings, err := loadSettings(commandLine)
 	if err == nil {
 		selector := registry.NewSelector(settings, builtin.ForRanks(), &Arena)
 		_, err = selector.Candidates(frameworks.Bootstrap)

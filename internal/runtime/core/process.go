@@ -145,6 +145,7 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 		p.keepStats()
 	}
 	p.prepareRecording()
+	p.declareStatistics()
 	p.AllowForRelays(p.Stack.Relays)
 	p.monitor = newMonitor(p)
 	go p.monitor.run()

@@ -71,6 +71,8 @@ var kernels = func() map[string]kernel {
 		"fence":      {unit: duration, sizes: []int{8}, group: windows},
 		"fetchadd":   {unit: duration, group: windows},
 
+		"partitioned": {unit: duration, sizes: []int{128, 16e3, 800e3, 16e6}},
+
 		"filewrite": {unit: duration, sizes: fileBlocks, ranks: []int{2}, maxSize: 16e6, group: files},
 		"fileread":  {unit: duration, sizes: fileBlocks, ranks: []int{2}, maxSize: 16e6, group: files},
 

@@ -45,8 +45,8 @@ func main() {
 		fmt.Println(unwind(os.Args[2]))
 		return
 	}
-	if os.Args[1] == "sessions" {
-		if err := sessions(); err != nil {
+	if f := map[string]func() error{"sessions": sessions, "tuned": tuned}[os.Args[1]]; f != nil {
+		if err := f(); err != nil {
 			panic(err)
 		}
 		return

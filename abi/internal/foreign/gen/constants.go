@@ -22,6 +22,7 @@ var (
 		spec.Ranks, spec.Tags, spec.ThreadLevels, spec.Orders, spec.Distributions, spec.BlockSizes, spec.Combiners,
 		spec.TypeClasses, spec.Comparisons, spec.TopologyTypes, spec.SplitTypes, spec.Keyvals, spec.LockTypes,
 		spec.WinFlavors, spec.WinModels, spec.Whences,
+		spec.ToolVerbosities, spec.ToolBindings, spec.ToolScopes, spec.ToolClasses,
 	}
 	maskFamilies = []spec.Family{spec.Assertions, spec.AccessModes}
 )

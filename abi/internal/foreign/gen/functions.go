@@ -25,6 +25,9 @@ var (
 		"Init_thread":   "check_libraries();",
 		"Session_init":  "check_libraries();",
 		"File_set_view": "disp = displacement_in(disp);",
+		"T_pvar_start":  "handle = pvar_handle_in(handle);",
+		"T_pvar_stop":   "handle = pvar_handle_in(handle);",
+		"T_pvar_reset":  "handle = pvar_handle_in(handle);",
 	}
 	// instead is the function that is called in place of the core's.
 	instead = map[string]string{

@@ -14,6 +14,9 @@ var (
 		params.Range(0, time.Hour))
 	yield = params.Bool("mpi_yield_when_idle", false,
 		"Give the CPU away after each vain poll. When not set, ranks do so if they and their relays outnumber the CPUs.")
+	countTraffic = params.Bool("mpi_count_traffic", false,
+		"Count the messages and bytes that each transport sends, for the program's statistics. It costs each message some tens of nanoseconds. A C program that has called MPI_T_init_thread before it starts always counts.",
+		params.Level(5))
 	directCalls = params.Bool("mpi_direct_calls", true,
 		"Let a C program's short calls enter the library without cgo, if it was built for a processor and by a Go release for which that has been tested.",
 		params.Level(7))
@@ -29,7 +32,12 @@ var (
 const crowdedSpin = 10 * time.Millisecond
 
 // Specs describes the parameters, under their full names.
-func Specs() []params.Spec { return params.Specs(spin, yield, directCalls, connectTimeout, survives) }
+func Specs() []params.Spec {
+	return params.Specs(spin, yield, countTraffic, directCalls, connectTimeout, survives)
+}
+
+// CountTraffic reports whether the statistics are to include what is sent.
+func CountTraffic(s params.Settings) bool { return countTraffic.Get(s.Scope("")) }
 
 // DirectCalls reports whether the C library may make direct calls.
 func DirectCalls(s params.Settings) bool { return directCalls.Get(s.Scope("")) }

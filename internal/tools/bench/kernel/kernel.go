@@ -58,6 +58,8 @@ var kernels = map[string]func(*task) loop{
 	"fetchadd":   locked(windowFetchAdd, oneEachCall),
 	"fence":      openFence,
 
+	"partitioned": openPartitioned,
+
 	"filewrite": openFileWrite,
 	"fileread":  openFileRead,
 

@@ -134,7 +134,7 @@ static void memory(long n)
 static struct loop prepare(const char *kernel)
 {
 	static struct loop (*const families[])(const char *) = {
-		file_loop, window_loop, pair_loop, collective_loop, program_loop,
+		file_loop, window_loop, pair_loop, collective_loop, program_loop, partitioned_loop,
 #ifdef WITH_SHMEM
 		shmem_loop,
 #endif

@@ -34,6 +34,7 @@ double time_lost(void);
 /* These return a loop with no run if the kernel is not one of theirs. */
 struct loop file_loop(const char *kernel);
 struct loop window_loop(const char *kernel);
+struct loop partitioned_loop(const char *kernel);
 struct loop pair_loop(const char *kernel);
 struct loop collective_loop(const char *kernel);
 struct loop program_loop(const char *kernel);
