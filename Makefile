@@ -2,12 +2,12 @@
 GO     ?= go
 PREFIX ?= /usr/local
 
-# The components for UCX and libfabric need cgo and the library's headers, and
+# The components for UCX, libfabric and PMIx need cgo and the library's headers, and
 # each has a build tag. FABRICS=ucx names those to build, and FABRICS= none.
 HAS_CGO := $(filter 1,$(shell $(GO) env CGO_ENABLED))
 found    = $(if $(HAS_CGO),$(shell pkg-config --exists $(2) 2>/dev/null && echo $(1)))
 ifeq ($(origin FABRICS),undefined)
-FABRICS := $(strip $(call found,ucx,ucx) $(call found,ofi,libfabric))
+FABRICS := $(strip $(call found,ucx,ucx) $(call found,ofi,libfabric) $(call found,pmix,pmix))
 endif
 comma          := ,
 TAG_LIST       := $(subst $() ,$(comma),$(FABRICS))
@@ -22,11 +22,12 @@ all: commands fabrics lib layers ## build everything that this machine can
 commands: ## build the commands and the plugins that need no C into bin/
 	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/... ./plugins/...
 
-fabrics: ## build the plugins for UCX and libfabric into bin/
+fabrics: ## build the plugins for UCX, libfabric and PMIx into bin/
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/ $(FABRIC_PLUGINS))
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/mcabench-fabric ./cmd/mcabench)
 	$(if $(filter ucx,$(FABRICS)),,@echo "left out pml/ucx, spml/ucx and osc/ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
 	$(if $(filter ofi,$(FABRICS)),,@echo "left out pml/ofi and btl/ofi: they need a C compiler, pkg-config and libfabric (libfabric-dev)")
+	$(if $(filter pmix,$(FABRICS)),,@echo "left out bootstrap/pmix: it needs a C compiler, pkg-config and PMIx (libpmix-dev)")
 
 # The C library needs cgo. OUT is where lib/ and include/ go.
 OUT     ?= .

@@ -9,6 +9,7 @@ package mca
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -52,12 +53,18 @@ type Needs struct {
 	Devices []string
 	// ByName keeps the component closed until the user names it.
 	ByName bool
+	// Variable, if not empty, names one that the environment must have. A rank unsets that
+	// of its bootstrap, so that its children do not take its place in the job.
+	Variable string
 }
 
 // Unmet returns why the component should be left unopened, or nil.
 func (n Needs) Unmet() error {
 	if n.ByName {
 		return errors.New("it is selected only by name")
+	}
+	if n.Variable != "" && os.Getenv(n.Variable) == "" {
+		return fmt.Errorf("%s is not set", n.Variable)
 	}
 	if len(n.Devices) == 0 {
 		return nil

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mattn/go-shellwords"
+
 	"github.com/gomca/gomca/internal/testing/conform"
 	"github.com/gomca/gomca/internal/testing/kits"
 	"github.com/gomca/gomca/internal/tools/cli"
@@ -17,9 +19,10 @@ import (
 )
 
 type checker struct {
-	sources params.Sources
-	only    []string
-	subject conform.Subject
+	sources  params.Sources
+	only     []string
+	launcher string
+	subject  conform.Subject
 }
 
 func checkCommand() command {
@@ -27,6 +30,7 @@ func checkCommand() command {
 	fs := cli.NewFlagSet("mcaplugin check")
 	cli.ParamFlags(fs, &c.sources)
 	fs.StringArrayVar(&c.only, "rule", nil, "check only the rule `NAME`; may be repeated")
+	fs.StringVar(&c.launcher, "launcher", "", "for a bootstrap: start ranks with this `COMMAND`, followed by their number and their program")
 	fs.DurationVar(&c.subject.Patience, "patience", conform.DefaultPatience, "call it a hang when nothing has happened for this `TIME`")
 	return command{fs, "PATH", func(operands []string) error { return c.check(operands[0]) }}
 }
@@ -45,6 +49,13 @@ func (c *checker) check(path string) error {
 		return err
 	}
 	title := suite.Framework + "/" + c.subject.Name
+	suite.Launcher, err = shellwords.Parse(c.launcher)
+	if err != nil {
+		return fmt.Errorf("--launcher %s: %w", c.launcher, err)
+	}
+	if suite.Launched != (len(suite.Launcher) > 0) {
+		return errors.New("a bootstrap, and no other component, needs its launcher's command, as in --launcher 'srun --mpi=pmix -n'")
+	}
 	rules, err := c.choose(suite)
 	if err != nil {
 		return err

@@ -40,6 +40,9 @@ func (p newPlugin) create(dir, source string) error {
 	if err != nil {
 		return err
 	}
+	if kit.Scaffold == nil {
+		return fmt.Errorf("the framework %s has no scaffold; docs/writing-plugins.md names a component to start from", p.Framework)
+	}
 	if !componentName.MatchString(p.Name) || p.Name == "base" || p.Name == "all" {
 		return fmt.Errorf("%q cannot name a component: use up to 32 small letters and digits, a letter first, and neither base nor all", p.Name)
 	}

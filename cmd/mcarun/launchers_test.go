@@ -32,6 +32,7 @@ func TestSlurm(t *testing.T) {
 		wantReport(t, placed(on(c, under(t, "srun -Q --mpi=pmi2 -N 3 --ntasks-per-node 3", talk...))), path, "ranks 1-2", "ranks 3-8", 1, 1, 1, 2, 2, 2, 3, 3, 3)
 		wantReport(t, placed(on(c, probes(t, "", talk...), salloc...)), path, "rank 1", "ranks 2-5", 1, 1, 2, 2, 3, 3)
 	})
+	t.Run("PMIx", func(t *testing.T) { testSlurmPMIx(t, c) })
 	t.Run("captured", func(t *testing.T) {
 		wantExposure(t, c, on(c, under(t, "srun -Q --mpi=pmi2 -N 2")), exposure{card: true})
 		wantExposure(t, c, on(c, probes(t, "-H node1,node2 -N 1"), salloc...), exposure{card: true})

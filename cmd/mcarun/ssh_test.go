@@ -43,7 +43,7 @@ func TestCluster(t *testing.T) {
 		"faults": testFaults, "no start": testHostsThatCannotStart, "stopped": testStoppedIsNotLost,
 		"MPI": testMPI, "MPI faults": testMPIFaults, "MPI stopped": testStoppedPeerIsNotLost,
 		"spawn":      testSpawnOnHosts,
-		"interfaces": testInterfaces, "ports": testPorts, "Hydra": testHydra, "MPICH": testProgramBuiltWithMPICH,
+		"interfaces": testInterfaces, "ports": testPorts, "Hydra": testHydra, "Open MPI": testOpenMPILauncher, "MPICH": testProgramBuiltWithMPICH,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

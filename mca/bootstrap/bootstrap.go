@@ -41,6 +41,9 @@ type Place struct {
 	// Supervised means that the launcher acts on the death of any rank, and that a rank
 	// can count its host's CPUs alone. Otherwise the ranks watch each other.
 	Supervised bool
+	// TimesOut means that the launcher may give up a Barrier to which a rank comes minutes
+	// late. The ranks then wait for each other over their own links before they finalize.
+	TimesOut bool
 }
 
 // Abort is a request to end the job.
@@ -61,8 +64,8 @@ type Module interface {
 	Application() (number, universe int, err error)
 	// Allgather publishes data of any length, and returns every rank's, by rank.
 	Allgather(data []byte) ([][]byte, error)
-	// Barrier returns once every rank has called it, however long that takes. A
-	// launcher that lets a job outlive a rank counts that rank as having called it.
+	// Barrier returns once every rank has called it, however long that takes, but see
+	// Place.TimesOut. A launcher that lets a job outlive a rank counts that rank as having called it.
 	Barrier() error
 	// Abort shows the message, itself or through the launcher, and asks for the job to
 	// be ended. It reports whether the launcher has been asked. It is called at most

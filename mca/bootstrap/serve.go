@@ -57,7 +57,7 @@ func (s *server) Join(_ context.Context, request *wire.JoinRequest) (*wire.Place
 		session.Fail(errors.New("its launcher is gone"))
 	}()
 	place := m.Place()
-	return &wire.Place{Rank: int32(place.Rank), Size: int32(place.Size), Supervised: place.Supervised}, nil
+	return &wire.Place{Rank: int32(place.Rank), Size: int32(place.Size), Supervised: place.Supervised, TimesOut: place.TimesOut}, nil
 }
 
 func (s *server) joined() (Module, error) {

@@ -73,6 +73,12 @@ var (
 	UCXMemUnmap   = mca.Define("ucx_mem_unmap", mca.ErrTeardown, "UCX failed to release registered memory")
 )
 
+// The component bootstrap/pmix.
+var (
+	PMIxLoad = mca.Define("pmix_load", mca.ErrSetup, "libpmix could not be loaded")
+	PMIxCall = mca.Define("pmix_call", mca.ErrSetup, "a request to the launcher's PMIx server failed")
+)
+
 // The component btl/ugni.
 var (
 	UGNIRDMA    = mca.Define("ugni_rdma", mca.ErrTransfer, "an RDMA transaction failed beyond recovery")

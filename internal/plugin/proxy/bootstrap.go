@@ -56,7 +56,7 @@ func (m *bootstrapModule) join() error {
 	if place.Rank < 0 || place.Rank >= place.Size {
 		return m.Broke(fmt.Errorf("it gave rank %d of %d", place.Rank, place.Size))
 	}
-	m.place = bootstrap.Place{Rank: int(place.Rank), Size: int(place.Size), Supervised: place.Supervised}
+	m.place = bootstrap.Place{Rank: int(place.Rank), Size: int(place.Size), Supervised: place.Supervised, TimesOut: place.TimesOut}
 	return nil
 }
 

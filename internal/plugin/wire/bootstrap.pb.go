@@ -72,6 +72,7 @@ type Place struct {
 	Rank          int32                  `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
 	Size          int32                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
 	Supervised    bool                   `protobuf:"varint,3,opt,name=supervised,proto3" json:"supervised,omitempty"`
+	TimesOut      bool                   `protobuf:"varint,8,opt,name=times_out,json=timesOut,proto3" json:"times_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -123,6 +124,13 @@ func (x *Place) GetSize() int32 {
 func (x *Place) GetSupervised() bool {
 	if x != nil {
 		return x.Supervised
+	}
+	return false
+}
+
+func (x *Place) GetTimesOut() bool {
+	if x != nil {
+		return x.TimesOut
 	}
 	return false
 }
@@ -333,13 +341,14 @@ const file_bootstrap_proto_rawDesc = "" +
 	"\n" +
 	"\x0fbootstrap.proto\x12\bgomca.v1\x1a\fplugin.proto\"'\n" +
 	"\vJoinRequest\x12\x18\n" +
-	"\aenviron\x18\x01 \x03(\fR\aenviron\"O\n" +
+	"\aenviron\x18\x01 \x03(\fR\aenviron\"l\n" +
 	"\x05Place\x12\x12\n" +
 	"\x04rank\x18\x01 \x01(\x05R\x04rank\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x05R\x04size\x12\x1e\n" +
 	"\n" +
 	"supervised\x18\x03 \x01(\bR\n" +
-	"supervised\"F\n" +
+	"supervised\x12\x1b\n" +
+	"\ttimes_out\x18\b \x01(\bR\btimesOut\"F\n" +
 	"\x10ApplicationReply\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12\x1a\n" +
 	"\buniverse\x18\x02 \x01(\x05R\buniverse\"\x1f\n" +

@@ -30,7 +30,7 @@ const (
 func Describe(info mca.Info) *Description {
 	d := &Description{
 		Framework: info.Framework, Name: info.Name, Version: info.Version, Aliases: info.Aliases, Priority: int32(info.Priority),
-		Relays: info.Relays, Devices: info.Needs.Devices, ByName: info.Needs.ByName, RingVersion: ring.Version,
+		Relays: info.Relays, Devices: info.Needs.Devices, ByName: info.Needs.ByName, Variable: info.Needs.Variable, RingVersion: ring.Version,
 	}
 	for _, s := range info.Params {
 		d.Parameters = append(d.Parameters, &Parameter{
@@ -42,7 +42,9 @@ func Describe(info mca.Info) *Description {
 }
 
 // Needs says when the component is worth opening.
-func (d *Description) Needs() mca.Needs { return mca.Needs{Devices: d.Devices, ByName: d.ByName} }
+func (d *Description) Needs() mca.Needs {
+	return mca.Needs{Devices: d.Devices, ByName: d.ByName, Variable: d.Variable}
+}
 
 // Decls returns the component's parameters.
 func (d *Description) Decls() []params.Decl {

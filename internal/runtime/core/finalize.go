@@ -23,7 +23,7 @@ func (p *Process) Finalize() error {
 	// After the first barrier every message has been posted, and after the second
 	// every one that has a receive has arrived.
 	for _, step := range []func() error{
-		p.finishFreedTasks, p.beginFinalize, p.launcher.Barrier, p.runChecks, p.finishFreedReceives, p.launcher.Barrier,
+		p.finishFreedTasks, p.beginFinalize, p.meet, p.launcher.Barrier, p.runChecks, p.finishFreedReceives, p.launcher.Barrier,
 	} {
 		if err := step(); err != nil {
 			return err

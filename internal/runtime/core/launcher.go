@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -46,16 +47,22 @@ func configure(commandLine []params.Setting) (params.Settings, *registry.Selecto
 }
 
 func openLauncher(selector *registry.Selector) (*launcher, error) {
-	var cause error // the selector's own words would name a rank, which there is not yet
+	var declined error // by one whose launcher has started this process
+	var cause error    // the selector's own words would name a rank, which there is not yet
 	opened, err := registry.OpenBest(selector, frameworks.Bootstrap, func(c bootstrap.Component, env mca.Env) (bootstrap.Module, error) {
 		m, err := c.Open(env)
 		if !errors.Is(err, mca.ErrUnavailable) {
 			cause = err
+		} else if c.Needs.Variable != "" {
+			declined = fmt.Errorf("bootstrap/%s: %w", c.Name, err)
 		}
 		return m, err
 	})
 	if err != nil {
-		return nil, cmp.Or(cause, err)
+		return nil, cmp.Or(declined, cause, err)
+	}
+	if name := opened.Needs.Variable; name != "" {
+		pmi.Take(name)
 	}
 	return &launcher{Module: opened.Module, place: opened.Module.Place()}, nil
 }

@@ -18,6 +18,8 @@ const takenVar = "GOMCA_PMI_TAKEN"
 // server. A launcher must not let its ranks inherit them.
 var Variables = []string{"PMI_FD", "PMI_PORT", "PMI_ID", "PMI_RANK", "PMI_SIZE", SpawnedVar, "PMI_JOBID", takenVar}
 
+const needPMIx = "install the plugin mca_bootstrap_pmix beside an mcainfo that is on PATH, or "
+
 // foreignLaunchers gives the signs of being one of several processes that a
 // launcher started without PMI-1: a variable that is above a limit.
 var foreignLaunchers = []struct {
@@ -25,11 +27,11 @@ var foreignLaunchers = []struct {
 	limit     int
 	name, fix string
 }{
-	{"OMPI_COMM_WORLD_SIZE", 1, "Open MPI's mpirun", "start it with mcarun"},
+	{"OMPI_COMM_WORLD_SIZE", 1, "Open MPI's mpirun", needPMIx + "start it with mcarun"},
+	{"PMIX_RANK", 0, "a PMIx launcher", needPMIx + "start it with mcarun, or with srun --mpi=pmi2"},
 	{"SLURM_STEP_NUM_TASKS", 1, "srun", "start it with srun --mpi=pmi2, or with mcarun"},
 	{"PMI_SIZE", 1, "a launcher", "start it with mcarun, srun --mpi=pmi2 or MPICH's mpiexec"},
 	{"MV2_COMM_WORLD_SIZE", 1, "MVAPICH's mpirun_rsh", "start it with mcarun"},
-	{"PMIX_RANK", 0, "a PMIx launcher", "start it with mcarun, or with srun --mpi=pmi2"},
 	{"PALS_RANKID", 0, "HPE's PALS", "start it with mcarun"},
 }
 
@@ -54,15 +56,21 @@ func Connect() (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	os.Unsetenv("PMI_FD")
-	os.Unsetenv("PMI_PORT")
-	os.Setenv(takenVar, "1")
+	Take("PMI_FD", "PMI_PORT", "PMIX_NAMESPACE") // a launcher may offer both protocols
 	if err := c.greet(); err != nil {
 		c.conn.Close()
 		return nil, err
 	}
 	c.keepSpare()
 	return c, nil
+}
+
+// Take hides the variables that lead to the launcher, so that a child of this rank is a job of one.
+func Take(variables ...string) {
+	for _, name := range variables {
+		os.Unsetenv(name)
+	}
+	os.Setenv(takenVar, "1")
 }
 
 // Launched reports whether this process has been given a way to a PMI-1 server.

@@ -24,6 +24,10 @@ import (
 type Suite struct {
 	Framework string
 	Rules     []Rule
+	// Launched says that the ranks must be started by Launcher, a command that is given
+	// their number and their program.
+	Launched bool
+	Launcher []string
 }
 
 // Rule is one demand of a contract.
@@ -33,6 +37,8 @@ type Rule struct {
 	Ranks  int // 0 means 2
 	// Check runs on every rank. It returns if that rank saw the rule kept.
 	Check func(*Rank)
+	// Outcome, for a launched rule whose ranks are to end, judges how the launcher ended.
+	Outcome func(failure error, printed string) error
 }
 
 // neverBlocks is watched during every other rule, by [Rank.Guard].

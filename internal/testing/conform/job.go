@@ -31,13 +31,11 @@ func (s Suite) Check(rule Rule, subject Subject, args ...string) error {
 	defer output.Close()
 
 	j := &job{rule: rule, output: output, events: make(chan event), over: make(chan struct{})}
-	size := cmp.Or(rule.Ranks, 2)
-	for rank := 0; rank < size && err == nil; rank++ {
-		err = j.start(args, assignment{s.Framework, rule.Name, rank, size, subject})
-	}
-	if err == nil {
-		// A rank notices its own stalls. This is for one that cannot, having been stopped.
-		err = j.follow(time.After(12 * subject.Patience))
+	a := assignment{Framework: s.Framework, Rule: rule.Name, Size: cmp.Or(rule.Ranks, 2), Subject: subject}
+	if s.Launched {
+		err = j.checkLaunched(s.Launcher, args, a)
+	} else {
+		err = j.check(args, a)
 	}
 	j.end()
 	if breach, ok := errors.AsType[*Breach](err); ok {
@@ -46,6 +44,16 @@ func (s Suite) Check(rule Rule, subject Subject, args ...string) error {
 		breach.Output = string(printed[:min(len(printed), limit)])
 	}
 	return err
+}
+
+func (j *job) check(args []string, a assignment) error {
+	for a.Rank = range a.Size {
+		if err := j.start(args, a); err != nil {
+			return err
+		}
+	}
+	// A rank notices its own stalls. This is for one that cannot, having been stopped.
+	return j.follow(time.After(12 * a.Subject.Patience))
 }
 
 // job is the ranks that check one rule.
@@ -57,6 +65,8 @@ type job struct {
 	events    chan event
 	over      chan struct{}
 	listening sync.WaitGroup
+
+	stopLauncher func() // nil if the ranks are the checker's own children
 }
 
 type event struct {
@@ -67,6 +77,13 @@ type event struct {
 // startDir is read before any test can change the working directory.
 var startDir, _ = os.Getwd()
 
+func rankVariables(scratch string) []string {
+	return []string{
+		roleVariable + "=" + roleRank, "TMPDIR=" + scratch, "GOTMPDIR=" + scratch, "XDG_CACHE_HOME=" + scratch,
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
+	}
+}
+
 func (j *job) start(args []string, a assignment) error {
 	program, programErr := os.Executable()
 	theirOrders, orders, ordersErr := os.Pipe()
@@ -76,8 +93,7 @@ func (j *job) start(args []string, a assignment) error {
 	cmd := exec.Command(program, args...)
 	scratch := filepath.Dir(j.output.Name())
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = startDir, j.output, j.output, []*os.File{theirOrders, theirNotes}
-	cmd.Env = append(cmd.Environ(), roleVariable+"="+roleRank, "TMPDIR="+scratch, "GOTMPDIR="+scratch, "XDG_CACHE_HOME="+scratch,
-		"GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	cmd.Env = append(cmd.Environ(), rankVariables(scratch)...)
 	var group *child.Group
 	err := errors.Join(programErr, ordersErr, notesErr)
 	if err == nil {
@@ -181,6 +197,9 @@ func (j *job) breach(e event) *Breach {
 
 func (j *job) end() {
 	close(j.over)
+	if j.stopLauncher != nil {
+		j.stopLauncher()
+	}
 	for _, group := range j.groups {
 		group.Kill()
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"runtime/pprof"
 	"slices"
@@ -43,16 +44,33 @@ type Rank struct {
 // isRank reports whether [Suite.Check] started this process.
 func isRank() bool { return os.Getenv(roleVariable) == roleRank }
 
-// assigned reads this rank's assignment, once.
-var assigned = sync.OnceValues(func() (a assignment, orders *gob.Decoder) {
+// checker is a rank's connection to the process that checks the rule.
+type checker struct {
+	orders *gob.Decoder
+	notes  *gob.Encoder
+}
+
+func findChecker() (checker, error) {
+	if path := os.Getenv(socketVariable); path != "" {
+		conn, err := net.Dial("unix", path)
+		return checker{gob.NewDecoder(conn), gob.NewEncoder(conn)}, err
+	}
 	syscall.CloseOnExec(ordersFD)
 	syscall.CloseOnExec(notesFD)
-	orders = gob.NewDecoder(os.NewFile(ordersFD, "orders"))
-	if err := orders.Decode(&a); err != nil {
+	return checker{gob.NewDecoder(os.NewFile(ordersFD, "orders")), gob.NewEncoder(os.NewFile(notesFD, "notes"))}, nil
+}
+
+// assigned reads this rank's assignment, once.
+var assigned = sync.OnceValues(func() (a assignment, _ checker) {
+	c, err := findChecker()
+	if err == nil {
+		err = c.orders.Decode(&a)
+	}
+	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s is set, but no conformance kit is there: %v\n", roleVariable, err)
 		os.Exit(1)
 	}
-	return a, orders
+	return a, c
 })
 
 // BeRank returns at once unless this process is a rank that checks this suite,
@@ -61,15 +79,15 @@ func (s Suite) BeRank(components ...mca.Component) {
 	if !isRank() {
 		return
 	}
-	a, orders := assigned()
+	a, c := assigned()
 	if a.Framework != s.Framework {
 		return
 	}
 	r := &Rank{
 		ID: a.Rank, Size: a.Size, Name: a.Subject.Name, Path: a.Subject.Path, Settings: s.settings(a.Subject),
-		patience: a.Subject.Patience, answers: make(chan [][]byte), notes: gob.NewEncoder(os.NewFile(notesFD, "notes")),
+		patience: a.Subject.Patience, answers: make(chan [][]byte), notes: c.notes,
 	}
-	go r.obey(orders)
+	go r.obey(c.orders)
 	r.watchdog = time.AfterFunc(r.patience, r.stalled)
 	r.Step("starting")
 	if r.Path == "" {
@@ -176,15 +194,20 @@ func (r *Rank) Allgather(mine []byte) [][]byte {
 // Barrier waits for every live rank.
 func (r *Rank) Barrier() { r.Allgather(nil) }
 
-// Start selects and starts components, the subject among them, as Init does.
-func (r *Rank) Start() *stack.Stack {
+// Selector returns a selection in which the subject wins.
+func (r *Rank) Selector() *registry.Selector {
 	linked := linkedWith()
 	if r.Linked != nil {
 		linked = linkedWith(r.Linked)
 	}
+	return registry.NewSelector(r.Settings, linked, &r.Arena)
+}
+
+// Start selects and starts components, the subject among them, as Init does.
+func (r *Rank) Start() *stack.Stack {
 	r.Step("opening and starting the component")
 	started, err := stack.Start(context.Background(), stack.Config{
-		Selector: registry.NewSelector(r.Settings, linked, &r.Arena), Rank: r.ID, Size: r.Size, Engine: r.Engine,
+		Selector: r.Selector(), Rank: r.ID, Size: r.Size, Engine: r.Engine,
 		Allgather: func(mine []byte) ([][]byte, error) { return r.Allgather(mine), nil },
 	})
 	r.Must(err)

@@ -41,6 +41,16 @@ func Mcarun(t testing.TB, plugins ...string) string {
 	return filepath.Join(Install(t, pkgs...), "mcarun")
 }
 
+// PMIxPlugin builds mca_bootstrap_pmix, and returns the variable that gives a job just that plugin.
+func PMIxPlugin(t testing.TB) (path, variable string) {
+	t.Helper()
+	if cgo, _ := exec.Command("go", "env", "CGO_ENABLED").Output(); string(cgo) != "1\n" || exec.Command("pkg-config", "--exists", "pmix").Run() != nil {
+		Skip(t, "needs cgo and libpmix-dev, which .ci/install installs")
+	}
+	path = Toolchain{Tags: "pmix"}.Build(t, "plugins/mca_bootstrap_pmix")
+	return path, "OMPI_MCA_mca_base_component_path=" + filepath.Dir(path)
+}
+
 // Install builds main packages into a new bin directory, which it returns. The
 // test may add files there and in its parent; all go when the test ends.
 func (c Toolchain) Install(t testing.TB, pkgs ...string) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomca/gomca/internal/runtime/frameworks"
 	"github.com/gomca/gomca/internal/testing/conform"
+	"github.com/gomca/gomca/internal/testing/conform/bootrules"
 	"github.com/gomca/gomca/internal/testing/conform/btlrules"
 	"github.com/gomca/gomca/internal/testing/conform/collrules"
 	"github.com/gomca/gomca/internal/testing/conform/pmlrules"
@@ -18,6 +19,7 @@ import (
 )
 
 var kits = []Kit{
+	{frameworks.Bootstrap, bootrules.Suite, nil}, // only its launcher's author could write one
 	{frameworks.BTL, btlrules.Suite, scaffold("btl")},
 	{frameworks.Coll, collrules.Suite, scaffold("coll")},
 	{frameworks.PML, pmlrules.Suite, scaffold("pml")},

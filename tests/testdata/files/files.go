@@ -17,13 +17,21 @@ import (
 // directory. It is named as a launcher's is, which other plugins do not inherit.
 const PlaceVariable = "PMIX_TEST_PLACE"
 
+// TimesOutVariable, if set, has the module say that its barriers time out.
+const TimesOutVariable = "PMIX_TEST_TIMES_OUT"
+
 // Component is bootstrap/files.
 var Component = bootstrap.Component{Name: "files", Priority: 60, Open: func(bootstrap.Env) (bootstrap.Module, error) {
 	if os.Getenv(PlaceVariable) == "" {
 		return nil, mca.Unavailable(errors.New("there is no directory"))
 	}
-	return Open(os.Getenv(PlaceVariable))
+	var err error
+	Opened, err = Open(os.Getenv(PlaceVariable))
+	return Opened, err
 }}
+
+// Opened is the component's module.
+var Opened *Module
 
 // Module is an open one.
 type Module struct {
@@ -34,7 +42,7 @@ type Module struct {
 
 // Open takes the value of PlaceVariable.
 func Open(place string) (*Module, error) {
-	m := new(Module)
+	m := &Module{place: bootstrap.Place{TimesOut: os.Getenv(TimesOutVariable) != ""}}
 	_, err := fmt.Sscanf(place, "%d %d %t %q", &m.place.Rank, &m.place.Size, &m.place.Supervised, &m.dir)
 	return m, err
 }
@@ -72,6 +80,12 @@ func (m *Module) Allgather(data []byte) ([][]byte, error) {
 		rank++
 	}
 	return all, nil
+}
+
+// Awaited reports whether another rank has come to the next barrier.
+func (m *Module) Awaited() bool {
+	come, _ := filepath.Glob(filepath.Join(m.dir, fmt.Sprint(m.round+1, ".*")))
+	return len(come) > 0
 }
 
 // NoteDeath has every later barrier go on without this rank.

@@ -5,6 +5,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -21,7 +22,7 @@ import (
 
 var (
 	client *pmi.Client
-	rank   = os.Getenv("PMI_RANK")
+	rank   = cmp.Or(os.Getenv("PMI_RANK"), os.Getenv("PMIX_RANK"))
 )
 
 func main() {
@@ -83,8 +84,8 @@ func do(action, operand string) {
 		signal.Notify(caught, syscall.Signal(number))
 		fmt.Println("ready")
 		fmt.Println("caught", <-caught)
-	case "child":
-		cmd := exec.Command(os.Args[0], "init", "where", "finalize")
+	case "child": // with those steps, or else with PMI's
+		cmd := exec.Command(os.Args[0], strings.Split(cmp.Or(operand, "init,where,finalize"), ",")...)
 		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 		err = cmd.Run()
 	case "flood":

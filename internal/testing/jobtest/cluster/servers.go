@@ -91,6 +91,7 @@ MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
+TmpFS=/run
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
@@ -110,9 +111,14 @@ PartitionName=all Nodes=ALL Default=YES
 }
 
 // MPICH returns the prefix of an MPICH installation, or skips the test.
-func MPICH(t testing.TB) string {
+func MPICH(t testing.TB) string { t.Helper(); return peer(t, "mpich") }
+
+// OpenMPI is the same for Open MPI.
+func OpenMPI(t testing.TB) string { t.Helper(); return peer(t, "ompi") }
+
+func peer(t testing.TB, name string) string {
 	t.Helper()
-	prefix := filepath.Join(cmp.Or(os.Getenv("PEERS"), os.ExpandEnv("$HOME/.cache/gomca-peers")), "mpich")
+	prefix := filepath.Join(cmp.Or(os.Getenv("PEERS"), os.ExpandEnv("$HOME/.cache/gomca-peers")), name)
 	need(t, prefix+"/bin/mpiexec")
 	return prefix
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gomca/gomca/tests/testdata/files"
 )
 
-var scenarios = map[string]func(*core.Process){"greet": greet, "survive": survive, "die": die, "grow": grow}
+var scenarios = map[string]func(*core.Process){"greet": greet, "survive": survive, "die": die, "grow": grow, "late": late}
 
 func main() {
 	log.SetFlags(log.Lshortfile)
