@@ -21,7 +21,10 @@ type Comm struct {
 	comm *comm.Comm
 }
 
-func newComm(c *comm.Comm) *Comm { return &Comm{p2p: c.P2P(), comm: c} }
+func newComm(c *comm.Comm) *Comm {
+	c.SetChecked()
+	return &Comm{p2p: c.P2P(), comm: c}
+}
 
 func made(c *comm.Comm, err error) (*Comm, error) {
 	if c == nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/internal/runtime/observe"
+	"github.com/gomca/gomca/internal/runtime/signature"
 	"github.com/gomca/gomca/mca/pml"
 )
 
@@ -34,7 +35,7 @@ func Send[T any](c *Comm, buf []T, dest, tag int) error {
 	if !elem.Plain[T]() {
 		return pointerError[T]()
 	}
-	call := observe.Begin()
+	call := observe.BeginMessage(signature.Go[T]{}, false)
 	err := c.core().Send(elem.Bytes(buf), dest, tag)
 	call.End()
 	return err
@@ -46,7 +47,7 @@ func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
 	if !elem.Plain[T]() {
 		return Status{}, pointerError[T]()
 	}
-	call := observe.Begin()
+	call := observe.BeginMessage(signature.Go[T]{}, false)
 	status, err := c.core().Recv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag)
 	call.End()
 	return Status(status), err
@@ -58,7 +59,7 @@ func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
 	if !elem.Plain[T]() {
 		return Request(core.Failed(pointerError[T]()))
 	}
-	call := observe.Begin()
+	call := observe.BeginMessage(signature.Go[T]{}, true)
 	r := c.core().Isend(elem.Bytes(buf), dest, tag)
 	call.End()
 	return Request(r)
@@ -70,7 +71,7 @@ func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
 	if !elem.Plain[T]() {
 		return Request(core.Failed(pointerError[T]()))
 	}
-	call := observe.Begin()
+	call := observe.BeginMessage(signature.Go[T]{}, true)
 	r := c.core().Irecv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag)
 	call.End()
 	return Request(r)

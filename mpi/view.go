@@ -6,6 +6,7 @@ import (
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/datatype"
+	"github.com/gomca/gomca/internal/runtime/signature"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -20,9 +21,10 @@ import (
 // Offsets and lengths count elements. A view to receive into must not hold an
 // element twice.
 type View struct {
-	buffer mca.Buffer
-	unit   int // the bytes in an element, or 0
-	err    error
+	buffer   mca.Buffer
+	unit     int // the bytes in an element, or 0
+	elements signature.Source
+	err      error
 }
 
 // ViewOf views all of buf.
@@ -30,7 +32,7 @@ func ViewOf[T any](buf []T) View {
 	if !elem.Plain[T]() {
 		return View{err: pointerError[T]()}
 	}
-	return View{buffer: mca.Buffer{Bytes: elem.Bytes(buf)}, unit: elem.Size[T]()}
+	return View{buffer: mca.Buffer{Bytes: elem.Bytes(buf)}, unit: elem.Size[T](), elements: signature.Go[T]{}}
 }
 
 // Strided views count blocks of length elements, the first at the start of buf and
@@ -73,7 +75,7 @@ func (v View) pick(construct func(element *datatype.Type) (*datatype.Type, error
 	if array.Low < 0 || array.High > len(v.buffer.Bytes) {
 		return View{err: fmt.Errorf("%w: the view reaches from element %d to %d of a slice of %d", ErrBuffer, array.Low/v.unit, array.High/v.unit-1, v.Len())}
 	}
-	return View{buffer: array.Buffer(v.buffer.Bytes[array.Low:array.High]), unit: v.unit}
+	return View{buffer: array.Buffer(v.buffer.Bytes[array.Low:array.High]), unit: v.unit, elements: v.elements}
 }
 
 // Err says why the view could not be made. Each use of it returns that too.

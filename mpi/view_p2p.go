@@ -11,7 +11,7 @@ import (
 
 func (v *View) do(c *Comm, kind pml.Op, rank, tag int) (Status, error) {
 	if observe.On {
-		defer observe.Begin().End()
+		defer observe.BeginMessage(v.elements, false).End()
 	}
 	if v.err != nil {
 		return emptyStatus, v.err
@@ -27,7 +27,7 @@ func (v *View) send(c *Comm, kind pml.Op, dest, tag int) error {
 
 func (v *View) begin(c *Comm, kind pml.Op, rank, tag int) Request {
 	if observe.On {
-		defer observe.Begin().End()
+		defer observe.BeginMessage(v.elements, true).End()
 	}
 	if v.err != nil {
 		return Request(core.Failed(v.err))
@@ -36,6 +36,7 @@ func (v *View) begin(c *Comm, kind pml.Op, rank, tag int) Request {
 }
 
 func (v *View) prepare(c *Comm, kind pml.Op, rank, tag int) (*Persistent, error) {
+	defer observe.BeginMessage(v.elements, true).End()
 	if v.err != nil {
 		return nil, v.err
 	}
@@ -100,7 +101,7 @@ func (v View) RecvInit(c *Comm, source, tag int) (*Persistent, error) {
 
 // RecvContext is [RecvContext] into the view.
 func (v View) RecvContext(ctx context.Context, c *Comm, source, tag int) (Status, error) {
-	defer observe.Begin().End()
+	defer observe.BeginMessage(v.elements, false).End()
 	if v.err != nil {
 		return emptyStatus, v.err
 	}
@@ -110,7 +111,7 @@ func (v View) RecvContext(ctx context.Context, c *Comm, source, tag int) (Status
 
 // Imrecv is [Imrecv] into the view.
 func (v View) Imrecv(m *Message) Request {
-	defer observe.Begin().End()
+	defer observe.BeginMessage(v.elements, true).End()
 	if v.err != nil {
 		return Request(core.Failed(v.err))
 	}
@@ -121,7 +122,7 @@ func (v View) Imrecv(m *Message) Request {
 // elements, or have none in common.
 func (v View) Sendrecv(c *Comm, dest, sendTag int, recv View, source, recvTag int) (Status, error) {
 	if observe.On {
-		defer observe.Begin().End()
+		defer observe.Begin().Declare(observe.Declared{Send: v.elements, Recv: recv.elements}).End()
 	}
 	if err := cmp.Or(v.err, recv.err); err != nil {
 		return emptyStatus, err
@@ -132,7 +133,7 @@ func (v View) Sendrecv(c *Comm, dest, sendTag int, recv View, source, recvTag in
 
 // Isendrecv begins a [View.Sendrecv].
 func (v View) Isendrecv(c *Comm, dest, sendTag int, recv View, source, recvTag int) Request {
-	defer observe.Begin().End()
+	defer observe.Begin().Declare(observe.Declared{Send: v.elements, Recv: recv.elements, Nonblocking: true}).End()
 	if err := cmp.Or(v.err, recv.err); err != nil {
 		return Request(core.Failed(err))
 	}

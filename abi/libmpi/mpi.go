@@ -23,12 +23,14 @@ import (
 	"github.com/gomca/gomca/abi/internal/cabi"
 	"github.com/gomca/gomca/internal/child"
 	"github.com/gomca/gomca/internal/elem"
+	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/progress"
 )
 
 func init() {
 	child.SpawnerThread = (*atomic.Int32)(unsafe.Pointer(&C.gomca_spawner))
+	core.HostThreads = func() int { return int(C.gomca_program_threads()) }
 	cabi.SitesWanted = (*atomic.Int32)(unsafe.Pointer(&C.gomca_sites_wanted))
 }
 

@@ -96,6 +96,10 @@ func (o *options) flags(p *part) *pflag.FlagSet {
 	cli.Choices(fs, "stdin", "0", "all", "none")
 	text(&o.timeout, "timeout", "end the job after `TIME`, such as 90 (seconds) or 5m, and say what each rank waits for")
 	o.faultFlags(fs)
+	fs.BoolFunc("check", "end the job at a mistake that MPI would let pass, or at a deadlock, and name the calls", func(value string) error {
+		o.sources.CommandLine = append(o.sources.CommandLine, params.Setting{Name: "mpi_check", Value: value})
+		return nil
+	})
 	toggle(&o.stats, "stats", "end with the messages and bytes of each transport, and the time spent waiting")
 	o.declareForeign(fs, p)
 	fs.BoolVarP(&o.version, "version", "V", o.version, "print the version")

@@ -43,6 +43,7 @@ var errUnready = errclass.Comm.Errorf("%v: its MPI_Comm_idup has not completed",
 func (c *communicator) place() *place { return &facts.places[int(c.Handle)%len(facts.places)] }
 
 func (c *communicator) become(inner *comm.Comm) {
+	inner.SetChecked()
 	c.p2p, c.peers, c.Comm = inner.P2P(), cmp.Or(inner.Remote(), inner.Group()).Size(), inner
 	if c.session != nil {
 		c.p2p.ShareSendBuffer(c.session.room.limit)

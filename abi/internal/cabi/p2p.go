@@ -21,6 +21,7 @@ func receiveTag(tag int) (int, error) {
 }
 
 func send(mode pml.Op, d data, dest, tag int, c *communicator) error {
+	declare(d, d, false)
 	if bytes, ok := d.plain(); ok && mode == pml.Send {
 		return c.p2p.Send(bytes, dest, tag)
 	}
@@ -32,6 +33,7 @@ func send(mode pml.Op, d data, dest, tag int, c *communicator) error {
 }
 
 func recv(d data, source, tag int, c *communicator, s *status) error {
+	declare(d, d, false)
 	if bytes, ok := d.plain(); ok {
 		return s.take(c.p2p.Recv(bytes, 1, source, tag))
 	}
@@ -51,6 +53,7 @@ func (c *communicator) check(mode pml.Op, rank, tag int) error {
 }
 
 func begin(mode pml.Op, d data, rank, tag int, c *communicator, out *handle) error {
+	declare(d, d, true)
 	if err := c.check(mode, rank, tag); err != nil {
 		return err
 	}
@@ -79,6 +82,7 @@ func hand(subject *object, r core.Request, out *handle) error {
 }
 
 func prepare(mode pml.Op, d data, rank, tag int, c *communicator, out *handle) error {
+	declare(d, d, true)
 	buf, err := d.buffer()
 	if err != nil {
 		return err
@@ -98,6 +102,7 @@ func exchange(x *core.Exchange, out, in data) error {
 }
 
 func sendrecv(out data, dest, sendTag int, in data, source, recvTag int, c *communicator, s *status) error {
+	declare(out, in, false)
 	x := core.Exchange{Unit: 1, Dest: dest, SendTag: sendTag, Source: source, RecvTag: recvTag}
 	if err := exchange(&x, out, in); err != nil {
 		return err
@@ -106,6 +111,7 @@ func sendrecv(out data, dest, sendTag int, in data, source, recvTag int, c *comm
 }
 
 func isendrecv(out data, dest, sendTag int, in data, source, recvTag int, c *communicator, r *handle) error {
+	declare(out, in, true)
 	x := core.Exchange{Unit: 1, Dest: dest, SendTag: sendTag, Source: source, RecvTag: recvTag}
 	if err := exchange(&x, out, in); err != nil {
 		return err
@@ -161,6 +167,7 @@ func claim(mode pml.Op, source, tag int, c *communicator, flag *int32, out *hand
 }
 
 func imrecv(d data, ref, out *handle) error {
+	declare(d, d, true)
 	buf, err := d.buffer()
 	if *ref == mpiMessageNoProc && err == nil {
 		p, err := process()

@@ -15,6 +15,8 @@ extern GOMCA_THREAD_LOCAL volatile int gomca_thread;
 
 void gomca_admit(void);
 void gomca_give_signal_stack(void);
+// gomca_program_threads counts the threads that are not Go's. It errs upwards.
+int gomca_program_threads(void);
 void gomca_valgrind_before_start(void);
 void gomca_valgrind_after_start(void);
 _Noreturn void gomca_quit(int status, const char *why);

@@ -3,6 +3,7 @@
 // Keeps Go's threads from interrupting the program, and from holding up a process whose main ends by pthread_exit.
 #define _GNU_SOURCE
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -61,20 +62,21 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
     return error;
 }
 
-// The kernel still counts a main thread that has ended, and shows it as a zombie.
-static int program_has_ended(void) {
+int gomca_program_threads(void) {
     char text[4096] = "";
     int own = begun; // read before the kernel's count, and ended after, so that it is never too high
     FILE *status = fopen("/proc/self/status", "re");
-    if (!status) return 0;
+    if (!status) return INT_MAX;
     size_t length = fread(text, 1, sizeof text - 1, status);
     fclose(status);
     const char *threads = length ? strstr(text, "\nThreads:") : NULL;
-    return threads && strstr(text, "\nState:\tZ") && atoi(threads + strlen("\nThreads:")) == own - ended + 1;
+    if (!threads) return INT_MAX;
+    // The kernel still counts a main thread that has ended, and shows it as a zombie.
+    return atoi(threads + strlen("\nThreads:")) - (own - ended) - (strstr(text, "\nState:\tZ") != NULL);
 }
 
 static void *exit_after_program(void *unused) {
-    while (!program_has_ended()) usleep(20000);
+    while (gomca_program_threads() != 0) usleep(20000);
     gomca_thread = GOMCA_NEW; // exit handlers may call the library
     exit(0);
 }

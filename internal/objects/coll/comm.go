@@ -44,6 +44,7 @@ type Comm struct {
 	weight   uint64 // of this rank's signatures in the checksums
 	facing   int    // how many ranks of the remote group are of this job
 	stall    stall
+	checking checking
 	members  uint64 // a hash of its ranks, once a collective has been observed
 
 	parent   *Comm          // of a persistent collective's own Comm
@@ -113,6 +114,9 @@ func (c *Comm) Run(call *Call) error {
 	}
 	if observe.On {
 		defer c.arrive(call.Kind, call.bytes()).End()
+		if c.process.Checker() != nil {
+			return c.runChecked(call, call.Kind.String())
+		}
 	}
 	c.lock()
 	var err error
@@ -161,6 +165,9 @@ func (c *Comm) Begin(call *Call) core.Request {
 	}
 	if observe.On {
 		defer observe.Begin().Sized(call.bytes()).End()
+		if c.process.Checker() != nil {
+			return c.beginChecked(call)
+		}
 	}
 	c.lock()
 	defer c.engine.Unlock()
@@ -201,7 +208,7 @@ func (c *Comm) submit(call *Call, blocking bool) (task core.Task, ended bool, er
 	if !c.isSetUp && (!call.Kind.direct() || c.parent != nil) {
 		c.isSetUp, c.first = true, c.signatureOf(call)
 		c.history.first = call.Kind
-		_, _, _ = c.submit(&Call{Kind: setup}, false) // the call that follows meets any failure again
+		c.submitAside(&Call{Kind: setup})
 	}
 	if c.active {
 		task = c.process.NewTask()

@@ -34,6 +34,9 @@ func (c *Comm) combineAll(kind Kind, send, recv []byte, op *reduce.Op) (err erro
 	}
 	if observe.On {
 		defer c.arrive(kind, len(send)).End()
+		if c.process.Checker() != nil {
+			return c.runChecked(&Call{Kind: kind, Send: mca.Buffer{Bytes: send}, Recv: mca.Buffer{Bytes: recv}, Op: op}, kind.String())
+		}
 	}
 	c.lock()
 	var s short

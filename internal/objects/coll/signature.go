@@ -78,8 +78,9 @@ type history struct {
 	failed [remembered]uint32 // the numbers of calls that have
 	recent [remembered]signature
 
-	first    Kind     // the call that the set-up precedes
-	creation Creation // the latest
+	first    Kind             // the call that the set-up precedes
+	creation Creation         // the latest
+	starts   map[int32]uint32 // of its persistent collectives by tag, under --check
 }
 
 const remembered = 8

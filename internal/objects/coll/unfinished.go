@@ -10,7 +10,7 @@ import (
 func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 	c := (*Comm)(s)
 	kind, task := c.schedule.kind, c.task
-	if kind == setup && c.waiting.Len() > 0 { // which stands before the user's first call
+	if (kind == setup || kind == Barrier && c.checking.programs) && c.waiting.Len() > 0 { // which stands before the user's call
 		kind, task = c.waiting.Front().call.Kind, c.waiting.Front().task
 	}
 	item := inquiry.Item{

@@ -77,6 +77,9 @@ func start(p *core.Process) error {
 	w := &watchdog
 	p.Engine.Lock()
 	w.process = p
+	if checker := p.Checker(); checker != nil {
+		checker.Turns = w.turns
+	}
 	p.Engine.Unlock()
 	if p.Size() > 1 {
 		p.AtFinalize(func() error { return compareChecksums(p) })

@@ -65,6 +65,12 @@ type agreement struct {
 
 // agree takes the next turn among the creations from c, for the call of that name.
 func (c *Comm) agree(name string) *agreement {
+	c.coll.Synchronize(name)
+	return c.agreeLater(name)
+}
+
+// agreeLater is agree for a call that does not block.
+func (c *Comm) agreeLater(name string) *agreement {
 	a := c.agreeAmong(c.whole, creationLane, int(c.creations.Add(1)&pml.MaxTag))
 	a.turn = new(c.coll.CountCreation(name))
 	return a

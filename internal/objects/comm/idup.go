@@ -35,7 +35,7 @@ func (c *Comm) Idup(deliver func(*Comm)) core.Request {
 
 	c.idups.Lock()
 	defer c.idups.Unlock()
-	c.idups.pending = append(c.idups.pending, idup{c.agree("Idup"), deliver, task})
+	c.idups.pending = append(c.idups.pending, idup{c.agreeLater("Idup"), deliver, task})
 	if len(c.idups.pending) == 1 {
 		go c.runIdups(c.idups.pending[0])
 	}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/runtime/core"
+	"github.com/gomca/gomca/internal/runtime/signature"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -24,6 +25,7 @@ type Type struct {
 	uniform       *Type
 	recipe        recipe
 	recent        atomic.Pointer[repetition]
+	signature     atomic.Pointer[signature.Signature]
 }
 
 type member struct {

@@ -14,6 +14,9 @@ func (a Array) EachRun(yield func(offset, length int) bool) {
 	}
 }
 
+// Runs is EachRun for a buffer's layout, with offsets from the start of the buffer's bytes.
+func (s *scatter) Runs(yield func(offset, length int) bool) { body{s.size, s}.runs(0, yield) }
+
 func (b body) runs(at int, yield func(offset, length int) bool) bool {
 	s := b.scatter
 	if s == nil {

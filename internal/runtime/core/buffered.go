@@ -71,6 +71,7 @@ func (b *SendBuffer) Flush() Request {
 		task.End(nil)
 	} else {
 		b.flushes = append(b.flushes, task)
+		task.op.trackFlush()
 	}
 	return task.Request()
 }
@@ -203,6 +204,11 @@ func (c *Comm) sendBuffered(buf *mca.Buffer, to pml.Envelope) Request {
 	}
 	s.comm, c.buffered[s] = c, true
 	r := c.bufferedRequest(s)
-	c.pml.Post(&s.request)
+	if c.checked {
+		r.op.track()
+		c.process.checker.Post(&s.request, nil, c.peers)
+	} else {
+		c.pml.Post(&s.request)
+	}
 	return r
 }

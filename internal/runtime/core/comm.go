@@ -29,7 +29,8 @@ type Comm struct {
 	byPeer     []int32 // the ranks in the order of their peers, unless that is their own
 	irregular  bool    // it is freed or halted, or has an unacknowledged failure
 	freed      bool
-	operations int // that have not been released
+	checked    bool // the checker follows its messages
+	operations int  // that have not been released
 	sendBuffer SendBuffer
 	shared     *SendBuffer     // a session's, if any
 	pairs      map[int32]*pair // by peer, for partitioned transfers

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gomca/gomca/mca/pml"
@@ -58,7 +59,7 @@ func (r Request) Peek() (status Status, ended bool, err error) {
 		return emptyStatus, true, errEnded
 	case r.op.Completion.Done():
 		status, err = r.op.outcome()
-		return status, true, err
+		return status, true, cmp.Or(r.op.noteSeen(), err)
 	case r.op.interrupted():
 		return emptyStatus, true, r.op.interruption()
 	}

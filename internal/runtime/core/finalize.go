@@ -3,6 +3,8 @@ package core
 import (
 	"errors"
 	"time"
+
+	"github.com/gomca/gomca/internal/runtime/check"
 )
 
 // AtFinalize has check run once every rank is in Finalize, while all of them
@@ -23,7 +25,9 @@ func (p *Process) Finalize() error {
 	// After the first barrier every message has been posted, and after the second
 	// every one that has a receive has arrived.
 	for _, step := range []func() error{
-		p.finishFreedTasks, p.beginFinalize, p.meet, p.launcher.Barrier, p.runChecks, p.finishFreedReceives, p.launcher.Barrier,
+		p.checkStep((*check.Checker).Arrive), p.finishFreedTasks, p.beginFinalize, p.meet, p.launcher.Barrier,
+		p.checkStep((*check.Checker).StopReporting), p.runChecks, p.finishFreedReceives, p.launcher.Barrier,
+		p.checkStep(p.finishChecker),
 	} {
 		if err := step(); err != nil {
 			return err

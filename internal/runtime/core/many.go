@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 
+	"github.com/gomca/gomca/internal/runtime/check"
 	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/progress"
 )
@@ -152,7 +153,12 @@ func watchFor[H Handle](ctx context.Context, p *Process, handles []H, enough int
 	}
 	w.missing = min(len(w.watched), enough)
 	since := beginWait()
+	var blocked *check.Wait
+	if w.endless {
+		blocked = p.block(w.missing, w.watched...)
+	}
 	reusable := w.wait(ctx)
+	blocked.Unblock()
 	if observe.On {
 		w.noteWait(since)
 	}

@@ -156,7 +156,7 @@ func (m *monitor) run() {
 		m.watcher()
 		err := m.exchange()
 		began := time.Now()
-		if err == nil && !m.leaving {
+		if err == nil && !m.leaving && !m.process.checkerFollows() {
 			m.endVainWaits()
 		}
 		interval = max(min(2*interval, lookInterval), lookShare*time.Since(began))

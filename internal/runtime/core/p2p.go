@@ -140,5 +140,9 @@ func (c *Comm) post(op *operation) {
 			return // its wait gives the error
 		}
 	}
+	if c.checked {
+		c.process.checker.Post(&op.Request, checkedHandle(op.handle()), c.peers)
+		return
+	}
 	c.pml.Post(&op.Request)
 }

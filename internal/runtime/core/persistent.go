@@ -93,10 +93,11 @@ func (r Request) live() bool {
 // transfer is a persistent send or receive. The pml is given the same request
 // each time.
 type transfer struct {
-	comm  *Comm
-	op    operation
-	last  Request
-	freed bool
+	comm     *Comm
+	op       operation
+	last     Request
+	freed    bool
+	declared observe.Declared
 }
 
 // Prepare is the persistent form of Do.
@@ -104,7 +105,7 @@ func (c *Comm) Prepare(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (*Persi
 	if err := c.Check(kind, rank, tag); err != nil {
 		return nil, err
 	}
-	t := &transfer{comm: c}
+	t := &transfer{comm: c, declared: observe.Current().Declared()}
 	t.op = operation{process: c.process, unit: unit, Request: pml.Request{Op: kind, Persistent: true, Buffer: buf}}
 	c.engine.Lock()
 	defer c.engine.Unlock()
@@ -116,7 +117,7 @@ func (c *Comm) Prepare(kind pml.Op, buf mca.Buffer, unit, rank, tag int) (*Persi
 
 func (t *transfer) start() Request {
 	if observe.On {
-		defer observe.Begin().End()
+		defer observe.Begin().Declare(t.declared).End()
 	}
 	c, op := t.comm, &t.op
 	c.engine.Lock()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
+	"github.com/gomca/gomca/internal/runtime/check"
 	"github.com/gomca/gomca/internal/runtime/inquiry"
 	"github.com/gomca/gomca/internal/runtime/neighbours"
 	"github.com/gomca/gomca/internal/runtime/stack"
@@ -49,6 +50,7 @@ type Process struct {
 	finalized  chan struct{}
 	monitor    *monitor
 	failures   failures
+	checker    *check.Checker // nil unless the job runs under --check
 	checks     []func() error // for Finalize
 	starting   atomic.Bool    // Start has been asked for
 	startOnce  func() error
@@ -146,6 +148,9 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 	}
 	p.prepareRecording()
 	p.declareStatistics()
+	if err := p.startChecker(); err != nil {
+		return err
+	}
 	p.AllowForRelays(p.Stack.Relays)
 	p.monitor = newMonitor(p)
 	go p.monitor.run()

@@ -143,8 +143,9 @@ func (op *operation) wait() error {
 		}
 	}
 	op.awaited = true
-	since := beginWait()
+	since, blocked := beginWait(), op.process.block(1, op)
 	err := op.process.Engine.Wait(&op.Completion)
+	blocked.Unblock()
 	if observe.On {
 		op.noteWait(since)
 	}
@@ -228,6 +229,9 @@ func (r Request) await() (Status, error) {
 		return emptyStatus, r.misuse()
 	}
 	r.op.named = !r.op.Completion.Done()
+	if observe.On {
+		return r.op.awaitChecked()
+	}
 	return r.op.await()
 }
 
@@ -278,7 +282,7 @@ func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 		}
 	}
 	for i := 0; i < len(handles); i++ {
-		if engine != nil && statuses == nil {
+		if engine != nil && statuses == nil && !observe.On {
 			if i += releaseFlawless(handles[i:]); i == len(handles) {
 				break
 			}

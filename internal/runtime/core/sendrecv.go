@@ -56,6 +56,7 @@ func (c *Comm) Isendrecv(x *Exchange) Request {
 	j := &joint{h, c.newOperation()}
 	j.whole.Op, j.whole.Envelope, j.whole.Buffer, j.whole.unit = pml.RecvClaimed, h.recv.Envelope, x.Recv, x.Unit
 	j.whole.half = h.recv
+	j.whole.track(&h.send.Request, &h.recv.Request)
 	j.Completed()
 	return j.whole.handle()
 }

@@ -12,6 +12,7 @@ func (p *Process) NewTask() Task {
 	op := p.newOperation()
 	op.Op = pml.Send
 	p.loosen()
+	op.track()
 	return Task{op}
 }
 

@@ -14,7 +14,8 @@ type Notes struct {
 	Meeting Meeting
 	Waits   []Wait
 
-	sized bool
+	sized    bool
+	declared Declared
 }
 
 // Meeting is a blocking collective. The zero value is none.

@@ -17,6 +17,9 @@ var (
 	countTraffic = params.Bool("mpi_count_traffic", false,
 		"Count the messages and bytes that each transport sends, for the program's statistics. It costs each message some tens of nanoseconds. A C program that has called MPI_T_init_thread before it starts always counts.",
 		params.Level(5))
+	check = params.Bool("mpi_check", false,
+		"End the job at a mistake that MPI would let pass, or at a deadlock, as mcarun --check does. Give it to every rank of the job.",
+		params.Level(2))
 	directCalls = params.Bool("mpi_direct_calls", true,
 		"Let a C program's short calls enter the library without cgo, if it was built for a processor and by a Go release for which that has been tested.",
 		params.Level(7))
@@ -33,11 +36,14 @@ const crowdedSpin = 10 * time.Millisecond
 
 // Specs describes the parameters, under their full names.
 func Specs() []params.Spec {
-	return params.Specs(spin, yield, countTraffic, directCalls, connectTimeout, survives)
+	return params.Specs(spin, yield, countTraffic, check, directCalls, connectTimeout, survives)
 }
 
 // CountTraffic reports whether the statistics are to include what is sent.
 func CountTraffic(s params.Settings) bool { return countTraffic.Get(s.Scope("")) }
+
+// Check reports whether the program is checked for mistakes.
+func Check(s params.Settings) bool { return check.Get(s.Scope("")) }
 
 // DirectCalls reports whether the C library may make direct calls.
 func DirectCalls(s params.Settings) bool { return directCalls.Get(s.Scope("")) }
