@@ -25,7 +25,7 @@ commands: ## build the commands and the plugins that need no C into bin/
 fabrics: ## build the plugins for UCX, libfabric and PMIx into bin/
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/ $(FABRIC_PLUGINS))
 	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/mcabench-fabric ./cmd/mcabench)
-	$(if $(filter ucx,$(FABRICS)),,@echo "left out pml/ucx, spml/ucx and osc/ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
+	$(if $(filter ucx,$(FABRICS)),,@echo "left out the components named ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
 	$(if $(filter ofi,$(FABRICS)),,@echo "left out pml/ofi and btl/ofi: they need a C compiler, pkg-config and libfabric (libfabric-dev)")
 	$(if $(filter pmix,$(FABRICS)),,@echo "left out bootstrap/pmix: it needs a C compiler, pkg-config and PMIx (libpmix-dev)")
 
@@ -41,7 +41,7 @@ lib: ## build the C library into lib/ and include/
 ifeq ($(HAS_CGO),)
 	@echo "left out the C library (lib/libmpi_abi.so.1, include/): it needs a C compiler"
 else
-	$(GO) build -tags=libmpi -buildmode=c-shared -buildvcs=false -ldflags="-w '-extldflags=\"$(LINK_LIB)\"'" -o "$(OUT)/lib/libmpi_abi.so.1" ./abi/libmpi
+	$(GO) build -tags=libmpi$(if $(FABRICS),$(comma)$(TAG_LIST)) -buildmode=c-shared -buildvcs=false -ldflags="-w '-extldflags=\"$(LINK_LIB)\"'" -o "$(OUT)/lib/libmpi_abi.so.1" ./abi/libmpi
 	rm -f "$(OUT)/lib/libmpi_abi.so.h"
 	ln -sf libmpi_abi.so.1 "$(OUT)/lib/libmpi_abi.so"
 	install -d "$(OUT)/include"

@@ -56,6 +56,9 @@ type Needs struct {
 	// Variable, if not empty, names one that the environment must have. A rank unsets that
 	// of its bootstrap, so that its children do not take its place in the job.
 	Variable string
+	// BetweenHosts marks a component for a fabric, which shared memory beats within a host.
+	// It gives way to the others in a job on one host, and as a pml if any rank cannot open it.
+	BetweenHosts bool
 }
 
 // Unmet returns why the component should be left unopened, or nil.

@@ -144,5 +144,8 @@ func (cat *Catalog) screen(c *Component) error {
 	case cat.requested(c):
 		return nil
 	}
-	return c.Needs.Unmet()
+	if err := c.Needs.Unmet(); err != nil {
+		return err
+	}
+	return c.ruledOut
 }

@@ -35,6 +35,7 @@ type Component struct {
 	plugin    mca.Component // nil until it has been described
 	active    mca.Component // the copy that would run, or nil
 	values    params.Values
+	ruledOut  error
 }
 
 // String gives framework/name.

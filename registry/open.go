@@ -186,7 +186,7 @@ func (s *Selector) tryOpen(c *Component, open opener) (*module, error) {
 		c.place(s.catalog.settings) // a linked copy may stand in
 		return s.tryOpen(c, open)
 	case errors.Is(err, mca.ErrUnavailable):
-		s.lose(c, err.Error())
+		s.verdicts[c] = Verdict{Component: c, Reason: err.Error(), Declined: true}
 		return nil, nil
 	case err != nil:
 		return nil, errkey.ComponentOpen.Errorf("rank %d cannot open %s: %w", s.rank, c, err)

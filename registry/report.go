@@ -15,6 +15,7 @@ type Verdict struct {
 	Serves    string // what a winner serves, such as "ranks 1-3"
 	Detail    string // what a winner says of itself, such as its device
 	Reason    string // why a loser lost
+	Declined  bool   // the reason is the component's own
 }
 
 // String gives the verdict's line in the report.

@@ -25,6 +25,8 @@ func bothWays(t *testing.T, test func(t *testing.T, setting ...string)) {
 var safeInRuntime = regexp.MustCompile(`^(` + strings.Join([]string{
 	// These use no goroutine. The clock needs only the thread's own m.
 	`runtime\.(memmove|memclrNoHeapPointers|memequal)`, `time\.Since`,
+	// This runs a fabric's library, which is C, on the stack that cgo would give it.
+	`.*/mca/device\.callC`,
 	// The entry lifts the stack's limit, so this is never called.
 	`runtime\.morestack(_noctxt)?`,
 	// Nor are these, since no collection is running.

@@ -1,30 +1,17 @@
 package main
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
-// library builds lib/ and include/ in the user's cache, where go build finds them up to date.
-var library = sync.OnceValues(func() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(cache, "gomca-test", fmt.Sprintf("libmpi-%.8x", sha256.Sum256([]byte(jobtest.Root()))))
-	if out, err := exec.Command("make", "-C", jobtest.Root(), "lib", "OUT="+dir).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("make lib: %w\n%s", err, out)
-	}
-	return dir, nil
-})
+var library = jobtest.CLibrary
 
 func need(t *testing.T, tools ...string) {
 	t.Helper()

@@ -57,7 +57,7 @@ func (p *plan) pool(app App) []hosts.Host {
 func (p *plan) site(h hosts.Host) *site {
 	s := p.sites[h.Key()]
 	if s == nil {
-		if s = p.here; !h.IsHere() {
+		if s = p.here; !h.IsHere() || p.job.Remote.EvenHere {
 			s = &site{host: h, machine: p.here.machine}
 		}
 		p.sites[h.Key()] = s

@@ -18,10 +18,11 @@ const sshFailed = 255
 
 // Remote says how agents are started on other hosts.
 type Remote struct {
-	Shell   []string // ssh or the like, with its options; it is given a host and a command
-	Srun    []string // srun, with its options, to use instead of Shell
-	Agent   []string // the command that calls ServeAgent
-	Release string   // this release's name, for messages
+	Shell    []string // ssh or the like, with its options; it is given a host and a command
+	Srun     []string // srun, with its options, to use instead of Shell
+	EvenHere bool     // this host gets an agent like the others, since ranks need what a step gives them
+	Agent    []string // the command that calls ServeAgent
+	Release  string   // this release's name, for messages
 
 	AtOnce       int           // how many agents may be starting at one time
 	Retry        bool          // try again while ssh cannot connect

@@ -3,7 +3,9 @@ package device
 import (
 	"cmp"
 	"errors"
+	"math"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -14,11 +16,11 @@ import (
 
 // Staging is a parameter of each component that has a queue.
 var Staging = params.Bool("always_stage", false,
-	"Copy each buffer through registered memory even on shared memory and TCP, as is done on fabric hardware.", params.Level(8))
+	"Give the library only registered memory even on shared memory and TCP, as is done on fabric hardware.", params.Level(8))
 
 // Options say how a queue uses its device.
 type Options struct {
-	// AlwaysStage copies through registered memory even if the device does not ask for it.
+	// AlwaysStage uses registered memory even if the device does not ask for it.
 	AlwaysStage bool
 	// RetryTimeout is how long the library may refuse an operation before the queue
 	// fails. With 0 it must refuse none.
@@ -47,7 +49,7 @@ const (
 type Queue[T any] struct {
 	device  Device
 	options Options
-	stages  bool
+	traits  Traits
 	polls   [Spin + 1]int
 	batch   *Batch
 	sends   lane
@@ -58,10 +60,14 @@ type Queue[T any] struct {
 	staging staging
 	err     error
 
+	unregistered int // the longest data that needs no key
+	maxMessage   int
+
 	alarm    *Alarm
 	idle     bool // nothing has happened since idleFrom
 	idleFrom time.Time
-	armedAt  uint // in steps
+	armedAt  uint          // in steps
+	quickest time.Duration // of the batches of polls in drain
 	readable atomic.Bool
 
 	steps     uint
@@ -82,13 +88,17 @@ func NewQueue[T any](d Device, options Options) (*Queue[T], error) {
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
+	traits := traitsOf(d)
 	q := &Queue[T]{
-		device: d, options: options, stages: options.AlwaysStage || d.Registers(),
-		batch: &valuesIn[Batch](memory)[0], maps: [][]byte{memory}, staging: staging{device: d},
+		device: d, options: options, traits: traits, unregistered: math.MaxInt, maxMessage: cmp.Or(traits.MaxMessage, math.MaxInt),
+		batch: &valuesIn[Batch](memory)[0], maps: [][]byte{memory}, staging: staging{device: d, cache: traits.Cache},
 	}
-	q.polls = [...]int{0, 1, 4}
+	if options.AlwaysStage || d.Registers() {
+		q.unregistered = traits.Unregistered
+	}
+	q.polls = [...]int{0, 1, 1, 4}
 	if d.PollsCheaply() {
-		q.polls[Spin] = 24
+		q.polls[SpinBriefly], q.polls[Spin] = 8, 24
 	}
 	q.sends.first, q.recvs.first = &q.batch.sends, &q.batch.receives
 	q.alarm, err = NewAlarm(d.Descriptor(), func(readable bool) {
@@ -103,6 +113,21 @@ func NewQueue[T any](d Device, options Options) (*Queue[T], error) {
 	return q, nil
 }
 
+// Prime registers the first memory that the queue will need, so that a host which
+// allows none is found out while another component can still be chosen.
+func (q *Queue[T]) Prime() error {
+	if !q.device.Registers() {
+		return nil
+	}
+	return q.staging.grow(regionSize)
+}
+
+// Marks is that of the device's [Traits].
+func (q *Queue[T]) Marks() bool { return q.traits.Marks }
+
+// MaxMessage is the longest data of a send or a receive.
+func (q *Queue[T]) MaxMessage() int { return q.maxMessage }
+
 func (q *Queue[T]) fail(err error) (failed bool) {
 	q.err = cmp.Or(q.err, err)
 	return q.err != nil
@@ -116,6 +141,9 @@ func (q *Queue[T]) Inject(peer int32, bits uint64, data []byte) bool {
 
 // Submit has the next Step post the operation.
 func (op *Op[T]) Submit() {
+	if op.batch == nil {
+		return // New has failed
+	}
 	l := &op.queue.sends
 	if op.Kind >= Recv {
 		l = &op.queue.recvs
@@ -137,6 +165,8 @@ const (
 	PostOnly Effort = iota
 	// PollOnce looks once.
 	PollOnce
+	// SpinBriefly is for a direct call, which crosses in no time.
+	SpinBriefly
 	// Spin stays in C for a few hundred nanoseconds, since crossing takes several
 	// times as long as a poll, and a message would wait for it.
 	Spin
@@ -252,6 +282,9 @@ func (q *Queue[T]) withdraw(l *lane, unwanted func(*Record) bool) (ops []*Op[T])
 // Arm sees to it that Wake is called for new work, or returns false. If soon is
 // set it is called before long in any case.
 func (q *Queue[T]) Arm(soon bool) (idle bool, err error) {
+	if q.traits.Cache != nil {
+		q.fail(q.traits.Cache.Trim(false))
+	}
 	if q.err != nil {
 		return false, q.err
 	}
@@ -261,6 +294,10 @@ func (q *Queue[T]) Arm(soon bool) (idle bool, err error) {
 	if !soon && q.device.Descriptor() >= 0 && q.batch.sends == nil && q.batch.receives == nil {
 		return true, q.alarm.Set(0)
 	}
+	if q.device.Descriptor() < 0 && !q.drain() {
+		q.idle = false
+		return false, q.err
+	}
 	if !q.idle || q.steps-q.armedAt >= spinSteps {
 		q.idle, q.idleFrom = true, time.Now()
 	}
@@ -268,14 +305,37 @@ func (q *Queue[T]) Arm(soon bool) (idle bool, err error) {
 	return true, q.alarm.Set(min(max(time.Since(q.idleFrom)/idlePerNap, shortestNap), longestNap))
 }
 
+const (
+	drainPolls = 8
+	drainTime  = 2 * time.Millisecond
+	// Polls that take busyFactor times as long as the quickest have had work.
+	busyFactor = 4
+)
+
+// drain polls for as long as the library is taking in messages that match no receive.
+// It reports none of them, and would get through only a few for each nap.
+func (q *Queue[T]) drain() (quiet bool) {
+	began := time.Now()
+	for last, batches := began, 0; ; batches++ {
+		if q.fail(q.device.Step(q.batch, drainPolls)) || q.batch.work > 0 {
+			return false
+		}
+		now := time.Now()
+		took := now.Sub(last)
+		q.quickest = min(cmp.Or(q.quickest, took), took)
+		if took <= busyFactor*q.quickest {
+			return true
+		}
+		if now.Sub(began) > drainTime && batches >= drainPolls { // and not just descheduled
+			return false
+		}
+		last = now
+	}
+}
+
 // Close withdraws the receives, closes the device, and then releases what that could use.
 func (q *Queue[T]) Close() (err error) {
-	for _, op := range q.ops {
-		if op.Kind == Recv && op.Outcome == Pending && err == nil {
-			err = q.device.Cancel(op.Record)
-		}
-	}
-	err = errors.Join(err, q.alarm.Close(), q.device.Close(), q.staging.close())
+	err = errors.Join(q.cancelReceives(), q.alarm.Close(), q.device.Close(), q.staging.close())
 	for _, op := range q.ops {
 		op.pinner.Unpin()
 	}
@@ -283,4 +343,28 @@ func (q *Queue[T]) Close() (err error) {
 		err = errors.Join(err, unmapMemory(memory))
 	}
 	return err
+}
+
+// cancelTime bounds the wait for receives that have matched a peer which is gone.
+const cancelTime = 100 * time.Millisecond
+
+// cancelReceives waits for the library to let go of their memory, which a card does later.
+func (q *Queue[T]) cancelReceives() error {
+	all := func(*Record) bool { return true }
+	q.withdraw(&q.recvs, all)
+	q.withdraw(&q.sends, all)
+	posted := func(op *Op[T]) bool { return op.Kind == Recv && op.Outcome == Pending }
+	for _, op := range q.ops {
+		if !posted(op) {
+			continue
+		}
+		if err := q.device.Cancel(op.Record); err != nil {
+			return err
+		}
+	}
+	deadline := time.Now().Add(cancelTime)
+	for q.device.Registers() && q.err == nil && slices.ContainsFunc(q.ops, posted) && time.Now().Before(deadline) {
+		q.fail(q.device.Step(q.batch, 1))
+	}
+	return nil
 }

@@ -1,6 +1,6 @@
 // Package device is the queue between a component and a fabric's library. It
 // makes one call of the library for each batch of operations, which is one
-// crossing into C, keeps Go's heap from being registered, and sleeps when
+// crossing into C, gives the library only memory that is safe to register, and sleeps when
 // nothing happens.
 //
 // The author of a component implements [Device]. Package tagpml then drives it;
@@ -37,6 +37,8 @@ const (
 	Fetch
 	// Flush ends when the operations before it have taken effect.
 	Flush
+	// Fence makes those take effect, at each rank, before the operations after it.
+	Fence
 	// Recv takes the oldest message from Peer whose bits equal Bits, but for those
 	// in Ignore. It sets Peer, Bits and Size to the message's. A message that is
 	// longer than the data is used up, and is no failure.
@@ -103,8 +105,11 @@ type Record struct {
 	Outcome Outcome
 	Stage   uint8 // which call failed, where an operation takes several
 	Atomic  Atomic
-	small   [104]byte
+	small   [smallSize]byte
 }
+
+// smallSize is the most data that a record holds itself.
+const smallSize = 104
 
 // String words the operation for an error.
 func (r *Record) String() string {
@@ -147,7 +152,7 @@ type Device interface {
 	// Arm prepares the descriptor for a sleep, or returns false if there is work.
 	Arm() (idle bool, err error)
 	// Registers reports that the library would register the memory that it is
-	// given, which must then not be Go's.
+	// given. The queue then gives it only memory that has a key.
 	Registers() bool
 	// Register makes memory usable for operations. C finds the key in their records.
 	Register(memory []byte) (key uintptr, err error)

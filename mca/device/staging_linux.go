@@ -16,11 +16,12 @@ const (
 	keptStaging = 512 << 20
 )
 
-// staging is the only memory that a queue has registered. Go gives the pages of
-// its heap back to the system behind a library's back, which would leave a card
-// writing to pages that the program no longer sees.
+// staging is registered memory of the queue's own, for data that no cache takes. A
+// program, or Go, may give pages back to the system behind a library's back, which
+// would leave a card writing to pages that the program no longer sees.
 type staging struct {
 	device  Device
+	cache   Cache // may be nil
 	regions []*region
 	total   int
 }
@@ -67,7 +68,7 @@ func (s *staging) grow(size int) error {
 	if err != nil {
 		return err
 	}
-	key, err := s.device.Register(memory)
+	key, err := s.register(memory)
 	if err != nil {
 		return errors.Join(err, unmapMemory(memory))
 	}
@@ -75,6 +76,18 @@ func (s *staging) grow(size int) error {
 	r.spans.Give(0, size)
 	s.regions, s.total = append(s.regions, r), s.total+size
 	return nil
+}
+
+// register has the cache make room, if the limit on locked memory may be in the way.
+func (s *staging) register(memory []byte) (uintptr, error) {
+	key, err := s.device.Register(memory)
+	if err == nil || s.cache == nil {
+		return key, err
+	}
+	if err := s.cache.Trim(true); err != nil {
+		return 0, err
+	}
+	return s.device.Register(memory)
 }
 
 func (s *staging) give(b block) error {

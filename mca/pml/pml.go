@@ -90,6 +90,14 @@ type Direct interface {
 // the receiver's program does.
 type SendCanceller interface{ CancelsSends() }
 
+// Resumer is a Direct module whose library takes no operation back. After WithdrawDirect,
+// or a TrySendDirect that has returned false in a direct call, the operation may be under way.
+// The caller must go on to Post it, with the same envelope and the same bytes.
+type Resumer interface {
+	Direct
+	Resumes()
+}
+
 // Resilient is a module that can go on when a peer has failed. It reports such a
 // failure to the engine's FailPeer, and not to its Fail.
 type Resilient interface {

@@ -75,6 +75,7 @@ func (a *Arena) grow(need int) (err error) {
 	}
 	s := &segment{offset: a.size, mem: mem}
 	s.spans.Give(0, size)
+	arenaMappings.Store(s, nil)
 	a.size += size
 	all := append([]*segment{s}, a.list()...)
 	a.segments.Store(&all)
@@ -90,6 +91,7 @@ func (a *Arena) Free(block []byte) error {
 		return errors.New("the memory did not come from Alloc, or was freed already")
 	}
 	size := a.taken[s.offset+start]
+	announceDiscard(s.mem[start : start+size])
 	if err := Discard(a.file, s.offset+start, s.mem[start:start+size]); err != nil {
 		return err
 	}

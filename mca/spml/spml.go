@@ -81,3 +81,10 @@ type Access struct {
 	// Carrier serves every rank, this one included.
 	Carrier Carrier
 }
+
+// Adviser is a carrier that wants to know which parts of its rank's segment the program
+// will use. Only a linked one is told.
+type Adviser interface {
+	// Allocated is called with the engine unlocked.
+	Allocated(offset, size int) error
+}

@@ -19,6 +19,8 @@ const (
 	controlAck = iota // for the message with these match bits
 	controlCredit
 	controlEnd // the sender will send no more control messages
+	controlLong
+	controlPull
 )
 
 // fenceTime is how long a rank waits for the answer of another host, unless that
@@ -78,6 +80,10 @@ func (m *module) takeControl(message []byte) (valid bool) {
 		return m.takeAck(sendKey{rank, value})
 	case controlCredit:
 		m.peers[rank].credit += int(value)
+	case controlLong:
+		m.takeAnnouncement(rank, value)
+	case controlPull:
+		return m.takePull(rank, value)
 	case controlEnd:
 		m.peers[rank].ended = true
 		m.tell(rank, controlEnd, 0)

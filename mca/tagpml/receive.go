@@ -11,21 +11,35 @@ import (
 // receive begins a receive, a probe or a claim. The library gets it with the
 // next batch.
 func (m *module) receive(r *pml.Request) {
-	o := m.queue.New(device.Recv, r.Envelope.Peer, bitsOf(r.Envelope))
-	o.User.request, r.Message = r, uint64(o.ID)
-	o.Ignore = m.ack
-	if r.Envelope.Tag == pml.AnyTag {
-		o.Ignore |= tagMask
-	}
+	o := m.queue.New(device.Recv, r.Envelope.Peer, m.bitsOf(r.Envelope))
+	m.aim(o, r)
 	switch r.Op {
 	case pml.Recv:
-		o.Use(&r.Buffer)
+		m.receiveInto(o, r)
 	case pml.Probe, pml.TryProbe:
 		o.Kind = device.Peek
 	default:
 		o.Kind = device.Claim
 	}
 	o.Submit()
+}
+
+// aim has o match what r asks for.
+func (m *module) aim(o *op, r *pml.Request) {
+	o.User.request, r.Message = r, uint64(o.ID)
+	o.Ignore = m.ackBit
+	if r.Envelope.Tag == pml.AnyTag {
+		o.Ignore |= tagMask
+	}
+}
+
+// receiveInto uses no more of the buffer than one message of the device can fill.
+func (m *module) receiveInto(o *op, r *pml.Request) {
+	o.UsePart(&r.Buffer, 0, min(r.Buffer.Size(), m.queue.MaxMessage()))
+}
+
+func statusOf(o *op) pml.Status {
+	return pml.Status{Peer: o.Peer, Tag: int32(o.Bits & tagMask), Size: o.Size, Matched: true}
 }
 
 func (m *module) receiveClaimed(r *pml.Request) {
@@ -35,7 +49,7 @@ func (m *module) receiveClaimed(r *pml.Request) {
 		return
 	}
 	o.Kind, o.User = device.RecvClaimed, task{request: r}
-	o.Use(&r.Buffer)
+	m.receiveInto(o, r)
 	o.Submit()
 }
 
@@ -53,14 +67,20 @@ func (m *module) receiveEnded(o *op) {
 	case uint(o.Peer) >= uint(len(m.peers)):
 		m.check(errkey.BadFrame.Errorf("a message claims to be from rank %d of %d", o.Peer, len(m.peers)))
 		return
+	case isLong(o) && !m.sizeLong(o):
+		return
 	}
-	r.Status = pml.Status{Peer: o.Peer, Tag: int32(o.Bits & tagMask), Size: o.Size, Matched: true}
+	r.Status = statusOf(o)
 	switch o.Kind {
 	case device.Claim:
 		o.User.request = nil // the record waits for RecvClaimed
 		m.engine.Complete(&r.Completion)
 		return
 	case device.Recv, device.RecvClaimed:
+		if isLong(o) {
+			m.pull(o)
+			return
+		}
 		o.Deliver(o.Size)
 		m.answerSender(o)
 	}
@@ -70,7 +90,7 @@ func (m *module) receiveEnded(o *op) {
 func (m *module) answerSender(o *op) {
 	p := &m.peers[o.Peer]
 	p.talked = true
-	if o.Bits&ackBit != 0 {
+	if m.wantsAck(o) {
 		m.tell(o.Peer, controlAck, o.Bits)
 	}
 	p.owed += costOf(o.Size)

@@ -22,27 +22,36 @@ type sendKey struct {
 
 type chain struct{ first, last *op }
 
+func (m *module) sendsEagerly(to pml.Envelope, size int) bool {
+	p := &m.peers[to.Peer]
+	return p.talked && costOf(size) <= p.credit && uint64(to.Context) < m.contexts && m.begun == nil
+}
+
 func (m *module) TrySend(to pml.Envelope, data []byte) bool {
-	p, cost := &m.peers[to.Peer], costOf(len(data))
-	if !p.talked || cost > p.credit || uint64(to.Context) >= m.contexts || !m.queue.Inject(to.Peer, bitsOf(to), data) {
+	if !m.sendsEagerly(to, len(data)) || !m.queue.Inject(to.Peer, m.bitsOf(to), data) {
 		return false
 	}
-	p.credit -= cost
+	m.peers[to.Peer].credit -= costOf(len(data))
 	return true
 }
 
 func (m *module) send(r *pml.Request) {
 	p := &m.peers[r.Envelope.Peer]
 	p.talked = true
+	if r.Buffer.Size() > m.queue.MaxMessage() {
+		m.sendLong(r)
+		m.step(device.PostOnly)
+		return
+	}
 	p.credit -= costOf(r.Buffer.Size())
-	o := m.queue.New(device.Send, r.Envelope.Peer, bitsOf(r.Envelope))
+	o := m.queue.New(device.Send, r.Envelope.Peer, m.bitsOf(r.Envelope))
 	o.User = task{request: r, awaited: 1}
 	if p.credit < 0 {
 		o.Kind = device.SendOnMatch
 	} else if r.Op == pml.SendSync {
 		o.Kind = device.SendSync
 	}
-	if o.Kind != device.Send && m.ack != 0 {
+	if o.Kind != device.Send && m.ackBit|m.ackMark != 0 {
 		m.askForAck(o)
 	}
 	o.Use(&r.Buffer)
@@ -51,7 +60,8 @@ func (m *module) send(r *pml.Request) {
 }
 
 func (m *module) askForAck(o *op) {
-	o.Bits |= ackBit
+	o.Bits |= m.ackBit
+	o.Operand = m.ackMark
 	o.User.awaited++
 	key := sendKey{o.Peer, o.Bits}
 	c := m.unacked[key]

@@ -2,8 +2,9 @@
 //
 // The library matches, and chooses between eager and rendezvous. This package
 // adds what such libraries lack, in control messages between ranks:
-// acknowledgements of synchronous sends, credit that bounds a flood, and a fence
-// before disconnecting. It also watches for the death of peers.
+// acknowledgements of synchronous sends, credit that bounds a flood, messages
+// beyond the library's longest, and a fence before disconnecting.
+// It also watches for the death of peers.
 //
 // A component's Open makes an [Endpoint] and returns [New] of it. Its Params
 // list [UnexpectedLimit] and [device.Staging].
@@ -50,28 +51,37 @@ type Endpoint interface {
 	Synchronizes() bool
 }
 
-// The match bits: the tag, then one for "send an acknowledgement", then the context plus 1.
+// The match bits are the tag, a bit that no control message has, and the context.
+// A device without marks needs that bit for "send an acknowledgement", and adds 1 to the context.
 const (
 	tagMask      = pml.MaxTag
-	ackBit       = 1 << 31
+	spareBit     = 1 << 31
 	contextShift = 32
+	ackMark      = 1 << markBits
 )
 
 type module struct {
-	endpoint Endpoint
-	queue    *device.Queue[task]
-	engine   *progress.Engine
-	lifeline *lifeline.Lifeline
-	name     string
-	rank     int32
-	contexts uint64
-	ack      uint64 // ackBit, or 0 if there are no acknowledgements
-	peers    []peer
+	endpoint        Endpoint
+	queue           *device.Queue[task]
+	engine          *progress.Engine
+	lifeline        *lifeline.Lifeline
+	name            string
+	rank            int32
+	contexts        uint64
+	base            uint64 // the bits of context 0 and tag 0
+	ackBit, ackMark uint64 // at most one is not 0, and asks for an acknowledgement
+	peers           []peer
 
 	creditBatch int
 	unacked     map[sendKey]chain
 	probes      []*op // that wait for a message
 	controls    int   // being sent
+
+	longMessages
+	source        progress.Source // the module, as the engine knows it
+	begun         *op             // by a direct call, and not yet posted again
+	standIn       pml.Request     // for that operation
+	standInPieces *pieces         // what that has become, if it has matched a long message
 }
 
 type peer struct {
@@ -86,8 +96,9 @@ type op = device.Op[task]
 
 // task is what an operation is for.
 type task struct {
-	request   *pml.Request // nil for a control message
-	awaited   int8         // of a send's completion and its acknowledgement
+	request   *pml.Request // nil for a control message, or a piece
+	pieces    *pieces
+	awaited   int8 // of a send's completion and its acknowledgement
 	cancelled bool
 	next      *op // in its chain
 }
@@ -110,6 +121,9 @@ func New(env pml.Env, endpoint Endpoint, options Options) (pml.Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := queue.Prime(); err != nil {
+		return nil, errors.Join(err, queue.Close())
+	}
 	line, err := lifeline.New(options.TCP)
 	if err != nil {
 		return nil, errors.Join(err, queue.Close())
@@ -117,15 +131,26 @@ func New(env pml.Env, endpoint Endpoint, options Options) (pml.Module, error) {
 	share := max(UnexpectedLimit.Get(env.Params)/env.Size, 2*maxCost)
 	m := &module{
 		endpoint: endpoint, queue: queue, engine: env.Engine, lifeline: line, name: options.Name, rank: int32(env.Rank),
-		contexts: 1<<max(endpoint.MatchBits()-contextShift, 0) - 1, peers: make([]peer, env.Size),
+		base: spareBit, contexts: 1 << max(endpoint.MatchBits()-contextShift, 0), peers: make([]peer, env.Size),
 		creditBatch: share / 4, unacked: map[sendKey]chain{},
+		longMessages: longMessages{longSends: map[longKey]*pml.Request{}, marks: map[longKey]bool{}, longSizes: map[longKey]int{}},
 	}
-	if !endpoint.Synchronizes() {
-		m.ack = ackBit
+	switch {
+	case endpoint.Synchronizes():
+	case queue.Marks():
+		m.ackMark = ackMark
+	default:
+		m.ackBit, m.base = spareBit, 1<<contextShift
+		m.contexts--
 	}
 	for i := range m.peers {
 		m.peers[i].credit = share
 	}
+	if queue.HasDirect() {
+		m.source = directModule{m}
+		return directModule{m}, nil
+	}
+	m.source = m
 	return m, nil
 }
 
@@ -153,7 +178,7 @@ func (m *module) Start(ctx context.Context, job mca.Job) error {
 	for range controlReceives {
 		m.awaitControl(m.queue.New(device.Recv, device.AnyPeer, device.ControlBits))
 	}
-	m.engine.Add(m)
+	m.engine.Add(m.source)
 	return nil
 }
 
@@ -184,12 +209,16 @@ func (m *module) blame(rank int, cause error) error {
 	return &mca.PeerLost{Rank: rank, Cause: fmt.Errorf("%s: %w", m.name, cause)}
 }
 
-func bitsOf(e pml.Envelope) uint64 {
-	return (uint64(e.Context)+1)<<contextShift | uint64(e.Tag)&tagMask
+func (m *module) bitsOf(e pml.Envelope) uint64 {
+	return m.base + uint64(e.Context)<<contextShift | uint64(e.Tag)&tagMask
 }
+
+// wantsAck reports whether the sender of a message waits to hear of its match.
+func (m *module) wantsAck(o *op) bool { return o.Bits&m.ackBit|o.Operand&m.ackMark != 0 }
 
 func (m *module) Post(r *pml.Request) {
 	switch {
+	case m.begun != nil && m.resume(r):
 	case r.Op == pml.RecvClaimed:
 		m.receiveClaimed(r)
 	case uint64(r.Envelope.Context) >= m.contexts:
@@ -215,6 +244,8 @@ func (m *module) step(effort device.Effort) int {
 	m.check(err)
 	for o := m.queue.Next(); o != nil; o = m.queue.Next() {
 		switch {
+		case o.User.pieces != nil:
+			m.pieceEnded(o)
 		case o.User.request == nil:
 			m.controlEnded(o)
 		case o.Outcome == device.Failed:
@@ -242,6 +273,6 @@ func (m *module) Close() error {
 	m.engine.Lock()
 	defer m.engine.Unlock()
 	m.fence()
-	m.engine.Remove(m)
+	m.engine.Remove(m.source)
 	return errors.Join(m.lifeline.Close(), m.queue.Close())
 }

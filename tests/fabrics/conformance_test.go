@@ -1,9 +1,12 @@
 package fabrics_test
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/gomca/gomca/internal/testing/jobtest"
 	"github.com/gomca/gomca/internal/testing/jobtest/fabrics"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/btl/btltest"
@@ -22,10 +25,20 @@ func setenv(t *testing.T, env []string) {
 	}
 }
 
+// alone is set in a process that tests one fabric.
+const alone = "GOMCA_TEST_ONE_FABRIC"
+
 func TestConformance(t *testing.T) {
 	for _, f := range fabrics.ForKits() {
 		t.Run(f.Name, func(t *testing.T) {
-			pairs, env := f.Settings()
+			if fabrics.Vendors() && os.Getenv(alone) == "" {
+				// These kits mostly wait for libfabric to load, and each needs its own environment.
+				t.Parallel()
+				only := "-test.run=^TestConformance$/^" + f.Name + "$"
+				jobtest.Job{Argv: []string{os.Args[0], only}, Env: []string{alone + "=1"}, Timeout: 10 * time.Minute}.Run(t).Succeeded(t)
+				return
+			}
+			pairs, env := f.Settings(t)
 			setenv(t, env)
 			switch c := f.Component.(type) {
 			case btl.Component:

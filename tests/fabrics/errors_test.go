@@ -60,7 +60,7 @@ func TestEachFailureHasItsKeyAndLeavesNothingOpen(t *testing.T) {
 	for name, keys := range sabotages {
 		t.Run(name, func(t *testing.T) {
 			f := fabrics.Named(t, name)
-			pairs, env := f.Settings()
+			pairs, env := f.Settings(t)
 			settings := params.Of(pairs...).With(f.Prefix()+"library", saboteur(t, f, dir))
 			openObjects := filepath.Join(dir, f.Component.Info().Name)
 			setenv(t, append(env, "SABOTAGE_OPEN="+openObjects))
@@ -144,7 +144,7 @@ func exercisePML(engine *progress.Engine, m pml.Module, sabotage string) error {
 	engine.Lock()
 	defer engine.Unlock()
 	post := func(op pml.Op) *pml.Request {
-		r := &pml.Request{Op: op, Buffer: mca.Buffer{Bytes: make([]byte, 1000)}}
+		r := &pml.Request{Op: op, Buffer: mca.Buffer{Bytes: make([]byte, 3000)}}
 		if sabotage == hugeContext {
 			r.Envelope.Context = math.MaxUint32
 		}

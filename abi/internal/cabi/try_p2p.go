@@ -78,6 +78,9 @@ func tryIrecv(d data, source, tag int, comm handle, out *handle) bool {
 func trySendrecv(out data, dest *uintptr, sendTag int, in data, source, recvTag int, comm handle, s *status) bool {
 	_, ok := in.plainOrEmpty()
 	c := readyComm(comm)
+	if c != nil && out.at == in.at && c.p2p.ResumesDirect() {
+		return false // MPI_Sendrecv_replace works on a copy
+	}
 	if !ok || c == nil || !c.p2p.ReceivesDirect(source, coreTag(recvTag)) || !trySend(out, int(*dest), sendTag, comm) {
 		return false
 	}

@@ -5,14 +5,16 @@
 package ofi
 
 import (
+	"github.com/gomca/gomca/components/internal/clib"
 	"github.com/gomca/gomca/components/internal/ofi"
+	"github.com/gomca/gomca/components/internal/tagbtl"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/btl"
 )
 
 // Component is btl/ofi.
 var Component = btl.Component{
-	Name: "ofi", Priority: 50, Relays: true, Needs: ofi.Needs, EagerLimit: ofi.EagerLimit,
+	Name: "ofi", Priority: 50, Relays: true, Needs: ofi.Needs, EagerLimit: tagbtl.EagerLimit,
 	Params: ofi.Params,
 	Open:   open,
 }
@@ -24,5 +26,6 @@ func open(env btl.Env) (btl.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ofi.NewBTL(endpoint)
+	m, err := endpoint.NewBTL()
+	return m, clib.Refusal(env, err)
 }

@@ -5,6 +5,7 @@ package clib
 
 import (
 	"bytes"
+	"errors"
 	"sync"
 
 	"github.com/gomca/gomca/mca"
@@ -33,7 +34,7 @@ func (l *Library) Load(path string) error {
 
 // Refusal is what Open returns for err: a component that was not asked for only declines.
 func Refusal(env mca.Env, err error) error {
-	if env.Requested {
+	if env.Requested || err == nil || errors.Is(err, mca.ErrUnavailable) {
 		return err
 	}
 	return mca.Unavailable(err)

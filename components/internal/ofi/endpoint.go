@@ -18,7 +18,9 @@ import (
 	"unsafe"
 
 	"github.com/gomca/gomca/components/internal/clib"
+	"github.com/gomca/gomca/components/internal/tagbtl"
 	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/errkey"
 	"github.com/gomca/gomca/mca/lifeline"
 )
@@ -35,7 +37,6 @@ type Endpoint struct {
 	provider   provider
 	name       []byte
 	descriptor int
-	injects    int // the most that may be injected
 	regions    []*C.struct_fid_mr
 	nextKey    C.uint64_t
 }
@@ -57,6 +58,9 @@ func Open(env mca.Env) (*Endpoint, error) {
 }
 
 func (e *Endpoint) open() (err error) {
+	if err := errors.Join(chooseMonitor(e.env.Params), shareNetwork()); err != nil {
+		return err
+	}
 	var list *C.struct_fi_info
 	if err := check(errkey.OFIGetinfo, "fi_getinfo for a reliable, tagged endpoint (see FI_PROVIDER)", C.ofi_getinfo(&list)); err != nil {
 		return err
@@ -66,8 +70,9 @@ func (e *Endpoint) open() (err error) {
 		return err
 	}
 	c, info := e.c, e.info
-	e.provider, e.injects = providerOf(info), int(info.tx_attr.inject_size)
-	c.wide_data = info.domain_attr.cq_data_size >= 8
+	e.provider, c.inject_size = providerOf(info), info.tx_attr.inject_size
+	c.rank_bits = C.int(bits.Len(uint(e.env.Size - 1)))
+	c.max_value = 1<<(8*min(C.int(info.domain_attr.cq_data_size), 8)-c.rank_bits-C.FLAG_BITS) - 1
 	descriptor, name, length := C.int(-1), make([]byte, 256), C.size_t(256)
 	for _, step := range []struct {
 		key  mca.Key
@@ -76,7 +81,7 @@ func (e *Endpoint) open() (err error) {
 	}{
 		{errkey.OFIOpenFabric, "fi_fabric", func() C.int { return C.ofi_open_fabric(c, info) }},
 		{errkey.OFIOpenDomain, "fi_domain", func() C.int { return C.fi_domain(c.fabric, info, &c.domain, nil) }},
-		{errkey.OFIOpenCQ, "fi_cq_open", func() C.int { return C.ofi_open_queue(c, &descriptor) }},
+		{errkey.OFIOpenCQ, "fi_cq_open", func() C.int { return C.ofi_open_queue(c, e.provider.indexIn(wakers) >= 0, &descriptor) }},
 		{errkey.OFIAVOpen, "fi_av_open", func() C.int {
 			return C.fi_av_open(c.domain, &C.struct_fi_av_attr{_type: info.domain_attr.av_type, count: C.size_t(e.env.Size)}, &c.av, nil)
 		}},
@@ -124,14 +129,20 @@ func (e *Endpoint) CanPeek() bool {
 // MatchBits is the width of the provider's tags.
 func (e *Endpoint) MatchBits() int { return bits.Len64(uint64(e.info.ep_attr.mem_tag_format)) }
 
-// Addr holds the provider too.
-func (e *Endpoint) Addr() string { return string(e.provider) + " " + string(e.name) }
+// Addr holds the provider and the network too.
+func (e *Endpoint) Addr() string { return e.addrPrefix() + string(e.name) }
+
+func (e *Endpoint) addrPrefix() string { return string(e.provider) + " " + e.network() + " " }
 
 // Reaches is as in a btl.
 func (e *Endpoint) Reaches(p mca.Peer) error {
-	switch theirs, _, _ := strings.Cut(p.Addr, " "); {
+	theirs, rest, _ := strings.Cut(p.Addr, " ")
+	network, _, _ := strings.Cut(rest, " ")
+	switch {
 	case theirs != string(e.provider):
 		return fmt.Errorf("it has the provider %s, and this rank %s", theirs, e.provider)
+	case network != e.network():
+		return fmt.Errorf("its Slingshot VNI is %q, and this rank's %q: start the job with srun, or have single_node_vni and job_vni added to Slurm's SwitchParameters", network, e.network())
 	case !p.SameHost && (theirs == "shm" || theirs == "sm2"):
 		return fmt.Errorf("other host, and the provider is %s", theirs)
 	}
@@ -139,13 +150,14 @@ func (e *Endpoint) Reaches(p mca.Peer) error {
 }
 
 // Connect enters every peer at once, since a message from one that is not in the
-// address vector would match no receive that names it.
-func (e *Endpoint) Connect(ctx context.Context, job mca.Job) error {
+// address vector would match no receive that names it. libfabric reports a death only
+// by failing an operation.
+func (e *Endpoint) Connect(ctx context.Context, job mca.Job, _ func(int, error)) error {
 	for _, p := range job.Peers {
 		if err := e.Reaches(p); err != nil {
 			return errkey.OFIAVMap.Errorf("rank %d is out of reach: %w", p.Rank, err)
 		}
-		name := append([]byte(p.Addr[len(e.provider):]), 0)[1:]
+		name := append([]byte(p.Addr[len(e.addrPrefix()):]), 0)
 		if n := C.fi_av_insert(e.c.av, unsafe.Pointer(&name[0]), 1, &e.addresses[p.Rank], 0, nil); n != 1 {
 			return e.check(errkey.OFIAVMap, fmt.Sprint("fi_av_insert of rank ", p.Rank), cmp.Or(n, C.FI_EADDRNOTAVAIL))
 		}
@@ -156,6 +168,14 @@ func (e *Endpoint) Connect(ctx context.Context, job mca.Job) error {
 	return nil
 }
 
+// Synchronizes is false, since libfabric has no synchronous send.
+func (*Endpoint) Synchronizes() bool { return false }
+
+// NewBTL returns the btl of the endpoint, which it owns from now on.
+func (e *Endpoint) NewBTL() (btl.Module, error) {
+	return tagbtl.New(e.env, e, tagbtl.Options{InjectLimit: int(e.c.inject_size), RetryTimeout: RetryTimeout.Get(e.env.Params), TCP: e.TCP})
+}
+
 // Close closes what is open, users first.
 func (e *Endpoint) Close() (err error) {
 	closeIf := func(key mca.Key, what string, object unsafe.Pointer) {
@@ -163,9 +183,14 @@ func (e *Endpoint) Close() (err error) {
 			err = errors.Join(err, e.check(key, "fi_close of the "+what, C.fi_close((*C.struct_fid)(object))))
 		}
 	}
-	closeIf(errkey.OFIEPClose, "endpoint", unsafe.Pointer(e.c.ep))
+	if !e.bindsRegions() { // so that no operation outlasts its memory
+		closeIf(errkey.OFIEPClose, "endpoint", unsafe.Pointer(e.c.ep))
+	}
 	for _, region := range e.regions {
 		closeIf(errkey.OFIMRClose, "memory region", unsafe.Pointer(region))
+	}
+	if e.bindsRegions() { // each holds the endpoint open
+		closeIf(errkey.OFIEPClose, "endpoint", unsafe.Pointer(e.c.ep))
 	}
 	closeIf(errkey.OFIAVClose, "address vector", unsafe.Pointer(e.c.av))
 	closeIf(errkey.OFICQClose, "completion queue", unsafe.Pointer(e.c.cq))

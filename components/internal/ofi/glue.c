@@ -16,8 +16,6 @@ int ofi_load(const char *path, char *why, size_t room) {
 	static const char *const defaults[] = {
 		// Signals, and the choice of CPUs, are not for PSM to take.
 		"IPATH_NO_BACKTRACE", "1", "HFI_NO_BACKTRACE", "1", "IPATH_NO_CPUAFFINITY", "1", "HFI_NO_CPUAFFINITY", "1",
-		// The cache of registrations may patch libc under running threads, and would miss Go's own system calls.
-		"FI_MR_CACHE_MONITOR", "disabled",
 		// Past this many unexpected messages tcp stops reading, and a receive of a later one never ends.
 		"FI_TCP_MAX_SAVED", "1000000000", NULL};
 	return load_library(path, defaults, names, (void **)&lib, why, room);
@@ -32,12 +30,12 @@ int ofi_getinfo(struct fi_info **list) {
 	if (!hints)
 		return -FI_ENOMEM;
 	hints->caps = FI_TAGGED | FI_DIRECTED_RECV;
-	hints->mode = FI_CONTEXT | FI_CONTEXT2;
+	hints->mode = FI_CONTEXT | FI_CONTEXT2 | FI_ASYNC_IOV;
 	hints->ep_attr->type = FI_EP_RDM;
 	hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
 	hints->domain_attr->threading = FI_THREAD_DOMAIN;
 	hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
-	hints->domain_attr->mr_mode = FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
+	hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
 	hints->domain_attr->cq_data_size = 4; // for the sender's rank
 	struct handlers go;                   // providers are loaded here
 	save_handlers(&go);
@@ -67,10 +65,16 @@ int ofi_bind_addresses(struct endpoint *e) {
 }
 
 // ofi_open_queue leaves the descriptor alone if the provider has none.
-int ofi_open_queue(struct endpoint *e, int *descriptor) {
+int ofi_open_queue(struct endpoint *e, bool wakes, int *descriptor) {
 	struct fi_cq_attr attr = {.format = FI_CQ_FORMAT_TAGGED, .wait_obj = FI_WAIT_FD};
-	if (fi_cq_open(e->domain, &attr, &e->cq, NULL) == 0)
-		return fi_control(&e->cq->fid, FI_GETWAIT, descriptor);
+	if (wakes && fi_cq_open(e->domain, &attr, &e->cq, NULL) == 0) {
+		int given = -1;
+		if (fi_control(&e->cq->fid, FI_GETWAIT, &given) == 0) {
+			*descriptor = given;
+			return 0;
+		}
+		fi_close(&e->cq->fid);
+	}
 	e->cq = NULL;
 	attr.wait_obj = FI_WAIT_NONE;
 	return fi_cq_open(e->domain, &attr, &e->cq, NULL);
@@ -110,18 +114,24 @@ static int post_receive(void *endpoint, struct record *r) {
 	return taken(r, fi_trecvmsg(e->ep, &message, flags[r->kind] | FI_COMPLETION));
 }
 
-// Beside each message go its sender's rank and, where the provider carries 64
-// bits, its length: not every provider reports that of a truncated message.
-static inline uint64_t data_of(struct endpoint *e, uint64_t length) { return e->rank | (e->wide_data ? length << RANK_BITS : 0); }
+static inline uint64_t data_of(struct endpoint *e, uint64_t mark, uint64_t length) {
+	uint8_t low = mark;
+	uint64_t value = low ? low : length < e->max_value ? length : e->max_value;
+	return (value << FLAG_BITS | (low ? LOW_MARK : 0) | mark >> 8) << e->rank_bits | e->rank;
+}
+
+static inline uint64_t value_in(struct endpoint *e, uint64_t data) { return data >> e->rank_bits >> FLAG_BITS & e->max_value; }
 
 static int post_send(void *endpoint, struct record *r) {
 	struct endpoint *e = endpoint;
-	return taken(r, fi_tsenddata(e->ep, r->data, r->length, descriptor_of(r), data_of(e, r->length), e->addresses[r->peer], r->bits, r));
+	return taken(r, fi_tsenddata(e->ep, r->data, r->length, descriptor_of(r), data_of(e, r->operand, r->length), e->addresses[r->peer], r->bits, r));
 }
 
-static inline void succeed(struct record *r, uint64_t data, uint64_t bits, size_t size) {
+static inline void succeed(struct endpoint *e, struct record *r, uint64_t data, uint64_t bits, size_t size) {
 	if (r->kind >= RECV) {
-		r->peer = data & ((1 << RANK_BITS) - 1);
+		uint64_t flags = data >> e->rank_bits;
+		r->peer = data & ((1 << e->rank_bits) - 1);
+		r->operand = (flags & HIGH_MARK) << 8 | (flags & LOW_MARK ? value_in(e, data) : 0);
 		r->bits = bits;
 		r->size = size;
 	}
@@ -138,8 +148,10 @@ static int read_failure(struct endpoint *e) {
 	struct record *r = entry.op_context;
 	e->code = abs(entry.err);
 	if (r && e->code == FI_ETRUNC) {
-		size_t size = e->wide_data ? entry.data >> RANK_BITS : r->length + !r->length + entry.olen;
-		succeed(r, entry.data, entry.tag, size > r->length ? size : r->length + 1); // shm tells the sender too
+		size_t size = value_in(e, entry.data), reported = r->length + !r->length + entry.olen;
+		if (size == e->max_value && reported > size)
+			size = reported;
+		succeed(e, r, entry.data, entry.tag, size > r->length ? size : r->length + 1); // shm tells the sender too
 		return 0;
 	}
 	if (e->code != FI_ENOMSG && e->code != FI_ECANCELED) {
@@ -153,18 +165,21 @@ static int read_failure(struct endpoint *e) {
 	return 0;
 }
 
-static int read_queue(struct endpoint *e) {
+// read_queue returns false if the queue is empty, or has failed.
+static bool read_queue(struct endpoint *e) {
 	struct fi_cq_tagged_entry entries[32];
 	ssize_t n = fi_cq_read(e->cq, entries, sizeof entries / sizeof *entries);
-	if (n == -FI_EAVAIL)
-		return read_failure(e);
+	if (n == -FI_EAVAIL) {
+		e->failure = read_failure(e);
+		return !e->failure;
+	}
 	if (n < 0 && n != -FI_EAGAIN) {
 		e->code = -n;
-		return BROKEN_QUEUE;
+		e->failure = BROKEN_QUEUE;
 	}
 	for (ssize_t i = 0; i < n; i++)
-		succeed(entries[i].op_context, entries[i].data, entries[i].tag, entries[i].len);
-	return 0;
+		succeed(e, entries[i].op_context, entries[i].data, entries[i].tag, entries[i].len);
+	return n > 0;
 }
 
 int ofi_step(uintptr_t endpoint, uintptr_t batch, int polls) {
@@ -172,17 +187,21 @@ int ofi_step(uintptr_t endpoint, uintptr_t batch, int polls) {
 	struct batch *b = (struct batch *)batch;
 	post_all(&b->receives, e, post_receive);
 	post_all(&b->sends, e, post_send);
-	int failure = 0;
-	for (; polls > 0; polls = b->work || failure ? 0 : polls - 1)
-		failure = read_queue(e);
-	return failure;
+	for (; polls > 0 && !e->failure; polls = b->work ? 0 : polls - 1)
+		read_queue(e);
+	return e->failure;
 }
 
 int ofi_inject(uintptr_t endpoint, int32_t peer, uint64_t bits, const uint8_t *data, size_t length) {
 	struct endpoint *e = (struct endpoint *)endpoint;
-	return !fi_tinjectdata(e->ep, data, length, data_of(e, length), e->addresses[peer], bits);
+	return length <= e->inject_size && !fi_tinjectdata(e->ep, data, length, data_of(e, 0, length), e->addresses[peer], bits);
 }
 
+// psm3 frees a request as it queues the completion, and would cancel whatever has taken its place.
 int ofi_cancel(uintptr_t endpoint, uintptr_t record) {
-	return fi_cancel(&((struct endpoint *)endpoint)->ep->fid, (void *)record);
+	struct endpoint *e = (struct endpoint *)endpoint;
+	struct record *r = (struct record *)record;
+	while (!e->failure && r->outcome == PENDING && read_queue(e)) {
+	}
+	return r->outcome == PENDING ? fi_cancel(&e->ep->fid, r) : 0;
 }

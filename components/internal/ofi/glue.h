@@ -10,7 +10,10 @@
 // What a step returns, beside 0. Each sets the endpoint's code.
 enum { BROKEN_QUEUE = 1, FAILED_INJECT };
 
-enum { RANK_BITS = 24 };
+// A message's immediate data is, from the lowest bit, its sender's rank, these flags and a value.
+// The value is the low byte of its mark or, if that is 0, its length: not every provider
+// reports that of a truncated message.
+enum { HIGH_MARK = 1, LOW_MARK = 2, FLAG_BITS = 2 };
 
 struct endpoint {
 	struct fid_fabric *fabric;
@@ -20,7 +23,10 @@ struct endpoint {
 	struct fid_ep *ep;
 	fi_addr_t *addresses; // by rank
 	uint64_t rank;
-	bool wide_data;
+	int rank_bits;
+	uint64_t max_value; // of what else the immediate data has room for
+	size_t inject_size;
+	int failure; // what every step returns from now on
 	int code;
 	char words[256]; // the provider's, on the latest failure in the queue
 };
@@ -33,7 +39,7 @@ void ofi_freeinfo(struct fi_info *list);
 int ofi_open_fabric(struct endpoint *e, struct fi_info *info);
 int ofi_open_endpoint(struct endpoint *e, struct fi_info *info);
 int ofi_bind_addresses(struct endpoint *e);
-int ofi_open_queue(struct endpoint *e, int *descriptor);
+int ofi_open_queue(struct endpoint *e, bool wakes, int *descriptor);
 int ofi_try_wait(struct endpoint *e);
 
 // These take addresses as numbers, which spares each call cgo's check of a pointer.

@@ -15,6 +15,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/gomca/gomca/components/internal/tagbtl"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/device"
 )
@@ -43,8 +44,8 @@ func (e *Endpoint) unnameMemory(ctx context.Context, job mca.Job) (err error) {
 	}
 	defer func() { err = errors.Join(err, queue.Close()) }()
 	for _, p := range job.Peers {
-		queue.New(device.Recv, int32(p.Rank), greetingBits).Submit()
-		queue.New(device.Send, int32(p.Rank), greetingBits).Submit()
+		queue.New(device.Recv, int32(p.Rank), tagbtl.GreetingBits).Submit()
+		queue.New(device.Send, int32(p.Rank), tagbtl.GreetingBits).Submit()
 	}
 	for awaited := 2 * len(job.Peers); awaited > 0; {
 		work, err := queue.Step(device.PollOnce)

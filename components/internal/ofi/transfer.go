@@ -33,12 +33,12 @@ func (e *Endpoint) Step(b *device.Batch, polls int) error {
 }
 
 func (e *Endpoint) Inject(peer int32, bits uint64, data []byte) bool {
-	return len(data) <= e.injects &&
+	return len(data) <= int(e.c.inject_size) &&
 		C.ofi_inject(e.handle(), C.int32_t(peer), C.uint64_t(bits), (*C.uint8_t)(unsafe.SliceData(data)), C.size_t(len(data))) != 0
 }
 
 func (e *Endpoint) Cancel(r *device.Record) error {
-	if code := C.ofi_cancel(e.handle(), C.uintptr_t(r.Address())); code < 0 && code != -C.FI_ENOENT {
+	if code := C.ofi_cancel(e.handle(), C.uintptr_t(r.Address())); code < 0 && code != -C.FI_ENOENT && code != -C.FI_EAGAIN { // or it has matched
 		return e.check(errkey.OFICancel, fmt.Sprint("fi_cancel for ", r), code)
 	}
 	return nil
@@ -77,21 +77,27 @@ func (e *Endpoint) Arm() (idle bool, err error) {
 
 func (e *Endpoint) PollsCheaply() bool { return e.provider == "shm" || !e.provider.isSoftware() }
 
-func (e *Endpoint) Registers() bool { return !e.provider.isSoftware() }
-
 func (e *Endpoint) Register(memory []byte) (uintptr, error) {
 	var region *C.struct_fid_mr
 	e.nextKey++
 	code := C.fi_mr_reg(e.c.domain, unsafe.Pointer(&memory[0]), C.size_t(len(memory)), C.FI_SEND|C.FI_RECV, 0, e.nextKey, 0, &region, nil)
+	if code == 0 && e.bindsRegions() {
+		code = C.fi_mr_bind(region, &e.c.ep.fid, 0)
+		if code == 0 {
+			code = C.fi_mr_enable(region)
+		}
+		if code != 0 {
+			C.fi_close(&region.fid)
+		}
+	}
 	if code == 0 {
 		e.regions = append(e.regions, region)
 	}
-	if code == 0 && e.info.domain_attr.mr_mode&C.FI_MR_ENDPOINT != 0 {
-		if code = C.fi_mr_bind(region, &e.c.ep.fid, 0); code == 0 {
-			code = C.fi_mr_enable(region)
-		}
-	}
 	return uintptr(unsafe.Pointer(region)), e.check(errkey.OFIMRReg, fmt.Sprintf("fi_mr_reg of %d bytes (see ulimit -l)", len(memory)), code)
+}
+
+func (e *Endpoint) bindsRegions() bool {
+	return e.info != nil && e.info.domain_attr.mr_mode&C.FI_MR_ENDPOINT != 0
 }
 
 func (e *Endpoint) Deregister(key uintptr) error {

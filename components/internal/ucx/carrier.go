@@ -8,6 +8,7 @@ import (
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/rma"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // pooledWorker is a UCX worker with its own endpoints and keys, behind some contexts.
@@ -16,6 +17,10 @@ type pooledWorker struct {
 	queue           *device.Queue[*rma.Request]
 	posted, flushed uint64 // operations given to UCX, and those of them that a finished flush covers
 	contexts        int
+	// fences means that UCX's own fence serves. That of a later worker could block, and
+	// leave the first, which the peers wait for, unpolled.
+	fences  bool
+	crossed uint64 // the latest operation for a rank that the processor reaches too
 }
 
 type op = device.Op[*rma.Request]
@@ -25,11 +30,17 @@ var atomics = [...]device.Atomic{
 	rma.Add: device.Add, rma.And: device.And, rma.Or: device.Or, rma.Xor: device.Xor,
 }
 
-// Post makes a fence a flush too: UCX's own fence does not order operations that
-// take different transports in older releases, and may block in newer ones.
 func (w *pooledWorker) Post(r *rma.Request) {
 	if w.performHere(r) {
 		w.engine.Complete(&r.Completion)
+		return
+	}
+	if r.Op == rma.Fence && w.fences && w.crossed <= w.flushed {
+		shm.Fence()
+		o := w.queue.New(device.Fence, device.AnyPeer, 0)
+		o.User = r
+		o.Submit()
+		w.step(device.PostOnly)
 		return
 	}
 	w.posted++
@@ -46,6 +57,9 @@ func (w *pooledWorker) Post(r *rma.Request) {
 		o.Use(&mca.Buffer{Bytes: r.Data})
 	case rma.Update:
 		prepareAtomic(o, r.Atomic, len(r.Data) > 0)
+		if w.mapped(r) != nil {
+			w.crossed = w.posted
+		}
 	default:
 		o.Kind, o.Peer, o.Operand = device.Flush, device.AnyPeer, w.posted
 	}
@@ -87,7 +101,7 @@ func (w *pooledWorker) step(effort device.Effort) int {
 	for o := w.queue.Next(); o != nil; o = w.queue.Next() {
 		r := o.User
 		switch {
-		case o.Outcome == device.Failed && o.Kind == device.Flush:
+		case o.Outcome == device.Failed && o.Peer == device.AnyPeer:
 			w.check(o.Failure())
 			continue
 		case o.Outcome == device.Failed:

@@ -20,6 +20,7 @@ import (
 	"unsafe"
 
 	"github.com/gomca/gomca/components/internal/clib"
+	"github.com/gomca/gomca/components/internal/regcache"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
@@ -32,10 +33,10 @@ var _ [C.sizeof_struct_record]byte = [device.RecordSize]byte{}
 var libraryPath = params.String("library", "libucp.so.0", "The name or path of UCX's library.", params.Level(5))
 
 // Params are the parameters of a component that uses UCX.
-var Params = []params.Decl{libraryPath, lifeline.LinkTimeout, device.Staging}
+var Params = []params.Decl{libraryPath, lifeline.LinkTimeout, device.Staging, regcache.Limit}
 
 // Needs is the hardware on which UCX is worth opening.
-var Needs = mca.Needs{Devices: []string{"/sys/class/infiniband/*", "/dev/kgni0"}}
+var Needs = mca.Needs{Devices: []string{"/sys/class/infiniband/*", "/dev/kgni0"}, BetweenHosts: true}
 
 var library = clib.Library{Key: errkey.UCXLoad, Open: func(path string, why []byte) bool {
 	name := C.CString(path)
@@ -54,12 +55,16 @@ const (
 
 // Context is UCX's transports, and what the ranks have published.
 type Context struct {
-	handle     C.ucp_context_h
-	features   Features
-	rank       int
-	places     []C.struct_place // in C's memory
-	transports []string         // each is "transport/device"
-	segment    uintptr          // its key
+	handle           C.ucp_context_h
+	features         Features
+	rank             int
+	places           []C.struct_place // in C's memory
+	transports       []string         // each is "transport/device"
+	values           params.Values
+	segment          []byte
+	segmentKey       uintptr
+	onDemand         bool // the segment's pages are fetched as they are needed
+	fencesByEndpoint bool
 }
 
 func check(key mca.Key, call string, status C.ucs_status_t) error {
@@ -71,7 +76,7 @@ func check(key mca.Key, call string, status C.ucs_status_t) error {
 
 // Open starts UCX. Unless it was asked for, it declines if it finds no fabric.
 func Open(env mca.Env, features Features) (*Context, error) {
-	c := &Context{features: features, rank: env.Rank}
+	c := &Context{features: features, rank: env.Rank, values: env.Params}
 	if err := c.open(env); err != nil {
 		return nil, clib.Refusal(env, err)
 	}
@@ -98,6 +103,9 @@ func (c *Context) open(env mca.Env) error {
 	var config *C.ucp_config_t
 	if err := check(errkey.UCXConfig, "ucp_config_read of the UCX_ variables", C.ucx_read_config(&config)); err != nil {
 		return err
+	}
+	if c.features == Memory && minorVersion() >= 19 && os.Getenv("UCX_FENCE_MODE") == "" {
+		c.fencesByEndpoint = C.ucx_fence_by_endpoint(config) == C.UCS_OK
 	}
 	var handle C.ucp_context_h
 	if err := check(errkey.UCXInit, "ucp_init (see UCX_TLS and UCX_NET_DEVICES)", C.ucx_init(config, C.uint64_t(c.features), C.int(env.Size), &handle)); err != nil {
@@ -143,6 +151,20 @@ func (c *Context) registers() bool {
 	})
 }
 
+// minorVersion is the N of release 1.N.
+func minorVersion() int {
+	var major, minor, patch C.uint
+	C.ucx_version(&major, &minor, &patch)
+	return int(minor)
+}
+
+// fences reports that ucp_worker_fence orders every operation, and is no flush in disguise.
+// From 1.14 to 1.18 it is one, which blocks. Before, it orders only what takes the same lane,
+// as all does that is carried by messages.
+func (c *Context) fences() bool {
+	return c.fencesByEndpoint || minorVersion() < 14 && !c.registers()
+}
+
 // String names the release and the transports, for the report.
 func (c *Context) String() string {
 	var major, minor, patch C.uint
@@ -168,11 +190,22 @@ type Place struct {
 }
 
 // Expose registers a segment, which is not Go's memory, until the context closes.
-func (c *Context) Expose(segment []byte) (_ Place, err error) {
-	if c.segment, err = c.register(segment, true); err != nil {
+func (c *Context) Expose(segment []byte, onDemand bool) (Place, error) {
+	key, err := c.register(segment, C.bool(onDemand))
+	if err != nil {
 		return Place{}, err
 	}
-	return c.placeOf(c.segment, segment)
+	c.segment, c.segmentKey, c.onDemand = segment, key, onDemand
+	return c.placeOf(key, segment)
+}
+
+// willNeed has the card fetch some pages of the segment now, and not at a peer's first access.
+func (c *Context) willNeed(offset, size int) error {
+	if !c.onDemand || size == 0 {
+		return nil
+	}
+	address := uintptr(unsafe.Pointer(&c.segment[offset]))
+	return check(errkey.UCXMemMap, "ucp_mem_advise", C.ucx_will_need(c.handle, C.uintptr_t(c.segmentKey), C.uintptr_t(address), C.size_t(size)))
 }
 
 // placeOf returns what peers need to reach memory that is registered under key.
@@ -200,8 +233,8 @@ func (c *Context) Learn(p mca.Peer, place Place) {
 
 // Close follows that of every worker.
 func (c *Context) Close() (err error) {
-	if c.segment != 0 {
-		err = c.deregister(c.segment)
+	if c.segment != nil {
+		err = c.deregister(c.segmentKey)
 	}
 	C.ucx_cleanup(c.handle)
 	for _, p := range c.places {

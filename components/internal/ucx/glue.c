@@ -6,7 +6,8 @@
 
 #define FUNCTIONS(X) \
 	X(ucs_status_string) X(ucp_get_version) X(ucp_config_read) X(ucp_config_release) X(ucp_init_version) \
-	X(ucp_context_print_info) X(ucp_cleanup) X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_rkey_pack) \
+	X(ucp_context_print_info) X(ucp_cleanup) X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_mem_advise) X(ucp_mem_query) X(ucp_config_modify) X(ucp_worker_fence) \
+	X(ucp_rkey_pack) \
 	X(ucp_rkey_buffer_release) X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_worker_create) \
 	X(ucp_worker_get_address) X(ucp_worker_release_address) X(ucp_worker_get_efd) X(ucp_worker_arm) \
 	X(ucp_worker_progress) X(ucp_worker_flush_nbx) X(ucp_worker_destroy) X(ucp_ep_create) X(ucp_ep_close_nbx) \
@@ -38,6 +39,8 @@ const char *ucx_status_text(ucs_status_t status) { return lib.ucs_status_string(
 void ucx_version(unsigned *major, unsigned *minor, unsigned *release) { lib.ucp_get_version(major, minor, release); }
 
 ucs_status_t ucx_read_config(ucp_config_t **config) { return lib.ucp_config_read(NULL, NULL, config); }
+
+ucs_status_t ucx_fence_by_endpoint(ucp_config_t *config) { return lib.ucp_config_modify(config, "FENCE_MODE", "ep_based"); }
 
 ucs_status_t ucx_init(ucp_config_t *config, uint64_t features, int ranks, ucp_context_h *context) {
 	ucp_params_t params = {
@@ -71,6 +74,16 @@ ucs_status_t ucx_map(ucp_context_h context, uintptr_t address, size_t length, bo
 		.flags = on_demand ? UCP_MEM_MAP_NONBLOCK : 0,
 	};
 	return lib.ucp_mem_map(context, &params, (ucp_mem_h *)key);
+}
+
+ucs_status_t ucx_will_need(ucp_context_h context, uintptr_t key, uintptr_t address, size_t length) {
+	ucp_mem_advise_params_t params = {
+		.field_mask = UCP_MEM_ADVISE_PARAM_FIELD_ADDRESS | UCP_MEM_ADVISE_PARAM_FIELD_LENGTH | UCP_MEM_ADVISE_PARAM_FIELD_ADVICE,
+		.address = (void *)address,
+		.length = length,
+		.advice = UCP_MADV_WILLNEED,
+	};
+	return lib.ucp_mem_advise(context, (ucp_mem_h)key, &params);
 }
 
 ucs_status_t ucx_unmap(ucp_context_h context, uintptr_t key) { return lib.ucp_mem_unmap(context, (ucp_mem_h)key); }
@@ -272,6 +285,8 @@ static ucs_status_ptr_t start_send(struct worker *w, struct record *r) {
 	ucp_request_param_t param = param_of(r);
 	if (r->kind == FLUSH)
 		return lib.ucp_worker_flush_nbx(w->handle, &param);
+	if (r->kind == FENCE)
+		return UCS_STATUS_PTR(lib.ucp_worker_fence(w->handle));
 	struct link *l = &w->links[r->peer];
 	ucs_status_t status = l->ep ? UCS_OK : connect_link(w, r);
 	if (status != UCS_OK)

@@ -73,7 +73,8 @@ func (p *Pool) addWorker() (address []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.workers = append(p.workers, &pooledWorker{Pool: p, queue: queue})
+	fences := len(p.workers) == 0 && p.options.Segments != nil && p.context.fences()
+	p.workers = append(p.workers, &pooledWorker{Pool: p, queue: queue, fences: fences})
 	return w.Address(), nil
 }
 
@@ -104,6 +105,13 @@ func (p *Pool) Start() {
 	p.engine.Lock()
 	defer p.engine.Unlock()
 	p.engine.Add(p.workers[0])
+}
+
+// Allocated makes the pool an [spml.Adviser].
+func (p *Pool) Allocated(offset, size int) error {
+	p.engine.Lock()
+	defer p.engine.Unlock()
+	return p.context.willNeed(offset, size)
 }
 
 // mapped returns a request's region if that is in this process. This rank's own always

@@ -18,9 +18,11 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/gomca/gomca/components/internal/regcache"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/device"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/shm"
 )
 
 // Worker is a [device.Device].
@@ -109,7 +111,7 @@ var calls = map[device.Kind]call{
 	device.Recv: {errkey.UCXRecv, "ucp_tag_recv_nbx"}, device.RecvClaimed: {errkey.UCXRecv, "ucp_tag_msg_recv_nbx"},
 	device.Put: {errkey.UCXPut, "ucp_put_nbx"}, device.Get: {errkey.UCXGet, "ucp_get_nbx"},
 	device.Update: {errkey.UCXAtomic, "ucp_atomic_op_nbx"}, device.Fetch: {errkey.UCXAtomic, "ucp_atomic_op_nbx"},
-	device.Flush: {errkey.UCXFlush, "ucp_worker_flush_nbx"},
+	device.Flush: {errkey.UCXFlush, "ucp_worker_flush_nbx"}, device.Fence: {errkey.UCXFlush, "ucp_worker_fence"},
 }
 
 func (*Worker) Explain(r *device.Record) error {
@@ -136,6 +138,42 @@ func (w *Worker) Arm() (idle bool, err error) {
 func (w *Worker) PollsCheaply() bool { return w.context.SharesMemory() || w.context.HasFabric() }
 
 func (w *Worker) Registers() bool { return w.context.registers() }
+
+// copiedByUCX is the longest buffer that UCX does not register; see UCX_ZCOPY_THRESH.
+const copiedByUCX = 2<<10 - 1
+
+// Traits is for the queue.
+func (w *Worker) Traits() device.Traits {
+	t := device.Traits{
+		Unregistered: copiedByUCX,
+		Cache:        regcache.New(w, w.context.values),
+		C:            device.Entries{Handle: uintptr(w.handle()), Step: uintptr(C.ucx_step), Inject: uintptr(C.ucx_inject)},
+	}
+	if t.Cache != nil && w.context.segment != nil {
+		t.Cache = segmentCache{t.Cache, w.context}
+	}
+	return t
+}
+
+// segmentCache knows that the segment is registered already.
+type segmentCache struct {
+	device.Cache
+	context *Context
+}
+
+func (c segmentCache) Hold(memory []byte) (key uintptr, ok bool) {
+	if _, inside := shm.OffsetIn(c.context.segment, memory); inside {
+		return c.context.segmentKey, true
+	}
+	return c.Cache.Hold(memory)
+}
+
+func (c segmentCache) Release(key uintptr) error {
+	if key == c.context.segmentKey {
+		return nil
+	}
+	return c.Cache.Release(key)
+}
 
 func (w *Worker) Register(memory []byte) (uintptr, error) {
 	key, err := w.context.register(memory, false)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/gomca/gomca/components/internal/clib"
 	"github.com/gomca/gomca/components/internal/ucx"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
@@ -42,7 +43,7 @@ func open(env osc.Env) (osc.Module, error) {
 	}
 	pool, err := c.NewPool(ucx.PoolOptions{Name: "osc/ucx", Engine: env.Engine, Params: env.Params})
 	if err != nil {
-		return nil, errors.Join(err, c.Close())
+		return nil, errors.Join(clib.Refusal(env.Env, err), c.Close())
 	}
 	c.Learn(mca.Peer{Rank: env.Rank, SameHost: true}, ucx.Place{Address: pool.Address()})
 	pool.Start()

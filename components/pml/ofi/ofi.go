@@ -6,10 +6,10 @@
 package ofi
 
 import (
-	"context"
 	"errors"
 	"os"
 
+	"github.com/gomca/gomca/components/internal/clib"
 	"github.com/gomca/gomca/components/internal/ofi"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
@@ -31,7 +31,8 @@ var Component = pml.Component{
 
 func init() { mca.Link(Component) }
 
-func open(env pml.Env) (pml.Module, error) {
+func open(env pml.Env) (_ pml.Module, err error) {
+	defer func() { err = clib.Refusal(env.Env, err) }()
 	who := matching.Get(env.Params)
 	if who == "provider" {
 		// With dynamic buffers rxm gives a truncated receive the sender of an earlier
@@ -51,14 +52,5 @@ func open(env pml.Env) (pml.Module, error) {
 		err := errkey.OFIPeek.Errorf("%s cannot look for a message: leave pml_ofi_matching at auto", e)
 		return nil, errors.Join(err, e.Close())
 	}
-	return tagpml.New(env, endpoint{e}, tagpml.Options{Name: "pml/ofi", RetryTimeout: ofi.RetryTimeout.Get(env.Params), TCP: e.TCP})
-}
-
-type endpoint struct{ *ofi.Endpoint }
-
-func (endpoint) Synchronizes() bool { return false }
-
-// Connect has no use for lost: libfabric reports a death only by failing an operation.
-func (e endpoint) Connect(ctx context.Context, job mca.Job, _ func(int, error)) error {
-	return e.Endpoint.Connect(ctx, job)
+	return tagpml.New(env, e, tagpml.Options{Name: "pml/ofi", RetryTimeout: ofi.RetryTimeout.Get(env.Params), TCP: e.TCP})
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/gomca/gomca/components/internal/ofi"
+	"github.com/gomca/gomca/components/internal/tagbtl"
 	"github.com/gomca/gomca/components/pml/ob1"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bml"
@@ -27,11 +28,11 @@ type software struct {
 	end    context.CancelFunc
 }
 
-var route = bml.Route{Name: "ofi", EagerLimit: ofi.EagerLimit}
+var route = bml.Route{Name: "ofi", EagerLimit: tagbtl.EagerLimit}
 
 func matchInSoftware(env pml.Env, e *ofi.Endpoint) (_ pml.Module, err error) {
 	s := &software{engine: env.Engine}
-	if s.links, err = ofi.NewBTL(e); err != nil {
+	if s.links, err = e.NewBTL(); err != nil {
 		return nil, err
 	}
 	s.net = bml.New(bml.Config{Engine: env.Engine, Rank: env.Rank, Size: env.Size, Dial: s.dial})

@@ -5,13 +5,11 @@
 package ucx
 
 import (
-	"context"
-	"errors"
 	"slices"
 
+	"github.com/gomca/gomca/components/internal/clib"
 	"github.com/gomca/gomca/components/internal/ucx"
 	"github.com/gomca/gomca/mca"
-	"github.com/gomca/gomca/mca/lifeline"
 	"github.com/gomca/gomca/mca/pml"
 	"github.com/gomca/gomca/mca/tagpml"
 	"github.com/gomca/gomca/params"
@@ -26,37 +24,11 @@ var Component = pml.Component{
 
 func init() { mca.Link(Component) }
 
-// endpoint is a context with one worker.
-type endpoint struct {
-	*ucx.Worker
-	context *ucx.Context
-}
-
 func open(env pml.Env) (pml.Module, error) {
-	c, err := ucx.Open(env.Env, ucx.Tags)
+	e, err := ucx.OpenEndpoint(env.Env)
 	if err != nil {
-		return nil, err
+		return nil, clib.Refusal(env.Env, err)
 	}
-	opened := lifeline.FindTCP(env.Params)
-	w, err := c.NewWorker()
-	if err != nil {
-		return nil, errors.Join(err, c.Close())
-	}
-	return tagpml.New(env, &endpoint{w, c}, tagpml.Options{Name: "pml/ucx", TCP: opened()}) // UCX refuses nothing
+	m, err := tagpml.New(env, e, tagpml.Options{Name: "pml/ucx", TCP: e.TCP}) // UCX refuses nothing
+	return m, clib.Refusal(env.Env, err)
 }
-
-func (e *endpoint) String() string { return e.context.String() }
-
-func (*endpoint) Synchronizes() bool { return true }
-
-func (e *endpoint) Addr() string { return string(e.Address()) }
-
-func (e *endpoint) Connect(_ context.Context, job mca.Job, lost func(int, error)) error {
-	e.Lost = lost
-	for _, p := range job.Peers {
-		e.context.Learn(p, ucx.Place{Address: []byte(p.Addr)})
-	}
-	return nil
-}
-
-func (e *endpoint) Close() error { return errors.Join(e.Worker.Close(), e.context.Close()) }

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/gomca/gomca/components/internal/clib"
 	"github.com/gomca/gomca/components/internal/ucx"
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/errkey"
@@ -17,10 +18,14 @@ import (
 	"github.com/gomca/gomca/params"
 )
 
+var onDemand = params.Bool("heap_reg_nb", true,
+	"Register the symmetric heap without waiting for its pages, where the card can fetch them on demand. Each allocation then has its own fetched. Otherwise all of the heap is locked at the start.",
+	params.Level(5))
+
 // Component is spml/ucx.
 var Component = spml.Component{
 	Name: "ucx", Priority: 51, Relays: true, Needs: ucx.Needs,
-	Params: append([]params.Decl{ucx.MaxWorkers, mapHost}, ucx.Params...),
+	Params: append([]params.Decl{ucx.MaxWorkers, mapHost, onDemand}, ucx.Params...),
 	Open:   open,
 }
 
@@ -47,13 +52,13 @@ func open(env spml.Env) (spml.Module, error) {
 	}
 	m := &module{env: env, context: c}
 	if err := m.publish(); err != nil {
-		return nil, errors.Join(err, m.Close())
+		return nil, errors.Join(clib.Refusal(env.Env, err), m.Close())
 	}
 	return m, nil
 }
 
 func (m *module) publish() error {
-	place, err := m.context.Expose(m.env.Segment.Bytes)
+	place, err := m.context.Expose(m.env.Segment.Bytes, onDemand.Get(m.env.Params))
 	if err != nil {
 		return err
 	}

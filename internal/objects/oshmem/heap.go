@@ -11,6 +11,7 @@ import (
 	"github.com/gomca/gomca/internal/intervals"
 	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/shm"
+	"github.com/gomca/gomca/mca/spml"
 )
 
 const (
@@ -73,7 +74,15 @@ func (w *World) Alloc(count, unit, align int, fault error) (*Block, error) {
 	if !ok {
 		return nil, w.heap.errFull(size)
 	}
+	w.advise(start, size)
 	return w.addBlock(start, size, unit), nil
+}
+
+// advise tells the spml of an allocation, which is as good if the advice is not taken.
+func (w *World) advise(start, size int) {
+	if adviser, ok := w.segments.Carrier.(spml.Adviser); ok {
+		_ = adviser.Allocated(start, size)
+	}
 }
 
 func (w *World) sizeOf(count, unit int) (int, error) {
@@ -184,6 +193,7 @@ func (w *World) move(b *Block, size int) (*Block, error) {
 		return nil, h.errFull(size)
 	}
 	h.removeBlock(b)
+	w.advise(start, size)
 	moved, kept, end := w.addBlock(start, size, b.unit), min(size, len(b.local)), b.start+len(b.local)
 	if start != b.start {
 		copy(moved.local, b.local)

@@ -40,9 +40,11 @@ type Card struct {
 	// On the second card of rank 0: the job's secret, sealed to each of those keys.
 	SealedSecret []byte `protobuf:"bytes,8,opt,name=sealed_secret,json=sealedSecret,proto3" json:"sealed_secret,omitempty"`
 	// The value of btl_tcp_encrypt.
-	Encrypt       string `protobuf:"bytes,9,opt,name=encrypt,proto3" json:"encrypt,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Encrypt string `protobuf:"bytes,9,opt,name=encrypt,proto3" json:"encrypt,omitempty"`
+	// Why components have declined whose device the rank's host has.
+	FabricFailures string `protobuf:"bytes,15,opt,name=fabric_failures,json=fabricFailures,proto3" json:"fabric_failures,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Card) Reset() {
@@ -131,6 +133,13 @@ func (x *Card) GetEncrypt() string {
 	return ""
 }
 
+func (x *Card) GetFabricFailures() string {
+	if x != nil {
+		return x.FabricFailures
+	}
+	return ""
+}
+
 // Offer is an open component.
 type Offer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -205,7 +214,7 @@ var File_card_proto protoreflect.FileDescriptor
 const file_card_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
-	"card.proto\x12\bgomca.v1\"\xed\x01\n" +
+	"card.proto\x12\bgomca.v1\"\x96\x02\n" +
 	"\x04Card\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\arelease\x18\x02 \x01(\tR\arelease\x12\x12\n" +
@@ -215,7 +224,8 @@ const file_card_proto_rawDesc = "" +
 	"\n" +
 	"public_key\x18\a \x01(\fR\tpublicKey\x12#\n" +
 	"\rsealed_secret\x18\b \x01(\fR\fsealedSecret\x12\x18\n" +
-	"\aencrypt\x18\t \x01(\tR\aencryptJ\x04\b\x04\x10\x05\"i\n" +
+	"\aencrypt\x18\t \x01(\tR\aencrypt\x12'\n" +
+	"\x0ffabric_failures\x18\x0f \x01(\tR\x0efabricFailuresJ\x04\b\x04\x10\x05\"i\n" +
 	"\x05Offer\x12\x1c\n" +
 	"\tframework\x18\x01 \x01(\tR\tframework\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +

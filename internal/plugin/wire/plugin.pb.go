@@ -133,7 +133,9 @@ type Description struct {
 	// For a btl: the default of btl_NAME_eager_limit, or 0.
 	EagerLimit uint32 `protobuf:"varint,13,opt,name=eager_limit,json=eagerLimit,proto3" json:"eager_limit,omitempty"`
 	// Unless the user names the component, the rank's environment must have this variable.
-	Variable      string `protobuf:"bytes,20,opt,name=variable,proto3" json:"variable,omitempty"`
+	Variable string `protobuf:"bytes,20,opt,name=variable,proto3" json:"variable,omitempty"`
+	// Unless the user names the component, it gives way to others in a job on one host.
+	BetweenHosts  bool `protobuf:"varint,21,opt,name=between_hosts,json=betweenHosts,proto3" json:"between_hosts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -264,6 +266,13 @@ func (x *Description) GetVariable() string {
 		return x.Variable
 	}
 	return ""
+}
+
+func (x *Description) GetBetweenHosts() bool {
+	if x != nil {
+		return x.BetweenHosts
+	}
+	return false
 }
 
 // Parameter declares a parameter, under a name local to the component.
@@ -1453,7 +1462,7 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\bgomca.v1\"\a\n" +
-	"\x05Empty\"\xb1\x03\n" +
+	"\x05Empty\"\xd6\x03\n" +
 	"\vDescription\x12\x1c\n" +
 	"\tframework\x18\x01 \x01(\tR\tframework\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -1472,7 +1481,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05scope\x18\f \x01(\x0e2\x0f.gomca.v1.ScopeR\x05scope\x12\x1f\n" +
 	"\veager_limit\x18\r \x01(\rR\n" +
 	"eagerLimit\x12\x1a\n" +
-	"\bvariable\x18\x14 \x01(\tR\bvariable\"\xd1\x01\n" +
+	"\bvariable\x18\x14 \x01(\tR\bvariable\x12#\n" +
+	"\rbetween_hosts\x18\x15 \x01(\bR\fbetweenHosts\"\xd1\x01\n" +
 	"\tParameter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +

@@ -30,7 +30,8 @@ const (
 func Describe(info mca.Info) *Description {
 	d := &Description{
 		Framework: info.Framework, Name: info.Name, Version: info.Version, Aliases: info.Aliases, Priority: int32(info.Priority),
-		Relays: info.Relays, Devices: info.Needs.Devices, ByName: info.Needs.ByName, Variable: info.Needs.Variable, RingVersion: ring.Version,
+		Relays: info.Relays, Devices: info.Needs.Devices, ByName: info.Needs.ByName, Variable: info.Needs.Variable, BetweenHosts: info.Needs.BetweenHosts,
+		RingVersion: ring.Version,
 	}
 	for _, s := range info.Params {
 		d.Parameters = append(d.Parameters, &Parameter{
@@ -43,7 +44,7 @@ func Describe(info mca.Info) *Description {
 
 // Needs says when the component is worth opening.
 func (d *Description) Needs() mca.Needs {
-	return mca.Needs{Devices: d.Devices, ByName: d.ByName, Variable: d.Variable}
+	return mca.Needs{Devices: d.Devices, ByName: d.ByName, Variable: d.Variable, BetweenHosts: d.BetweenHosts}
 }
 
 // Decls returns the component's parameters.

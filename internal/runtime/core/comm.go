@@ -23,6 +23,7 @@ type Comm struct {
 	engine     *progress.Engine
 	pml        pml.Module
 	directPML  pml.Direct // the same, if it is one
+	resumes    bool       // it is a pml.Resumer
 	process    *Process
 	context    uint32
 	peers      []int32 // the peer of each rank here
@@ -45,6 +46,7 @@ type Comm struct {
 func (p *Process) NewComm(context uint32, peers []int32) *Comm {
 	c := &Comm{engine: p.Engine, pml: p.pml, process: p, context: context, peers: peers}
 	c.directPML, _ = p.pml.(pml.Direct)
+	_, c.resumes = p.pml.(pml.Resumer)
 	if !slices.IsSorted(peers) {
 		c.byPeer = make([]int32, len(peers))
 		for rank := range c.byPeer {

@@ -120,3 +120,7 @@ func (r Request) StatusDirect() Status { return r.op.status() }
 
 // ReleaseDirect follows the same, and uses up the request.
 func (r Request) ReleaseDirect() { r.op.release() }
+
+// ResumesDirect reports that the general form must be given the very buffer of a
+// SendDirect or a RecvDirect that has failed; see [pml.Resumer].
+func (c *Comm) ResumesDirect() bool { return c.resumes }

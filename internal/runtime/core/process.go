@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -120,11 +121,12 @@ func (p *Process) cannotStart(err error) error {
 
 func (p *Process) start(selector *registry.Selector) (err error) {
 	p.hostCPUs = cpus.OnHost()
+	oneHost := p.Size() == 1 || os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE") == strconv.Itoa(p.Size())
 	if !p.launcher.place.Supervised {
 		if p.neighbours, err = neighbours.Start(p.launcher.Module, p.Settings, p.neighbourLost); err != nil {
 			return err
 		}
-		p.hostCPUs = p.neighbours.CPUs
+		p.hostCPUs, oneHost = p.neighbours.CPUs, p.neighbours.OneHost
 	}
 	// Until the hosts are known, assume that all ranks share this one.
 	if p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), p.hostCPUs)); err != nil {
@@ -135,7 +137,7 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 	p.Engine.Unlock()
 	go p.endWithJob()
 	p.Stack, err = stack.Start(context.Background(), stack.Config{
-		Selector: selector, Rank: p.Rank(), Size: p.Size(),
+		Selector: selector, Rank: p.Rank(), Size: p.Size(), OneHost: oneHost,
 		Engine: p.Engine, Allgather: p.launcher.Allgather,
 	})
 	if err != nil {

@@ -33,6 +33,8 @@ type Launcher interface {
 type Watch struct {
 	// CPUs is how many the ranks of this host can keep busy together.
 	CPUs int
+	// OneHost reports that the job has no other host.
+	OneHost bool
 
 	launcher Launcher
 	lost     func(error)
@@ -75,7 +77,7 @@ func (w *Watch) start(settings params.Settings) error {
 	for _, rank := range local {
 		masks = append(masks, cards[rank].CPUs)
 	}
-	w.CPUs = cpus.Shared(masks)
+	w.CPUs, w.OneHost = cpus.Shared(masks), len(leaders) == 1
 
 	next := after(local, w.launcher.Place().Rank)
 	err = w.lifeline.Watch(mca.Peer{Rank: next, SameHost: true, Addr: cards[next].Lifeline}, func(cause error) {

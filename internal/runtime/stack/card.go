@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -54,6 +55,7 @@ func (st *Stack) card() *wire.Card {
 		}
 	}
 	st.host.addTo(card)
+	card.FabricFailures = strings.ToValidUTF8(st.fabricFailures(), "?")
 	return card
 }
 

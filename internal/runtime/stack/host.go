@@ -38,6 +38,10 @@ func (st *Stack) HostNet() *bml.Net {
 // offerHostLinks follows the choice of the pml and the colls. Leaving btl/sm out
 // leaves shared memory out, unless the pml has no use for btls.
 func (st *Stack) offerHostLinks() {
+	if st.host.module != nil { // for a pml that has been withdrawn
+		_ = st.host.module.Close()
+		st.host.module = nil
+	}
 	isColl := func(o registry.Opened[mca.Module]) bool { return o.Name == "sm" }
 	isBTL := func(c *registry.Component) bool { return c.Name == "sm" && st.Selector.Eligible(c) }
 	st.host.wanted = (st.Size > 1 || st.Net != nil) && collparams.Read(st.Selector.Settings()).Shared &&

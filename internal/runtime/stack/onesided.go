@@ -54,6 +54,9 @@ func (st *Stack) OpenTunnel() { st.oneSided.tunnel.Listen() }
 
 // OpenOSC opens every usable osc, and returns them by falling priority. Call it once.
 func (st *Stack) OpenOSC() ([]registry.Opened[osc.Module], error) {
+	if err := st.spareFabrics(frameworks.OSC); err != nil {
+		return nil, err
+	}
 	arena := st.Selector.Plugins().Arena()
 	block, err := arena.Alloc(1) // an arena has no file until it is used
 	if err != nil {

@@ -55,6 +55,9 @@ func (st *Stack) StartSPML(ctx context.Context, own spml.Segment) (*Segments, er
 }
 
 func (st *Stack) chooseSPML(own spml.Segment) (openedSPML, error) {
+	if err := st.spareFabrics(frameworks.SPML); err != nil {
+		return openedSPML{}, err
+	}
 	return registry.OpenBest(st.Selector, frameworks.SPML, func(c spml.Component, env mca.Env) (spml.Module, error) {
 		return c.Open(spml.Env{Env: env, Segment: own, Engine: st.Engine})
 	})

@@ -24,6 +24,7 @@ import (
 type Config struct {
 	Selector   *registry.Selector
 	Rank, Size int
+	OneHost    bool // every rank is known to be on this host
 	// Engine drives the components. A failure after Start is given to its Fail.
 	Engine *progress.Engine
 	// Allgather gives every rank's bytes to every rank. Start calls it equally
@@ -64,6 +65,7 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 		return nil, err
 	}
 	st.Selector.Report()
+	st.warnOfFallback()
 	st.PML = st.pml.Module
 	st.cards.addTo(&st.Procs, st.Secret)
 	st.Relays = st.Selector.Relays()
@@ -108,14 +110,14 @@ func (st *Stack) choose() error {
 		}
 	}
 	st.offerHostLinks()
+	if err := st.settlePML(); err != nil {
+		return err
+	}
 	if st.router.user(btl.LanePML) != nil {
-		return st.chooseTransports()
+		return st.routeTransports()
 	}
 	for _, c := range st.router.waiting {
 		st.Selector.PassOver(c, "nothing that was selected uses a btl")
-	}
-	if err := st.exchange(atStart); err != nil {
-		return err
 	}
 	return st.ensureSecret()
 }
@@ -130,6 +132,9 @@ func (st *Stack) prestart() error {
 	}
 	st.router.waiting, err = st.Selector.Candidates(frameworks.BTL)
 	if err != nil {
+		return err
+	}
+	if err := st.spareFabrics(frameworks.PML); err != nil {
 		return err
 	}
 	likely := st.Selector.Prestart(pmls, func(*registry.Component) bool { return true })
@@ -171,6 +176,11 @@ func (st *Stack) chooseTransports() error {
 	if err := st.offerTransports(false); err != nil {
 		return err
 	}
+	return st.routeTransports()
+}
+
+// routeTransports follows the first offer of btls.
+func (st *Stack) routeTransports() error {
 	if st.cards.needRest() {
 		if err := st.offerTransports(true); err != nil {
 			return err

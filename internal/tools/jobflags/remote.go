@@ -70,6 +70,9 @@ func (s site) remote(prefix string) (r launch.Remote, err error) {
 		r.Shell = nil
 	case launchers == "slurm" || s.scheduler == hosts.Slurm && s.allows(hosts.Slurm.Names...):
 		r.Srun = append([]string{"srun"}, options...)
+		if network := sharedNetwork(); network != "" {
+			r.Srun, r.EvenHere = slices.Insert(r.Srun, 1, "--network="+network), true
+		}
 	}
 	return r, err
 }

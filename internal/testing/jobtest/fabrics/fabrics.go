@@ -1,7 +1,8 @@
 // Package fabrics lists the ways to run a job over UCX, libfabric and uGNI, for
 // every suite of tests. Importing it links the components that the build tags allow.
 //
-// By default the lists are short. GOMCA_TEST_FABRICS=all makes them whole, and
+// By default the lists are short. GOMCA_TEST_FABRICS=all makes them whole, and =vendors
+// makes them those of psm3 and of the strict provider.
 // GOMCA_TEST_FABRIC_LIBRARIES=DIR takes the libraries from another directory.
 package fabrics
 
@@ -26,8 +27,10 @@ type Fabric struct {
 	Component mca.Component
 	tag       string
 	library   string
-	settings  string // NAME=value, for the component's parameters and for variables
+	settings  string                    // NAME=value, for the component's parameters and for variables
+	provider  func(testing.TB) []string // the variables that bring a provider from elsewhere
 	quick     uses
+	vendor    uses // as quick, for GOMCA_TEST_FABRICS=vendors
 }
 
 // uses are the places where a fabric is tried by default.
@@ -46,9 +49,16 @@ var all = []Fabric{{
 // Whole reports that the long tests are wanted too.
 func Whole() bool { return os.Getenv("GOMCA_TEST_FABRICS") == "all" }
 
+// Vendors reports that the providers of fabric hardware are wanted, and no others.
+func Vendors() bool { return os.Getenv("GOMCA_TEST_FABRICS") == "vendors" }
+
 func choose(use uses, frameworks ...string) []Fabric {
 	return slices.DeleteFunc(slices.Clone(all), func(f Fabric) bool {
-		return !slices.Contains(frameworks, f.Component.Info().Framework) || f.quick&use == 0 && !Whole()
+		wanted := f.quick
+		if Vendors() {
+			wanted = f.vendor
+		}
+		return !slices.Contains(frameworks, f.Component.Info().Framework) || wanted&use == 0 && !Whole()
 	})
 }
 
@@ -82,13 +92,19 @@ func (f Fabric) Prefix() string {
 
 // Library is the name or path of the C library under test.
 func (f Fabric) Library() string {
+	if filepath.IsAbs(f.library) {
+		return f.library
+	}
 	return filepath.Join(os.Getenv("GOMCA_TEST_FABRIC_LIBRARIES"), f.library)
 }
 
 // Settings returns the component's parameters, as pairs, and the variables.
-func (f Fabric) Settings() (pairs, env []string) {
+func (f Fabric) Settings(t testing.TB) (pairs, env []string) {
 	if env = slices.Clone(Loopback); f.library != "" {
 		pairs = []string{f.Prefix() + "library", f.Library()}
+	}
+	if f.provider != nil {
+		env = append(env, f.provider(t)...)
 	}
 	for _, setting := range strings.Fields(f.settings) {
 		if name, value, _ := strings.Cut(setting, "="); name == strings.ToUpper(name) {
@@ -130,7 +146,7 @@ func (r Run) Path() string {
 // Env returns the variables that make a job use the run, with the plugin built if it needs one.
 func (r Run) Env(t testing.TB) []string {
 	info := r.Component.Info()
-	pairs, env := r.Settings()
+	pairs, env := r.Settings(t)
 	if pairs = append(pairs, info.Framework, info.Name); r.Relayed {
 		plugin := jobtest.Toolchain{Tags: Tags()}.Build(t, "plugins/mca_"+info.Framework+"_"+info.Name)
 		pairs = append(pairs, r.Prefix()+"placement", "plugin", "mca_base_component_path", filepath.Dir(plugin))
