@@ -139,20 +139,16 @@ func (Win[T]) fits(v View) error {
 
 // Put copies src into a rank's array, from index on.
 func (w Win[T]) Put(src []T, rank, index int) error {
-	if w.plain() {
-		if done, err := w.win.Put(rank, index, elem.Bytes(src)); done || err != nil {
-			return err
-		}
+	if w.plain() && w.win.TryPut(rank, index, elem.Bytes(src)) {
+		return nil
 	}
 	return w.PutView(ViewOf(src), rank, index)
 }
 
 // Get fills dst from a rank's array, from index on.
 func (w Win[T]) Get(dst []T, rank, index int) error {
-	if w.plain() {
-		if done, err := w.win.Get(rank, index, elem.Bytes(dst)); done || err != nil {
-			return err
-		}
+	if w.plain() && w.win.TryGet(rank, index, elem.Bytes(dst)) {
+		return nil
 	}
 	return w.GetView(ViewOf(dst), rank, index)
 }
@@ -216,10 +212,8 @@ func accumulateNumbers[T Number](w Win[T], src, old []T, fetches bool, rank, ind
 // one rank take effect in order.
 func Accumulate[T Number](w Win[T], src []T, rank, index int, op Op) error {
 	kernel := accumulation[T](op)
-	if kernel != nil && w.plain() {
-		if done, err := w.win.Accumulate(rank, index, elem.Bytes(src), kernel); done || err != nil {
-			return err
-		}
+	if kernel != nil && w.plain() && w.win.TryAccumulate(rank, index, elem.Bytes(src), kernel) {
+		return nil
 	}
 	return accumulateNumbers(w, src, nil, false, rank, index, op).start()
 }

@@ -95,6 +95,12 @@ func (p *Process) Write(address uint64, src []byte) error {
 	return p.move(unix.SYS_PROCESS_VM_WRITEV, src, address)
 }
 
+// Gone reports that the process has ended.
+func (p *Process) Gone() bool {
+	var probe [1]byte
+	return p.Read(probe[:], 0) == ErrGone //nolint:errorlint // a direct call cannot use errors.Is
+}
+
 // ReadSpans fills dst from spans, whose lengths add up to its own.
 func (p *Process) ReadSpans(dst []byte, spans []Span) error {
 	return p.moveSpans(unix.SYS_PROCESS_VM_READV, dst, spans)

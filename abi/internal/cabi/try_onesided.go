@@ -23,8 +23,7 @@ func (e element) buffers(op *reduce.Op) (operand, old []byte, ok bool) {
 }
 
 // resumeDirectCalls follows a short call that came by cgo, and returns its outcome. Those leave
-// the engine alone,
-// so it falls asleep, and then refuses direct calls until somebody has used its lock.
+// the engine alone, so it falls asleep, and then refuses direct calls until its lock is used.
 func resumeDirectCalls(outcome error) error {
 	if engine := directEngine; engine != nil && !threaded {
 		engine.Lock()

@@ -43,10 +43,8 @@ func (w *win) access(a *window.Access, target remote, fault error, out *handle) 
 }
 
 func put(origin data, target remote, w *win, out *handle) (err error) {
-	if src, ok := target.like(origin); ok && out == nil {
-		if done, err := w.Put(target.rank, target.disp, src); done || err != nil {
-			return resumeDirectCalls(err)
-		}
+	if src, ok := target.like(origin); ok && out == nil && w.TryPut(target.rank, target.disp, src) {
+		return resumeDirectCalls(nil)
 	}
 	var a window.Access
 	a.Origin, err = origin.buffer()
@@ -54,10 +52,8 @@ func put(origin data, target remote, w *win, out *handle) (err error) {
 }
 
 func get(origin data, target remote, w *win, out *handle) (err error) {
-	if dst, ok := target.like(origin); ok && out == nil {
-		if done, err := w.Get(target.rank, target.disp, dst); done || err != nil {
-			return resumeDirectCalls(err)
-		}
+	if dst, ok := target.like(origin); ok && out == nil && w.TryGet(target.rank, target.disp, dst) {
+		return resumeDirectCalls(nil)
 	}
 	a := window.Access{Fetches: true}
 	a.Result, err = origin.buffer()
@@ -100,10 +96,8 @@ func accumulation(opHandle handle, origin data, target remote) (*reduce.Op, erro
 
 func accumulate(origin data, target remote, opHandle handle, w *win, out *handle) error {
 	op := findAccumulation(opHandle, target.datatype)
-	if src, ok := target.like(origin); ok && op != nil && out == nil {
-		if done, err := w.Accumulate(target.rank, target.disp, src, op); done || err != nil {
-			return resumeDirectCalls(err)
-		}
+	if src, ok := target.like(origin); ok && op != nil && out == nil && w.TryAccumulate(target.rank, target.disp, src, op) {
+		return resumeDirectCalls(nil)
 	}
 	var a window.Access
 	return w.access(&a, target, setOperand(&a, origin, target, opHandle), out)
@@ -134,10 +128,8 @@ func (e element) at(a address) data { return data{a, 1, e.datatype} }
 
 func fetchAndOp(e element, opHandle handle, w *win) error {
 	op := findAccumulation(opHandle, e.datatype)
-	if operand, old, ok := e.buffers(op); ok {
-		if done, err := w.Update(e.rank, e.disp, operand, old, op); done || err != nil {
-			return resumeDirectCalls(err)
-		}
+	if operand, old, ok := e.buffers(op); ok && w.TryFetchAndOp(e.rank, e.disp, operand, old, op) {
+		return resumeDirectCalls(nil)
 	}
 	return getAccumulate(e.at(e.origin), e.at(e.result), remote{e.rank, e.disp, 1, e.datatype}, opHandle, w, nil)
 }

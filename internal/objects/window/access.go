@@ -87,13 +87,13 @@ func (w *Win) FetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) err
 	if w == nil {
 		return w.Check()
 	}
-	switch done, err := w.Update(rank, disp, operand, old, op); {
-	case done && w.timeToPoll():
+	switch {
+	case !w.TryFetchAndOp(rank, disp, operand, old, op):
+		return w.fetchSlowly(rank, disp, operand, old, op)
+	case w.timeToPoll():
 		return w.poll()
-	case done || err != nil:
-		return err
 	}
-	return w.fetchSlowly(rank, disp, operand, old, op)
+	return nil
 }
 
 func (w *Win) fetchSlowly(rank, disp int, operand, old []byte, op *reduce.Op) error {
@@ -120,8 +120,8 @@ func (w *Win) fetchSlowly(rank, disp int, operand, old []byte, op *reduce.Op) er
 
 // StartSwap begins a CompareSwap, and needs operand no longer once it returns.
 func (w *Win) StartSwap(rank, disp int, operand, old []byte) error {
-	if done, err := w.Update(rank, disp, operand, old, CompareSwap); done || err != nil {
-		return err
+	if w.TryFetchAndOp(rank, disp, operand, old, CompareSwap) {
+		return nil
 	}
 	s := workspaces.Get().(*workspace)
 	defer workspaces.Put(s) // every route copies or uses the operand at once

@@ -61,7 +61,7 @@ func awaitProcess(done, gone func() bool) error {
 		runtime.Gosched()
 		switch {
 		case time.Since(began) < guardTimeout:
-			unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0)
+			yieldCPU()
 		case gone():
 			return shm.ErrGone
 		default:
@@ -70,6 +70,8 @@ func awaitProcess(done, gone func() bool) error {
 	}
 	return nil
 }
+
+func yieldCPU() { unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }
 
 func releaseGuard(control []byte) {
 	noteGuard()

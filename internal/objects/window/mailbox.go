@@ -1,14 +1,12 @@
 package window
 
 import (
-	"cmp"
-	"errors"
 	"sync/atomic"
 
 	"github.com/gomca/gomca/internal/elem"
 	"github.com/gomca/gomca/internal/objects/reduce"
 	"github.com/gomca/gomca/internal/runtime/core"
-	"github.com/gomca/gomca/mca"
+	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/rma"
 	"github.com/gomca/gomca/mca/shm"
 )
@@ -151,18 +149,19 @@ func (w *Win) post(t *target, op uint16, offset, length int, operand []byte) boo
 	return true
 }
 
-// collect follows post, and reports whether the access has been made.
-func (t *target) collect(result []byte, spins int) (done bool, err error) {
+// collect follows post, and reports whether the access has been made. If the target has
+// died it has not, and the kernel's copy finds that cause.
+func (t *target) collect(result []byte, spins int) (done bool) {
 	m := t.mailbox
 	if !hasAnswer(m, spins) && atomic.CompareAndSwapUint64(&m.state, posted, vacant) {
 		t.skips.Store(1<<min(t.misses.Add(1)-1, maxMisses) - 1)
-		return false, nil
+		return false
 	}
-	if !hasAnswer(m, mailSpins) { // the target is serving it
-		err := awaitProcess(func() bool { return hasAnswer(m, mailSpins) }, t.gone)
-		if err != nil {
-			return false, &mca.PeerLost{Rank: t.peer, Cause: err}
+	for !hasAnswer(m, mailSpins) { // the target is serving it, and may have lost its CPU
+		if t.process.Gone() {
+			return false
 		}
+		yieldCPU()
 	}
 	done = atomic.LoadUint64(&m.state) == served
 	if done {
@@ -173,7 +172,7 @@ func (t *target) collect(result []byte, spins int) (done bool, err error) {
 		t.misses.Store(0)
 	}
 	ownInbox.Poll()
-	return done, nil
+	return done
 }
 
 // hasAnswer looks for a moment, and serves this process's own mailbox meanwhile, since
@@ -185,21 +184,16 @@ func hasAnswer(m *mailbox, spins int) bool {
 	return atomic.LoadUint64(&m.state) >= served
 }
 
-// gone reports that the target's process has ended.
-func (t *target) gone() bool {
-	return errors.Is(t.process.Read(make([]byte, 1), t.address), shm.ErrGone)
-}
-
 // mailShort offers a short, plain access to its target, if the access is valid. A put or
 // a get has no op.
-func (w *Win) mailShort(rank, disp, length int, operand, result []byte, op *reduce.Op) (done bool, err error) {
-	if uint(rank) >= uint(len(w.targets)) || uint(length-1) >= maxMail || len(operand) > maxMail {
-		return false, nil
+func (w *Win) mailShort(rank, disp, length int, operand, result []byte, op *reduce.Op) (done bool) {
+	if observe.On || uint(rank) >= uint(len(w.targets)) || uint(length-1) >= maxMail || len(operand) > maxMail {
+		return false
 	}
 	t, id := &w.targets[rank], uint16(mailPut)
 	switch {
 	case op != nil && ownInbox.op(op.ID) == nil:
-		return false, nil
+		return false
 	case op != nil:
 		id = op.ID
 	case result != nil:
@@ -207,10 +201,9 @@ func (w *Win) mailShort(rank, disp, length int, operand, result []byte, op *redu
 	}
 	offset := disp * t.unit
 	if t.mailbox == nil || uint(disp) > t.lastDisp || offset+length > t.size || !w.mayAccess(t) || !w.post(t, id, offset, length, operand) {
-		return false, nil
+		return false
 	}
-	done, err = t.collect(result, mailSpins)
-	return done, w.reportLoss(err)
+	return t.collect(result, mailSpins)
 }
 
 // copyTogether is a contiguous put or get, of which a target that polls copies half.
@@ -234,11 +227,8 @@ func (w *Win) copyTogether(x *transfer) error {
 			half = len(piece)
 		}
 		err := move(piece[:half], offset)
-		if half < len(piece) {
-			done, lost := t.collect(nil, 0)
-			if err = cmp.Or(lost, err); err == nil && !done {
-				err = move(piece[half:], offset+half)
-			}
+		if half < len(piece) && !t.collect(nil, 0) && err == nil {
+			err = move(piece[half:], offset+half)
 		}
 		if err != nil {
 			return (*kernelSpace)(t).explain(err)

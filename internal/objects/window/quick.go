@@ -8,10 +8,10 @@ import (
 	"github.com/gomca/gomca/mca/shm"
 )
 
-// The methods that begin with Try are the short ways to mapped memory. Each finishes
-// its call, or does nothing and returns false; the full method then finishes, or says
+// The methods that begin with Try are the short ways to mapped memory, and to a mailbox. Each
+// finishes its call, or does nothing and returns false; the full method then finishes, or says
 // what is wrong. A direct call (see package progress) can use them, with an operation
-// that is [Direct]. The window is not nil.
+// that is [Direct]. The window is not nil. Only the full method can observe an access.
 
 // MaxElement is the size of the largest element of an accumulation.
 const MaxElement = 32
@@ -21,7 +21,7 @@ func Direct(op *reduce.Op) bool { return op.Direct() || op == Replace || op == N
 
 // mapped returns n bytes of a target's memory, if an epoch allows them to be reached.
 func (w *Win) mapped(rank, disp, n int) (*target, []byte) {
-	if uint(rank) >= uint(len(w.targets)) {
+	if observe.On || uint(rank) >= uint(len(w.targets)) {
 		return nil, nil
 	}
 	t := &w.targets[rank]
@@ -36,19 +36,21 @@ func (w *Win) mapped(rank, disp, n int) (*target, []byte) {
 // TryPut copies src to a target.
 func (w *Win) TryPut(rank, disp int, src []byte) bool {
 	t, memory := w.mapped(rank, disp, len(src))
-	if t != nil {
-		copyQuickly(memory, src)
+	if t == nil {
+		return w.mailShort(rank, disp, len(src), src, nil, nil)
 	}
-	return t != nil
+	copyQuickly(memory, src)
+	return true
 }
 
 // TryGet fills dst from a target.
 func (w *Win) TryGet(rank, disp int, dst []byte) bool {
 	t, memory := w.mapped(rank, disp, len(dst))
-	if t != nil {
-		copyQuickly(dst, memory)
+	if t == nil {
+		return w.mailShort(rank, disp, len(dst), nil, dst, nil)
 	}
-	return t != nil
+	copyQuickly(dst, memory)
+	return true
 }
 
 // copyQuickly copies between slices of one length.
@@ -63,7 +65,10 @@ func copyQuickly(dst, src []byte) {
 // TryAccumulate applies op, which is not CompareSwap, to a target and whole elements of src.
 func (w *Win) TryAccumulate(rank, disp int, src []byte, op *reduce.Op) bool {
 	t, memory := w.mapped(rank, disp, len(src))
-	if t == nil || t.control == nil || len(src) > maxLocalBatch || !tryGuard(t.control) {
+	if t == nil {
+		return w.mailShort(rank, disp, len(src), src, nil, op)
+	}
+	if t.control == nil || len(src) > maxLocalBatch || !tryGuard(t.control) {
 		return false
 	}
 	combine(op, memory, src)
@@ -80,7 +85,10 @@ var (
 // and old may lie on the caller's stack, and may be the same memory.
 func (w *Win) TryFetchAndOp(rank, disp int, operand, old []byte, op *reduce.Op) bool {
 	t, element := w.mapped(rank, disp, len(old))
-	return t != nil && t.control != nil && tryUpdate(t.control, element, operand, old, op)
+	if t == nil {
+		return w.mailShort(rank, disp, len(old), operand, old, op)
+	}
+	return t.control != nil && tryUpdate(t.control, element, operand, old, op)
 }
 
 // tryUpdate works on a few bytes, unless their guard is held.
@@ -106,51 +114,6 @@ func tryUpdate(control, element, operand, old []byte, op *reduce.Op) bool {
 	}
 	releaseGuard(control)
 	return true
-}
-
-// Put is a TryPut for a goroutine, which also offers a short access to a target's
-// mailbox. It too leaves the rest to Start, which alone observes an access.
-func (w *Win) Put(rank, disp int, src []byte) (done bool, err error) {
-	if observe.On {
-		return false, nil
-	}
-	if w.TryPut(rank, disp, src) {
-		return true, nil
-	}
-	return w.mailShort(rank, disp, len(src), src, nil, nil)
-}
-
-// Get is to TryGet as Put is to TryPut.
-func (w *Win) Get(rank, disp int, dst []byte) (done bool, err error) {
-	if observe.On {
-		return false, nil
-	}
-	if w.TryGet(rank, disp, dst) {
-		return true, nil
-	}
-	return w.mailShort(rank, disp, len(dst), nil, dst, nil)
-}
-
-// Accumulate is to TryAccumulate as Put is to TryPut.
-func (w *Win) Accumulate(rank, disp int, src []byte, op *reduce.Op) (done bool, err error) {
-	if observe.On {
-		return false, nil
-	}
-	if w.TryAccumulate(rank, disp, src, op) {
-		return true, nil
-	}
-	return w.mailShort(rank, disp, len(src), src, nil, op)
-}
-
-// Update is to TryFetchAndOp as Put is to TryPut.
-func (w *Win) Update(rank, disp int, operand, old []byte, op *reduce.Op) (done bool, err error) {
-	if observe.On {
-		return false, nil
-	}
-	if w.TryFetchAndOp(rank, disp, operand, old, op) {
-		return true, nil
-	}
-	return w.mailShort(rank, disp, len(old), operand, old, op)
 }
 
 // TryFlush is Flush, and serves for FlushLocal too.
