@@ -59,27 +59,49 @@ func (e *Engine) beginPolls() bool {
 	return true
 }
 
-// TurnDirect is a Turn, which reports whether it has done all that was ready.
-func (e *Engine) TurnDirect() bool {
+// TurnDirect is a Turn. All is false if it has left something that was ready.
+func (e *Engine) TurnDirect() (work int, all bool) {
+	if !e.beginPolls() {
+		return 0, false
+	}
+	for _, s := range e.direct {
+		more, all := s.PollDirect()
+		if !all {
+			return work, false
+		}
+		work += more
+	}
+	return work, true
+}
+
+// TryPollDirect is a TurnDirect for a caller that tests in a loop. It also returns
+// false when it is time for a Poll, which gives way to others.
+func (e *Engine) TryPollDirect() (work int, ok bool) {
+	work, ok = e.TurnDirect()
+	if !ok || work > 0 {
+		return work, ok
+	}
+	if e.options.Crowded || (e.idle.turns+1)%tightTurns == 0 {
+		return 0, false
+	}
+	e.idle.turns++
+	return 0, true
+}
+
+// AwaitWorkDirect polls for a few microseconds at most, and reports whether a source had work.
+func (e *Engine) AwaitWorkDirect() bool {
 	if !e.beginPolls() {
 		return false
 	}
-	for _, s := range e.direct {
-		if _, all := s.PollDirect(); !all {
-			return false
+	for turns := e.directTurns(); turns > 0 && e.contenders.Load() == 0; turns-- {
+		for _, s := range e.direct {
+			if work, all := s.PollDirect(); work > 0 || !all {
+				return all
+			}
 		}
 	}
-	return true
-}
-
-// MissDirect is for a caller that tests in a loop, and has polled in vain. It returns
-// false when it is time for a Poll, which gives way to others.
-func (e *Engine) MissDirect() bool {
-	if e.options.Crowded || (e.idle.turns+1)%tightTurns == 0 {
-		return false
-	}
-	e.idle.turns++
-	return true
+	e.stalled = true
+	return false
 }
 
 // WaitDirect polls for a few microseconds at most, and reports whether c is complete.
@@ -92,13 +114,9 @@ func (e *Engine) spinDirect(goal *Completion) bool {
 	}
 	pollersGoal := e.goal
 	e.goal = goal
-	turns := directTurns
-	if e.options.Crowded || e.options.Spin == 0 {
-		turns = 1
-	}
 	e.stalled = true
 spin:
-	for ; turns > 0 && e.contenders.Load() == 0; turns-- {
+	for turns := e.directTurns(); turns > 0 && e.contenders.Load() == 0; turns-- {
 		for _, s := range e.direct {
 			if _, all := s.PollDirect(); goal.done || !all {
 				e.stalled = false
@@ -111,4 +129,9 @@ spin:
 }
 
 // directTurns bounds a direct wait, for which the start of a collection has to wait.
-const directTurns = tightTurns
+func (e *Engine) directTurns() int {
+	if e.options.Crowded || e.options.Spin == 0 {
+		return 1
+	}
+	return tightTurns
+}

@@ -94,25 +94,33 @@ func tryIprobe(source, tag int, comm handle, flag *int32, s *status) bool {
 	if c == nil {
 		return false
 	}
-	got, found, ok := c.p2p.ProbeDirect(source, coreTag(tag))
-	if ok {
-		*flag = truth(found)
+	if _, ok := directEngine.TryPollDirect(); !ok {
+		return false
 	}
+	found, ok := c.probeDirect(source, tag, s)
+	*flag = truth(found)
+	return ok
+}
+
+func (c *communicator) probeDirect(source, tag int, s *status) (found, ok bool) {
+	got, found, ok := c.p2p.ProbeDirect(source, coreTag(tag))
 	if found {
 		_ = s.take(got, nil)
 	}
-	return ok
+	return found, ok
 }
 
 // maxLooks bounds a direct call that waits by looking again and again.
 const maxLooks = 128
 
 func tryProbe(source, tag int, comm handle, s *status) bool {
-	var found int32
-	for looks := 0; looks < maxLooks && found == 0; looks++ {
-		if !tryIprobe(source, tag, comm, &found, s) {
-			break
-		}
+	c := readyComm(comm)
+	if c == nil {
+		return false
 	}
-	return found != 0
+	found, ok := c.probeDirect(source, tag, s)
+	for looks := 0; ok && !found && looks < maxLooks && directEngine.AwaitWorkDirect(); looks++ {
+		found, ok = c.probeDirect(source, tag, s)
+	}
+	return found
 }

@@ -73,19 +73,20 @@ func tryWait(ref *handle, s *status) bool {
 
 func tryTest(ref *handle, flag *int32, s *status) bool {
 	r, state := stateOf(*ref, false)
-	if state == unfinished && directEngine.TurnDirect() {
-		r, state = stateOf(*ref, false)
-		if state == unfinished {
-			*flag = 0
-			return directEngine.MissDirect()
+	if state == unfinished {
+		work, ok := directEngine.TryPollDirect()
+		if !ok {
+			return false
+		}
+		if work > 0 {
+			r, state = stateOf(*ref, false)
 		}
 	}
-	if state < inactive {
-		return false
+	*flag = truth(state >= inactive)
+	if state >= inactive {
+		r.finish(state, ref, s)
 	}
-	*flag = 1
-	r.finish(state, ref, s)
-	return true
+	return state != needsGoroutine
 }
 
 // refs returns nil for a list that is wrong, or empty.
@@ -142,18 +143,17 @@ func tryTestall(l requestList, flag *int32, all statuses) bool {
 		return false
 	}
 	state := leastState(refs, false)
-	if state == unfinished && directEngine.TurnDirect() {
-		state = leastState(refs, false)
-		if state == unfinished {
-			*flag = 0
-			return directEngine.MissDirect()
+	if state == unfinished {
+		work, ok := directEngine.TryPollDirect()
+		if !ok {
+			return false
+		}
+		if work > 0 {
+			state = leastState(refs, false)
 		}
 	}
-	if state < inactive {
-		return false
-	}
-	*flag = 1
-	return finishAll(refs, all)
+	*flag = truth(state >= inactive)
+	return state == unfinished || state >= inactive && finishAll(refs, all)
 }
 
 // finishAny finishes the first request that has ended. It returns ended if it has,
@@ -179,24 +179,29 @@ func finishAny(refs []handle, index *int32, s *status) requestState {
 }
 
 func tryTestany(l requestList, index, flag *int32, s *status) bool {
-	state := finishAny(l.refs(), index, s)
-	if state == unfinished && directEngine.TurnDirect() {
-		state = finishAny(l.refs(), index, s)
-		if state == unfinished {
-			*index, *flag = mpiUndefined, 0
-			return directEngine.MissDirect()
+	refs := l.refs()
+	state := finishAny(refs, index, s)
+	if state == unfinished {
+		work, ok := directEngine.TryPollDirect()
+		if !ok {
+			return false
+		}
+		if work > 0 {
+			state = finishAny(refs, index, s)
 		}
 	}
-	if state == ended {
-		*flag = 1
+	if state == unfinished {
+		*index = mpiUndefined
 	}
-	return state == ended
+	*flag = truth(state == ended)
+	return state != needsGoroutine
 }
 
 func tryWaitany(l requestList, index *int32, s *status) bool {
-	state := finishAny(l.refs(), index, s)
-	for looks := l.count; state == unfinished && looks < maxLooks && directEngine.TurnDirect() && directEngine.MissDirect(); looks += l.count {
-		state = finishAny(l.refs(), index, s)
+	refs := l.refs()
+	state := finishAny(refs, index, s)
+	for looks := 0; state == unfinished && looks < maxLooks && directEngine.AwaitWorkDirect(); looks += len(refs) {
+		state = finishAny(refs, index, s)
 	}
 	return state == ended
 }

@@ -218,7 +218,10 @@ func (c *Comm) RunDirect(call *Plain) bool {
 	if c.tryShort(&s, b.triesIf(true)) {
 		return true
 	}
-	if !b.posted || s.long || !c.engine.TurnDirect() {
+	if !b.posted || s.long {
+		return false
+	}
+	if _, all := c.engine.TurnDirect(); !all {
 		return false
 	}
 	if b.owesPoll {

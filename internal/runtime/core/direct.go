@@ -75,22 +75,18 @@ func (c *Comm) RecvDirect(data []byte, source, tag int) (status Status, ok bool)
 	return status, ok
 }
 
-// ProbeDirect is a TryProbe, if ok.
+// ProbeDirect is a TryProbe that does not poll, if ok.
 func (c *Comm) ProbeDirect(source, tag int) (status Status, found, ok bool) {
-	if !c.engine.TurnDirect() {
-		return status, false, false
-	}
 	op := c.beginDirect(pml.TryProbe, nil, 1, source, tag)
 	if op == nil {
 		return status, false, false
 	}
 	status, found = op.status(), op.Status.Matched || source == ProcNull
 	op.release()
-	if found {
-		return status, true, true
+	if !found {
+		c.process.noteVainProbe(op.Envelope)
 	}
-	c.process.noteVainProbe(op.Envelope)
-	return status, false, c.engine.MissDirect()
+	return status, found, true
 }
 
 // usable reports whether the request names an operation that this call may wait for.
