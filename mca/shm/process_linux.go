@@ -98,7 +98,8 @@ func (p *Process) Write(address uint64, src []byte) error {
 // Gone reports that the process has ended.
 func (p *Process) Gone() bool {
 	var probe [1]byte
-	return p.Read(probe[:], 0) == ErrGone //nolint:errorlint // a direct call cannot use errors.Is
+	_, errno := p.syscall(unix.SYS_PROCESS_VM_READV, probe[:], []Span{{0, 1}})
+	return errno == unix.ESRCH
 }
 
 // ReadSpans fills dst from spans, whose lengths add up to its own.
@@ -147,12 +148,17 @@ func (p *Process) moveSpans(trap uintptr, local []byte, spans []Span) error {
 	return nil
 }
 
-func (p *Process) call(trap uintptr, local []byte, spans []Span) error {
+func (p *Process) syscall(trap uintptr, local []byte, spans []Span) (moved int, errno unix.Errno) {
 	here := unix.Iovec{Base: unsafe.SliceData(local), Len: uint64(len(local))}
 	n, _, errno := unix.RawSyscall6(trap, p.pid,
 		uintptr(unsafe.Pointer(&here)), 1, uintptr(unsafe.Pointer(&spans[0])), uintptr(len(spans)), 0)
+	return int(n), errno
+}
+
+func (p *Process) call(trap uintptr, local []byte, spans []Span) error {
+	n, errno := p.syscall(trap, local, spans)
 	switch {
-	case errno == 0 && int(n) == len(local):
+	case errno == 0 && n == len(local):
 		return nil
 	case errno == 0 || errno == unix.EFAULT: // the kernel stops short at a bad page
 		return ErrFault
