@@ -40,7 +40,7 @@ func (s Settings) Check(specs []Spec, absent ...string) (warnings []string, err 
 	for _, e := range s.Unknown(specs) {
 		name := key(e.Name)
 		isAbsent := slices.ContainsFunc(absent, func(p string) bool { return strings.HasPrefix(name, p+"_") })
-		if isAbsent || s.IsOpenMPIs(e.Origin) || matchesAny(name, harmless...) {
+		if isAbsent || s.IsOpenMPIs(e.Origin) || isHarmless(e) {
 			continue
 		}
 		message := fmt.Sprintf("unknown parameter %s (%s); %s", e.Name, e.Origin, suggest(name, specs))

@@ -87,7 +87,7 @@ func (l *loader) translate() {
 
 // harmless matches those of Open MPI's parameters that need no warning here: they steer
 // parts that gomca does not have, silence its messages, or are translated. Those that
-// could change a job's outcome, such as opal_cuda_support, are left out.
+// could change a job's outcome, such as orte_abort_on_non_zero_status, are left out.
 var harmless = []string{
 	// Its daemons and their links, and what its mpirun tells ranks
 	"oob", "oob_*", "routed", "routed_*", "rml_*", "grpcomm*", "odls*", "ess", "ess_*", "pmix", "pmix_*", "gds", "ptl*", "psec", "schizo*", "regx",
@@ -104,6 +104,12 @@ var harmless = []string{
 	"mpi_leave_pinned*", "mpi_param_check", "hwloc_base_mem_bind_failure_action",
 	// Its messages
 	"*_warn_*", "warn_on_*", "mca_*component_show_load_errors", "*_base_help_aggregate",
+}
+
+// isHarmless reports whether a setting that gomca does not know needs no warning.
+func isHarmless(e Setting) bool {
+	on, err := parseBool(e.Value)
+	return matchesAny(key(e.Name), harmless...) || matchesAny(key(e.Name), "*cuda_support") && err == nil && !on
 }
 
 func matchesAny(name string, patterns ...string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gomca/gomca/internal/plugin/supervisor"
@@ -125,20 +126,40 @@ func (cat *Catalog) requested(c *Component) bool {
 }
 
 // Allowed reports whether the selection list admits c. An essential component is
-// left out only by name.
+// left out only by its own name, since each of its aliases is just one of the
+// components of Open MPI that it stands in for.
 func (cat *Catalog) Allowed(c *Component) bool {
 	if c.framework == nil {
 		return true
 	}
 	list := c.framework.list.Get(cat.values)
-	return list.Allows(c.names()...) || !list.Exclude && slices.Contains(c.framework.Essential, c.Name)
+	if slices.Contains(c.framework.Essential, c.Name) {
+		return !list.Exclude || list.Allows(c.Name)
+	}
+	return list.Allows(c.names()...) && cat.excludedElsewhere(c) == nil
+}
+
+// excludedElsewhere reports the list of another framework that leaves c out, as
+// --mca mtl ^ofi does a component with the alias mtl/ofi.
+func (cat *Catalog) excludedElsewhere(c *Component) error {
+	for _, alias := range c.Aliases {
+		framework, name, isForeign := strings.Cut(alias, "/")
+		if !isForeign || framework == c.Framework {
+			continue
+		}
+		found := cat.settings.Lookup(params.Spec{Name: framework})
+		if len(found) > 0 && !params.Select(found[0].Name, "", "").Get(cat.values).Allows(name) {
+			return fmt.Errorf("excluded by %v", found[0])
+		}
+	}
+	return nil
 }
 
 // screen returns why c is not worth opening, or nil.
 func (cat *Catalog) screen(c *Component) error {
 	switch {
 	case !cat.Allowed(c):
-		return fmt.Errorf("excluded by %s", cat.listText(c.framework))
+		return cmp.Or(cat.excludedElsewhere(c), fmt.Errorf("excluded by %s", cat.listText(c.framework)))
 	case c.active == nil:
 		return cat.whyAbsent(c)
 	case cat.requested(c):

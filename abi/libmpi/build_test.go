@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -45,6 +46,17 @@ func TestInstalled(t *testing.T) {
 	if shown := shell(t, "MCACC_CXX='ccache g++' mpicc --showme -c a.cpp").Succeeded(t); !strings.HasPrefix(shown, "ccache g++ -I") || strings.Contains(shown, "-lmpi_abi") {
 		t.Errorf("got %q", shown)
 	}
+	for script, pattern := range map[string]string{
+		"OMPI_CC=clang OMPI_CFLAGS=-O3 OMPI_LDFLAGS=-L/x OMPI_LIBS=-lm mpicc --showme a.c": `^clang -I.* -O3 a.c -L.* -L/x -lmpi_abi -lm\n$`,
+		"OMPI_CC=clang MPICH_CXX=icpx mpiCC -compile_info -c a.C":                          `^icpx -I.* -c a.C\n$`,
+		"OMPI_CC=clang mpicc -cc=icx --showme:command":                                     `^icx\n$`,
+		"mpicc --showme:version":                                                           `^mpicc \(gomca\) .*\n.*Open MPI`,
+	} {
+		if shown := shell(t, script).Succeeded(t); !regexp.MustCompile(pattern).MatchString(shown) {
+			t.Errorf("%s printed %q", script, shown)
+		}
+	}
+	shell(t, "OMPI_CC=mpicc mpicc a.c").Failed(t, "this wrapper itself")
 	shell(t, "MCACC_CC=no-such-cc mpicc a.c").Failed(t, "no-such-cc", "MCACC_CC")
 	shell(t, "mpicc --showme:nothing").Failed(t, "--showme:nothing is unknown")
 }

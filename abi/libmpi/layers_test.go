@@ -141,8 +141,12 @@ func TestWrongABI(t *testing.T) {
 func TestPeersBinariesWithoutABI(t *testing.T) {
 	t.Parallel()
 	in := install(t)
-	in.run(t, 2, openMPIPeer.compile(t, "testdata/hello.c")).Failed(t, "2 jobs of one rank", "--abi openmpi")
 	loopback := []string{"-x", "UCX_NET_DEVICES=lo", "-x", "FI_TCP_IFACE=lo"}
+	program := openMPIPeer.compile(t, "testdata/hello.c")
+	in.run(t, 2, program).Failed(t, "2 jobs of one rank", "--abi openmpi")
+	// Open MPI keeps files under this directory, which a rank that is stopped cannot remove.
+	in.run(t, 2, "-x", "TMPDIR="+t.TempDir(), "--mca", "btl", "self", "sh", "-c", program).Failed(t, "2 jobs of one rank", "--abi openmpi")
+	expect(t, in.run(t, 2, "--abi", "none", "sh", "-c", `printf %s "$OMPI_MCA_op"`), "")
 	expect(t, in.run(t, 2, append(loopback, mpichPeer.compile(t, "testdata/hello.c"))...), "MPICH: 1\n")
 }
 

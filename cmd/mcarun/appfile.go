@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/gomca/gomca/internal/textfile"
 	"github.com/gomca/gomca/internal/tools/jobflags"
@@ -27,7 +28,10 @@ func (o *options) readAppFile() error {
 		return err
 	}
 	o.parts, o.appFile = nil, ""
-	if err := textfile.EachLine(path, text, o.addAppLine); err != nil {
+	err = textfile.EachLine(path, text, func(number int, line string) error {
+		return o.addAppLine(fmt.Sprintf("%s:%d", path, number), line)
+	})
+	if err != nil {
 		return err
 	}
 	if o.parts == nil {
@@ -35,7 +39,7 @@ func (o *options) readAppFile() error {
 	}
 	o.exports = append(o.exports, defaults.exports...)
 	for _, p := range o.parts {
-		p.variables = append(append([]string{}, defaults.variables...), p.variables...)
+		p.variables = slices.Concat(defaults.variables, p.variables)
 		p.dir, p.path, p.Hostfile = cmp.Or(p.dir, defaults.dir), cmp.Or(p.path, defaults.path), cmp.Or(p.Hostfile, defaults.Hostfile)
 		if p.Hosts == nil {
 			p.Hosts = defaults.Hosts
@@ -44,7 +48,7 @@ func (o *options) readAppFile() error {
 	return nil
 }
 
-func (o *options) addAppLine(_ int, line string) error {
+func (o *options) addAppLine(origin, line string) error {
 	if match := beforeComment.FindStringSubmatch(line); match != nil {
 		line = match[1]
 	}
@@ -55,8 +59,12 @@ func (o *options) addAppLine(_ int, line string) error {
 	if last := len(words) - 1; words[last] == ":" { // Hydra's files may keep the command line's colons
 		words = words[:last]
 	}
+	earlier := len(o.parts)
 	if err := o.parseParts(words); err != nil {
 		return err
+	}
+	for _, p := range o.parts[earlier:] {
+		p.Origin = origin
 	}
 	p := o.parts[len(o.parts)-1]
 	switch {

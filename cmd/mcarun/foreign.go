@@ -135,6 +135,24 @@ func (o *options) wholeEnvironment() []string {
 	})
 }
 
+// ignoredVariables gives, for Hydra's variables that have no effect here, what to do instead.
+var ignoredVariables = []struct{ names, instead string }{
+	{"HYDRA_CONFIG_FILE", "give its flags on the command line"},
+	{"HYDRA_MEMBIND", "start the program as numactl --membind NODES PROGRAM"},
+	{"HYDRA_USE_VALGRIND HYDRA_USE_STRACE HYDRA_USE_DDD", "put that command before the program"},
+	{"MPIEXEC_PORT_RANGE MPIEXEC_PORTRANGE", "mcarun opens no port, and btl_tcp_port_min_v4 with btl_tcp_port_range_v4 chooses the ranks'"},
+}
+
+func warnOfIgnoredVariables() {
+	for _, v := range ignoredVariables {
+		for name := range strings.FieldsSeq(v.names) {
+			if os.Getenv(name) != "" {
+				say(os.Stderr, fmt.Sprintf("warning: %s has no effect: %s", name, v.instead))
+			}
+		}
+	}
+}
+
 // runtimeOptions are the items of --runtime-options that are flags too.
 var runtimeOptions = strings.Fields(`do-not-launch timeout show-progress aggregate-help get-stack-traces report-state-on-timeout fwd-environment
 	recoverable continuous autorestart max-restarts spawn-timeout stop-on-exec stop-in-init stop-in-app output-proctable report-child-jobs-separately`)

@@ -63,6 +63,7 @@ func (o *options) launch() error {
 	if err != nil {
 		return err
 	}
+	warnOfIgnoredVariables()
 	began := time.Now()
 	enforce(limit, launch.EndingTime, "while mcarun waited for a name server, a file system or the reader of its output")
 	prepared := enforce(limit, time.Second, "before the job started: a hostfile, a parameter file or a plugin gave no answer")

@@ -42,6 +42,7 @@ func TestCluster(t *testing.T) {
 		"mapping": testMapping, "text": testTextIsLeftAlone, "input and output": testInputAndOutput,
 		"faults": testFaults, "no start": testHostsThatCannotStart, "stopped": testStoppedIsNotLost,
 		"MPI": testMPI, "MPI faults": testMPIFaults, "MPI stopped": testStoppedPeerIsNotLost,
+		"schedulers": testSchedulersOverSSH,
 		"spawn":      testSpawnOnHosts,
 		"interfaces": testInterfaces, "ports": testPorts, "Hydra": testHydra, "Open MPI": testOpenMPILauncher, "MPICH": testProgramBuiltWithMPICH,
 	} {

@@ -15,7 +15,7 @@ import (
 )
 
 // Component is osc/direct.
-var Component = osc.Component{Name: "direct", Priority: 20, Open: open}
+var Component = osc.Component{Name: "direct", Aliases: []string{"sm", "rdma", "pt2pt"}, Priority: 20, Open: open}
 
 // module gives its arena to whoever knows its address, which holds a secret. Only the
 // ranks of its windows are told that, and they may belong to other jobs.

@@ -119,7 +119,7 @@ func (m *mapper) placeByTable(index int, program Program) error {
 			return BindingError{fmt.Errorf("%s: cannot bind rank %d on %s: %w", e.origin, len(m.ranks), e.Host.Name, err)}
 		}
 		if !ok {
-			return m.tooFewCPUs(len(m.ranks), cmp.Or(program.Ranks, len(entries)), []hosts.Host{e.Host})
+			return m.tooFewCPUs(len(m.ranks), len(m.Table), []hosts.Host{e.Host})
 		}
 		m.ranks = append(m.ranks, Rank{index, e.Host, binding})
 	}
@@ -187,16 +187,17 @@ func (m *mapper) checkSlots(want, free int, pool []hosts.Host) error {
 }
 
 func (m *mapper) tooFewCPUs(bound, want int, pool []hosts.Host) error {
-	need, advice := "a CPU", "lower -n, add hosts, or let ranks share CPUs with --bind-to :overload-allowed"
+	need := "a CPU"
 	if m.CPUsPerRank > 1 {
 		need = fmt.Sprintf("%d CPUs", m.CPUsPerRank)
 		if unit := m.unit(); unit != "" {
 			need += " of one " + string(unit)
 		}
 	}
+	has := fmt.Sprintf("%s has %d CPUs for this job", pool[0].Name, len(m.machines(pool[0]).Topology.All()))
 	if bound == 0 {
-		advice = "lower PE=N, or give --bind-to none"
+		return BindingError{fmt.Errorf("cannot bind a rank to %s (%s): lower PE=N, or map by a larger unit", need, has)}
 	}
-	return BindingError{fmt.Errorf("cannot bind %d ranks to %s each, since there is room for %d on %s (%s has %d CPUs for this job): %s",
-		want, need, bound, hosts.ShortList(pool), pool[0].Name, len(m.machines(pool[0]).Topology.All()), advice)}
+	return BindingError{fmt.Errorf("cannot bind each of %d ranks to %s, since there is room for %d on %s (%s): "+
+		"lower -n, add hosts, or let ranks share CPUs with --bind-to :overload-allowed", want, need, bound, hosts.ShortList(pool), has)}
 }

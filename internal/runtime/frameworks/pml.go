@@ -14,6 +14,6 @@ var PML = &registry.Framework{
 	Scope:   registry.PerJob,
 	Proxy:   proxy.PML,
 	AtStart: true,
-	Params: params.Specs(params.Enum("mtl", "ofi", []string{"ofi"},
-		"The transport of pml/cm, which is another name for pml/ofi.", params.Level(9))),
+	Params: params.Specs(params.Select("mtl", "",
+		"The transports of pml/cm, which is another name for pml/ofi. A list that leaves out ofi leaves out pml/ofi.", params.Level(9))),
 }

@@ -3,11 +3,13 @@ package stack
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gomca/gomca/internal/plugin/wire"
 	"github.com/gomca/gomca/internal/runtime/secret"
+	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/progress"
 	"github.com/gomca/gomca/mca/shm"
 	"github.com/gomca/gomca/mca/spml"
@@ -33,6 +35,7 @@ func Explain(catalog *registry.Catalog, acrossHosts bool) ([]registry.Verdict, e
 		Allgather: func(mine []byte) ([][]byte, error) { return imagineCards(mine, size) },
 	})
 	st.Secret = secret.New() // the other rank is made up, and has no key
+	st.router.imagined = true
 	err = st.tryAll()
 	verdicts := st.Selector.Verdicts()
 	return verdicts, errors.Join(err, st.Close(), engine.Close())
@@ -47,6 +50,20 @@ func imagineCards(mine []byte, size int) ([][]byte, error) {
 	card.Host = []byte("another host")
 	far, err := proto.Marshal(card)
 	return [][]byte{mine, mine, far}[:size], err
+}
+
+// asSurveyed returns the peers that a btl is asked about. An imagined one has this rank's
+// own addresses, which no other host could. So a btl that is not confined to a host is
+// taken to reach another if it reaches that peer here.
+func (r *router) asSurveyed(t *transport, peers []btl.Peer) []btl.Peer {
+	if !r.imagined || t.Active().(btl.Component).Scope != btl.ScopeUnknown {
+		return peers
+	}
+	peers = slices.Clone(peers)
+	for i := range peers {
+		peers[i].SameHost = true
+	}
+	return peers
 }
 
 func (st *Stack) tryAll() error {

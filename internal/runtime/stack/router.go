@@ -24,6 +24,7 @@ type router struct {
 	routes     []*transport // by rank; nil until route has run
 	users      sync.Map     // the linkUser of each btl.Lane
 	forwarders sync.Map     // has each *tlslink.Forwarder as a key
+	imagined   bool         // the other ranks are copies of this one, for Explain
 	job        mca.Job      // without peers; set by start
 	// lost is told, with the engine locked, of a rank that could not be dialled.
 	lost func(rank int, cause error)
@@ -137,7 +138,7 @@ func (r *router) unreachable(rank int, bids []bid) error {
 // collectBids appends t's bid for each rank.
 func (r *router) collectBids(t *transport, all cards, bids [][]bid) error {
 	peers := all.peers(r.Rank, t.Component)
-	refusals, err := survey(t.Module, peers)
+	refusals, err := survey(t.Module, r.asSurveyed(t, peers))
 	if err != nil {
 		return fmt.Errorf("%s: %w", t, err)
 	}

@@ -68,8 +68,9 @@ func Pair(fs *pflag.FlagSet, name, usage string, set func(first, second string))
 
 // Assignment declares a flag that the help leaves out, and that takes NAME VALUE or NAME=VALUE.
 func Assignment(fs *pflag.FlagSet, name string, set func(name, value string)) {
-	Pair(fs, name, "", set)
-	annotate(fs, name, assignmentKey, []string{"NAME VALUE"})
+	Pair(fs, name, "`NAME VALUE`", set)
+	annotate(fs, name, assignmentKey, []string{})
+	Hide(fs, name)
 }
 
 // pairSeparator joins two operands into the one value that pflag knows. No argument can hold it.

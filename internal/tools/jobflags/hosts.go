@@ -55,12 +55,12 @@ func (s site) setHosts(job *launch.Job, programs []Program) (err error) {
 		app.Ranks = p.Ranks
 		switch {
 		case p.Ranks == 0 && len(programs) > 1 && !p.NamesHosts():
-			return needsRanks(app)
+			return p.locate(fmt.Errorf("%s needs -n, since the job has several programs", app.Argv[0]))
 		case i > 0 && !p.NamesHosts():
 			app.Hosts = job.Apps[0].Hosts
 		default:
 			if app.Hosts, err = s.pool(p.Hosts, cmp.Or(p.Hostfile, first.Hostfile)); err != nil {
-				return err
+				return p.locate(err)
 			}
 		}
 	}
@@ -76,10 +76,6 @@ func (s site) setHosts(job *launch.Job, programs []Program) (err error) {
 		useTableHosts(job)
 	}
 	return err
-}
-
-func needsRanks(app *launch.App) error {
-	return fmt.Errorf("%s needs -n, since the job has several programs", app.Argv[0])
 }
 
 func distinct(all []hosts.Host) []hosts.Host {
@@ -111,7 +107,7 @@ func (s site) setSequence(job *launch.Job, programs []Program) (err error) {
 		app := &job.Apps[i]
 		if i == 0 || p.NamesHosts() && job.Mapping.File == "" {
 			if rest, err = s.sequence(job.Mapping, p); err != nil {
-				return err
+				return p.locate(err)
 			}
 		}
 		app.Ranks = cmp.Or(p.Ranks, len(rest))

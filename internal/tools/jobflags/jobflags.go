@@ -24,6 +24,7 @@ type Program struct {
 	Ranks    int
 	Hosts    []string // the operand of each --host
 	Hostfile string
+	Origin   string // the file and line that it is from, if any
 }
 
 // Declare adds the flags to fs.
@@ -40,6 +41,14 @@ func (p *Program) Declare(fs *pflag.FlagSet) {
 
 // NamesHosts reports whether the program has hosts of its own.
 func (p Program) NamesHosts() bool { return p.Hosts != nil || p.Hostfile != "" }
+
+// locate adds the program's origin to an error, which may be nil.
+func (p Program) locate(err error) error {
+	if err == nil || p.Origin == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", p.Origin, err)
+}
 
 // Apply completes a job, which has an App for each of programs, with its hosts,
 // its placement and the way to other hosts. prefix is where gomca is on those, or "".

@@ -1,7 +1,6 @@
 package jobflags
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -88,7 +87,7 @@ func (p *Placement) Declare(fs *pflag.FlagSet) {
 		name := f.names[0]
 		add := func(operand string) error {
 			*p = append(*p, given{f, operand})
-			return nil
+			return f.set(new(mapping.Policy), operand) // only to check it
 		}
 		switch {
 		case f.isBare:
@@ -121,7 +120,7 @@ func (p Placement) Policy(values params.Values) (mapping.Policy, error) {
 	}
 	for _, f := range p {
 		if err := f.set(&policy, f.operand); err != nil {
-			return policy, fmt.Errorf("--%s %s: %w", f.names[0], f.operand, err)
+			return policy, err
 		}
 	}
 	return policy, policy.Validate()
