@@ -19,12 +19,12 @@ func TestSurvivorsGoOn(t *testing.T) {
 	in := install(t)
 	program := in.compile(t, "testdata/faults.c")
 	bothWays(t, func(t *testing.T, setting ...string) {
-		expectOneDeath(t, in.run(t, 4, append(setting, "--with-ft", "ulfm", program)...))
+		expectOneDeath(t, in.run(t, 4, append(setting, "--with-ft", "ulfm", "--initial-errhandler", "mpi_errors_return", program)...))
 	})
 }
 
 func TestSurvivorsGoOnUnderALayer(t *testing.T) {
 	eachPeer(t, func(t *testing.T, in installation, p peer) {
-		expectOneDeath(t, in.run(t, 4, "--with-ft", "ulfm", "--abi", p.Name, p.compile(t, "testdata/faults.c")))
+		expectOneDeath(t, in.run(t, 4, "--with-ft", "ulfm", "--initial-errhandler", "mpi_errors_return", "--abi", p.Name, p.compile(t, "testdata/faults.c")))
 	})
 }

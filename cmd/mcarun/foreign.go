@@ -27,7 +27,8 @@ var (
 
 // settingFlags are other spellings of --mca NAME.
 var settingFlags = map[string]string{
-	"launch-agent": "plm_launch_agent", "launcher": "plm", "bootstrap": "plm", "launcher-exec": "plm_rsh_agent", "bootstrap-exec": "plm_rsh_agent",
+	"initial-errhandler": "mpi_initial_errhandler",
+	"launch-agent":       "plm_launch_agent", "launcher": "plm", "bootstrap": "plm", "launcher-exec": "plm_rsh_agent", "bootstrap-exec": "plm_rsh_agent",
 	"rmk": "ras", "iface": "btl_tcp_if_include",
 }
 
@@ -60,7 +61,6 @@ var refusals = []struct{ names, instead string }{
 
 // limitedOptions are accepted with the operands that say what is always so.
 var limitedOptions = []struct{ name, operands, instead string }{
-	{"initial-errhandler", "mpi_errors_are_fatal mpi_errors_abort", "call MPI_Comm_set_errhandler after MPI_Init"},
 	{"membind", "none firsttouch", "start the program as numactl --membind NODES PROGRAM"},
 	{"usize", "system", "the universe's size is the number of slots, so set those with --host"},
 	{"forward-signals", "sigusr1 sigusr2 sigabrt sigalrm sigcont sigtstp usr1 usr2 abrt alrm cont tstp", "mcarun forwards SIGUSR1, SIGUSR2, SIGABRT, SIGALRM, SIGCONT and SIGTSTP"},

@@ -39,7 +39,7 @@ func (h *head) spawn(request bootstrap.Spawn, rank int, reply func(pmi.Result)) 
 		reply(pmi.Result{Fault: "the job is being ended"})
 		return
 	}
-	o := &origin{request: request, caller: rank, first: h.firstHosts(), universe: max(h.plan.universe, len(h.plan.ranks)), reply: reply}
+	o := &origin{request: request, caller: rank, first: h.family.deaths.withoutLost(h.firstHosts()), universe: max(h.plan.universe, len(h.plan.ranks)), reply: reply}
 	if h.origin != nil {
 		o.universe = h.origin.universe
 	}

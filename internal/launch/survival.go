@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gomca/gomca/internal/launch/console"
+	"github.com/gomca/gomca/internal/launch/hosts"
 	"github.com/gomca/gomca/internal/ranges"
 )
 
@@ -26,7 +27,8 @@ type deaths struct {
 	heads     map[string]*mailbox // by job
 	condemned map[process]bool    // dead, or soon to be
 	first     *Failure
-	outlived  bool // some rank has finalized, and exited well
+	lostHosts []string // by hosts.Host.Key
+	outlived  bool     // some rank has finalized, and exited well
 }
 
 func (d *deaths) join(job string, inbox *mailbox) {
@@ -78,6 +80,19 @@ func (d *deaths) accuse(accuser, suspect process) {
 	default:
 		inbox.put(message{Kind: kindAccused, Rank: suspect.rank})
 	}
+}
+
+func (d *deaths) noteLost(host hosts.Host) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.lostHosts = append(d.lostHosts, host.Key())
+}
+
+// withoutLost returns the hosts that a spawn may use unasked.
+func (d *deaths) withoutLost(pool []hosts.Host) []hosts.Host {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(pool), func(h hosts.Host) bool { return slices.Contains(d.lostHosts, h.Key()) })
 }
 
 func (d *deaths) noteSurvivor() {
@@ -175,6 +190,7 @@ func (h *head) outliveHost(m message) bool {
 	if !h.verdict.survives() {
 		return false
 	}
+	h.family.deaths.noteLost(m.from.site.host)
 	var lost []int
 	for _, at := range m.from.site.ranks {
 		if !h.verdict.ranks[at.Rank].exited {

@@ -19,6 +19,7 @@ import (
 	"github.com/gomca/gomca/internal/testing/jobtest"
 	"github.com/gomca/gomca/internal/testing/jobtest/cluster"
 	"github.com/gomca/gomca/internal/testing/jobtest/fabrics"
+	"github.com/gomca/gomca/mpi"
 )
 
 var (
@@ -35,7 +36,11 @@ const seedVar = "CHAOS_SEED"
 
 func TestMain(m *testing.M) {
 	if seed, err := strconv.ParseUint(os.Getenv(seedVar), 10, 64); err == nil {
-		runRank(seed)
+		if os.Getenv(stopVar) != "" {
+			mpi.Main(func(world *mpi.Comm) error { return runSurvivor(world, seed) })
+		} else {
+			runRank(seed)
+		}
 		return
 	}
 	m.Run()
@@ -47,7 +52,8 @@ type setup struct {
 	env   func(testing.TB) []string
 	hosts bool
 	// plugins run at least while the job starts.
-	plugins bool
+	plugins  bool
+	survives bool // its components can outlive a rank
 }
 
 func setups() (all []setup) {
@@ -57,7 +63,7 @@ func setups() (all []setup) {
 			if transport == "tcp" {
 				env = append(env, "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo")
 			}
-			all = append(all, setup{transport + "-" + placement, func(testing.TB) []string { return env }, transport == "hosts", placement != "linked"})
+			all = append(all, setup{transport + "-" + placement, func(testing.TB) []string { return env }, transport == "hosts", placement != "linked", placement != "plugin"})
 		}
 	}
 	for _, run := range fabrics.Runs("pml", "btl", "spml") {
@@ -133,16 +139,21 @@ type site struct {
 	startUps map[string]time.Duration
 }
 
-func TestChaos(t *testing.T) {
+func newSite(t *testing.T) *site {
 	s := &site{startUps: map[string]time.Duration{}, counts: map[string]int{}, mcarun: jobtest.Mcarun(t, "mca_btl_self", "mca_btl_sm", "mca_btl_tcp", "mca_pml_ob1", "mca_spml_direct")}
-	all := setups()
-	for _, setup := range all {
-		setup.env(t) // builds its plugin, before the clock starts
-	}
 	if cluster.Possible() {
 		s.cluster = cluster.New(t, 2)
 		s.cluster.StartShell()
 		s.cluster.Hosts[0].Shell("mount -n -t tmpfs shm /dev/shm") // so that all there is the job's
+	}
+	return s
+}
+
+func TestChaos(t *testing.T) {
+	s := newSite(t)
+	all := setups()
+	for _, setup := range all {
+		setup.env(t) // builds its plugin, before the clock starts
 	}
 	seed, kept := *firstSeed, regexp.MustCompile(*only)
 	if seed == 0 {

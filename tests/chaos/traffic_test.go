@@ -140,13 +140,17 @@ func (x *exchange) receive(source, tag, room int, blocking bool) func() ([]byte,
 
 // collective runs one, on c or on a half of it.
 func collective(c *mpi.Comm, d dice) (err error) {
-	kind, length, key, root := d.all.IntN(5), size(d.all, 17), d.all.Uint64(), d.all.IntN(64)
 	if d.all.IntN(4) == 0 {
 		if c, err = c.Split(c.Rank()%2, -c.Rank()); err != nil {
 			return err
 		}
 		defer func() { err = cmp.Or(err, c.Free()) }()
 	}
+	return collectiveOn(c, d)
+}
+
+func collectiveOn(c *mpi.Comm, d dice) (err error) {
+	kind, length, key, root := d.all.IntN(5), size(d.all, 17), d.all.Uint64(), d.all.IntN(64)
 	me, n := c.Rank(), c.Size()
 	block := func(from, to int) uint64 { return key + uint64(from*n+to) }
 	var out []byte

@@ -1,6 +1,12 @@
 package cabi
 
-import "math"
+import (
+	"math"
+
+	"github.com/gomca/gomca/internal/objects/base"
+	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
+	"github.com/gomca/gomca/internal/runtime/core"
+)
 
 func commRevoke(c *communicator) error { return c.Revoke() }
 
@@ -54,3 +60,15 @@ func commFailureGetAcked(c *communicator, out *handle) error {
 
 // truths are the values of the attribute MPIX_FT.
 var truths = [...]*int32{new(int32(0)), new(int32(1))}
+
+var initialHandlers = map[string]*base.Handler{"mpi_errors_abort": base.ErrorsAbort, "mpi_errors_return": base.ErrorsReturn}
+
+// setInitialHandler leaves the default unset, so that an error of no object finds the handler that a program sets.
+func setInitialHandler(p *core.Process) {
+	name := mpiparams.InitialErrhandler.Get(p.Settings.Scope(""))
+	environmentInfo.Set("mpi_initial_errhandler", name)
+	if handler := initialHandlers[name]; handler != nil {
+		_ = commSubject(mpiCommWorld).SetHandler(handler) // a predefined one serves any object
+		_ = commSubject(mpiCommSelf).SetHandler(handler)
+	}
+}

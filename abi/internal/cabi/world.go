@@ -100,6 +100,7 @@ func initThread(required int, provided *int32) error {
 	world.level, world.mainThread, *provided = required, syscall.Gettid(), int32(required)
 	definePredefined(mpiCommWorld, "MPI_COMM_WORLD", comm.World.Of(p))
 	definePredefined(mpiCommSelf, "MPI_COMM_SELF", comm.Self.Of(p))
+	setInitialHandler(p)
 	facts.initialized.Store(1)
 	return nil
 }

@@ -1,4 +1,5 @@
 // The last rank dies, and the others go on. It builds for gomca, MPICH and Open MPI.
+// It needs MPI_ERRORS_RETURN as the initial error handler.
 #include "check.h"
 #include <signal.h>
 #ifndef MPICH
@@ -22,7 +23,6 @@ int main(void) {
     MPI_Comm_get_attr(WORLD, MPIX_FT, &survives, &flag);
     CHECK(flag && *survives == 1);
 #endif
-    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     for (int i = 0; i < 3; i++) CHECK(MPI_Barrier(WORLD) == MPI_SUCCESS);
     flag = ~(1 << rank);
     CHECK(MPIX_Comm_agree(WORLD, &flag) == MPI_SUCCESS);

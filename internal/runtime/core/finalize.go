@@ -38,7 +38,7 @@ func (p *Process) Finalize() error {
 	p.OnLook(func() {}) // a last look must not meet the state of a later Process
 	// A link that is still being made breaks when its other end closes, so none
 	// closes until every rank has stopped taking that for a death.
-	return errors.Join(p.launcher.Barrier(), p.Stack.Close(), p.Engine.Close(), p.neighbours.Close(), p.launcher.Close())
+	return errors.Join(p.launcher.Barrier(), p.closeStack(), p.Engine.Close(), p.neighbours.Close(), p.launcher.Close())
 }
 
 func (p *Process) beginFinalize() error {

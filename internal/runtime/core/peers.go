@@ -180,3 +180,11 @@ func (p *Process) neighbourLost(err error) {
 	defer p.Engine.Unlock()
 	p.Engine.FailPeer(lost.Rank, err)
 }
+
+// closeStack forgives a plugin that has died too late to harm a job that survives.
+func (p *Process) closeStack() error {
+	if err := p.Stack.Close(); !p.Survives() || !errors.Is(err, mca.ErrPlugin) {
+		return err
+	}
+	return nil
+}

@@ -11,21 +11,27 @@ import (
 
 // contender is one way to run a row.
 type contender struct {
-	name    string
-	peer    string // a key of peers, or empty for gomca
-	args    string // for the launcher
-	spml    string // for gomca, in OpenSHMEM rows
-	takes   takes  // for a peer
-	env     string
-	needs   string // a file beside mcarun, without which it would not be what its name says
-	program string // for gomca's ranks, if not mcabench: one beside mcarun, or inC
-	chain   bool   // it runs the bare chain in place of the row
-	second  bool   // it is gomca from C, as a second subject, and is left out where there is no C library
+	name     string
+	peer     string // a key of peers, or empty for gomca
+	args     string // for the launcher
+	spml     string // for gomca, in OpenSHMEM rows
+	takes    takes  // for a peer
+	env      string
+	needs    string // a file beside mcarun, without which it would not be what its name says
+	program  string // for gomca's ranks, if not mcabench: one beside mcarun, or inC
+	survives bool   // for a peer: it can outlive a rank
+	chain    bool   // it runs the bare chain in place of the row
+	second   bool   // it is gomca from C, as a second subject, and is left out where there is no C library
 }
 
 func (c contender) asSecond() contender {
 	c.second = true
 	return c
+}
+
+// runs reports whether a contender can run the row.
+func (c contender) runs(r Row) bool {
+	return c.peer == "" || c.takes.row(r) && (c.survives || !kernels[r.Kernel].kills)
 }
 
 // takes says which rows a peer runs.
@@ -51,6 +57,8 @@ const (
 	withFabrics = "mcabench-fabric" // mcabench with UCX and libfabric linked
 	inC         = "mcacc"           // the ranks are the C twin, built with this
 
+	withFT = "--with-ft ulfm"
+
 	ob1 = "--mca pml ob1 --mca btl "
 	ucx = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
 )
@@ -66,7 +74,7 @@ var (
 	fromC  = contender{name: "gomca-c", program: inC, needs: inC}
 
 	oneHostPeers = []contender{
-		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,sm"},
+		{name: "ompi-ob1", peer: "ompi", args: ob1 + "self,sm", survives: true},
 		ompiUCX,
 		// UCX prefers process_vm_readv, which is much the slower for a put or a get.
 		{name: "ompi-posix", peer: "ompi", args: ucx, env: "UCX_TLS=posix,sysv,self", takes: shmemRows},
@@ -85,6 +93,7 @@ var lineups = map[string]lineup{
 	"tls":       overTCP("Encrypted TCP on loopback, beside peers in the clear", "always"),
 	"handover":  {"Rings from a plugin against linked rings", []contender{{name: "handover", needs: "mca_btl_sm"}, linked}, true},
 	"relay":     {"A relayed pml against a linked one", []contender{relayed, linked}, true},
+	"ft":        {"With --with-ft ulfm against without, and no failure", []contender{{name: "with-ft", args: withFT}, fromGo}, true},
 	chainLineup: {"A relayed pml against a bare chain of four processes", []contender{relayed, {name: "chain", chain: true}}, true},
 
 	"ucx":    fabric("UCX over shared memory", "pml_ucx", "--mca pml ucx", ompiUCX, "UCX_TLS=sm,self"),

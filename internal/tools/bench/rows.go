@@ -191,6 +191,8 @@ func (r Row) validate() error {
 	switch {
 	case r.Ranks < 1 || r.Ranks > maxRanks:
 		return fmt.Errorf("want 1 to %d ranks, not %d", maxRanks, r.Ranks)
+	case r.Ranks < 2 && kernels[r.Kernel].kills:
+		return errors.New("this kernel kills a rank, so it needs at least 2")
 	case r.Bytes > limit:
 		return fmt.Errorf("this kernel's size is at most %d bytes", limit)
 	case r.shmem() && !slices.ContainsFunc(lineups[r.Lineup].contenders, func(c contender) bool { return c.takes.row(r) }):

@@ -55,6 +55,9 @@ func (r Row) task(c contender) task {
 	if t.buffers == Alloc && c.peer != "" {
 		t.buffers = ""
 	}
+	if kernels[r.Kernel].kills {
+		t.args += " " + withFT
+	}
 	if kernels[r.Kernel].alone {
 		t.only = Row{Kernel: t.kernel, Bytes: t.bytes, Buffers: t.buffers}
 	}
@@ -112,7 +115,7 @@ func (r *runner) tasks(row Row) []task {
 		if c.second && !r.WithC {
 			continue
 		}
-		if c.peer == "" || r.Peers[c.name] && c.takes.row(row) {
+		if (c.peer == "" || r.Peers[c.name]) && c.runs(row) {
 			tasks = append(tasks, row.task(c))
 		}
 	}

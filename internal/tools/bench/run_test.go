@@ -34,7 +34,9 @@ func runEveryKernel(t *testing.T, o Options, c contender) {
 	}
 	var tasks []task
 	for _, row := range rows {
-		tasks = append(tasks, row.task(c))
+		if c.runs(row) {
+			tasks = append(tasks, row.task(c))
+		}
 	}
 	o.Progress = t.Output()
 	r := newRunner(o, t.TempDir())

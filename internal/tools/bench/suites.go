@@ -13,6 +13,7 @@ type kernel struct {
 	micros  []int  // the default times of a kernel that takes one in place of a size
 	group   string // names the table of a kernel that is reported apart
 	ranks   []int  // the default; nil if it takes two and no other number
+	kills   bool   // a rank, so it needs --with-ft, and a contender that survives
 	alone   bool   // it needs a job of its own
 }
 
@@ -65,6 +66,8 @@ var kernels = func() map[string]kernel {
 		"memory":    {unit: memory, sizes: []int{0, 1e3}, ranks: []int{8}, alone: true},
 		startKernel: {unit: duration, ranks: []int{2}, alone: true, group: apart},
 
+		"shrink": {unit: duration, ranks: []int{2, 4}, alone: true, kills: true, group: "recovery"},
+
 		"put":        {unit: duration, sizes: steps, group: windows},
 		"get":        {unit: duration, sizes: steps, group: windows},
 		"accumulate": {unit: duration, sizes: steps, group: windows},
@@ -109,6 +112,7 @@ var suites = map[string][]string{
 	"tls":         {"tls-latency-8", "tls-rate-8", "tls-stream-1MiB"},
 	"collectives": slices.Concat([]string{"barrier"}, collectives, []string{"strided"}),
 	"shmem":       {"shmem-put", "shmem-get", "shmem-rate", "shmem-fetchadd", "shmem-cswap", "shmem-barrier", "shmem-reduce"},
+	"survival":    append([]string{"shrink"}, prefixed("ft-", eleven)...),
 	"programs":    {"heat", "cg", "sort"},
 	"windows": {
 		"put-8-win", "fetchadd-win", "accumulate-40kB-win", "get-300kB-win", "fence-8-win",
@@ -133,6 +137,13 @@ var suites = map[string][]string{
 	"c": {"c-latency-8", "c-rate-8", "c-stream-96kB", "c-stream-12MB", "c-fresh-1.5MB", "c-allreduce-8-n2", "c-start"},
 }
 
+func prefixed(prefix string, names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, prefix+name)
+	}
+	return all
+}
+
 // SuiteNames lists the suites.
 func SuiteNames() string { return keys(suites) }
 
@@ -145,6 +156,7 @@ var targets = map[string]float64{
 	"wait-100us": 1, "wait-3ms": 1, "wait-20ms": 1, "lost-500us": 1, "lost-20ms": 1,
 	"tcp-latency-8": 1.2, "tcp-rate-8": 10, "tcp-stream-1MiB": 1.2, "tls-latency-8": 1,
 	"handover-latency-8": 0.97, "handover-rate-8": 0.97, "handover-stream-96kB": 0.97, "handover-fresh-1.5MB": 0.97,
+	"shrink-n2": 2, "shrink-n4": 2,
 	"chain-latency-8": 0.8, "shmem-put-8": 2, "shmem-fetchadd": 2,
 	"ucx-stream-1MiB": 0.9, "ucxtcp-stream-1MiB": 0.9, "ofi-stream-1MiB": 0.9, "ofitcp-stream-1MiB": 0.9, "btlofi-stream-1MiB": 0.9,
 }

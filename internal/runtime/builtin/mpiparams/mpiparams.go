@@ -26,6 +26,10 @@ var (
 	connectTimeout = params.Duration("mpi_connect_timeout", 30*time.Second,
 		"How long a connect waits for the port's owner to accept, unless the call has a limit of its own.",
 		params.Range(10*time.Millisecond, 24*time.Hour), params.Level(3))
+	// InitialErrhandler is read with Settings.Scope("").
+	InitialErrhandler = params.Enum("mpi_initial_errhandler", "mpi_errors_are_fatal", []string{"mpi_errors_are_fatal", "mpi_errors_abort", "mpi_errors_return"},
+		"The error handler that MPI_COMM_WORLD and MPI_COMM_SELF begin with, in C and Fortran. mcarun --initial-errhandler sets it.",
+		params.Level(3))
 	survives = params.Bool("mpi_ft_enable", false,
 		"Let the job outlive a dead rank, as mcarun --with-ft ulfm does: the calls that need that rank return an error.",
 		params.Level(2))
@@ -36,7 +40,7 @@ const crowdedSpin = 10 * time.Millisecond
 
 // Specs describes the parameters, under their full names.
 func Specs() []params.Spec {
-	return params.Specs(spin, yield, countTraffic, check, directCalls, connectTimeout, survives)
+	return params.Specs(spin, yield, countTraffic, check, directCalls, connectTimeout, survives, InitialErrhandler)
 }
 
 // CountTraffic reports whether the statistics are to include what is sent.

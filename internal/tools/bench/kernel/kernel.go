@@ -160,6 +160,9 @@ func (t *task) prepare(operand string) (func() (float64, error), error) {
 		return nil, errors.New("want KERNEL:BYTES[:BUFFERS]")
 	}
 	t.bytes, t.buffers = int(bytes), buffers
+	if name == "shrink" {
+		return t.timeToShrink, nil
+	}
 	if measure := selfTimed[name]; measure != nil {
 		e := t.endOf(0, word, word)
 		return func() (float64, error) { return measure(t, e) }, t.err

@@ -12,6 +12,7 @@
 enum { BATCHES = 8, MIN_BATCHES = 3, MAX_GROWTH = 20, MAX_OVERRUN = 10, SETTLE_MICROS = 100000, NAPS = 6, PAGE = 4096 };
 
 int rank, size;
+MPI_Comm living;
 size_t bytes;
 
 double budget;
@@ -108,7 +109,7 @@ static double measure(struct loop loop)
 
 static void announce(const char *word, double value)
 {
-	MPI_Barrier(WORLD);
+	MPI_Barrier(living);
 	if (rank == 0) {
 		printf("%s %g\n", word, value);
 		fflush(stdout);
@@ -162,6 +163,8 @@ static void run_task(const char *operand)
 		nanos = time_after_wait();
 	else if (!strcmp(kernel, "lost"))
 		nanos = time_lost();
+	else if (!strcmp(kernel, "shrink"))
+		nanos = time_to_shrink();
 	else
 		nanos = measure(prepare(kernel));
 	free_buffers();
@@ -179,6 +182,7 @@ int main(int argc, char **argv)
 #ifdef WITH_SHMEM
 	shmem_init();
 #endif
+	living = WORLD;
 	MPI_Comm_rank(WORLD, &rank);
 	MPI_Comm_size(WORLD, &size);
 	if (provided < level)

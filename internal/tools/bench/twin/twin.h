@@ -17,6 +17,7 @@ struct loop {
 enum { ONCE = 0 }; /* one iteration is run, and not timed */
 
 extern int rank, size;
+extern MPI_Comm living; /* the world, less a rank that a kernel has killed */
 extern size_t bytes;  /* the task's size, or its time in microseconds */
 extern double budget; /* nanoseconds for a task */
 
@@ -30,6 +31,7 @@ double median(double *values, int count);
 /* These time themselves. */
 double time_after_wait(void);
 double time_lost(void);
+double time_to_shrink(void);
 
 /* These return a loop with no run if the kernel is not one of theirs. */
 struct loop file_loop(const char *kernel);
