@@ -126,7 +126,8 @@ func (p page) commandLines() []string {
 		find(`(?m)(?:^|[ /(])(`+start+`[^)#|>\n]*)`, strings.Join(p.blocks("sh"), "")),
 		find(`(?m)^\$ (`+start+`.*)`, strings.Join(p.blocks("console"), "")),
 		find("`("+start+"[^`]*)`", strings.ReplaceAll(p.prose(), "\n", " ")))
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "mcarun --agent" }) // it is mcarun's to run
+	// The first is mcarun's to run, and the second needs a running job, which tests/observe has.
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "mcarun --agent" || strings.HasPrefix(line, "mcainfo --job") })
 }
 
 // assumeLinked lets a line select any component that the manual has, whether or

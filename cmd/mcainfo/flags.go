@@ -20,6 +20,7 @@ Shows gomca's components and parameters. With no flag, it lists the components.
 
   mcainfo --changed                  what have I set, and did it take?
   mcainfo --explain                  which components would a job use, and why?
+  mcainfo --job                      what is my running job doing?
   mcainfo --search eager             what is that parameter called?
   mcainfo --param btl sm --level 9   what can be set on one component?
 
@@ -42,6 +43,7 @@ type scope struct{ framework, component string }
 
 type options struct {
 	sources params.Sources
+	job     jobOptions
 
 	// What to show.
 	all, changed, explain, failed, files bool
@@ -79,6 +81,7 @@ func (o *options) flags() *pflag.FlagSet {
 	fs.BoolVar(&o.changed, "changed", false, "show every parameter that is set, where, and what that overrides")
 	fs.StringArrayVar(&o.search, "search", nil, "show the parameters with all these `WORDS` in their name or help")
 	fs.BoolVar(&o.explain, "explain", false, "try a job's placement and selection, and say why each loser lost")
+	o.job.declare(fs)
 	fs.BoolVar(&o.failed, "show-failed", false, "show the plugins that cannot be used, and why")
 	fs.BoolVar(&o.errors, "errors", false, "list the keys of the error catalogue")
 	fs.BoolVar(&o.files, "files", false, "show the parameter files that were looked for")

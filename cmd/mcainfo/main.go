@@ -47,6 +47,8 @@ func run(out io.Writer, args []string) (warnings []string, err error) {
 	case err != nil:
 	case o.version:
 		_, err = fmt.Fprintln(out, cli.VersionLine("mcainfo"))
+	case o.job.wanted || o.job.watch:
+		err = o.job.show(os.Stdout, o.format)
 	case o.errors:
 		err = listErrors(out, o.format)
 	case o.shell != "":

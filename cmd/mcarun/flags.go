@@ -17,6 +17,7 @@ import (
 type options struct {
 	parts   []*part
 	sources params.Sources
+	record  recordOptions
 	values  params.Values // once the job has been made
 
 	abi string
@@ -101,6 +102,7 @@ func (o *options) flags(p *part) *pflag.FlagSet {
 		return nil
 	})
 	toggle(&o.stats, "stats", "end with the messages and bytes of each transport, and the time spent waiting")
+	o.record.declare(fs)
 	o.declareForeign(fs, p)
 	fs.BoolVarP(&o.version, "version", "V", o.version, "print the version")
 	return fs

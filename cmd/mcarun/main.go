@@ -17,6 +17,7 @@ import (
 	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/internal/tools/cli"
 	"github.com/gomca/gomca/internal/tools/jobflags"
+	"github.com/gomca/gomca/internal/tools/jobview"
 	"github.com/gomca/gomca/mca"
 )
 
@@ -80,7 +81,8 @@ func (o *options) launch() error {
 	}
 	job.Timeout, job.Began = limit, began
 	job.Signals = launch.NotifySignals()
-	return launch.Run(context.Background(), job)
+	defer jobview.Serve(&job)()
+	return o.record.run(job, func(job launch.Job) error { return launch.Run(context.Background(), job) })
 }
 
 func (o *options) preview(job launch.Job) error {

@@ -3,6 +3,7 @@ package launch
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gomca/gomca/internal/runtime/observe"
@@ -12,9 +13,24 @@ import (
 // Recorder takes the ranks' reports, on the goroutine that runs the job. While it is busy, ranks may wait.
 type Recorder interface {
 	// Start gives the host of each rank, before any report.
-	Start(hosts []string)
+	Start(hosts []Host)
 	// Take gives a report, whose instants are by this host's clock.
 	Take(rank int, report *record.Report)
+}
+
+// Host is where a rank runs.
+type Host struct {
+	Name string
+	CPUs int // that the job may use there
+}
+
+// Command is the job's programs and their arguments, for people to read.
+func (j *Job) Command() string {
+	var programs []string
+	for _, app := range j.Apps {
+		programs = append(programs, strings.Join(app.Argv, " "))
+	}
+	return strings.Join(programs, " : ")
 }
 
 func (h *head) exportRecord() {
@@ -28,9 +44,9 @@ func (h *head) beginRecord() {
 	if h.job.Recorder == nil {
 		return
 	}
-	hosts := make([]string, len(h.plan.ranks))
+	hosts := make([]Host, len(h.plan.ranks))
 	for rank, at := range h.plan.ranks {
-		hosts[rank] = at.site.host.Name
+		hosts[rank] = Host{at.site.host.Name, at.site.machine.CPUs}
 	}
 	h.job.Recorder.Start(hosts)
 	for _, n := range h.nodes {

@@ -20,6 +20,7 @@ var (
 func (m *module) PlaceDirect(from int32, kind uint8, word uint64, length int) (place []byte, ok bool) {
 	if kind == kindCredit && word <= math.MaxInt32 && length == 0 {
 		m.peers[from].credit += int(word)
+		m.settled += int64(word)
 		return nil, true
 	}
 	if kind != kindEager {

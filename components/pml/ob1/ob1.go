@@ -68,6 +68,7 @@ type module struct {
 	rank        int
 	cancelling  map[int32][]*pml.Request // by peer, the sends whose kindCancel has no answer yet
 	takeNotice  func(from int32, body []byte)
+	settled     int64 // the credit that has come back, and the bytes that have needed none
 }
 
 type peer struct {

@@ -44,6 +44,7 @@ func (m *module) send(r *pml.Request) {
 	p, size, word := m.peer(r.Envelope.Peer), r.Buffer.Size(), wordOf(r.Envelope)
 	ep := p.endpoint
 	if !p.takesEagerly(size) {
+		m.settled += int64(size)
 		announce(ep, r, word)
 		return
 	}

@@ -143,7 +143,11 @@ func (c *Comm) pollBlocked(polls int) bool {
 		limit = blockedYields
 	}
 	c.blocked = true
-	c.engine.Poll()
+	if observe.On {
+		c.pollTimed()
+	} else {
+		c.engine.Poll()
+	}
 	c.blocked = false
 	return polls < limit && c.engine.Err() == nil
 }

@@ -3,6 +3,7 @@ package coll
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/gomca/gomca/internal/runtime/observe"
 )
@@ -18,6 +19,15 @@ func (c *Comm) arrive(kind Kind, bytes int) *observe.Call {
 		call.Meets(observe.Meeting{Series: series, Ranks: len(c.all.peers) + len(c.remote)})
 	}
 	return call
+}
+
+// pollTimed is a poll that counts as waiting, although the engine's clock does not run in it.
+func (c *Comm) pollTimed() {
+	since := observe.Now()
+	c.engine.Poll()
+	if call := observe.Current(); call != nil {
+		call.Polled += time.Duration(observe.Now() - since)
+	}
 }
 
 // ofSeveralJobs is the hash of processes that have no common numbers, and no common launcher.

@@ -78,6 +78,7 @@ var session struct {
 // Init joins the job, together with every other PE. A later call returns the
 // same world, and each needs its own Finalize.
 func Init(options Options) (*World, error) {
+	defer observe.Begin().End()
 	session.Lock()
 	defer session.Unlock()
 	if session.world == nil && session.err == nil {

@@ -152,7 +152,7 @@ func watchFor[H Handle](ctx context.Context, p *Process, handles []H, enough int
 		}
 	}
 	w.missing = min(len(w.watched), enough)
-	since := beginWait()
+	since := p.beginWait()
 	var blocked *check.Wait
 	if w.endless {
 		blocked = p.block(w.missing, w.watched...)

@@ -17,7 +17,6 @@ import (
 	"github.com/gomca/gomca/internal/cpus"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/check"
-	"github.com/gomca/gomca/internal/runtime/inquiry"
 	"github.com/gomca/gomca/internal/runtime/neighbours"
 	"github.com/gomca/gomca/internal/runtime/stack"
 	"github.com/gomca/gomca/mca"
@@ -145,9 +144,8 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 		return errors.Join(err, p.Engine.Close())
 	}
 	p.pml = p.Stack.PML
-	if p.began = time.Now(); os.Getenv(inquiry.StatsVar) != "" {
-		p.keepStats()
-	}
+	p.began = time.Now()
+	p.tallyMessages()
 	p.prepareRecording()
 	p.declareStatistics()
 	if err := p.startChecker(); err != nil {

@@ -35,9 +35,6 @@ func (p *Process) prepareRecording() {
 	if !options.Calls {
 		return
 	}
-	if !p.wantsStats {
-		p.keepStats()
-	}
 	p.accesses = p.NewTally(func(int) string { return "one-sided" })
 	if options.Events > 0 {
 		p.pml = p.recorder.DrawArrows(p.Engine, p.pml)
@@ -95,27 +92,40 @@ func (p *Process) presentCalls() []inquiry.Counted[string] {
 	return inquiry.Calls()
 }
 
-// beginWait reads the clock only for a noteWait.
-func beginWait() int64 {
+// waitStart is when a wait began, and what the engine's clock then read.
+type waitStart struct {
+	at     int64
+	waited time.Duration
+}
+
+// beginWait reads the clocks only for a noteWait.
+func (p *Process) beginWait() waitStart {
 	if observe.On {
-		return observe.Now()
+		return waitStart{observe.Now(), p.Engine.Waited()}
 	}
-	return 0
+	return waitStart{}
 }
 
 // noteWait tells the present call whose message it has waited for. It needs the lock.
-func (op *operation) noteWait(since int64) {
+func (op *operation) noteWait(since waitStart) {
+	call, engine, blocked := observe.Current(), op.process.Engine, time.Duration(observe.Now()-since.at)
+	if call == nil {
+		return
+	}
+	if engine.Options().Crowded { // the engine's clock starts only after the first yield, which may take a whole time slice
+		call.Polled += max(blocked-(engine.Waited()-since.waited), 0)
+	}
 	peer := op.Envelope.Peer
 	if op.Status.Matched {
 		peer = op.Status.Peer
 	}
 	if op.comm != nil && peer >= 0 {
-		observe.Current().Waited(observe.Wait{Peer: int(peer), Sending: op.Op.Sends(), Time: time.Duration(observe.Now() - since)})
+		call.Waits = append(call.Waits, observe.Wait{Peer: int(peer), Sending: op.Op.Sends(), Time: blocked})
 	}
 }
 
 // noteWait gives the wait to the operation that has ended it.
-func (w *watch) noteWait(since int64) {
+func (w *watch) noteWait(since waitStart) {
 	var only *operation
 	for _, op := range w.watched {
 		if !op.Completion.Done() {

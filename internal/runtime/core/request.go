@@ -143,7 +143,7 @@ func (op *operation) wait() error {
 		}
 	}
 	op.awaited = true
-	since, blocked := beginWait(), op.process.block(1, op)
+	since, blocked := op.process.beginWait(), op.process.block(1, op)
 	err := op.process.Engine.Wait(&op.Completion)
 	blocked.Unblock()
 	if observe.On {

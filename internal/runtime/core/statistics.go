@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"unicode"
 
-	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/inquiry"
 	"github.com/gomca/gomca/mca"
 )
@@ -28,9 +27,6 @@ func (p *Process) declareStatistics() {
 		mca.StatNanoseconds, func() uint64 { return uint64(p.Engine.Waited()) })
 	own.Func("empty_probes", "Probes that did not wait, and found no message.",
 		mca.StatCounter, func() uint64 { return p.vainProbes })
-	if !p.wantsStats && (TrafficWanted.Load() || mpiparams.CountTraffic(p.Settings)) {
-		p.keepStats()
-	}
 	if p.wantsStats {
 		p.Stats().Include(p.traffic)
 	}

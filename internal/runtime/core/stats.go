@@ -24,6 +24,10 @@ func (p *Process) NewTally(transport func(rank int) string) *Tally {
 	if !p.wantsStats {
 		return nil
 	}
+	return p.addTally(transport)
+}
+
+func (p *Process) addTally(transport func(rank int) string) *Tally {
 	t := &Tally{transport: transport}
 	p.Engine.Lock()
 	defer p.Engine.Unlock()
@@ -56,6 +60,9 @@ func (t *Tally) addTo(totals map[string]inquiry.Traffic) {
 func (p *Process) stats() *inquiry.Answer {
 	a := &inquiry.Answer{Traffic: map[string]inquiry.Traffic{}, Waited: p.waited(), Lived: time.Since(p.began)}
 	a.Waited = min(a.Waited, a.Lived)
+	if m, ok := p.pml.(bounder); ok {
+		a.SentAtMost = new(m.SentAtMost())
+	}
 	for _, t := range p.tallies {
 		t.addTo(a.Traffic)
 	}

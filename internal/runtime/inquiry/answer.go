@@ -25,6 +25,8 @@ type Answer struct {
 	Traffic map[string]Traffic // by transport
 	Waited  time.Duration
 	Lived   time.Duration // since the end of Init
+	// SentAtMost stands in for Traffic in a rank that does not count its messages.
+	SentAtMost *int64
 }
 
 // Counted is a value, and how often it occurs.

@@ -41,7 +41,8 @@ func (j *job) cycle() []int {
 	return nil
 }
 
-func cycleText(cycle []int) string {
+// CycleText words a cycle, and leaves out the middle of a long one.
+func CycleText(cycle []int) string {
 	const maxShown = 12
 	var steps []string
 	for i, rank := range append(slices.Clip(cycle), cycle[0]) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gomca/gomca/internal/ranges"
 )
@@ -33,7 +34,7 @@ func Hang(ranks []Rank) string {
 		fmt.Fprintf(&text, "  and %d more kinds of rank\n", len(groups)-maxGroups)
 	}
 	if cycle := j.cycle(); cycle != nil {
-		fmt.Fprintf(&text, "  A cycle of waits: %s.\n", cycleText(cycle))
+		fmt.Fprintf(&text, "  A cycle of waits: %s.\n", CycleText(cycle))
 	}
 	return text.String()
 }
@@ -130,7 +131,7 @@ func (j *job) groups() []group {
 func (j *job) fold(ranks []int, relative bool) (groups []group) {
 	places := map[string]int{}
 	for _, rank := range ranks {
-		text := j.story(rank, relative)
+		text := strings.Join(j.story(rank, relative), "\n      ")
 		if _, known := places[text]; !known {
 			places[text], groups = len(groups), append(groups, group{text: text})
 		}
@@ -140,10 +141,30 @@ func (j *job) fold(ranks []int, relative bool) (groups []group) {
 	return groups
 }
 
-func (j *job) story(rank int, relative bool) string {
+// Stories gives the lines of each rank's story, and a cycle of waits if there is one.
+func Stories(ranks []Rank) (stories [][]string, cycle []int) {
+	j := newJob(ranks)
+	for rank := range ranks {
+		stories = append(stories, j.story(rank, false))
+	}
+	return stories, j.cycle()
+}
+
+// Printable keeps a name from the program from acting on a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// story says first where a rank is, and then what it waits for.
+func (j *job) story(rank int, relative bool) []string {
 	a := j.ranks[rank].Answer
 	if a == nil {
-		return j.ranks[rank].Fate
+		return []string{j.ranks[rank].Fate}
 	}
 	var calls, lines []string
 	for _, call := range a.Calls {
@@ -180,7 +201,11 @@ func (j *job) story(rank int, relative bool) string {
 	if more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return strings.Join(append([]string{strings.Join(calls, "; ")}, lines...), "\n      ")
+	lines = slices.Insert(lines, 0, strings.Join(calls, "; "))
+	for i := range lines {
+		lines[i] = Printable(lines[i])
+	}
+	return lines
 }
 
 func times(count int, unit string) string {

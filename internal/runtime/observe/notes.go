@@ -13,6 +13,7 @@ type Notes struct {
 	Bytes   int // that it has sent, or moved to or from a file or another rank's memory
 	Meeting Meeting
 	Waits   []Wait
+	Polled  time.Duration // for other ranks, while the engine's clock of waiting stood
 
 	sized    bool
 	declared Declared
@@ -50,12 +51,5 @@ func (c *Call) Sized(bytes int) *Call {
 func (c *Call) Meets(m Meeting) {
 	if c != nil && c.Meeting.Ranks == 0 {
 		c.Meeting = m
-	}
-}
-
-// Waited adds to Waits.
-func (c *Call) Waited(w Wait) {
-	if c != nil {
-		c.Waits = append(c.Waits, w)
 	}
 }

@@ -122,6 +122,7 @@ func (r *Recorder) End(c *observe.Call) {
 	now, t, site := observe.Now(), &r.threads[c.Thread], c.Site.ID
 	r.charge(t, now)
 	r.usage[site].Bytes += int64(c.Bytes)
+	r.next.Waited += c.Polled
 	t.site = nil
 	r.open--
 	if r.open == 0 {
@@ -187,7 +188,9 @@ func (r *Recorder) report(last bool) {
 	for _, s := range sites {
 		report.Sites = append(report.Sites, Site{s.ID, s.Name, s.Place()})
 	}
-	report.Last, report.Counters, report.Files = last, totals.since(r.reported), r.goFiles.take()
+	added := totals.since(r.reported)
+	added.Waited += report.Waited
+	report.Last, report.Counters, report.Files = last, added, r.goFiles.take()
 	r.reported = totals
 	r.rank.Send(report.encode())
 }

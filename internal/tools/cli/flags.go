@@ -111,6 +111,9 @@ func Parse(fs *pflag.FlagSet, args []string) (rest []string, err error) {
 			args = slices.Concat(args[:1], strings.SplitN(args[1], "=", 2), args[2:])
 		}
 		missing := max(operandCount(flag)-len(operands), 0)
+		if leftOut(flag, args[1:]) {
+			missing = 0
+		}
 		if len(args) <= missing {
 			name, _ := pflag.UnquoteUsage(flag)
 			return nil, fmt.Errorf("%s needs %s after it", args[0], name)
