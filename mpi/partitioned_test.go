@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gomca/gomca/mpi"
+	"github.com/gomca/gomca/mpi/mpitest"
 )
 
 var _ = everywhere(2, checkPartitionsInAnyOrder, checkPartitionedMatching, checkPartitionedSizes, checkMisusedPartitions)
@@ -108,6 +109,33 @@ func checkPartitionedSizes(t *testing.T, w *mpi.Comm) {
 		}
 		ok(t, send.Free(), recv.Free())
 	}
+}
+
+// The send waits for its program, one receive for data, and the other for a send that was never made.
+func TestRevokeEndsPartitionedTransfers(t *testing.T) {
+	mpitest.Run(t, 2, func(t *testing.T, w *mpi.Comm) {
+		c, peer := must(w.Dup()), 1-w.Rank()
+		send, recv := must(mpi.PsendInit(c, make([]int, 2), 2, peer, 0)), must(mpi.PrecvInit(c, make([]int, 2), 2, peer, 0))
+		requests := []mpi.Request{send.Start(), recv.Start(), must(mpi.PrecvInit(c, make([]int, 2), 2, peer, 1)).Start()}
+		ok(t, send.Ready(0))
+		awaitPartition(recv, 0)
+		ok(t, w.Barrier())
+		if w.Rank() == 0 {
+			ok(t, c.Revoke())
+		}
+		for _, r := range requests {
+			refused(t, errorOf(r.Wait()), mpi.ErrRevoked, "revoked")
+		}
+		refused(t, errorOf(send.Start().Wait()), mpi.ErrRevoked, "revoked")
+	})
+}
+
+func TestAPartitionedReceiveFromARankInFinalizeEnds(t *testing.T) {
+	mpitest.Run(t, 2, func(t *testing.T, w *mpi.Comm) {
+		if w.Rank() == 0 {
+			refused(t, errorOf(must(mpi.PrecvInit(w, make([]int, 2), 2, 1, 5)).Start().Wait()), mpi.ErrFinalized, "tag 5 on world")
+		}
+	})
 }
 
 func checkMisusedPartitions(t *testing.T, w *mpi.Comm) {

@@ -151,8 +151,8 @@ func commSplitType(c *communicator, kind, key int, hints *info.Info, out *handle
 			hints.Set("mpi_hw_resource_type", "mpi_shared_memory")
 		}
 	case mpiCommTypeHwGuided, mpiCommTypeResourceGuided:
-		if i := slices.Index(sets.ProcessSets, set); i >= 0 && kind == mpiCommTypeResourceGuided {
-			return commSplit(c, int(comm.Predefined(i).Of(c.Process()).Group().Peers()[0]), key, out)
+		if g, err := sets.Members(c.Process(), set); err == nil && kind == mpiCommTypeResourceGuided {
+			return commSplit(c, int(g.Peers()[0]), key, out)
 		}
 		byHost = resource == "mpi_shared_memory"
 	default:

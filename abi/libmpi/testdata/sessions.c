@@ -69,7 +69,7 @@ int main(int argc, char **argv) {
         char text[16];
         int room = sizeof text, found;
         session = open_session();
-        MPI_Session_get_pset_info(session, "mpi://WORLD", &info);
+        MPI_Session_get_pset_info(session, "mpi://world", &info);
         MPI_Info_get_string(info, "mpi_size", &room, text, &found);
         CHECK(found && atoi(text) == size);
         if (argc == 2) use(session, directory);

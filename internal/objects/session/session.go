@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/gomca/gomca/internal/objects/comm"
 	"github.com/gomca/gomca/internal/runtime/core"
@@ -21,9 +22,9 @@ const (
 // ProcessSets is indexed by comm.Predefined.
 var ProcessSets = []string{comm.World: World, comm.Self: Self}
 
-// Members returns the group of a process set.
+// Members returns the group of a process set. Letter case does not count, as in other MPIs.
 func Members(p *core.Process, name string) (*comm.Group, error) {
-	i := slices.Index(ProcessSets, name)
+	i := slices.IndexFunc(ProcessSets, func(set string) bool { return strings.EqualFold(set, name) })
 	if i < 0 {
 		return nil, fmt.Errorf("%w: %q is none of the process sets %q", core.ErrArg, name, ProcessSets)
 	}

@@ -24,6 +24,7 @@ func (c *Comm) Halt(cause error) {
 		return
 	}
 	c.halted, c.irregular = cause, true
+	c.process.partitions.halted(c)
 	for _, r := range c.unfinished() {
 		if ended(r) {
 			continue

@@ -89,7 +89,7 @@ func (c *Comm) PreparePartitioned(kind pml.Op, buf mca.Buffer, unit, parts, rank
 	}
 	p.ordinal = c.pairWith(envelope.Peer).count(p)
 	c.operations++ // it may be started after the communicator has been freed
-	c.process.partitions.open(c.process)
+	c.process.partitions.open(p)
 	return p, nil
 }
 
@@ -158,7 +158,7 @@ func (p *Partitioned) Free() error {
 	p.freed = true
 	p.comm.operations--
 	if p.whole == nil {
-		p.comm.process.partitions.close(p.comm.process)
+		p.comm.process.partitions.close(p)
 	}
 	return nil
 }
@@ -166,10 +166,13 @@ func (p *Partitioned) Free() error {
 // advance takes note of a run that has ended, and begins the next.
 func (p *Partitioned) advance() {
 	switch {
-	case p.whole == nil || p.posted && !p.run.Completion.Done():
+	case p.whole == nil || p.channel.Tag == 0 || p.posted && !p.run.Completion.Done():
 	case p.posted && p.run.Completion.Err != nil && !p.run.outranWithdrawal():
 		p.posted = false
 		p.end(p.run.Completion.Err)
+	case p.comm.halted != nil:
+		p.posted = false
+		p.end(p.comm.halted)
 	case p.sends:
 		p.advanceSend()
 	default:
@@ -188,7 +191,7 @@ func (p *Partitioned) end(err error) {
 	}
 	p.whole, op.half = nil, nil
 	if p.freed {
-		op.process.partitions.close(op.process)
+		op.process.partitions.close(p)
 	}
 	op.process.Engine.Abandon(&op.Completion, err)
 }
@@ -217,10 +220,6 @@ func (p *Partitioned) post(kind pml.Op, buf mca.Buffer) {
 	p.run.Request = pml.Request{Op: kind, Envelope: p.channel, Buffer: buf}
 	p.run.Completion.Then = p
 	p.posted, p.whole.half = true, &p.run
-	if c := p.comm; c.halted != nil {
-		c.engine.Abandon(&p.run.Completion, c.halted)
-		return
-	}
 	p.comm.pml.Post(&p.run.Request)
 }
 
@@ -251,26 +250,35 @@ func (w *window) Unpack(memory, src []byte, offset int) { w.whole.Unpack(memory,
 // partitionSource advances the partitioned transfers of a process. It is one of the
 // engine's sources while there are any.
 type partitionSource struct {
-	transfers int
+	transfers map[*Partitioned]bool
 	due       *Partitioned // a list of those that may have work
 	pairs     []*pair      // those whose announcement has come
 }
 
-func (s *partitionSource) open(p *Process) {
-	s.transfers++
-	if s.transfers == 1 {
-		p.Engine.Add(s)
+func (s *partitionSource) open(p *Partitioned) {
+	if len(s.transfers) == 0 {
+		s.transfers = map[*Partitioned]bool{}
+		p.comm.engine.Add(s)
+	}
+	s.transfers[p] = true
+}
+
+func (s *partitionSource) close(p *Partitioned) {
+	delete(s.transfers, p)
+	if len(s.transfers) == 0 {
+		p.comm.engine.Remove(s)
 	}
 }
 
-func (s *partitionSource) close(p *Process) {
-	s.transfers--
-	if s.transfers == 0 {
-		p.Engine.Remove(s)
+// halted lets the transfers of c that have no message on its way learn of [Comm.Halt].
+func (s *partitionSource) halted(c *Comm) {
+	for p := range s.transfers {
+		if p.comm == c {
+			s.add(p)
+		}
 	}
 }
 
-// add can run in a direct call.
 func (s *partitionSource) add(p *Partitioned) {
 	if !p.due {
 		p.due, p.nextDue, s.due = true, s.due, p

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gomca/gomca/internal/elem"
@@ -97,7 +98,7 @@ func (r *pair) Completed() {
 
 func (r *pair) takeAnnouncement() {
 	r.listener.outranWithdrawal()
-	a, err := r.heard, r.listener.Completion.Err
+	a, err := r.heard, cmp.Or(r.listener.Completion.Err, r.comm.halted)
 	if err == nil && !a.valid() {
 		err = fmt.Errorf("%w: the announcement of a partitioned send makes no sense: %v", mca.ErrProtocol, a)
 	}

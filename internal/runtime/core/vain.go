@@ -87,7 +87,7 @@ func (l *look) atOperations() {
 		}
 		if w, ok := op.Completion.Then.(*watch); ok {
 			watches[w] = append(watches[w], op)
-		} else if !op.named || op.Op.Sends() || l.alone() {
+		} else if !op.named || op.Op.Sends() || op.Op == pml.RecvClaimed || l.alone() {
 			vain = append(vain, op)
 		}
 	}
