@@ -95,6 +95,15 @@ func (e *Engine) PollSoon() {
 	}
 }
 
+// PollSoonDirect is PollSoon for a direct call, or does nothing.
+func (e *Engine) PollSoonDirect() bool {
+	if e.lax {
+		return false
+	}
+	e.pending = true
+	return true
+}
+
 // summon has the helper poll for the parked waiters.
 func (e *Engine) summon() {
 	select {

@@ -40,6 +40,8 @@ func try(id int, a *Arguments) bool {
 		return !address(a[2]).null() && tryWaitany(requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), optional[status](a[3]))
 	case 426: // MPI_Testany
 		return !address(a[2]).null() && !address(a[3]).null() && tryTestany(requestList{int(a[0]), handleList(a[1])}, at[int32](a[2]), at[int32](a[3]), optional[status](a[4]))
+	case 433: // MPI_Start
+		return !address(a[0]).null() && tryStart(at[handle](a[0]))
 	case 437: // MPI_Get_count
 		return !address(a[0]).null() && !address(a[2]).null() && tryGetCount(at[status](a[0]), handle(a[1]), number{address(a[2]), id&1 != 0})
 	case 514: // MPI_Pready

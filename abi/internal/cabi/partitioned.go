@@ -46,15 +46,6 @@ func pready(first, last int, r *request) error {
 	return r.withPartitions(func(p *core.Partitioned) error { return p.Ready(first, last) })
 }
 
-func tryPready(partition int, h handle) bool {
-	r := requests.find(h)
-	if r == nil {
-		return false
-	}
-	p := r.persistent.Partitioned()
-	return p != nil && p.ReadyDirect(partition)
-}
-
 func preadyList(length int, partitions list, r *request) error {
 	return r.withPartitions(func(p *core.Partitioned) error {
 		var in reader

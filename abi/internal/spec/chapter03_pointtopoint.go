@@ -363,6 +363,7 @@ var pointToPoint = Chapter{Number: 3, Title: "Point-to-point communication", Fil
 		Name:   "Start",
 		Params: []Param{inout("request", Request)},
 		Go:     "start(request)",
+		Try:    "tryStart(request)",
 	},
 	{
 		Name:   "Startall",

@@ -40,6 +40,34 @@ static void partitioned(void) {
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
 }
 
+// Short, plain transfers can be direct calls from their second start on. There are more than a poll watches.
+static void many_short(void) {
+    enum { MANY = 40 };
+    int out[MANY][2], in[MANY][2], plain[2];
+    MPI_Request r[2 * MANY + 2];
+    for (int i = 0; i < MANY; i++) {
+        MPI_Precv_init(in[i], 1, 2, MPI_INT, previous, 0, WORLD, MPI_INFO_NULL, &r[i]);
+        MPI_Psend_init(out[i], 2, 1, MPI_INT, next, 0, WORLD, MPI_INFO_NULL, &r[MANY + i]);
+    }
+    MPI_Recv_init(&plain[0], 1, MPI_INT, previous, 0, WORLD, &r[2 * MANY]);
+    MPI_Send_init(&plain[1], 1, MPI_INT, next, 0, WORLD, &r[2 * MANY + 1]);
+    for (int round = 0, arrived; round < 30; round++) {
+        plain[1] = round;
+        for (int i = 0; i < 2 * MANY + 2; i++) MPI_Start(&r[i]);
+        for (int i = 0; i < MANY; i++) {
+            for (int part = 1; part >= 0; part--) {
+                out[i][part] = 100 * round + 2 * i + part;
+                MPI_Pready(part, r[MANY + i]);
+                if (round % 3 == 2) MPI_Parrived(r[i], 0, &arrived);
+            }
+        }
+        MPI_Waitall(2 * MANY + 2, r, MPI_STATUSES_IGNORE);
+        CHECK(plain[0] == round);
+        for (int i = 0; i < 2 * MANY; i++) CHECK(in[i / 2][i % 2] == 100 * round + i);
+    }
+    for (int i = 0; i < 2 * MANY + 2; i++) MPI_Request_free(&r[i]);
+}
+
 static void expect_cancelled(MPI_Request *request) {
     MPI_Status status;
     int cancelled;
@@ -73,6 +101,7 @@ static void cancelled_sends(void) {
 int main(void) {
     start(MPI_THREAD_SINGLE);
     partitioned();
+    many_short();
     cancelled_sends();
     return finish();
 }

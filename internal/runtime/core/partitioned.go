@@ -2,7 +2,9 @@ package core
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/pml"
@@ -51,6 +53,7 @@ type Partitioned struct {
 	size    int
 	states  []byte
 
+	began   time.Time  // for a long send
 	last    Request    // of the latest start
 	whole   *operation // the same, until it ends
 	run     operation  // the message that is on its way, if posted
@@ -112,6 +115,9 @@ func (p *Partitioned) Start() Request {
 	c := p.comm
 	c.engine.Lock()
 	defer c.engine.Unlock()
+	if r, ok := p.StartDirect(); ok {
+		return r
+	}
 	switch {
 	case p.freed:
 		return Failed(errNoPersistent)
@@ -120,15 +126,11 @@ func (p *Partitioned) Start() Request {
 	case c.engine.Err() != nil:
 		return Failed(c.process.Err())
 	}
-	op := c.newOperation()
+	p.begin(c.newOperation())
 	c.process.loosen()
-	op.Op, op.Envelope, op.Buffer, op.unit = pml.RecvClaimed, p.envelope, p.buffer, p.unit
-	if p.sends {
-		op.Op = pml.Send
+	if p.sends && p.size > worthSending {
+		p.began = time.Now()
 	}
-	p.whole, p.last = op, op.handle()
-	clear(p.states)
-	p.cursor, p.left, p.waiting, p.lowest = 0, len(p.states), 0, len(p.states)
 	switch {
 	case p.envelope.Peer == ProcNull || c.halted != nil:
 		p.end(c.halted)
@@ -138,6 +140,22 @@ func (p *Partitioned) Start() Request {
 		c.pairWith(p.envelope.Peer).introduce(p)
 	}
 	return p.last
+}
+
+// begin makes op the request of a new start.
+func (p *Partitioned) begin(op *operation) {
+	op.Op = pml.RecvClaimed // which nothing can cancel
+	if p.sends {
+		op.Op = pml.Send
+	}
+	op.Envelope = p.envelope
+	op.Buffer.Bytes = p.buffer.Bytes
+	op.Buffer.Layout = p.buffer.Layout
+	op.unit = p.unit
+	p.whole = op
+	p.last = op.handle()
+	clear(p.states)
+	p.cursor, p.left, p.waiting, p.lowest = 0, len(p.states), 0, len(p.states)
 }
 
 // active reports whether a start has yet to be waited for.
@@ -182,18 +200,25 @@ func (p *Partitioned) advance() {
 
 // end completes the request.
 func (p *Partitioned) end(err error) {
-	op := p.whole
-	if w, withdrawn := err.(*withdrawal); withdrawn { //nolint:errorlint // a withdrawal is never wrapped
+	op := p.detach(err)
+	if w, withdrawn := errors.AsType[*withdrawal](err); withdrawn {
 		w.Item = op.item() // in the program's terms
 	}
-	if err == nil && !p.sends && p.envelope.Peer != ProcNull {
-		op.Status = pml.Status{Peer: p.envelope.Peer, Tag: p.envelope.Tag, Size: p.size, Matched: true}
-	}
-	p.whole, op.half = nil, nil
 	if p.freed {
 		op.process.partitions.close(p)
 	}
 	op.process.Engine.Abandon(&op.Completion, err)
+}
+
+// detach gives the request its status, and returns it for the caller to complete.
+func (p *Partitioned) detach(err error) *operation {
+	op := p.whole
+	if err == nil && !p.sends && p.envelope.Peer != ProcNull {
+		op.Status = pml.Status{Peer: p.envelope.Peer, Tag: p.envelope.Tag, Size: p.size, Matched: true}
+	}
+	p.whole = nil
+	op.half = nil
+	return op
 }
 
 // offsetOf is where one of the sender's partitions begins.
@@ -246,63 +271,3 @@ type window struct {
 func (w *window) Size() int                             { return w.size }
 func (w *window) Pack(dst, memory []byte, offset int)   { w.whole.Pack(dst, memory, w.offset+offset) }
 func (w *window) Unpack(memory, src []byte, offset int) { w.whole.Unpack(memory, src, w.offset+offset) }
-
-// partitionSource advances the partitioned transfers of a process. It is one of the
-// engine's sources while there are any.
-type partitionSource struct {
-	transfers map[*Partitioned]bool
-	due       *Partitioned // a list of those that may have work
-	pairs     []*pair      // those whose announcement has come
-}
-
-func (s *partitionSource) open(p *Partitioned) {
-	if len(s.transfers) == 0 {
-		s.transfers = map[*Partitioned]bool{}
-		p.comm.engine.Add(s)
-	}
-	s.transfers[p] = true
-}
-
-func (s *partitionSource) close(p *Partitioned) {
-	delete(s.transfers, p)
-	if len(s.transfers) == 0 {
-		p.comm.engine.Remove(s)
-	}
-}
-
-// halted lets the transfers of c that have no message on its way learn of [Comm.Halt].
-func (s *partitionSource) halted(c *Comm) {
-	for p := range s.transfers {
-		if p.comm == c {
-			s.add(p)
-		}
-	}
-}
-
-func (s *partitionSource) add(p *Partitioned) {
-	if !p.due {
-		p.due, p.nextDue, s.due = true, s.due, p
-	}
-}
-
-func (s *partitionSource) Poll() (work int) {
-	for ; len(s.pairs) > 0; work++ {
-		last := len(s.pairs) - 1
-		heard := s.pairs[last]
-		s.pairs = s.pairs[:last]
-		heard.takeAnnouncement()
-	}
-	for ; s.due != nil; work++ {
-		p := s.due
-		s.due = p.nextDue
-		p.due, p.nextDue = false, nil
-		p.advance()
-	}
-	return work
-}
-
-func (s *partitionSource) idle() bool { return s.due == nil && len(s.pairs) == 0 }
-
-func (s *partitionSource) PollDirect() (work int, all bool) { return 0, s.idle() }
-func (s *partitionSource) Arm() bool                        { return s.idle() }
-func (s *partitionSource) Disarm()                          {}

@@ -3,13 +3,18 @@ package core
 import (
 	"bytes"
 	"fmt"
+	"time"
 
 	"github.com/gomca/gomca/mca/pml"
 )
 
-// worthSending is how many ready bytes leave at once. Fewer wait for more to join them, but
-// only until the engine's next poll, which comes within milliseconds.
-const worthSending = 32 << 10
+// Partitions that are ready wait for more to join them, but only until the engine's next poll, which
+// comes within milliseconds. They leave at once if there is much to send and time to gain.
+const (
+	worthSending = 32 << 10
+	// slowSender is how long after its start a send counts as one whose partitions take time to make.
+	slowSender = 10 * time.Microsecond
+)
 
 // Ready lets the partitions from first to last, both included, be sent.
 func (p *Partitioned) Ready(first, last int) error {
@@ -32,6 +37,9 @@ func (p *Partitioned) ReadyList(parts []int) error {
 	}
 	p.comm.engine.Lock()
 	defer p.comm.engine.Unlock()
+	if len(parts) == 1 && p.ReadyDirect(parts[0]) {
+		return nil
+	}
 	defer p.sendSoon()
 	for _, part := range parts {
 		if err := p.mark(part, part); err != nil {
@@ -39,15 +47,6 @@ func (p *Partitioned) ReadyList(parts []int) error {
 		}
 	}
 	return nil
-}
-
-// ReadyDirect is Ready for a partition that can wait for the next, or does nothing.
-func (p *Partitioned) ReadyDirect(part int) bool {
-	if !p.sends || p.whole == nil || uint(part) >= uint(p.parts) || p.states[part] != unready || !p.due || p.urgent(p.waiting+1) {
-		return false
-	}
-	p.markValid(part, part)
-	return true
 }
 
 func (p *Partitioned) mark(first, last int) error {
@@ -76,9 +75,9 @@ func (p *Partitioned) markValid(first, last int) {
 	p.lowest = min(p.lowest, first)
 }
 
-// urgent reports whether that many ready partitions should leave at once.
-func (p *Partitioned) urgent(waiting int) bool {
-	return waiting == p.left || p.offsetOf(waiting) >= worthSending
+// urgent reports whether the partitions that are ready should leave at once.
+func (p *Partitioned) urgent() bool {
+	return p.waiting == p.left || p.offsetOf(p.waiting) >= worthSending && time.Since(p.began) > slowSender
 }
 
 func (p *Partitioned) sendSoon() {
@@ -86,7 +85,7 @@ func (p *Partitioned) sendSoon() {
 	if p.whole == nil || p.waiting == 0 || engine.Err() != nil {
 		return
 	}
-	if p.urgent(p.waiting) {
+	if p.urgent() {
 		if p.posted {
 			engine.Turn() // the run before may need only this to end
 		}

@@ -386,7 +386,7 @@ int PMPI_Request_get_status_some(int incount, const MPI_Request array_of_request
 ALIAS(Request_get_status_some);
 
 int PMPI_Start(MPI_Request *request) {
-    return enter(866, (intptr_t[]){(intptr_t)request});
+    return enter_short(866, (intptr_t[]){(intptr_t)request});
 }
 ALIAS(Start);
 
