@@ -62,6 +62,10 @@ func (r *runner) peerCommand(ctx context.Context, j job, args []string) (argv, e
 		flags = append(flags, "-loshmem")
 	}
 	twin, err := r.buildTwin(ctx, filepath.Join(abi, "include"), j.shmem, "cc", flags...)
-	own, env := p.start(prefix, j.ranks, j.ranks > len(cpus.Split(cpus.Allowed(), cpus.Core)))
+	room := j.ranks
+	if j.only.Kernel == spawnKernel {
+		room *= 2
+	}
+	own, env := p.start(prefix, room, room > len(cpus.Split(cpus.Allowed(), cpus.Core)))
 	return slices.Concat([]string{filepath.Join(prefix, "bin", p.launcher)}, strings.Fields(own), args, []string{twin}), env, err
 }

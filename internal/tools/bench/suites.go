@@ -30,6 +30,8 @@ const (
 
 	// startKernel has no loop: the whole job is timed.
 	startKernel = "start"
+	// spawnKernel needs room for as many ranks again.
+	spawnKernel = "spawn"
 )
 
 var (
@@ -64,6 +66,7 @@ var kernels = func() map[string]kernel {
 		"wait":      {unit: duration, micros: []int{100, 3e3, 20e3}, group: waiting},
 		"lost":      {unit: timeLost, micros: []int{500, 20e3}, group: waiting},
 		"memory":    {unit: memory, sizes: []int{0, 1e3}, ranks: []int{8}, alone: true},
+		spawnKernel: {unit: duration, ranks: []int{1}, alone: true, group: apart},
 		startKernel: {unit: duration, ranks: []int{2}, alone: true, group: apart},
 
 		"shrink": {unit: duration, ranks: []int{2, 4}, alone: true, kills: true, group: "recovery"},
@@ -152,7 +155,7 @@ var targets = map[string]float64{
 	"latency-8": 1.3, "latency-200": 1.5, "latency-3kB": 1.5, "rate-8": 2.5,
 	"stream-96kB": 1.7, "stream-12MB": 1.7, "fresh-1.5MB": 1.7,
 	"allreduce-8-n2": 2.5, "allreduce-800kB-n2": 1.5, "match-8": 2.5, "allreduce-8-n7": 2,
-	"threads-8": 8, "start-n2": 8, "memory-1kB-n64": 1,
+	"threads-8": 8, "start-n2": 8, "spawn-n1": 2, "memory-1kB-n64": 1,
 	"wait-100us": 1, "wait-3ms": 1, "wait-20ms": 1, "lost-500us": 1, "lost-20ms": 1,
 	"tcp-latency-8": 1.2, "tcp-rate-8": 10, "tcp-stream-1MiB": 1.2, "tls-latency-8": 1,
 	"handover-latency-8": 0.97, "handover-rate-8": 0.97, "handover-stream-96kB": 0.97, "handover-fresh-1.5MB": 0.97,

@@ -92,6 +92,9 @@ type task struct {
 // Run is a rank's work. Its arguments are the milliseconds to spend on each
 // task, and the tasks. For each, rank 0 prints the nanoseconds of an operation.
 func Run(world *mpi.Comm, args []string) (err error) {
+	if parent := world.Parent(); parent != nil {
+		return beSpawned(parent)
+	}
 	if len(args) == 0 {
 		return errors.New("want MILLISECONDS [KERNEL:BYTES[:BUFFERS]]")
 	}

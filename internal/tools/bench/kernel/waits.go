@@ -12,10 +12,11 @@ const (
 	interruption = 500 * time.Nanosecond
 )
 
-// selfTimed holds the kernels that take a time in place of a size, and give their own figure.
+// selfTimed holds the kernels that give their own figure. Those of this file take a time in place of a size.
 var selfTimed = map[string]func(*task, *end) (nanos float64, err error){
-	"wait": timeAfterWait,
-	"lost": timeLost,
+	"wait":  timeAfterWait,
+	"lost":  timeLost,
+	"spawn": timeSpawn,
 }
 
 // periods returns the task's time, and how often it fits the given multiple of the budget.

@@ -18,6 +18,7 @@ size_t bytes;
 double budget;
 
 static int gate = -1;
+static char *self;
 
 static char buffer_kind[16];
 static struct {
@@ -165,6 +166,8 @@ static void run_task(const char *operand)
 		nanos = time_lost();
 	else if (!strcmp(kernel, "shrink"))
 		nanos = time_to_shrink();
+	else if (!strcmp(kernel, "spawn"))
+		nanos = time_spawn(self);
 	else
 		nanos = measure(prepare(kernel));
 	free_buffers();
@@ -179,6 +182,11 @@ int main(int argc, char **argv)
 		if (strstr(argv[i], "threads:") == argv[i])
 			level = MPI_THREAD_MULTIPLE;
 	MPI_Init_thread(&argc, &argv, level, &provided);
+	MPI_Comm parent;
+	MPI_Comm_get_parent(&parent);
+	if (parent != MPI_COMM_NULL)
+		return be_spawned(parent);
+	self = argv[0];
 #ifdef WITH_SHMEM
 	shmem_init();
 #endif

@@ -32,6 +32,10 @@ double median(double *values, int count);
 double time_after_wait(void);
 double time_lost(void);
 double time_to_shrink(void);
+double time_spawn(char *self);
+
+/* be_spawned is the whole work of the ranks that time_spawn starts. */
+int be_spawned(MPI_Comm parent);
 
 /* These return a loop with no run if the kernel is not one of theirs. */
 struct loop file_loop(const char *kernel);
