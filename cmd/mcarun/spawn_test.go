@@ -74,6 +74,14 @@ func TestSeparateJobsConnect(t *testing.T) {
 	}
 }
 
+func TestAConnectedJobsDeathEndsTheOther(t *testing.T) {
+	service := rand.Text()
+	server := dynamic(t, "-n 2", "server", service).Start(t)
+	server.Await("ready", 1)
+	dynamic(t, "-n 1", "deserter", service).Run(t).Failed(t, "SIGKILL")
+	wantFault(t, server.Wait(), 1, "rank 0 of a connected job")
+}
+
 func testSpawnOnHosts(t *testing.T, c *cluster.Cluster) {
 	wantLines(t, on(c, dynamic(t, "-H node1:2,node2:1 -n 1", "hosts", "free", "node3")), "0 0 node1", "0 1 node2", "1 0 node3", "1 1 node3")
 

@@ -2,10 +2,12 @@ package core
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gomca/gomca/internal/runtime/names"
 	"github.com/gomca/gomca/internal/runtime/stack"
+	"github.com/gomca/gomca/mca"
 	"github.com/gomca/gomca/mca/bootstrap"
 	"github.com/gomca/gomca/mca/pml"
 )
@@ -26,6 +28,15 @@ func (p *Process) Connect(ctx context.Context, g stack.Group) ([]int32, error) {
 
 // IsForeign reports whether a peer is of another job.
 func (p *Process) IsForeign(peer int32) bool { return int(peer) >= p.Size() }
+
+// nameForeign explains the number of a lost peer of another job, which is no rank of this one.
+func (p *Process) nameForeign(err error) error {
+	lost, ok := errors.AsType[*mca.PeerLost](err)
+	if !ok || !p.running.Load() || lost.Rank < p.Size() || lost.Rank >= p.Stack.Procs.Len() {
+		return err
+	}
+	return fmt.Errorf("rank %d of a connected job, which counts as rank %d here, has failed: %w", p.Stack.Procs.Name(lost.Rank).Rank, lost.Rank, err)
+}
 
 // Hold connects the peers of a new communicator: the death of one counts as that of a
 // rank of the job, and Finalize waits for them.
@@ -80,7 +91,7 @@ func (c *Comm) FinishFreed() error {
 func (p *Process) Spawner() (bootstrap.Spawner, error) {
 	spawner, ok := p.launcher.Module.(bootstrap.Spawner)
 	if !ok {
-		return nil, fmt.Errorf("this job's launcher cannot spawn processes: start the program with mcarun, which also works inside a Slurm allocation")
+		return nil, errors.New("this job's launcher cannot spawn processes: start the program with mcarun, which also works inside a Slurm allocation")
 	}
 	return spawner, nil
 }

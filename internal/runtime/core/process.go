@@ -219,7 +219,7 @@ func (p *Process) endWithJob() {
 		err := p.Engine.Err()
 		p.Engine.Unlock()
 		if p.isFatal(err) {
-			p.launcher.abortUnasked(abortFor(err))
+			p.launcher.abortUnasked(abortFor(p.nameForeign(err)))
 		}
 	}
 }
@@ -229,7 +229,7 @@ func (p *Process) endWithJob() {
 func (p *Process) announce(err error) {
 	if p.isFatal(err) {
 		p.dieAlone(err)
-		p.launcher.beginAbort(abortFor(err))
+		p.launcher.beginAbort(abortFor(p.nameForeign(err)))
 	}
 }
 
@@ -272,5 +272,5 @@ func (p *Process) Abort(status int, message string) {
 // whether to look for the cause on another rank.
 func (p *Process) Fail(err error) {
 	p.dieAlone(err)
-	p.launcher.abort(abortFor(err))
+	p.launcher.abort(abortFor(p.nameForeign(err)))
 }

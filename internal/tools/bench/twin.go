@@ -33,7 +33,7 @@ func (r *runner) buildTwinOnGomca(ctx context.Context, shmem bool) (string, erro
 // buildTwin returns the executable of the C twin for the library whose headers
 // are in include. It compiles only what the cache lacks.
 func (r *runner) buildTwin(ctx context.Context, include string, shmem bool, compiler string, flags ...string) (string, error) {
-	args := []string{"-O2", "-pthread", "main.c", "pair.c", "file.c", "window.c", "collective.c", "programs.c", "waits.c", "shrink.c", "partitioned.c"}
+	args := []string{"-O2", "-pthread", "main.c", "pair.c", "file.c", "window.c", "collective.c", "programs.c", "waits.c", "shrink.c", "partitioned.c", "spawn.c"}
 	if shmem {
 		args = append(args, "-DWITH_SHMEM", "shmem.c")
 	}

@@ -20,6 +20,7 @@ func init() {
 	parts["names"] = names
 	parts["server"] = server
 	parts["client"] = client
+	parts["deserter"] = deserter
 }
 
 func briefly() context.Context {
@@ -142,4 +143,10 @@ func client(w *mpi.Comm, args []string) {
 	if len(args) > 1 {
 		check(w.Barrier(), syscall.Kill(os.Getpid(), syscall.SIGKILL))
 	}
+}
+
+// deserter dies once it has heard from every rank of the server.
+func deserter(w *mpi.Comm, args []string) {
+	sum(must(w.Connect(always, 0, must(mpi.LookupName(args[0])))), 1)
+	check(syscall.Kill(os.Getpid(), syscall.SIGKILL))
 }
