@@ -22,12 +22,15 @@ import (
 type options struct {
 	bench.Options
 	names, sizes, peers                  []string
-	outDir                               string
+	outDir, hostfile                     string
+	hosts                                []string
+	tune                                 bool // the first operand says so
 	ranks                                []int
 	json, markdown, list, quiet, version bool
 }
 
 var synopsis = `Usage: mcabench [flags] [SUITE | ROW]...
+       mcabench tune [flags] [THRESHOLD | COLLECTIVE]...
 
 Times gomca beside the MPI libraries under $PEERS (default ~/.cache/gomca-peers).
 A ratio is gomca's speed as a multiple of the best of them.
@@ -35,6 +38,7 @@ A ratio is gomca's speed as a multiple of the best of them.
   mcabench                                the headline table, in about a minute
   mcabench --rows latency-8 --peers none
   mcabench --rows bcast,alltoall --sizes 8,1MB --ranks 4 --peers ompi
+  mcabench tune --hostfile hosts > tuned.conf   a parameter file for those hosts
 
 Suites: ` + bench.SuiteNames() + `.
 --list shows their rows.
@@ -56,6 +60,10 @@ func (o *options) flags() *pflag.FlagSet {
 	fs.DurationVar(&o.Timeout, "timeout", 0, "give up a row after `TIME` (default 5s and 20 times --time)")
 	o.MCA = map[string]string{}
 	cli.Pair(fs, "mca", "set a parameter for gomca: `NAME VALUE`", func(name, value string) { o.MCA[name] = value })
+	fs.StringArrayVar(&o.Tune, "tune", nil, "read gomca's parameters from `FILES`, a comma-separated list")
+	fs.StringArrayVarP(&o.hosts, "host", "H", nil, "run gomca alone on `HOSTS`, as mcarun takes them")
+	fs.StringVar(&o.hostfile, "hostfile", "", "run gomca alone on the hosts listed in `FILE`")
+	cli.Alias(fs, "hostfile", "machinefile")
 	fs.StringVar(&o.ProfileDir, "cpuprofile", "", "write a CPU profile for each row and Go rank into `DIR`")
 	fs.BoolVar(&o.json, "json", false, "print the report as JSON")
 	fs.BoolVar(&o.markdown, "markdown", false, "print the report as Markdown")
@@ -78,8 +86,25 @@ func (o *options) parse(args []string) error {
 		first := min(1, len(rest))
 		operands, args = append(operands, rest[:first]...), rest[first:]
 	}
-	if o.names = append(o.names, operands...); len(o.names) == 0 {
+	if len(operands) > 0 && operands[0] == "tune" {
+		o.tune, operands = true, operands[1:]
+	}
+	o.names = append(o.names, operands...)
+	if len(o.names) == 0 && !o.tune {
 		o.names = []string{"headline"}
+	}
+	for _, list := range o.hosts {
+		o.HostFlags = append(o.HostFlags, "--host", list)
+	}
+	if o.hostfile != "" {
+		o.HostFlags = append(o.HostFlags, "--hostfile", o.hostfile)
+	}
+	alone := o.tune || o.HostFlags != nil
+	if alone && !fs.Changed("peers") {
+		o.peers = []string{"none"}
+	}
+	if o.tune && !fs.Changed("time") {
+		o.Time = tuneTime
 	}
 	o.Timeout = cmp.Or(o.Timeout, 5*time.Second+20*o.Time)
 	if o.Progress = os.Stderr; o.quiet {
@@ -92,14 +117,15 @@ func (o *options) parse(args []string) error {
 		return errors.New("--time must be at least 1ms")
 	case o.Timeout <= o.Time:
 		return errors.New("--timeout must be longer than --time")
+	case alone && !slices.Equal(o.peers, []string{"none"}):
+		return errors.New("peers run only on this host, and not in tune: leave out --peers")
 	case o.json && o.markdown:
 		return errors.New("give --json or --markdown, not both")
 	}
 	return nil
 }
 
-func (o *options) rows() ([]bench.Row, error) {
-	var sizes []int
+func (o *options) parseSizes() (sizes []int, err error) {
 	for _, text := range o.sizes {
 		size, err := bench.ParseSize(text)
 		if err != nil {
@@ -107,7 +133,28 @@ func (o *options) rows() ([]bench.Row, error) {
 		}
 		sizes = append(sizes, size)
 	}
-	return bench.ParseRows(o.names, sizes, o.ranks)
+	return sizes, nil
+}
+
+func (o *options) rows() ([]bench.Row, error) {
+	sizes, err := o.parseSizes()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := bench.ParseRows(o.names, sizes, o.ranks)
+	if err != nil || o.HostFlags == nil {
+		return rows, err
+	}
+	for _, row := range rows {
+		if row.NeedsThisHost() {
+			fmt.Fprintf(o.Progress, "mcabench: leaving out %v, which cannot run on other hosts\n", row)
+		}
+	}
+	rows = slices.DeleteFunc(rows, bench.Row.NeedsThisHost)
+	if len(rows) == 0 {
+		return nil, errors.New("none of the rows can run on other hosts: leave out --host and --hostfile")
+	}
+	return rows, nil
 }
 
 // locate finds mcarun and the peers, and makes the directories for output.

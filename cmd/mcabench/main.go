@@ -42,6 +42,11 @@ func run(args []string) error {
 		_, err = fmt.Println(cli.VersionLine("mcabench"))
 		return err
 	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	if o.tune {
+		return o.runTune(ctx)
+	}
 	rows, err := o.rows()
 	if err != nil {
 		return err
@@ -55,8 +60,6 @@ func run(args []string) error {
 	if err := o.locate(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
 	report, err := bench.Run(ctx, rows, o.Options)
 	if report == nil {
 		return err

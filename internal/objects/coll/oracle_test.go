@@ -13,6 +13,7 @@ import (
 	"github.com/gomca/gomca/internal/runtime/core"
 	"github.com/gomca/gomca/mpi"
 	"github.com/gomca/gomca/mpi/mpitest"
+	"github.com/gomca/gomca/params"
 )
 
 var (
@@ -39,6 +40,14 @@ var settings = []setting{
 	{"hosts", consecutive, func(*collparams.Tuning) {}},
 	{"hosts dealt out", dealt, func(*collparams.Tuning) {}},
 	{"hosts without segments", consecutive, withoutSegment},
+	{"rules", oneHost, func(t *collparams.Tuning) {
+		var pairs []string
+		for _, name := range collparams.Collectives() {
+			algorithms := collparams.Algorithms(name)
+			pairs = append(pairs, "coll_"+name+"_rules", algorithms[0]+":bytes=9-200,"+algorithms[len(algorithms)-1]+":ranks=3-:bytes=2k-")
+		}
+		t.Rules = collparams.Read(params.Of(pairs...)).Rules
+	}},
 	{"first algorithms", oneHost, naming(map[coll.Kind]string{
 		coll.Barrier: basic.Dissemination, coll.Bcast: basic.Binomial, coll.Reduce: basic.Binomial, coll.Allreduce: basic.RecursiveDoubling,
 		coll.Gather: basic.Linear, coll.Scatter: basic.Linear, coll.Allgather: basic.Ring, coll.Allgatherv: basic.Ring, coll.Alltoall: basic.Linear,

@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -128,7 +129,10 @@ func (c *Comm) planFor(v variant, root, size int) (*plan, error) {
 	if found := p.find(v, root, size); found != nil {
 		return found, nil
 	}
-	made, err := choose(p.shapeOf(v, root), size)
+	shape := p.shapeOf(v, root)
+	ruled, sizes := p.tuning.Ruled(shape, size)
+	shape.Algorithm = cmp.Or(shape.Algorithm, ruled)
+	made, err := choose(shape, size, sizes)
 	if err != nil {
 		if !errors.Is(err, errNoPlan) {
 			c.engine.Fail(err) // the other ranks follow their plans, so this one cannot take another
@@ -158,13 +162,13 @@ func forgetPlans() {
 var errNoPlan = fmt.Errorf("%w: no coll component plans this call: leave coll/basic in --mca coll", core.ErrComm)
 
 // choose returns the first plan that a component offers, for the sizes at which those
-// before it decline.
-func choose(shape framework.Shape, size int) (*plan, error) {
+// before it decline, within those that the rules treat alike.
+func choose(shape framework.Shape, size int, within collparams.Range) (*plan, error) {
 	components := selection.components
 	if i := slices.IndexFunc(components, isBasic); i >= 0 && shape.Algorithm != "" {
 		components = components[i : i+1] // the user has named one of its algorithms
 	}
-	least, most := 0, framework.AnySize
+	least, most := within.Least, within.Most
 	for _, c := range components {
 		offered, err := c.Module.Plan(shape, size)
 		if err != nil {

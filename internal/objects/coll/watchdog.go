@@ -74,6 +74,9 @@ func init() { core.OnStart(start) }
 
 func start(p *core.Process) error {
 	selectComponents(p)
+	if selection.tuning.Err != nil {
+		return selection.tuning.Err
+	}
 	w := &watchdog
 	p.Engine.Lock()
 	w.process = p

@@ -23,6 +23,14 @@ const headerSize = 256
 
 var _ = [1]int{}[len(header{}.types)+len(header{}.site)+8-headerSize]
 
+// DataSize is that of the program's data in a message of that size, if the message is a checked one.
+func DataSize(size int) int {
+	if size < headerSize {
+		return size
+	}
+	return size - headerSize
+}
+
 func text(field []byte) string {
 	words, _, _ := bytes.Cut(field, []byte{0})
 	return string(words)
@@ -128,7 +136,7 @@ func (m *message) Completed() {
 	c.events++
 	delete(c.messages, r)
 	if m.Status.Matched {
-		m.Status.Size = max(m.Status.Size-headerSize, 0)
+		m.Status.Size = DataSize(m.Status.Size)
 	}
 	r.Status, r.Message = m.Status, m.Message
 	switch {

@@ -9,8 +9,13 @@ import (
 	"github.com/gomca/gomca/mca/pml"
 )
 
-// Context carries the states of blocked ranks to rank 0. Nothing else may use it.
-const Context = 6
+// The states of blocked ranks go to rank 0 in a context of the communicator of a rank alone.
+// The core's meetings use it too, with tag 0.
+const stateContext, stateTag = 6, 1
+
+func stateEnvelope(peer int32) pml.Envelope {
+	return pml.Envelope{Context: stateContext, Peer: peer, Tag: stateTag}
+}
 
 const (
 	// lookInterval separates two looks at a rank. One that nothing has changed between two is
@@ -84,7 +89,7 @@ func (c *Checker) report() {
 	}
 	data, _ := json.Marshal(s) // it holds nothing that can fail
 	c.watch.reported = true
-	c.watch.report = &pml.Request{Op: pml.SendSync, Envelope: pml.Envelope{Context: Context}, Buffer: mca.Buffer{Bytes: data}}
+	c.watch.report = &pml.Request{Op: pml.SendSync, Envelope: stateEnvelope(0), Buffer: mca.Buffer{Bytes: data}}
 	c.rank.Control.Post(c.watch.report)
 	c.rank.Engine.PollSoon()
 }
@@ -97,11 +102,11 @@ func (c *Checker) collect() {
 	w := &c.watch
 	c.rank.Engine.Turn()
 	for {
-		claim := &pml.Request{Op: pml.TryClaim, Envelope: pml.Envelope{Context: Context, Peer: pml.AnySource}}
+		claim := &pml.Request{Op: pml.TryClaim, Envelope: stateEnvelope(pml.AnySource)}
 		if !c.run(claim) {
 			break
 		}
-		data, from := make([]byte, claim.Status.Size), pml.Envelope{Context: Context, Peer: claim.Status.Peer}
+		data, from := make([]byte, claim.Status.Size), stateEnvelope(claim.Status.Peer)
 		if !c.run(&pml.Request{Op: pml.RecvClaimed, Envelope: from, Message: claim.Message, Buffer: mca.Buffer{Bytes: data}}) {
 			return
 		}

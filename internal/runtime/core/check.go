@@ -126,3 +126,11 @@ func (p *Process) finishChecker(checker *check.Checker) error {
 
 // checkerFollows reports that a wait in vain is left to the checker, which names the calls.
 func (p *Process) checkerFollows() bool { return p.checker != nil && p.checker.Follows() }
+
+// dataSize leaves the checker's header out of a message's size.
+func (p *Process) dataSize(size int) int {
+	if p.checker == nil {
+		return size
+	}
+	return check.DataSize(size)
+}

@@ -80,7 +80,7 @@ func (p *Process) answer() []byte {
 		if held++; held > maxSightings {
 			a.More++
 		} else if _, own := p.nameContext(envelope.Context); own {
-			items[p.messageItem(inquiry.Held, envelope, size)]++
+			items[p.messageItem(inquiry.Held, envelope, p.dataSize(size))]++
 		}
 	}
 	p.Engine.Unlock()

@@ -25,20 +25,20 @@ func (r *runner) command(ctx context.Context, j job) (argv, env []string, err er
 	for entry := range strings.FieldsSeq(j.env) {
 		env = append(env, strings.ReplaceAll(entry, "$PEERS", r.PeerDir))
 	}
+	if !r.onHosts() {
+		env = append(env, onLoopback...)
+	}
 	// Whatever files a killed job leaves go with the scratch directory.
-	return argv, slices.Concat(env, onLoopback, []string{"TMPDIR=" + r.scratch}), err
+	return argv, append(env, "TMPDIR="+r.scratch), err
 }
 
 func (r *runner) gomcaCommand(ctx context.Context, j job, args []string) (argv, env []string, err error) {
 	if _, err := os.Stat(filepath.Join(r.Bin, j.needs)); err != nil {
 		return nil, nil, fmt.Errorf("%s is not installed beside mcarun", j.needs)
 	}
-	argv = append([]string{filepath.Join(r.Bin, "mcarun"), "--mca", "btl_tcp_if_include", "lo"}, args...)
+	argv = slices.Concat([]string{filepath.Join(r.Bin, "mcarun")}, r.placement(j.ranks), args, r.parameterFlags())
 	if j.shmem && j.spml != "" {
 		argv = append(argv, "--mca", "spml", j.spml)
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.MCA)) {
-		argv = append(argv, "--mca", name, r.MCA[name])
 	}
 	if r.ProfileDir != "" {
 		env = []string{ProfileVar + "=" + filepath.Join(r.ProfileDir, j.name)}
@@ -51,6 +51,17 @@ func (r *runner) gomcaCommand(ctx context.Context, j job, args []string) (argv, 
 		return append(argv, twin), env, err
 	}
 	return append(argv, filepath.Join(r.Bin, j.program), RankFlag), env, nil
+}
+
+// parameterFlags gives mcarun the user's parameters.
+func (o *Options) parameterFlags() (flags []string) {
+	for _, name := range slices.Sorted(maps.Keys(o.MCA)) {
+		flags = append(flags, "--mca", name, o.MCA[name])
+	}
+	for _, files := range o.Tune {
+		flags = append(flags, "--tune", files)
+	}
+	return flags
 }
 
 func (r *runner) peerCommand(ctx context.Context, j job, args []string) (argv, env []string, err error) {

@@ -69,7 +69,7 @@ func (r *runner) runJob(ctx context.Context, argv, env []string, tasks []task) (
 	}
 	defer os.Remove(j.gate.Name())
 	defer j.gate.Close()
-	if tasks[0].kernel != startKernel {
+	if tasks[0].kernel != startKernel && !r.onHosts() {
 		cmd.Env = append(cmd.Env, GateVar+"="+j.gate.Name())
 	}
 	start := time.Now()
@@ -172,8 +172,11 @@ func (j *running) sample(ctx context.Context, tasks []task) (samples []sample, e
 	return samples, nil
 }
 
-// pass reads the floor, then lets the ranks through the gate.
+// pass reads the floor, then lets the ranks through the gate. Other hosts have neither.
 func (j *running) pass(ranks int) (floor float64, err error) {
+	if j.onHosts() {
+		return 0, nil
+	}
 	if floor, err = Floor(); err == nil {
 		j.floors = append(j.floors, floor)
 		_, err = j.gate.Write(make([]byte, ranks))

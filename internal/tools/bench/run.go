@@ -18,6 +18,8 @@ type Options struct {
 	Bin        string            // the directory of mcarun and the plugins
 	Self       string            // the executable of the Go ranks
 	MCA        map[string]string // parameters for gomca
+	Tune       []string          // parameter files for gomca
+	HostFlags  []string          // for mcarun, unless the ranks run on this host
 	WithC      bool              // gomca's C library and a compiler are there
 	CacheDir   string            // keeps the built C programs, if set
 	PeerDir    string
@@ -71,11 +73,12 @@ func (t task) String() string {
 
 type runner struct {
 	Options
-	scratch  string
-	mark     child.Mark // on every process of a job
-	samples  map[task][]sample
-	failures map[task]error
-	floors   []float64
+	scratch    string
+	mark       child.Mark // on every process of a job
+	samples    map[task][]sample
+	failures   map[task]error
+	floors     []float64
+	contenders []contender // if not nil, they run every row in place of its lineup
 }
 
 func newRunner(o Options, scratch string) *runner {
@@ -92,12 +95,17 @@ func Run(ctx context.Context, rows []Row, o Options) (*Report, error) {
 	defer os.RemoveAll(scratch)
 	r := newRunner(o, scratch)
 	defer r.mark.Guard()()
+	err = r.measure(ctx, rows)
+	return r.report(rows), err
+}
+
+func (r *runner) measure(ctx context.Context, rows []Row) (err error) {
 	// The later rounds are only for rows whose contenders share no floor.
-	for round := 0; round < 2*o.Rounds+1 && err == nil; round++ {
-		label := fmt.Sprintf("round %d/%d", round+1, o.Rounds)
+	for round := 0; round < 2*r.Rounds+1 && err == nil; round++ {
+		label := fmt.Sprintf("round %d/%d", round+1, r.Rounds)
 		var due []task
 		for _, row := range rows {
-			if round < o.Rounds {
+			if round < r.Rounds {
 				due = append(due, r.tasks(row)...)
 			} else {
 				due, label = append(due, r.offFloor(row)...), "again, as the floor moved"
@@ -105,13 +113,17 @@ func Run(ctx context.Context, rows []Row, o Options) (*Report, error) {
 		}
 		err = r.runRound(ctx, label, due)
 	}
-	return r.report(rows), err
+	return err
 }
 
 // tasks returns a row's task for each contender, the subject first.
 func (r *runner) tasks(row Row) []task {
 	var tasks []task
-	for _, c := range lineups[row.Lineup].contenders {
+	contenders := r.contenders
+	if contenders == nil {
+		contenders = lineups[row.Lineup].contenders
+	}
+	for _, c := range contenders {
 		if c.second && !r.WithC {
 			continue
 		}

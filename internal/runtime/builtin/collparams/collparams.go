@@ -2,6 +2,8 @@
 package collparams
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gomca/gomca/components/coll/basic"
@@ -18,6 +20,8 @@ type Tuning struct {
 	Hierarchy    bool
 	LargeSize    int
 	Algorithms   [coll.Kinds]string // empty for auto
+	Rules        [coll.Kinds][]Rule
+	Err          error // of a rule that cannot be read
 }
 
 // For returns what the parameters ask of one kind of call.
@@ -36,47 +40,88 @@ var (
 	largeSize = params.Size("coll_large_size", 64<<10,
 		"Size from which a collective over messages saves bandwidth rather than steps.",
 		params.Range(0, 1<<40), params.Level(5))
-
-	barrier       = algorithm("barrier", basic.Dissemination)
-	bcast         = algorithm("bcast", basic.Binomial, basic.ScatterAllgather)
-	gather        = algorithm("gather", basic.Linear, basic.Binomial)
-	scatter       = algorithm("scatter", basic.Linear, basic.Binomial)
-	allgather     = algorithm("allgather", basic.Linear, basic.Bruck, basic.Ring)
-	alltoall      = algorithm("alltoall", basic.Linear, basic.Bruck)
-	reduce        = algorithm("reduce", basic.Binomial, basic.ScatterGather)
-	allreduce     = algorithm("allreduce", basic.RecursiveDoubling, basic.ScatterAllgather)
-	reduceScatter = algorithm("reduce_scatter", basic.Linear, basic.RecursiveDoubling)
-	scan          = algorithm("scan", basic.Linear, basic.RecursiveDoubling)
 )
 
-func algorithm(collective string, choices ...string) *params.Param[string] {
-	return params.Enum("coll_"+collective+"_algorithm", auto, slices.Insert(choices, 0, auto),
-		"Algorithm of "+collective+". Any but auto runs over messages, among all ranks alike.", params.Level(5))
+// family is the collectives that share a parameter for their algorithm, and one for rules.
+type family struct {
+	name      string
+	kinds     []coll.Kind
+	algorithm *params.Param[string]
+	rules     *params.Param[[]string]
+}
+
+var families = []family{
+	declare("barrier", []coll.Kind{coll.Barrier}, basic.Dissemination),
+	declare("bcast", []coll.Kind{coll.Bcast}, basic.Binomial, basic.ScatterAllgather),
+	declare("gather", []coll.Kind{coll.Gather, coll.Gatherv}, basic.Linear, basic.Binomial),
+	declare("scatter", []coll.Kind{coll.Scatter, coll.Scatterv}, basic.Linear, basic.Binomial),
+	declare("allgather", []coll.Kind{coll.Allgather, coll.Allgatherv}, basic.Linear, basic.Bruck, basic.Ring),
+	declare("alltoall", []coll.Kind{coll.Alltoall}, basic.Linear, basic.Bruck),
+	declare("reduce", []coll.Kind{coll.Reduce}, basic.Binomial, basic.ScatterGather),
+	declare("allreduce", []coll.Kind{coll.Allreduce}, basic.RecursiveDoubling, basic.ScatterAllgather),
+	declare("reduce_scatter", []coll.Kind{coll.ReduceScatterBlock, coll.ReduceScatter}, basic.Linear, basic.RecursiveDoubling),
+	declare("scan", []coll.Kind{coll.Scan, coll.Exscan}, basic.Linear, basic.RecursiveDoubling),
+}
+
+func declare(name string, kinds []coll.Kind, choices ...string) family {
+	return family{
+		name: name, kinds: kinds,
+		algorithm: params.Enum("coll_"+name+"_algorithm", auto, slices.Insert(choices, 0, auto),
+			"Algorithm of "+name+". Any but auto runs over messages, among all ranks alike.", params.Level(5)),
+		rules: params.List("coll_"+name+"_rules", nil,
+			"Algorithms for some calls of "+name+", while coll_"+name+"_algorithm is auto. The first rule that holds counts, such as "+
+				choices[0]+":ranks=8:hosts=2-.", params.Level(5)),
+	}
+}
+
+// Collectives returns the names of those that have a choice of algorithm, as their parameters spell them.
+func Collectives() (names []string) {
+	for _, f := range families {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// Algorithms returns the choices for one of Collectives, apart from auto.
+func Algorithms(collective string) []string {
+	return families[slices.Index(Collectives(), collective)].algorithm.Spec().Choices[1:]
 }
 
 // Specs describes the parameters, under their full names.
 func Specs() []params.Spec {
-	return params.Specs(shared, fragmentSize, hierarchy, largeSize,
-		barrier, bcast, gather, scatter, allgather, alltoall, reduce, allreduce, reduceScatter, scan)
+	specs := params.Specs(shared, fragmentSize, hierarchy, largeSize)
+	for _, f := range families {
+		specs = append(specs, f.algorithm.Spec(), f.rules.Spec())
+	}
+	return specs
 }
 
 // Read returns the values in force.
 func Read(s params.Settings) Tuning {
 	v := s.Scope("")
 	t := Tuning{Shared: shared.Get(v), FragmentSize: fragmentSize.Get(v), Hierarchy: hierarchy.Get(v), LargeSize: largeSize.Get(v)}
-	for kind, p := range algorithms {
-		if name := p.Get(v); name != auto {
-			t.Algorithms[kind] = name
+	for _, f := range families {
+		rules, err := f.readRules(v)
+		t.Err = errors.Join(t.Err, err)
+		name := f.algorithm.Get(v)
+		for _, kind := range f.kinds {
+			if name != auto {
+				t.Algorithms[kind] = name
+			} else if !kind.Varies() {
+				t.Rules[kind] = rules
+			}
 		}
 	}
 	return t
 }
 
-// algorithms holds the parameter of each collective that has a choice.
-var algorithms = map[coll.Kind]*params.Param[string]{
-	coll.Barrier: barrier, coll.Bcast: bcast,
-	coll.Gather: gather, coll.Gatherv: gather, coll.Scatter: scatter, coll.Scatterv: scatter,
-	coll.Allgather: allgather, coll.Allgatherv: allgather, coll.Alltoall: alltoall,
-	coll.Reduce: reduce, coll.Allreduce: allreduce,
-	coll.ReduceScatterBlock: reduceScatter, coll.ReduceScatter: reduceScatter, coll.Scan: scan, coll.Exscan: scan,
+func (f family) readRules(v params.Values) (rules []Rule, err error) {
+	for _, text := range f.rules.Get(v) {
+		rule, err := parseRule(text, f.algorithm.Spec())
+		if err != nil {
+			return nil, fmt.Errorf("%s (%v) has the bad rule %q: %w", f.rules.Spec().Name, f.rules.Origin(v), text, err)
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
 }

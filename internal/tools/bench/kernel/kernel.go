@@ -166,6 +166,9 @@ func (t *task) prepare(operand string) (func() (float64, error), error) {
 	if name == "shrink" {
 		return t.timeToShrink, nil
 	}
+	if name == bench.HostsKernel {
+		return t.countHosts, nil
+	}
 	if measure := selfTimed[name]; measure != nil {
 		e := t.endOf(0, word, word)
 		return func() (float64, error) { return measure(t, e) }, t.err
