@@ -15,7 +15,7 @@ TAGS           := -tags=$(TAG_LIST)
 FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all browser arm64 debuggers huge modules packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
+.PHONY: all browser arm64 debuggers huge providers modules packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
 
 all: commands fabrics lib layers ## build everything that this machine can
 
@@ -79,6 +79,11 @@ arm64: ## run the data path's tests for arm64 (needs qemu-user-static and Linux 
 
 huge: ## test messages of over 4 GiB (needs 9 GiB of memory)
 	$(GO) test -p 1 -timeout 30m ./tests ./mpi -run '64Bits|4GiB|Gigabytes' -huge
+	$(GO) test $(TAGS) -timeout 30m ./tests/fabrics -run 4GiB -huge
+
+providers: modules ## test Intel's psm3, and a provider that makes the demands of EFA, cxi, opx and verbs
+	GOMCA_TEST_FABRICS=vendors $(GO) test $(TAGS) -timeout 30m -parallel 4 ./tests/fabrics ./mpi ./shmem \
+		-run '^Test(Conformance|CPrograms|Finalize.*InVain|WaitingAndFloods|SuiteOnFabrics)$$|^TestSuite$$/ofi'
 
 browser: ## open a profile's page in Chromium
 	$(GO) test -timeout 30m ./tests/observe -run Browser -browser

@@ -163,7 +163,7 @@ func (cat *Catalog) screen(c *Component) error {
 	case c.active == nil:
 		return cat.whyAbsent(c)
 	case cat.requested(c):
-		return nil
+		return c.ruledOut
 	}
 	if err := c.Needs.Unmet(); err != nil {
 		return err

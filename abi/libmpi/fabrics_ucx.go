@@ -8,4 +8,5 @@ import (
 	_ "github.com/gomca/gomca/components/osc/ucx"
 	_ "github.com/gomca/gomca/components/pml/ucx"
 	_ "github.com/gomca/gomca/components/spml/ucx"
+	_ "github.com/gomca/gomca/components/sshmem/ucx"
 )

@@ -26,6 +26,13 @@ func gomcaShmemAlloc(a0 unsafe.Pointer, a1 uint, a2 uint, a3 uint, site uintptr)
 	return (*cshmem.Routine)(a0).Alloc(a1, a2, a3)
 }
 
+//export gomcaShmemAllocForAtomics
+func gomcaShmemAllocForAtomics(a0 unsafe.Pointer, a1 uint, site uintptr) unsafe.Pointer {
+	defer cshmem.Survive((*cshmem.Routine)(a0))
+	defer cshmem.Observe((*cshmem.Routine)(a0), site).End()
+	return (*cshmem.Routine)(a0).AllocForAtomics(a1)
+}
+
 //export gomcaShmemAlltoall
 func gomcaShmemAlltoall(a0 unsafe.Pointer, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint, site uintptr) {
 	defer cshmem.Survive((*cshmem.Routine)(a0))

@@ -3,4 +3,4 @@ package device
 const callsC = true
 
 // callC calls a C function on the current stack, which must be a C thread's.
-func callC(function, a, b, c, d, e uintptr) int32
+func callC(function, a, b, c, d, e, f uintptr) int32

@@ -4,4 +4,4 @@ package device
 
 const callsC = false
 
-func callC(_, _, _, _, _, _ uintptr) int32 { panic("this processor has no direct calls") }
+func callC(_, _, _, _, _, _, _ uintptr) int32 { panic("this processor has no direct calls") }

@@ -151,7 +151,10 @@ func (op *Op[T]) Free() {
 func (op *Op[T]) recycle() {
 	q := op.queue
 	var nobody T
-	op.User, op.own, op.target, op.offset = nobody, nil, mca.Buffer{}, 0
+	op.User = nobody
+	if op.own != nil {
+		op.own, op.target, op.offset = nil, mca.Buffer{}, 0
+	}
 	q.free = q.free[:len(q.free)+1]
 	q.free[len(q.free)-1] = op
 }

@@ -5,6 +5,7 @@
 enum kind { SEND, SEND_SYNC, SEND_ON_MATCH, PUT, UPDATE, GET, FETCH, FLUSH, FENCE, RECV, RECV_CLAIMED, PEEK, CLAIM };
 enum outcome { PENDING, DONE, CANCELLED, NO_MESSAGE, FAILED };
 enum atomic { SWAP, COMPARE_SWAP, ADD, AND, OR, XOR };
+enum sent { NOT_SENT, SENT, POSTED };
 enum { ANY_PEER = -1, CONTROL_BITS = 0 };
 
 struct record {

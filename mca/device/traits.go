@@ -34,8 +34,10 @@ type Entries struct {
 	// Step is an int (*)(uintptr_t handle, uintptr_t batch, int polls). It returns other
 	// than 0 if the device's own Step has something to report.
 	Step uintptr
-	// Inject is an int (*)(uintptr_t handle, int32_t peer, uint64_t bits, const uint8_t *data, size_t length).
-	Inject uintptr
+	// Send is an enum sent (*)(uintptr_t handle, int32_t peer, uint64_t bits, const uint8_t *data,
+	// size_t length, struct record *spare). It is Inject if spare is NULL. Otherwise it may post
+	// the data in place, as the Send of that record, whose fields the queue then fills in.
+	Send uintptr
 }
 
 func traitsOf(d Device) Traits {

@@ -83,5 +83,7 @@ var (
 var (
 	UGNIRDMA    = mca.Define("ugni_rdma", mca.ErrTransfer, "an RDMA transaction failed beyond recovery")
 	UGNIRetries = mca.Define("ugni_retries", mca.ErrTransfer, "an RDMA transaction failed at every attempt")
+	UGNIShort   = mca.Define("ugni_smsg", mca.ErrTransfer, "a short message failed at every attempt")
+	UGNILookup  = mca.Define("ugni_lookup", mca.ErrTransfer, "the device could not find the descriptor of a finished transaction")
 	UGNIQueue   = mca.Define("ugni_queue", mca.ErrTransfer, "the local completion queue has lost or invented an event")
 )

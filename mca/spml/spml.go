@@ -57,6 +57,9 @@ type Env struct {
 type Segment struct {
 	File  *os.File // a sealed memfd
 	Bytes []byte   // all of the file, mapped into this process
+	// Allocator, if not nil, is the module of the sshmem that has put other memory in the
+	// place of the heap. Only a linked spml of the same name is given such a segment.
+	Allocator mca.Module
 }
 
 // Module is an open spml. Its methods are called with the engine unlocked.
@@ -88,3 +91,17 @@ type Adviser interface {
 	// Allocated is called with the engine unlocked.
 	Allocated(offset, size int) error
 }
+
+// DeviceCarrier is a carrier whose card lends memory to every rank alike. Requests name
+// it by offsets from DeviceMemoryOffset beyond the end of the heap.
+type DeviceCarrier interface {
+	// DeviceMemory returns the addresses that stand for this rank's. It may be empty, and
+	// the processor may be unable to touch it.
+	DeviceMemory() []byte
+}
+
+// The offsets that a segment keeps for a card's memory.
+const (
+	DeviceMemoryOffset = 32 << 10
+	MaxDeviceMemory    = 32 << 10
+)

@@ -22,23 +22,16 @@ func (m directModule) TrySendDirect(to pml.Envelope, data []byte) bool {
 	if !m.engine.InDirectCall() || len(data) > maxDirectSend || !m.sendsEagerly(to, len(data)) {
 		return false
 	}
-	p := &m.peers[to.Peer]
-	if m.queue.InjectDirect(to.Peer, m.bitsOf(to), data) {
-		p.credit -= costOf(len(data))
-		return true
+	done, o := m.queue.SendDirect(to.Peer, m.bitsOf(to), data)
+	if done || o != nil {
+		m.peers[to.Peer].credit -= costOf(len(data))
 	}
-	o := m.queue.NewDirect(device.Send, to.Peer, m.bitsOf(to), data)
 	if o == nil {
-		return false
+		return done
 	}
-	p.credit -= costOf(len(data))
 	o.User.awaited = 1
 	m.leave(o, pml.Send, to, data)
-	o.Submit()
-	m.stepDirect(device.PostOnly)
-	if !m.standIn.Completion.Done() {
-		m.stepDirect(device.PollOnce)
-	}
+	m.stepDirect(device.PollOnce)
 	if m.standIn.Completion.Done() {
 		m.begun = nil
 	}
@@ -49,7 +42,7 @@ func (m directModule) PostDirect(r *pml.Request) bool {
 	if !m.engine.InDirectCall() || r.Op != pml.Recv || m.begun != nil || uint64(r.Envelope.Context) >= m.contexts {
 		return false
 	}
-	o := m.queue.NewDirect(device.Recv, r.Envelope.Peer, m.bitsOf(r.Envelope), r.Buffer.Bytes)
+	o := m.queue.RecvDirect(r.Envelope.Peer, m.bitsOf(r.Envelope), r.Buffer.Bytes)
 	if o == nil {
 		return false
 	}

@@ -61,7 +61,7 @@ func TestEachFailureHasItsKeyAndLeavesNothingOpen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := fabrics.Named(t, name)
 			pairs, env := f.Settings(t)
-			settings := params.Of(pairs...).With(f.Prefix()+"library", saboteur(t, f, dir))
+			settings := params.Of(pairs...).With(f.Prefix()+"library", saboteur(t, f.Component.Info().Name, f.Library(), dir))
 			openObjects := filepath.Join(dir, f.Component.Info().Name)
 			setenv(t, append(env, "SABOTAGE_OPEN="+openObjects))
 			for call, key := range keys {
@@ -98,15 +98,14 @@ func TestEveryKeyOfALibraryIsRaised(t *testing.T) {
 }
 
 // saboteur builds the library that stands in front of the real one.
-func saboteur(t *testing.T, f fabrics.Fabric, dir string) string {
-	name := f.Component.Info().Name
+func saboteur(t *testing.T, name, library, dir string) string {
 	built := filepath.Join(dir, name+".so")
 	if _, err := os.Stat(built); err == nil {
 		return built
 	}
-	real := filepath.Dir(f.Library())
+	real := filepath.Dir(library)
 	args := append(strings.Fields(os.Getenv("CGO_CPPFLAGS")), "-shared", "-fPIC", "-o", built, "testdata/"+name+".c",
-		"-Wl,--no-as-needed", "-L"+real, "-Wl,-rpath,"+real, "-l:"+filepath.Base(f.Library()))
+		"-Wl,--no-as-needed", "-L"+real, "-Wl,-rpath,"+real, "-l:"+filepath.Base(library))
 	if out, err := exec.Command("cc", args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

@@ -107,6 +107,15 @@ func (r *Routine) Alloc(count, size, align uint) unsafe.Pointer {
 	return r.allocated(w.Alloc(length, 1, int(align), nil))
 }
 
+// AllocForAtomics is Alloc under the hint SHMEM_MALLOC_ATOMICS_REMOTE.
+func (r *Routine) AllocForAtomics(size uint) unsafe.Pointer {
+	w, length := r.running(), product(size, 1)
+	if length == 0 {
+		return nil
+	}
+	return r.allocated(w.AllocForAtomics(length))
+}
+
 // Realloc is C's realloc for the symmetric heap, and frees at a size of 0.
 func (r *Routine) Realloc(address unsafe.Pointer, size uint) unsafe.Pointer {
 	if address == nil {

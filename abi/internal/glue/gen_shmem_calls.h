@@ -15,6 +15,9 @@ static __attribute__((noinline, unused)) bool osh_Accessible(const void * a0, co
 void * gomcaShmemAlloc(const void * a0, size_t a1, size_t a2, size_t a3, uintptr_t site);
 static __attribute__((noinline, unused)) void * osh_Alloc(const void * a0, size_t a1, size_t a2, size_t a3) { gomca_enter(); void * result = gomcaShmemAlloc(a0, a1, a2, a3, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
 
+void * gomcaShmemAllocForAtomics(const void * a0, size_t a1, uintptr_t site);
+static __attribute__((noinline, unused)) void * osh_AllocForAtomics(const void * a0, size_t a1) { gomca_enter(); void * result = gomcaShmemAllocForAtomics(a0, a1, gomca_site((uintptr_t)a0)); gomca_leave(); return result; }
+
 void gomcaShmemAlltoall(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4, uintptr_t site);
 static __attribute__((noinline, unused)) void osh_Alltoall(const void * a0, const void * a1, const void * a2, const void * a3, size_t a4) { gomca_enter(); gomcaShmemAlltoall(a0, a1, a2, a3, a4, gomca_site((uintptr_t)a0)); gomca_leave(); }
 

@@ -6,12 +6,12 @@ import (
 	"github.com/gomca/gomca/mca"
 )
 
-const (
-	// shortLimit is the size of a place in a mailbox.
-	shortLimit = 8 << 10
-	// localDepth is the number of events that the local completion queue holds.
-	localDepth = 64
-)
+// sizes are those of a device's queues and mailboxes. All ranks have the same.
+type sizes struct {
+	localDepth, remoteDepth int // the events that each completion queue holds
+	credits                 int // the places in a mailbox
+	shortLimit              int // the size of each
+}
 
 // device is what the protocol needs of a network card, in uGNI's terms. Peers
 // are named by rank, which is also the instance id of their remote events.
@@ -33,11 +33,15 @@ type device interface {
 	nextShort(peer int) []byte
 	// releaseShort gives that message's credit back.
 	releaseShort(peer int)
-	// post begins a get, which makes a local event that holds the descriptor.
+	// post begins a get, which makes a local event.
 	post(d *descriptor)
+	// completed looks up the descriptor of that event. An error has the device's words.
+	completed(e event) (*descriptor, error)
 
 	localEvent() event
 	remoteEvent() event
+	// retransmitted counts the short messages that the device has sent again by itself.
+	retransmitted() int
 	// arm returns false if there is an event already.
 	arm() (idle bool, err error)
 	Close() error
@@ -53,9 +57,10 @@ type descriptor struct {
 
 // event is an entry of a completion queue.
 type event struct {
-	status     status
-	id         uint32      // a message id if local, and an instance id if remote
-	descriptor *descriptor // in the local event of a get
+	status status
+	id     uint32 // a message id if local, and an instance id if remote
+	isGet  bool   // the id is then the device's own
+	words  string // the device's, for an error
 }
 
 type status uint8
@@ -67,6 +72,9 @@ const (
 	unrecoverable
 	overrun // events have been lost
 )
+
+// explain words an event that reports an error.
+func (e event) explain() string { return e.status.String() + " (" + e.words + ")" }
 
 func (s status) String() string {
 	return [...]string{"not done", "success", "recoverable transaction error", "unrecoverable transaction error", "completion queue overrun"}[s]

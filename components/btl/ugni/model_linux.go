@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -20,16 +22,20 @@ import (
 
 // model is a device made of shared memory, for the ranks of one host.
 type model struct {
-	rank   int
-	faults *faults
-	desk   *handout.Desk
-	file   *os.File
-	cards  []card // by rank
-	own    *card
-	alarm  *fabric.Alarm
+	sizes
+	rank         int
+	shortRetries int // attempts at a short message
+	faults       *faults
+	desk         *handout.Desk
+	file         *os.File
+	cards        []card // by rank
+	own          *card
+	alarm        *fabric.Alarm
 
 	local        queue.FIFO[event]
 	localOverrun bool
+	posted       queue.Slab[*descriptor]
+	retransmits  int
 }
 
 // card is a rank's device as this rank has it mapped.
@@ -37,10 +43,11 @@ type card struct {
 	segment
 	bell          *os.File
 	written, read uint // messages to it, and from it
+	broken        bool // a message to it is lost, and no later one may pass that
 }
 
-func newModel(rank, size int, f *faults) (_ *model, err error) {
-	m := &model{rank: rank, faults: f, cards: make([]card, size)}
+func newModel(rank, size int, s sizes, shortRetries int, f *faults) (_ *model, err error) {
+	m := &model{sizes: s, rank: rank, shortRetries: shortRetries, faults: f, cards: make([]card, size)}
 	m.own = &m.cards[rank]
 	defer func() {
 		if err != nil {
@@ -52,23 +59,29 @@ func newModel(rank, size int, f *faults) (_ *model, err error) {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
 	m.own.bell = os.NewFile(uintptr(bell), "bell")
-	if m.file, err = shm.Create("gomca-ugni", int64(segmentSize(size))); err != nil {
+	if m.file, err = shm.Create("gomca-ugni", int64(s.mailboxAt(size))); err != nil {
 		return nil, err
 	}
-	if m.own.segment, err = shm.Map(m.file, 0, segmentSize(size)); err != nil {
+	m.own.sizes = s
+	if m.own.bytes, err = shm.Map(m.file, 0, s.mailboxAt(size)); err != nil {
 		return nil, err
 	}
 	m.desk, err = handout.Open(rank)
 	return m, err
 }
 
-func (m *model) Addr() string { return m.desk.Addr() }
+func (m *model) Addr() string { return m.addrPrefix() + m.desk.Addr() }
+
+func (m *model) addrPrefix() string { return fmt.Sprint(m.sizes) }
 
 func (*model) String() string { return "a software model of the device" }
 
-func (*model) Reaches(p mca.Peer) error {
+func (m *model) Reaches(p mca.Peer) error {
 	if !p.SameHost {
 		return errors.New("other host, and its device is a software model in shared memory")
+	}
+	if !strings.HasPrefix(p.Addr, m.addrPrefix()) {
+		return errors.New("its queues or mailboxes have other sizes: give every rank the same btl_ugni parameters")
 	}
 	return nil
 }
@@ -77,14 +90,18 @@ func (m *model) connect(ctx context.Context, job mca.Job, wake func()) (err erro
 	if m.alarm, err = fabric.NewAlarm(int(m.own.bell.Fd()), func(bool) { wake() }); err != nil {
 		return err
 	}
+	job.Peers = slices.Clone(job.Peers)
+	for i, p := range job.Peers {
+		job.Peers[i].Addr = strings.TrimPrefix(p.Addr, m.addrPrefix())
+	}
 	theirs, err := m.desk.ExchangeAll(ctx, job, m.file, m.own.bell)
 	for i, files := range theirs {
 		if files == nil {
 			continue
 		}
 		c := &m.cards[job.Peers[i].Rank]
-		mem, mapErr := shm.Map(files[0], 0, len(m.own.segment))
-		c.segment, c.bell = mem, files[1]
+		mem, mapErr := shm.Map(files[0], 0, len(m.own.bytes))
+		c.segment, c.bell = segment{m.sizes, mem}, files[1]
 		err = errors.Join(err, mapErr, files[0].Close())
 	}
 	return err
@@ -94,11 +111,22 @@ func (m *model) memory() []byte { return m.own.memory() }
 
 func (m *model) sendShort(peer int, id uint32, parts [3][]byte) bool {
 	c := &m.cards[peer]
+	if c.broken {
+		return false
+	}
 	length, message := c.place(m.rank, c.written)
 	if atomic.LoadUint32(length) != 0 {
 		if atomic.StoreUint32(c.starved(m.rank), 1); atomic.LoadUint32(length) != 0 {
 			return false
 		}
+	}
+	for attempts := 1; m.faults.strikes(m.faults.short); attempts++ {
+		if attempts == m.shortRetries {
+			m.complete(event{status: unrecoverable, id: id, words: fmt.Sprintf("no response from rank %d to %d transmissions", peer, attempts)})
+			c.broken = true
+			return true
+		}
+		m.retransmits++
 	}
 	n := 0
 	for _, part := range parts {
@@ -123,7 +151,7 @@ var one = binary.NativeEndian.AppendUint64(nil, 1)
 func (m *model) nextShort(peer int) []byte {
 	length, message := m.own.place(peer, m.cards[peer].read)
 	if n := atomic.LoadUint32(length); n != 0 {
-		return message[:min(n, shortLimit)]
+		return message[:min(int(n), m.shortLimit)]
 	}
 	return nil
 }
@@ -137,10 +165,23 @@ func (m *model) releaseShort(peer int) {
 	}
 }
 
-func (m *model) post(d *descriptor) { m.complete(event{descriptor: d}) }
+func (m *model) post(d *descriptor) {
+	id, place := m.posted.Add()
+	*place = d
+	m.complete(event{isGet: true, id: uint32(id)})
+}
+
+func (m *model) completed(e event) (*descriptor, error) {
+	if m.faults.strikes(m.faults.lookup) {
+		return nil, fmt.Errorf("descriptor error: transaction %d is not among those posted", e.id)
+	}
+	d := *m.posted.Get(uint64(e.id))
+	m.posted.Delete(uint64(e.id))
+	return d, nil
+}
 
 func (m *model) complete(e event) {
-	if m.local.Len() == localDepth {
+	if m.local.Len() == m.localDepth || m.faults.strikes(m.faults.localOverrun) {
 		m.localOverrun = true
 		return
 	}
@@ -150,20 +191,24 @@ func (m *model) complete(e event) {
 // localEvent also carries out a get, as late as it can.
 func (m *model) localEvent() event {
 	if m.localOverrun {
-		return event{status: overrun}
+		return event{status: overrun, words: fmt.Sprintf("the queue holds %d events", m.localDepth)}
 	}
 	if m.local.Len() == 0 {
 		return event{}
 	}
 	e := m.local.Pop()
-	if d := e.descriptor; d != nil {
+	if e.isGet {
+		d := *m.posted.Get(uint64(e.id))
 		copy(d.into, m.cards[d.peer].memory()[d.offset:])
 		if e.status = m.faults.getStatus(); e.status != success {
+			e.words = "the response has an error"
 			slices.Reverse(d.into) // a failed get leaves rubbish
 		}
 	}
 	return e
 }
+
+func (m *model) retransmitted() int { return m.retransmits }
 
 func (m *model) remoteEvent() event { return m.own.takeEvent() }
 
@@ -176,7 +221,7 @@ func (m *model) arm() (idle bool, err error) {
 		return false, err
 	}
 	atomic.StoreUint32(m.own.word(armedAt), 1)
-	return m.local.Len() == 0 && !m.own.hasEvent(), m.alarm.Set(0)
+	return m.local.Len() == 0 && !m.localOverrun && !m.own.hasEvent(), m.alarm.Set(0)
 }
 
 func (m *model) Close() (err error) {
@@ -187,8 +232,8 @@ func (m *model) Close() (err error) {
 		err = errors.Join(err, m.desk.Close())
 	}
 	for _, c := range m.cards {
-		if err = errors.Join(err, fdpass.Close(c.bell)); c.segment != nil {
-			err = errors.Join(err, shm.Unmap(c.segment))
+		if err = errors.Join(err, fdpass.Close(c.bell)); c.bytes != nil {
+			err = errors.Join(err, shm.Unmap(c.bytes))
 		}
 	}
 	return errors.Join(err, fdpass.Close(m.file))

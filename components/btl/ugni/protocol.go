@@ -26,6 +26,7 @@ const (
 // Local events cannot be rebuilt, so each operation reserves its own.
 type protocol struct {
 	device
+	sizes
 	handler    mux.Handler
 	log        hclog.Logger
 	maxRetries int
@@ -55,8 +56,8 @@ type fragment struct {
 	offset, size int
 }
 
-func newProtocol(dev device, env mca.Env, maxRetries int) *protocol {
-	p := &protocol{device: dev, log: env.Log, maxRetries: maxRetries, endpoints: make([]endpoint, env.Size)}
+func newProtocol(dev device, s sizes, env mca.Env, maxRetries int) *protocol {
+	p := &protocol{device: dev, sizes: s, log: env.Log, maxRetries: maxRetries, endpoints: make([]endpoint, env.Size)}
 	p.space.Give(0, len(dev.memory()))
 	return p
 }
@@ -71,7 +72,7 @@ func (p *protocol) Connect(ctx context.Context, job mca.Job, handler mux.Handler
 
 func (p *protocol) Send(rank int, head, body []byte, _ bool) (bool, error) {
 	size := len(head) + len(body)
-	if size < shortLimit {
+	if size < p.shortLimit {
 		return p.sendFragment(rank, fragment{awaited: 1}, tagData, head, body), nil
 	}
 	offset, ok := p.space.Take(size, 4)
@@ -87,7 +88,7 @@ func (p *protocol) Send(rank int, head, body []byte, _ bool) (bool, error) {
 }
 
 func (p *protocol) sendFragment(rank int, f fragment, tag uint8, head, body []byte) bool {
-	if p.reserved == localDepth {
+	if p.reserved == p.localDepth {
 		return false
 	}
 	id, place := p.fragments.Add()
@@ -138,17 +139,21 @@ func (p *protocol) Poll() (work int, err error) {
 }
 
 func (p *protocol) pollLocal() (work int, err error) {
-	for ; work < localDepth; work++ {
+	for ; work < p.localDepth; work++ {
 		e := p.localEvent()
 		switch {
 		case e.status == notDone:
 			return work, nil
-		case e.descriptor != nil:
-			err = p.finishGet(e.descriptor, e.status)
-		case e.status == success && p.advance(e.id):
+		case e.status == overrun:
+			err = errkey.UGNIQueue.Errorf("the local completion queue has lost events: %s", e.explain())
+		case e.isGet:
+			err = p.finishGet(e)
+		case e.status != success:
+			err = errkey.UGNIShort.Errorf("short message %d (see btl_ugni_smsg_max_retries): %s", e.id, e.explain())
+		case p.advance(e.id):
 			p.reserved--
 		default:
-			err = errkey.UGNIQueue.Errorf("the local completion queue reports %v, for message %d", e.status, e.id)
+			err = errkey.UGNIQueue.Errorf("the local completion queue reports message %d, which was not sent", e.id)
 		}
 		if err != nil {
 			break
@@ -157,7 +162,12 @@ func (p *protocol) pollLocal() (work int, err error) {
 	return work, err
 }
 
-func (p *protocol) finishGet(d *descriptor, s status) error {
+func (p *protocol) finishGet(e event) error {
+	d, err := p.completed(e)
+	if err != nil {
+		return errkey.UGNILookup.Errorf("the device has reported the end of an RDMA get, and cannot say which: %w", err)
+	}
+	s := e.status
 	d.attempts++
 	switch {
 	case s == recoverable && d.attempts < p.maxRetries:
@@ -167,7 +177,7 @@ func (p *protocol) finishGet(d *descriptor, s status) error {
 	case s == recoverable:
 		return errkey.UGNIRetries.Errorf("an RDMA get of %d bytes from rank %d met a %v %d times (btl_ugni_rdma_max_retries)", len(d.into), d.peer, s, d.attempts)
 	case s != success:
-		return errkey.UGNIRDMA.Errorf("an RDMA get of %d bytes from rank %d: %v", len(d.into), d.peer, s)
+		return errkey.UGNIRDMA.Errorf("an RDMA get of %d bytes from rank %d: %s", len(d.into), d.peer, e.explain())
 	}
 	p.reserved--
 	ep := &p.endpoints[d.peer]
@@ -180,7 +190,7 @@ func (p *protocol) finishGet(d *descriptor, s status) error {
 
 func (p *protocol) pollRemote() (work int) {
 	rescan := false
-	for ; work < remoteDepth; work++ {
+	for ; work < p.remoteDepth; work++ {
 		e := p.remoteEvent()
 		if e.status == notDone {
 			break
@@ -219,7 +229,7 @@ func (p *protocol) serve(rank int) (work int) {
 		if message == nil {
 			break
 		}
-		if work >= credits || message[0] == tagStartGet && p.reserved == localDepth {
+		if work >= p.credits || message[0] == tagStartGet && p.reserved == p.localDepth {
 			p.stall(rank)
 			break
 		}
@@ -262,6 +272,6 @@ func (*protocol) Flushed() bool { return true }
 func (p *protocol) Arm() (bool, error) { return p.arm() }
 
 func (p *protocol) Close() error {
-	p.log.Info("closing", "overruns", p.overruns, "reposts", p.reposts)
+	p.log.Info("closing", "overruns", p.overruns, "reposts", p.reposts, "retransmits", p.retransmitted())
 	return p.device.Close()
 }

@@ -6,53 +6,55 @@ import (
 	"github.com/gomca/gomca/mca/shm"
 )
 
-const (
-	credits     = 32
-	remoteDepth = 256
-	memorySize  = 2 << 20
-	// A place in a mailbox holds a length, which is the last word written, and a message.
-	placeSize = shortLimit + shm.CacheLine
-)
+const memorySize = 2 << 20
 
 // The layout of a rank's segment, which is what the model has for a card:
 //
-//	armed | overrun | events taken | events given | events | memory | a mailbox for each rank
+//	armed | overrun | events taken | events given | memory | events | a mailbox for each rank
 //
 // A mailbox is a word that its writer sets when it is out of credit, and its places.
 const (
-	armedAt     = 0
-	overrunAt   = armedAt + shm.CacheLine
-	takenAt     = overrunAt + shm.CacheLine
-	givenAt     = takenAt + shm.CacheLine
-	eventsAt    = givenAt + shm.CacheLine
-	memoryAt    = eventsAt + 4*remoteDepth
-	mailboxesAt = memoryAt + memorySize
-	mailboxSize = shm.CacheLine + credits*placeSize
+	armedAt   = 0
+	overrunAt = armedAt + shm.CacheLine
+	takenAt   = overrunAt + shm.CacheLine
+	givenAt   = takenAt + shm.CacheLine
+	memoryAt  = givenAt + shm.CacheLine
+	eventsAt  = memoryAt + memorySize
 )
 
-type segment []byte
+type segment struct {
+	sizes
+	bytes []byte
+}
 
-func segmentSize(ranks int) int { return mailboxesAt + ranks*mailboxSize }
+// placeSize holds a length, which is the last word written, and a message.
+func (s sizes) placeSize() int { return shm.AlignUp(4+s.shortLimit, shm.CacheLine) }
 
-func (s segment) word(offset int) *uint32 { return shm.Word32(s, offset) }
+// mailboxAt is also where the mailboxes of that many ranks end.
+func (s sizes) mailboxAt(writer int) int {
+	return eventsAt + shm.AlignUp(4*s.remoteDepth, shm.CacheLine) + writer*(shm.CacheLine+s.credits*s.placeSize())
+}
 
-func (s segment) memory() []byte { return s[memoryAt:mailboxesAt] }
+func (s segment) word(offset int) *uint32 { return shm.Word32(s.bytes, offset) }
 
-func (s segment) starved(writer int) *uint32 { return s.word(mailboxesAt + writer*mailboxSize) }
+func (s segment) memory() []byte { return s.bytes[memoryAt:eventsAt] }
+
+func (s segment) starved(writer int) *uint32 { return s.word(s.mailboxAt(writer)) }
 
 // place returns the nth place of a mailbox. Its length is 0 while it is free.
 func (s segment) place(writer int, n uint) (length *uint32, message []byte) {
-	at := mailboxesAt + writer*mailboxSize + shm.CacheLine + int(n%credits)*placeSize
-	return s.word(at), s[at+4:][:shortLimit]
+	at := s.mailboxAt(writer) + shm.CacheLine + int(n%uint(s.credits))*s.placeSize()
+	return s.word(at), s.bytes[at+4:][:s.shortLimit]
 }
 
-func (s segment) event(n uint32) *uint32 { return s.word(eventsAt + 4*int(n%remoteDepth)) }
+func (s segment) event(n uint32) *uint32 { return s.word(eventsAt + 4*int(n%uint32(s.remoteDepth))) }
 
 // giveEvent adds to the remote completion queue, or marks it as overrun.
 func (s segment) giveEvent(instance int, lose bool) {
 	for !lose {
 		n := atomic.LoadUint32(s.word(givenAt))
-		if lose = int32(n-atomic.LoadUint32(s.word(takenAt))) >= remoteDepth; !lose && atomic.CompareAndSwapUint32(s.word(givenAt), n, n+1) {
+		lose = int32(n-atomic.LoadUint32(s.word(takenAt))) >= int32(s.remoteDepth)
+		if !lose && atomic.CompareAndSwapUint32(s.word(givenAt), n, n+1) {
 			atomic.StoreUint32(s.event(n), uint32(instance)+1)
 			return
 		}

@@ -192,9 +192,11 @@ int ofi_step(uintptr_t endpoint, uintptr_t batch, int polls) {
 	return e->failure;
 }
 
-int ofi_inject(uintptr_t endpoint, int32_t peer, uint64_t bits, const uint8_t *data, size_t length) {
+enum sent ofi_send(uintptr_t endpoint, int32_t peer, uint64_t bits, const uint8_t *data, size_t length, struct record *spare) {
 	struct endpoint *e = (struct endpoint *)endpoint;
-	return length <= e->inject_size && !fi_tinjectdata(e->ep, data, length, data_of(e, 0, length), e->addresses[peer], bits);
+	if (length <= e->inject_size)
+		return fi_tinjectdata(e->ep, data, length, data_of(e, 0, length), e->addresses[peer], bits) ? NOT_SENT : SENT;
+	return spare && !fi_tsenddata(e->ep, data, length, NULL, data_of(e, 0, length), e->addresses[peer], bits, spare) ? POSTED : NOT_SENT;
 }
 
 // psm3 frees a request as it queues the completion, and would cancel whatever has taken its place.

@@ -44,5 +44,5 @@ int ofi_try_wait(struct endpoint *e);
 
 // These take addresses as numbers, which spares each call cgo's check of a pointer.
 int ofi_step(uintptr_t endpoint, uintptr_t batch, int polls);
-int ofi_inject(uintptr_t endpoint, int32_t peer, uint64_t bits, const uint8_t *data, size_t length);
+enum sent ofi_send(uintptr_t endpoint, int32_t peer, uint64_t bits, const uint8_t *data, size_t length, struct record *spare);
 int ofi_cancel(uintptr_t endpoint, uintptr_t record);

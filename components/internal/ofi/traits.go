@@ -64,7 +64,7 @@ func (e *Endpoint) Registers() bool {
 
 // Traits is for the queue.
 func (e *Endpoint) Traits() device.Traits {
-	t := device.Traits{Marks: true, C: device.Entries{Handle: uintptr(e.handle()), Step: uintptr(C.ofi_step), Inject: uintptr(C.ofi_inject)}}
+	t := device.Traits{Marks: true, C: device.Entries{Handle: uintptr(e.handle()), Step: uintptr(C.ofi_step), Send: uintptr(C.ofi_send)}}
 	if longest := uint64(e.info.ep_attr.max_msg_size); longest < math.MaxInt {
 		t.MaxMessage = int(longest)
 	}

@@ -4,8 +4,8 @@ package ofi
 
 /*
 #cgo nocallback ofi_step
-#cgo nocallback ofi_inject
-#cgo noescape ofi_inject
+#cgo nocallback ofi_send
+#cgo noescape ofi_send
 #include "glue.h"
 */
 import "C"
@@ -34,7 +34,7 @@ func (e *Endpoint) Step(b *device.Batch, polls int) error {
 
 func (e *Endpoint) Inject(peer int32, bits uint64, data []byte) bool {
 	return len(data) <= int(e.c.inject_size) &&
-		C.ofi_inject(e.handle(), C.int32_t(peer), C.uint64_t(bits), (*C.uint8_t)(unsafe.SliceData(data)), C.size_t(len(data))) != 0
+		C.ofi_send(e.handle(), C.int32_t(peer), C.uint64_t(bits), (*C.uint8_t)(unsafe.SliceData(data)), C.size_t(len(data)), nil) == C.SENT
 }
 
 func (e *Endpoint) Cancel(r *device.Record) error {

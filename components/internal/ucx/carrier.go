@@ -35,7 +35,7 @@ func (w *pooledWorker) Post(r *rma.Request) {
 		w.engine.Complete(&r.Completion)
 		return
 	}
-	if r.Op == rma.Fence && w.fences && w.crossed <= w.flushed {
+	if r.Op == rma.Fence && w.fences && (w.parts == nil || w.context.fencesByEndpoint) && w.crossed <= w.flushed {
 		shm.Fence()
 		o := w.queue.New(device.Fence, device.AnyPeer, 0)
 		o.User = r
@@ -48,6 +48,8 @@ func (w *pooledWorker) Post(r *rma.Request) {
 	o.User = r
 	if region := w.regions[r.Region]; region != nil {
 		o.Ignore = region.handle()
+	} else if found := w.partAt(r.Offset); found != nil && r.Op < rma.Fence {
+		o.Ignore, o.Bits = found.regions[r.Rank].handle(), uint64(r.Offset-found.offset)
 	}
 	switch r.Op {
 	case rma.Put:

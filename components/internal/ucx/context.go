@@ -30,10 +30,11 @@ import (
 
 var _ [C.sizeof_struct_record]byte = [device.RecordSize]byte{}
 
-var libraryPath = params.String("library", "libucp.so.0", "The name or path of UCX's library.", params.Level(5))
+// LibraryPath is a parameter of each component that uses UCX.
+var LibraryPath = params.String("library", "libucp.so.0", "The name or path of UCX's library.", params.Level(5))
 
 // Params are the parameters of a component that uses UCX.
-var Params = []params.Decl{libraryPath, lifeline.LinkTimeout, device.Staging, regcache.Limit}
+var Params = []params.Decl{LibraryPath, lifeline.LinkTimeout, device.Staging, regcache.Limit}
 
 // Needs is the hardware on which UCX is worth opening.
 var Needs = mca.Needs{Devices: []string{"/sys/class/infiniband/*", "/dev/kgni0"}, BetweenHosts: true}
@@ -96,7 +97,7 @@ func useScratch() {
 }
 
 func (c *Context) open(env mca.Env) error {
-	if err := library.Load(libraryPath.Get(env.Params)); err != nil {
+	if err := library.Load(LibraryPath.Get(env.Params)); err != nil {
 		return err
 	}
 	useScratch()

@@ -76,6 +76,27 @@ ucs_status_t ucx_map(ucp_context_h context, uintptr_t address, size_t length, bo
 	return lib.ucp_mem_map(context, &params, (ucp_mem_h *)key);
 }
 
+// UCS_MEMORY_TYPE_RDMA, which headers before 1.16 lack.
+enum { CARD_MEMORY = 5 };
+
+ucs_status_t ucx_allocate(ucp_context_h context, void *at, size_t length, uintptr_t *key) {
+	ucp_mem_map_params_t params = {
+		.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS | UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE,
+		.address = at,
+		.length = length,
+		.flags = UCP_MEM_MAP_ALLOCATE | (at ? UCP_MEM_MAP_FIXED | UCP_MEM_MAP_NONBLOCK : 0),
+		.memory_type = at ? UCS_MEMORY_TYPE_HOST : (ucs_memory_type_t)CARD_MEMORY,
+	};
+	return lib.ucp_mem_map(context, &params, (ucp_mem_h *)key);
+}
+
+ucs_status_t ucx_locate(uintptr_t key, void **address) {
+	ucp_mem_attr_t attributes = {.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS};
+	ucs_status_t status = lib.ucp_mem_query((ucp_mem_h)key, &attributes);
+	*address = attributes.address;
+	return status;
+}
+
 ucs_status_t ucx_will_need(ucp_context_h context, uintptr_t key, uintptr_t address, size_t length) {
 	ucp_mem_advise_params_t params = {
 		.field_mask = UCP_MEM_ADVISE_PARAM_FIELD_ADDRESS | UCP_MEM_ADVISE_PARAM_FIELD_LENGTH | UCP_MEM_ADVISE_PARAM_FIELD_ADVICE,
@@ -314,11 +335,21 @@ int ucx_step(uintptr_t worker, uintptr_t batch, int polls) {
 	return w->broken;
 }
 
-int ucx_inject(uintptr_t worker, int32_t peer, uint64_t bits, const uint8_t *data, size_t length) {
-	static const ucp_request_param_t at_once = {.op_attr_mask = UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL};
+enum sent ucx_send(uintptr_t worker, int32_t peer, uint64_t bits, const uint8_t *data, size_t length, struct record *spare) {
 	struct worker *w = (struct worker *)worker;
 	ucp_ep_h ep = w->links[peer].ep;
-	return ep && !lib.ucp_tag_send_nbx(ep, data, length, tag_of(w, bits), &at_once);
+	if (!ep)
+		return NOT_SENT;
+	ucp_request_param_t param; // UCX reads only what the mask names
+	param.op_attr_mask = spare ? UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA : UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL;
+	param.cb.send = on_end;
+	param.user_data = spare;
+	ucs_status_ptr_t request = lib.ucp_tag_send_nbx(ep, data, length, tag_of(w, bits), &param);
+	if (!UCS_PTR_IS_PTR(request))
+		return request ? NOT_SENT : SENT;
+	spare->library[REQUEST] = request;
+	spare->stage = IN_OPERATION;
+	return POSTED;
 }
 
 void ucx_cancel(uintptr_t worker, uintptr_t record) {

@@ -45,6 +45,8 @@ ucs_status_t ucx_init(ucp_config_t *config, uint64_t features, int ranks, ucp_co
 char *ucx_describe(ucp_context_h context);
 void ucx_cleanup(ucp_context_h context);
 ucs_status_t ucx_map(ucp_context_h context, uintptr_t address, size_t length, bool on_demand, uintptr_t *key);
+ucs_status_t ucx_allocate(ucp_context_h context, void *at, size_t length, uintptr_t *key);
+ucs_status_t ucx_locate(uintptr_t key, void **address);
 ucs_status_t ucx_will_need(ucp_context_h context, uintptr_t key, uintptr_t address, size_t length);
 ucs_status_t ucx_unmap(ucp_context_h context, uintptr_t key);
 ucs_status_t ucx_pack(ucp_context_h context, uintptr_t key, void **packed, size_t *length);
@@ -62,5 +64,5 @@ void ucx_destroy_worker(struct worker *w, bool has_tags);
 
 // These take addresses as numbers, which spares each call cgo's check of a pointer.
 int ucx_step(uintptr_t worker, uintptr_t batch, int polls);
-int ucx_inject(uintptr_t worker, int32_t peer, uint64_t bits, const uint8_t *data, size_t length);
+enum sent ucx_send(uintptr_t worker, int32_t peer, uint64_t bits, const uint8_t *data, size_t length, struct record *spare);
 void ucx_cancel(uintptr_t worker, uintptr_t record);

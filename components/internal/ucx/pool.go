@@ -48,11 +48,15 @@ type Pool struct {
 	workers []*pooledWorker // peers address the first
 	regions []*region       // by number; the first is nil, and stands for a segment
 	vacant  []int           // numbers to use again
+
+	parts        []part // of the segments, if UCX has allocated the heap
+	deviceMemory []byte
 }
 
 // NewPool returns a pool with one worker.
 func (c *Context) NewPool(options PoolOptions) (_ *Pool, err error) {
 	p := &Pool{options: options, engine: options.Engine, context: c, cardAtomics: c.HasFabric(), regions: []*region{nil}}
+	c.values = options.Params // and not those of the sshmem that may have opened it
 	opened := lifeline.FindTCP(options.Params)
 	if p.address, err = p.addWorker(); err != nil {
 		return nil, err
@@ -119,6 +123,9 @@ func (p *Pool) Allocated(offset, size int) error {
 func (p *Pool) mapped(r *rma.Request) []byte {
 	if region := p.regions[r.Region]; region != nil {
 		return region.memory
+	}
+	if found := p.partAt(r.Offset); found != nil && found.onDevice {
+		return nil
 	}
 	return p.options.Segments[r.Rank]
 }

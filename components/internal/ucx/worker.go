@@ -4,8 +4,8 @@ package ucx
 
 /*
 #cgo nocallback ucx_step
-#cgo nocallback ucx_inject
-#cgo noescape ucx_inject
+#cgo nocallback ucx_send
+#cgo noescape ucx_send
 #include "glue.h"
 */
 import "C"
@@ -92,7 +92,7 @@ func (w *Worker) reportBroken() {
 }
 
 func (w *Worker) Inject(peer int32, bits uint64, data []byte) bool {
-	return C.ucx_inject(w.handle(), C.int32_t(peer), C.uint64_t(bits), (*C.uint8_t)(unsafe.SliceData(data)), C.size_t(len(data))) != 0
+	return C.ucx_send(w.handle(), C.int32_t(peer), C.uint64_t(bits), (*C.uint8_t)(unsafe.SliceData(data)), C.size_t(len(data)), nil) == C.SENT
 }
 
 func (w *Worker) Cancel(r *device.Record) error {
@@ -147,7 +147,7 @@ func (w *Worker) Traits() device.Traits {
 	t := device.Traits{
 		Unregistered: copiedByUCX,
 		Cache:        regcache.New(w, w.context.values),
-		C:            device.Entries{Handle: uintptr(w.handle()), Step: uintptr(C.ucx_step), Inject: uintptr(C.ucx_inject)},
+		C:            device.Entries{Handle: uintptr(w.handle()), Step: uintptr(C.ucx_step), Send: uintptr(C.ucx_send)},
 	}
 	if t.Cache != nil && w.context.segment != nil {
 		t.Cache = segmentCache{t.Cache, w.context}

@@ -29,7 +29,7 @@ type host struct {
 func newHost(env spml.Env, c *ucx.Context) (h *host, err error) {
 	h = &host{env: env, segments: make([][]byte, env.Size)}
 	h.segments[env.Rank] = env.Segment.Bytes
-	if mapHost.Get(env.Params) && c.SharesMemory() {
+	if mapHost.Get(env.Params) && c.SharesMemory() && env.Segment.Allocator == nil {
 		h.desk, err = handout.Open(env.Rank)
 	}
 	return h, err

@@ -34,6 +34,7 @@ func init() { mca.Link(Component) }
 type module struct {
 	env     spml.Env
 	context *ucx.Context
+	heap    *ucx.Heap // nil unless sshmem/ucx has allocated it, and owns the context
 	host    *host
 	pool    *ucx.Pool
 	addr    string
@@ -42,15 +43,21 @@ type module struct {
 // card is what a rank publishes.
 type card struct {
 	ucx.Place
-	Desk string // where it hands out its segment, if it does
+	Desk  string     // where it hands out its segment, if it does
+	Parts []ucx.Part `json:",omitempty"`
 }
 
-func open(env spml.Env) (spml.Module, error) {
-	c, err := ucx.Open(env.Env, ucx.Memory)
+func open(env spml.Env) (_ spml.Module, err error) {
+	m := &module{env: env}
+	if owner, ok := env.Segment.Allocator.(interface{ UCXHeap() *ucx.Heap }); ok {
+		m.heap = owner.UCXHeap()
+		m.context = m.heap.Context()
+	} else {
+		m.context, err = ucx.Open(env.Env, ucx.Memory)
+	}
 	if err != nil {
 		return nil, err
 	}
-	m := &module{env: env, context: c}
 	if err := m.publish(); err != nil {
 		return nil, errors.Join(clib.Refusal(env.Env, err), m.Close())
 	}
@@ -70,7 +77,13 @@ func (m *module) publish() error {
 		return err
 	}
 	place.Address = m.pool.Address()
-	encoded, err := json.Marshal(card{place, m.host.addr()})
+	mine := card{Place: place, Desk: m.host.addr()}
+	if m.heap != nil {
+		if mine.Parts, err = m.heap.Parts(); err != nil {
+			return err
+		}
+	}
+	encoded, err := json.Marshal(mine)
 	m.addr = m.pool.Publish(string(encoded))
 	return err
 }
@@ -81,11 +94,13 @@ func (m *module) Addr() string { return m.addr }
 
 func (m *module) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
 	neighbours := mca.Job{Secret: job.Secret}
+	var parts [][]ucx.Part
 	for _, p := range job.Peers {
 		var theirs card
 		if err := json.Unmarshal([]byte(lifeline.Unwrap(p).Addr), &theirs); err != nil {
 			return spml.Access{}, errkey.BadFrame.Errorf("the address of rank %d: %w", p.Rank, err)
 		}
+		parts = append(parts, theirs.Parts)
 		if p.SameHost && theirs.Desk != "" {
 			neighbours.Peers = append(neighbours.Peers, mca.Peer{Rank: p.Rank, SameHost: true, Addr: theirs.Desk})
 		}
@@ -96,6 +111,7 @@ func (m *module) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
 	if err := m.host.mapAll(ctx, neighbours); err != nil {
 		return spml.Access{}, err
 	}
+	m.pool.UseHeap(m.heap, parts)
 	m.pool.Start()
 	return spml.Access{Carrier: m.pool}, nil
 }
@@ -106,6 +122,9 @@ func (m *module) Close() (err error) {
 	}
 	if m.host != nil {
 		err = errors.Join(err, m.host.close())
+	}
+	if m.heap != nil {
+		return err
 	}
 	return errors.Join(err, m.context.Close())
 }

@@ -120,6 +120,9 @@ func (s *search) begin(w *World) (err error) {
 	if s.offset, err = s.Block.locate(s.Index, length, s.Width); err != nil {
 		return err
 	}
+	if w.heap.device.holds(s.offset) {
+		return errWaitOnDevice
+	}
 	if s.segment = w.own.Bytes; s.quorum == Any {
 		s.next = int(w.turn.Load())
 	}

@@ -31,6 +31,7 @@ type heap struct {
 	free   shm.Spans
 	blocks intervals.Tree[*Block]
 	used   int
+	device deviceHeap
 }
 
 func (h *heap) start(size int) {
@@ -124,7 +125,7 @@ func (h *heap) removeBlock(b *Block) {
 // which names a block for an agreement.
 func (b *Block) which() (term, error) {
 	err := b.check()
-	if err == nil && b.start >= b.world.heap.size {
+	if err == nil && b.start >= b.world.heap.size && !b.world.heap.device.holds(b.start) {
 		err = errNoBlock
 	}
 	if err != nil {
@@ -146,6 +147,10 @@ func (b *Block) Free() error {
 	}
 	w.heap.Lock()
 	defer w.heap.Unlock()
+	if w.heap.device.holds(b.start) {
+		w.heap.freeOnDevice(b)
+		return nil
+	}
 	w.heap.removeBlock(b)
 	w.heap.free.Give(b.start, footprint(len(b.local)))
 	return w.zero(b.start, b.start+len(b.local)) // before the barrier of the next Alloc
@@ -176,6 +181,9 @@ func (b *Block) Realloc(count int) (*Block, error) {
 	}
 	if err := w.agreeOnHeap(fault, callRealloc, which, term{"the size in bytes", size}); err != nil {
 		return nil, err
+	}
+	if w.heap.device.holds(b.start) {
+		return w.moveOffDevice(b, size)
 	}
 	moved, err := w.move(b, size)
 	if err != nil {
@@ -211,10 +219,12 @@ func (w *World) Locate(address uintptr) (b *Block, offset int) {
 			return b, int(offset)
 		}
 	}
-	if !w.InHeap(address) {
+	place := int(address - elem.Address(w.own.Bytes))
+	if offset := address - elem.Address(h.device.memory); offset < uintptr(len(h.device.memory)) {
+		place = h.device.start + int(offset)
+	} else if !w.InHeap(address) {
 		return nil, 0
 	}
-	place := int(address - elem.Address(w.own.Bytes))
 	h.RLock()
 	defer h.RUnlock()
 	holder, found := h.blocks.Floor(place)

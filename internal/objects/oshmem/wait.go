@@ -26,6 +26,9 @@ func WaitWord(b *Block, index int, p Predicate, value uint64) (uint64, error) {
 		return 0, err
 	}
 	w := b.world
+	if w.heap.device.holds(offset) {
+		return 0, errWaitOnDevice
+	}
 	for range w.quickLooks {
 		if word := p.load(w.own.Bytes, offset); p.holds(word, value) {
 			return word, nil

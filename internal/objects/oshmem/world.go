@@ -123,6 +123,7 @@ func (w *World) start(options Options) error {
 	if w.segments, err = w.process.Stack.StartSPML(context.Background(), w.own); err != nil {
 		return err
 	}
+	w.heap.device.open(w.segments.Carrier, w.heap.size)
 	w.process.AllowForRelays(w.segments.Relays)
 	w.quickLooks = quickLooks(w.segments.Carrier == nil, w.engine.Options().Crowded)
 	if err := w.makeTeams(); err != nil {
@@ -137,16 +138,13 @@ func (w *World) start(options Options) error {
 func (w *World) makeSegment(heapSize int, options Options) (err error) {
 	variables := heapSize + pageSize
 	size := variables + shm.AlignUp(len(options.Variables), pageSize)
-	if w.own.File, err = shm.Create("gomca-symmetric", int64(size)); err != nil {
-		return err
-	}
-	if w.own.Bytes, err = shm.MapAligned(w.own.File, size, MaxAlign); err != nil {
+	if w.own, err = w.process.Stack.MakeSegment(heapSize, size, MaxAlign); err != nil {
 		return err
 	}
 	w.heap.start(heapSize)
 	w.sleepers.start(w.engine, w.own.Bytes[heapSize:])
 	w.whole = w.newBlock(0, 1, w.own.Bytes)
-	if options.Mapped != nil && heapSize > 0 {
+	if options.Mapped != nil && heapSize > 0 && w.own.Allocator == nil {
 		if err := options.Mapped(w.own.File, w.own.Bytes[:heapSize]); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	oscdirect "github.com/gomca/gomca/components/osc/direct"
 	"github.com/gomca/gomca/components/pml/ob1"
 	"github.com/gomca/gomca/components/spml/direct"
+	"github.com/gomca/gomca/components/sshmem/mmap"
 	"github.com/gomca/gomca/internal/runtime/builtin/bootstraps"
 	"github.com/gomca/gomca/internal/runtime/builtin/mpiparams"
 	"github.com/gomca/gomca/internal/runtime/builtin/plm"
@@ -33,6 +34,7 @@ func Linked() registry.Linked {
 			sm.Component,
 			tcp.Component,
 			ob1.Component,
+			mmap.Component,
 			direct.Component,
 			basic.Component,
 			collsm.Component,

@@ -3,4 +3,4 @@ package frameworks
 
 import "github.com/gomca/gomca/registry"
 
-func init() { registry.Register(Bootstrap, PML, BTL, SPML, Coll, OSC) }
+func init() { registry.Register(Bootstrap, PML, BTL, SSHMEM, SPML, Coll, OSC) }

@@ -11,8 +11,6 @@ import (
 	"github.com/gomca/gomca/internal/runtime/secret"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/progress"
-	"github.com/gomca/gomca/mca/shm"
-	"github.com/gomca/gomca/mca/spml"
 	"github.com/gomca/gomca/registry"
 )
 
@@ -87,20 +85,18 @@ func (st *Stack) tryAll() error {
 	return nil
 }
 
-// trySPML selects the spml for a segment of one page, and closes it.
+// trySPML selects the sshmem and the spml for a segment of one page, and closes the spml.
 func (st *Stack) trySPML() error {
-	file, err := shm.Create("gomca-explain", int64(os.Getpagesize()))
+	own, err := st.MakeSegment(0, os.Getpagesize(), os.Getpagesize())
+	if own.File != nil {
+		defer own.File.Close()
+	}
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	page, err := shm.Map(file, 0, os.Getpagesize())
+	chosen, err := st.chooseSPML(own)
 	if err != nil {
 		return err
 	}
-	chosen, err := st.chooseSPML(spml.Segment{File: file, Bytes: page})
-	if err == nil {
-		err = chosen.Close()
-	}
-	return errors.Join(err, shm.Unmap(page))
+	return chosen.Close()
 }

@@ -71,9 +71,11 @@ func (st *Stack) startSPML(ctx context.Context, o openedSPML, job mca.Job) (spml
 	return access, nil
 }
 
+func isOfOpenSHMEM(f *registry.Framework) bool { return f == frameworks.SPML || f == frameworks.SSHMEM }
+
 // startCarrier starts an spml that carries every operation itself.
 func (st *Stack) startCarrier(ctx context.Context, o openedSPML, segments *Segments) error {
-	if err := st.Agree(frameworks.SPML); err != nil {
+	if err := st.exchange(isOfOpenSHMEM); err != nil {
 		return err
 	}
 	access, err := st.startSPML(ctx, o, st.Job(o.Component))
@@ -89,7 +91,7 @@ func (st *Stack) startMapped(ctx context.Context, o openedSPML, own spml.Segment
 	carrier := st.Frames()
 	carrier.SetSegment(own.Bytes)
 	st.Engine.Unlock()
-	if err := st.Agree(frameworks.SPML); err != nil {
+	if err := st.exchange(isOfOpenSHMEM); err != nil {
 		return err
 	}
 	if err := st.ensureRoutes(ctx); err != nil {

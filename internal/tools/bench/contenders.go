@@ -120,6 +120,7 @@ func fabric(title, component, args string, rival contender, env string) lineup {
 	env += " LD_LIBRARY_PATH=$PEERS/" + rival.peer + "/lib"
 	return lineup{title: title, contenders: []contender{
 		{name: "linked", args: args + " " + linked.args, env: env, spml: spml, program: withFabrics, needs: withFabrics},
+		{name: fromC.name, args: args, env: env, spml: spml, program: inC, needs: inC, second: true},
 		{name: "relay", args: args, env: env, spml: spml, needs: "mca_" + component},
 		rival,
 	}}

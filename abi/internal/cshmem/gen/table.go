@@ -131,7 +131,7 @@ var table = []section{
 	}},
 	{"The symmetric heap", []row{
 		one("void *malloc(size_t size)", allocate),
-		one("void *malloc_with_hints(size_t size, long hints)", allocate),
+		one("void *malloc_with_hints(size_t size, long hints)", "return hints == SHMEM_MALLOC_ATOMICS_REMOTE ? osh_AllocForAtomics(R, size) : osh_Alloc(R, 1, size, 0);"),
 		one("void *calloc(size_t count, size_t size)", "return osh_Alloc(R, count, size, 0);"),
 		one("void *align(size_t alignment, size_t size)", align),
 		one("void *realloc(void *ptr, size_t size)", resize),

@@ -23,7 +23,7 @@ void pshmem_pcontrol(int level, ...) { DESCRIBE(shmem_pcontrol, BYTES(0), 0, fal
 
 // The symmetric heap
 void *pshmem_malloc(size_t size) { DESCRIBE(shmem_malloc, BYTES(0), 0, false); return osh_Alloc(R, 1, size, 0); } ALIAS(shmem_malloc);
-void *pshmem_malloc_with_hints(size_t size, long hints) { DESCRIBE(shmem_malloc_with_hints, BYTES(0), 0, false); return osh_Alloc(R, 1, size, 0); } ALIAS(shmem_malloc_with_hints);
+void *pshmem_malloc_with_hints(size_t size, long hints) { DESCRIBE(shmem_malloc_with_hints, BYTES(0), 0, false); return hints == SHMEM_MALLOC_ATOMICS_REMOTE ? osh_AllocForAtomics(R, size) : osh_Alloc(R, 1, size, 0); } ALIAS(shmem_malloc_with_hints);
 void *pshmem_calloc(size_t count, size_t size) { DESCRIBE(shmem_calloc, BYTES(0), 0, false); return osh_Alloc(R, count, size, 0); } ALIAS(shmem_calloc);
 void *pshmem_align(size_t alignment, size_t size) { DESCRIBE(shmem_align, BYTES(0), 0, false); return osh_Alloc(R, 1, size, alignment); } ALIAS(shmem_align);
 void *pshmem_realloc(void *ptr, size_t size) { DESCRIBE(shmem_realloc, BYTES(0), 0, false); return osh_Realloc(R, ptr, size); } ALIAS(shmem_realloc);

@@ -7,6 +7,7 @@
 package fabrics
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,18 @@ import (
 
 // Loopback keeps both libraries on this host's loopback device.
 var Loopback = []string{"UCX_NET_DEVICES=lo", "FI_TCP_IFACE=lo", "FI_NET_IFACE=lo", "FI_UDP_IFACE=lo", "FI_SOCKETS_IFACE=lo"}
+
+// peers is where .ci/install puts other MPIs, which bring other releases of the libraries.
+var peers = cmp.Or(os.Getenv("PEERS"), filepath.Join(os.Getenv("HOME"), ".cache/gomca-peers"))
+
+// Peer returns the directory of another MPI's libraries, or skips the test.
+func Peer(t testing.TB, name string) string {
+	dir := filepath.Join(peers, name, "lib")
+	if _, err := os.Stat(dir); err != nil {
+		jobtest.Skip(t, "%v: .ci/install installs it", err)
+	}
+	return dir
+}
 
 // Fabric is a component with its settings.
 type Fabric struct {
@@ -43,7 +56,7 @@ const (
 )
 
 var all = []Fabric{{
-	Name: "btl-ugni", Component: ugni.Component, settings: "faults=overrun=0.2,recoverable=0.2", quick: inKit | linked,
+	Name: "btl-ugni", Component: ugni.Component, settings: "faults=overrun=0.2,recoverable=0.2,smsg=0.1", quick: inKit | linked,
 }}
 
 // Whole reports that the long tests are wanted too.

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	intel := filepath.Join(intelMPI, "libfabric.so.1")
+	intel := filepath.Join(peers, "impi/lib/libfabric.so.1")
 	for _, f := range []Fabric{
 		{Name: "pml-ofi-tcp", Component: pml.Component, settings: "provider_include=tcp"},
 		{Name: "pml-ofi-shm", Component: pml.Component, settings: "provider_include=shm", quick: linked},

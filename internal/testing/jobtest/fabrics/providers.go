@@ -3,7 +3,6 @@
 package fabrics
 
 import (
-	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
@@ -12,18 +11,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 //go:embed testdata/strict.c
 var strictSource string
 
-// The directories are found before a test can change the environment.
-var (
-	userCache, _ = os.UserCacheDir()
-	intelMPI     = filepath.Join(cmp.Or(os.Getenv("PEERS"), filepath.Join(os.Getenv("HOME"), ".cache/gomca-peers")), "impi/lib")
-)
+// userCache is found before a test can change the environment.
+var userCache, _ = os.UserCacheDir()
 
 // strict has libfabric load testdata/strict.c as the provider of that name.
 func strict(profile string) func(testing.TB) []string {
@@ -64,8 +58,5 @@ func buildStrict(t testing.TB) string {
 
 // psm3 is Intel's own provider, which its MPI brings, on shared memory.
 func psm3(t testing.TB) []string {
-	if _, err := os.Stat(filepath.Join(intelMPI, "libpsm3-fi.so")); err != nil {
-		jobtest.Skip(t, "psm3 needs Intel MPI, which .ci/install installs: %v", err)
-	}
-	return []string{"PSM3_DEVICES=self,shm", "FI_PROVIDER=psm3", "FI_PROVIDER_PATH=" + intelMPI}
+	return []string{"PSM3_DEVICES=self,shm", "FI_PROVIDER=psm3", "FI_PROVIDER_PATH=" + Peer(t, "impi")}
 }

@@ -7,6 +7,7 @@ import (
 	osc "github.com/gomca/gomca/components/osc/ucx"
 	pml "github.com/gomca/gomca/components/pml/ucx"
 	spml "github.com/gomca/gomca/components/spml/ucx"
+	_ "github.com/gomca/gomca/components/sshmem/ucx" // links it
 )
 
 func init() {
