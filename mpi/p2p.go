@@ -35,10 +35,10 @@ func Send[T any](c *Comm, buf []T, dest, tag int) error {
 	if !elem.Plain[T]() {
 		return pointerError[T]()
 	}
-	call := observe.BeginMessage(signature.Go[T]{}, false)
-	err := c.core().Send(elem.Bytes(buf), dest, tag)
-	call.End()
-	return err
+	if observe.On {
+		return c.observedSend(elem.Bytes(buf), signature.Go[T]{}, dest, tag)
+	}
+	return c.core().Send(elem.Bytes(buf), dest, tag)
 }
 
 // Recv fills buf with the first message that matches source and tag. A longer
@@ -47,9 +47,10 @@ func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
 	if !elem.Plain[T]() {
 		return Status{}, pointerError[T]()
 	}
-	call := observe.BeginMessage(signature.Go[T]{}, false)
+	if observe.On {
+		return c.observedRecv(elem.Bytes(buf), signature.Go[T]{}, max(elem.Size[T](), 1), source, tag)
+	}
 	status, err := c.core().Recv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag)
-	call.End()
 	return Status(status), err
 }
 
@@ -59,10 +60,10 @@ func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
 	if !elem.Plain[T]() {
 		return Request(core.Failed(pointerError[T]()))
 	}
-	call := observe.BeginMessage(signature.Go[T]{}, true)
-	r := c.core().Isend(elem.Bytes(buf), dest, tag)
-	call.End()
-	return Request(r)
+	if observe.On {
+		return c.observedIsend(elem.Bytes(buf), signature.Go[T]{}, dest, tag)
+	}
+	return Request(c.core().Isend(elem.Bytes(buf), dest, tag))
 }
 
 // Irecv begins a [Recv]. Leave buf alone until the request has been waited for,
@@ -71,10 +72,10 @@ func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
 	if !elem.Plain[T]() {
 		return Request(core.Failed(pointerError[T]()))
 	}
-	call := observe.BeginMessage(signature.Go[T]{}, true)
-	r := c.core().Irecv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag)
-	call.End()
-	return Request(r)
+	if observe.On {
+		return c.observedIrecv(elem.Bytes(buf), signature.Go[T]{}, max(elem.Size[T](), 1), source, tag)
+	}
+	return Request(c.core().Irecv(elem.Bytes(buf), max(elem.Size[T](), 1), source, tag))
 }
 
 // RecvContext is a [Recv] that gives up, and returns the cause, if ctx ends before

@@ -8,7 +8,6 @@ import (
 	"github.com/gomca/gomca/internal/objects/errclass"
 	"github.com/gomca/gomca/internal/objects/window"
 	"github.com/gomca/gomca/internal/runtime/core"
-	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -186,7 +185,7 @@ func (w Win[T]) Flush(rank int) error { return flush(w.win, rank, false) }
 func (w Win[T]) FlushLocal(rank int) error { return flush(w.win, rank, true) }
 
 func flush(w *window.Win, rank int, local bool) error {
-	if w != nil && !observe.On && w.TryFlush(rank) {
+	if w != nil && w.TryFlush(rank) {
 		return nil
 	}
 	return w.Flush(rank, local)
@@ -199,7 +198,7 @@ func (w Win[T]) FlushAll() error { return flushAll(w.win, false) }
 func (w Win[T]) FlushLocalAll() error { return flushAll(w.win, true) }
 
 func flushAll(w *window.Win, local bool) error {
-	if w != nil && !observe.On && w.TryFlushAll() {
+	if w != nil && w.TryFlushAll() {
 		return nil
 	}
 	return w.FlushAll(local)

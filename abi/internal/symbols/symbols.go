@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/ianlancetaylor/demangle"
 )
 
 // Place words a return address: as "solver.c:81" if its file has debugging information, or else as
@@ -25,7 +27,7 @@ func Place(returnAddress uintptr) string {
 	}
 	for _, s := range o.symbols {
 		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && address-s.Value < s.Size {
-			return fmt.Sprintf("%s+%#x", s.Name, address-s.Value)
+			return fmt.Sprintf("%s+%#x", demangle.Filter(s.Name, demangle.NoParams, demangle.NoTemplateParams), address-s.Value)
 		}
 	}
 	return fmt.Sprintf("%s+%#x", filepath.Base(path), address)

@@ -13,6 +13,8 @@ import (
 // Context is a stream of operations on the PEs of a team, which is fenced and
 // quieted by itself. A nil one is safe to use, and gives errors.
 type Context struct {
+	quick   []peer           // the peers as the short ways see them: none while calls are observed
+	settles bool             // a fence or a quiet is more than the processor's
 	peers   []peer           // nil once destroyed
 	carrier *onesided.Stream // nil if every PE is mapped
 	team    *Team
@@ -36,10 +38,10 @@ func (c *Context) stored(p *peer, offset, length int) {
 // mapped returns a valid PE that needs no carrier, or else nil. It and
 // [Block.place] are the checks of the fast paths, and are small enough to inline.
 func (c *Context) mapped(pe int) *peer {
-	if c == nil || uint(pe) >= uint(len(c.peers)) || c.peers[pe].segment == nil || observe.On {
+	if c == nil || uint(pe) >= uint(len(c.quick)) || c.quick[pe].segment == nil {
 		return nil
 	}
-	return &c.peers[pe]
+	return &c.quick[pe]
 }
 
 // resolve checks an access to words of that width, and says what is wrong with it.
@@ -80,6 +82,10 @@ func (t *Team) NewContext() (*Context, error) {
 		}
 		c.carrier = onesided.NewStream(t.world.process, t.world.tallied(carrier))
 	}
+	c.settles = c.carrier != nil || observe.On
+	if !observe.On {
+		c.quick = c.peers
+	}
 	t.world.contexts.Store(c, struct{}{})
 	t.contexts.Store(c, struct{}{})
 	return c, nil
@@ -103,7 +109,8 @@ func (c *Context) Destroy() error {
 	}
 	c.world.contexts.Delete(c)
 	c.team.contexts.Delete(c)
-	if c.peers = nil; c.carrier != nil {
+	c.peers, c.quick = nil, nil
+	if c.carrier != nil {
 		return c.carrier.Close()
 	}
 	return nil
@@ -115,7 +122,7 @@ func (c *Context) Fence() error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if shm.OrderStores(); c.carrier != nil || observe.On {
+	if shm.OrderStores(); c.settles {
 		return c.settle(spml.Fence)
 	}
 	return nil
@@ -126,7 +133,7 @@ func (c *Context) Quiet() error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if shm.Fence(); c.carrier != nil || observe.On {
+	if shm.Fence(); c.settles {
 		return c.settle(spml.Quiet)
 	}
 	return nil

@@ -60,6 +60,9 @@ func New(c *comm.Comm, options Options) (*Win, error) {
 	own.Guard(own.P2P()) // a rank may wait for one that has met a failure
 	w := &Win{flavor: options.Flavor, comm: own, process: c.Process(), engine: c.Process().Engine}
 	w.targets = make([]target, own.Group().Size())
+	if !observe.On {
+		w.quick = w.targets
+	}
 	w.rankOf = make(map[int32]int, len(w.targets))
 	for rank, peer := range own.Group().Peers() {
 		w.rankOf[peer] = rank

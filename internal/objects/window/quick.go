@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"github.com/gomca/gomca/internal/objects/reduce"
-	"github.com/gomca/gomca/internal/runtime/observe"
 	"github.com/gomca/gomca/mca/shm"
 )
 
@@ -21,10 +20,10 @@ func Direct(op *reduce.Op) bool { return op.Direct() || op == Replace || op == N
 
 // mapped returns n bytes of a target's memory, if an epoch allows them to be reached.
 func (w *Win) mapped(rank, disp, n int) (*target, []byte) {
-	if observe.On || uint(rank) >= uint(len(w.targets)) {
+	if uint(rank) >= uint(len(w.quick)) {
 		return nil, nil
 	}
-	t := &w.targets[rank]
+	t := &w.quick[rank]
 	offset := uint(disp * t.unit)
 	end := offset + uint(n)
 	if uint(disp) > t.lastDisp || offset >= end || end > uint(len(t.memory)) || !w.mayAccess(t) {
@@ -118,10 +117,10 @@ func tryUpdate(control, element, operand, old []byte, op *reduce.Op) bool {
 
 // TryFlush is Flush, and serves for FlushLocal too.
 func (w *Win) TryFlush(rank int) bool {
-	if uint(rank) >= uint(len(w.targets)) {
+	if uint(rank) >= uint(len(w.quick)) {
 		return false
 	}
-	t := &w.targets[rank]
+	t := &w.quick[rank]
 	if t.route >= viaFrames || !w.isLocked(t) || w.pollIsDue() {
 		return false
 	}
@@ -131,7 +130,7 @@ func (w *Win) TryFlush(rank int) bool {
 
 // TryFlushAll is FlushAll, and serves for FlushLocalAll and Sync too.
 func (w *Win) TryFlushAll() bool {
-	if w.carries || w.epoch.Load() != lockedAll || w.pollIsDue() {
+	if w.carries || w.quick == nil || w.epoch.Load() != lockedAll || w.pollIsDue() {
 		return false
 	}
 	shm.Fence()

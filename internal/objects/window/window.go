@@ -49,6 +49,7 @@ const (
 
 // Win is a window. Any goroutine may use it.
 type Win struct {
+	quick   []target // the targets as the short ways see them: none while calls are observed
 	targets []target
 	epoch   atomic.Uint32
 	// pollInterval is 0 unless others may need this rank's engine or its CPU, while it spins

@@ -75,10 +75,10 @@ func (r *Recorder) Start() {
 }
 
 // Reports begin close together, so that a rank that soon crashes has told something.
-const firstInterval, longestInterval = 20 * time.Millisecond, time.Second
+const firstInterval, longestInterval = 25 * time.Millisecond, time.Second
 
 func (r *Recorder) reportUntilFinished() {
-	for interval := firstInterval; ; interval = min(2*interval, longestInterval) {
+	for interval := firstInterval; ; interval = min(4*interval, longestInterval) {
 		select {
 		case <-time.After(interval):
 			r.Flush()
