@@ -22,6 +22,10 @@ const (
 	trustedBursts = 8                      // prompt ones in a row that earn trust
 	longBurst     = 64                     // frames after which a burst is held without it
 
+	// clockStride is how many frames are held on one reading of the clock, which is
+	// a large part of a small frame's cost.
+	clockStride = 8
+
 	// minInPlace is the smallest body that is written without being copied first.
 	minInPlace = 32 << 10
 )
@@ -40,6 +44,7 @@ type streamWriter struct {
 	deaf    bool   // the peer reads no more
 
 	wrote  time.Duration // when the last write ended
+	held   int           // frames since then
 	burst  int           // frames since the last poll or pause
 	prompt int           // bursts in a row that were promptly followed by a poll
 }
@@ -76,6 +81,7 @@ func (s *stream) Commit() {
 	if s.burst++; s.burst == 1 {
 		s.set.bursting = append(s.set.bursting, s)
 	} else if s.mayHold() {
+		s.held++
 		s.set.net.engine.PollSoon()
 		return
 	}
@@ -83,6 +89,9 @@ func (s *stream) Commit() {
 }
 
 func (s *stream) mayHold() bool {
+	if s.held%clockStride != 0 {
+		return len(s.out) < batchSize
+	}
 	since := time.Since(epoch) - s.wrote
 	if since > lateAfter {
 		s.burst, s.prompt = 1, 0
@@ -128,7 +137,7 @@ func (s *stream) Returned(ticket uint64) bool { return ticket < s.loans || len(s
 // flush writes what the socket takes, and returns 0 if that was nothing.
 func (s *stream) flush() (work int) {
 	work, err := s.write()
-	s.wrote = time.Since(epoch)
+	s.wrote, s.held = time.Since(epoch), 0
 	if full := s.pending(); err == nil && full != s.blocked && s.fd >= 0 {
 		s.blocked = full
 		err = s.watch()
