@@ -82,7 +82,7 @@ func TestPythonExample(t *testing.T) {
 	a.prints(`cp "$GOMCA"/examples/plugins/python/mca_btl_python .`)
 	commands := a.prints(`sed -n '/^...sh$/,/^...$/p' "$GOMCA"/examples/plugins/python/README.md | sed '1d;$d'`)
 	a.prints(commands, "ok   secret\n", "btl/python conforms")
-	a.prints(`mcarun -n 3 --mca mca_base_component_path "$PWD" --mca btl python --mca mca_base_report 1 hello 2>&1 | tr -s ' '`,
+	a.prints(`mcarun -n 3 --mca mca_base_component_path "$PWD" --mca btl python --mca btl_tcp_encrypt always --mca mca_base_report 1 hello 2>&1 | tr -s ' '`,
 		"Hello from rank 2", "btl/python handover serves ranks 1-2")
 
 	// These copies have mistakes that are easily made in another language.

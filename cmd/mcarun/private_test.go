@@ -88,6 +88,18 @@ func TestAlteredBytesEndTheJob(t *testing.T) {
 	}
 }
 
+// The rank holds the socket for a pml that is a plugin, and so must see the cut itself.
+func TestCutLinkOfAPluginIsSeen(t *testing.T) {
+	t.Parallel()
+	c := cluster.New(t, 2)
+	c.StartShell()
+	job := probes(t, shortLinks+pmlPlugin+"-H node1,node2", "Init", "Alltoall=8", "say=ready", "Flood")
+	running := with(on(c, job), pluginPath(t, "mca_pml_ob1")).Start(t)
+	running.Await("ready", 2)
+	c.Hosts[1].Cut()
+	wantFault(t, running.Wait(), 1, "rank 0", "rank 1", "btl/tcp", "timed out")
+}
+
 func TestRanksMustAgreeOnEncryption(t *testing.T) {
 	job := probes(t, "-n 1", "Init", ":", "-n", "1", "env", "OMPI_MCA_btl_tcp_encrypt=never", probe(t), "Init")
 	job.Run(t).Failed(t, "rank 0 has btl_tcp_encrypt=auto, and rank 1 has never")
