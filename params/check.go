@@ -53,7 +53,7 @@ func (s Settings) Check(specs []Spec, absent ...string) (warnings []string, err 
 	return warnings, errors.Join(faults...)
 }
 
-// Unknown returns the strongest setting of each name that none of the fully named specs has.
+// Unknown returns the strongest setting of each name that has no effect, given those fully named specs.
 func (s Settings) Unknown(specs []Spec) []Setting {
 	seen := map[string]bool{}
 	for _, spec := range specs {
@@ -63,7 +63,7 @@ func (s Settings) Unknown(specs []Spec) []Setting {
 	}
 	var unknown []Setting
 	for _, e := range s.Entries {
-		if !seen[key(e.Name)] {
+		if _, translated := translation(e); !translated && !seen[key(e.Name)] {
 			seen[key(e.Name)] = true
 			unknown = append(unknown, e)
 		}

@@ -71,22 +71,31 @@ func (env environment) launcherSettings(variables []string) []Setting {
 	return entries
 }
 
-// translate follows each of Open MPI's ways to forbid copies by the kernel with ours.
+// translation returns our own setting for one of Open MPI's ways to forbid copies by the kernel.
+func translation(e Setting) (ours Setting, ok bool) {
+	switch key(e.Name) {
+	case "btl_vader_single_copy_mechanism", "btl_sm_single_copy_mechanism":
+		ok = fold(e.Value) == "none"
+	case "smsc":
+		list, _ := parseSelection(e.Value) // a bad list forbids nothing
+		ok = !list.Allows("cma")
+	}
+	return Setting{"pml_ob1_single_copy", "never", e.Origin}, ok
+}
+
+// translate puts each translation just below its original, unless that source sets it already.
 func (l *loader) translate() {
 	for i, e := range slices.Backward(l.Entries) {
-		name := key(e.Name)
-		list, _ := parseSelection(e.Value) // a bad list forbids nothing
-		forbids := matchesAny(name, "btl_*_single_copy_mechanism") && fold(e.Value) == "none" || name == "smsc" && !list.Allows("cma")
-		ours := Setting{"pml_ob1_single_copy", "never", e.Origin}
+		ours, ok := translation(e)
 		setThere := func(other Setting) bool { return key(other.Name) == ours.Name && other.Origin == e.Origin }
-		if forbids && !slices.ContainsFunc(l.Entries, setThere) {
+		if ok && !slices.ContainsFunc(l.Entries, setThere) {
 			l.Entries = slices.Insert(l.Entries, i+1, ours)
 		}
 	}
 }
 
 // harmless matches those of Open MPI's parameters that need no warning here: they steer
-// parts that gomca does not have, silence its messages, or are translated. Those that
+// parts that gomca does not have, or silence its messages. Those that
 // could change a job's outcome, such as orte_abort_on_non_zero_status, are left out.
 var harmless = []string{
 	// Its daemons and their links, and what its mpirun tells ranks
@@ -100,7 +109,7 @@ var harmless = []string{
 	"btl_openib_*", "btl_usnic_*", "btl_uct_*", "btl_smcuda_*", "btl_vader_backing_directory", "btl_sm_backing_directory",
 	"btl_vader_single_copy_mechanism", "btl_sm_single_copy_mechanism", "smsc", "smsc_*",
 	"coll_hcoll_*", "coll_ucc_*", "coll_ml_*", "coll_fca_*", "mtl_psm*", "pml_ucx_tls", "pml_ucx_devices", "common_ucx_*",
-	"io", "fs", "fs_*", "fbtl", "fcoll", "sharedfp", "op", "shmem", "memory", "patcher", "mpool", "rcache", "scoll", "accelerator",
+	"io", "fs", "fs_*", "fbtl", "fcoll", "sharedfp", "op", "shmem", "memory", "patcher", "mpool", "rcache",
 	"mpi_leave_pinned*", "mpi_param_check", "hwloc_base_mem_bind_failure_action",
 	// Its messages
 	"*_warn_*", "warn_on_*", "mca_*component_show_load_errors", "*_base_help_aggregate",

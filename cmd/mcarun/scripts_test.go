@@ -172,6 +172,8 @@ func TestBindingsAreRealOrRefused(t *testing.T) {
 		wantLines(t, script(t, flags, show), want.String())
 		wantLines(t, mcarun(t, "--dry-run "+flags, "x"), hostname()+": ranks 0: x", fmt.Sprintf("[%s] rank 0 is bound to CPUs %v", hostname(), want))
 	}
+	slots := min(len(cores), cpus.Available())
+	wantLines(t, mcarun(t, "--cpus-per-rank 1 --bind-to none echo hi"), slices.Repeat([]string{"hi"}, slots)...)
 	tooMany := fmt.Sprint("-n 1 --map-by slot:PE=", len(cpus.Allowed())+1)
 	wantFault(t, mcarun(t, tooMany, "true").Run(t), 1, "cannot bind a rank")
 	wantFault(t, mcarun(t, "--dry-run -H a.invalid "+tooMany, "true").Run(t), 1, "cannot bind a rank", "hwloc_use_topo_file")

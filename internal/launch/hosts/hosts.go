@@ -261,6 +261,8 @@ func parseEntry(word string) (h Host, counted bool, err error) {
 	}
 	if bare := strings.Trim(h.Name, "[]"); isAddress(bare) {
 		h.Name = bare
+	} else if strings.HasPrefix(h.Name, "+") {
+		return h, false, fmt.Errorf("%.80q is not a host name: of the relative ones, only +nX works, in --host and in a rankfile", h.Name)
 	} else if !safeName.MatchString(h.Name) {
 		return h, false, fmt.Errorf("%.80q is not a host name or address", h.Name)
 	}

@@ -105,7 +105,7 @@ func (p Policy) IsCounted() bool { return p.PerUnit > 0 || p.PerHost > 0 }
 func (p Policy) Shares() bool { return p.binding() == Share }
 
 // NeedsTopology reports whether the placement depends on what is inside the hosts.
-func (p Policy) NeedsTopology() bool { return p.Unit != "" || p.binds() }
+func (p Policy) NeedsTopology() bool { return p.Unit != "" || p.binds() || p.countsCores() }
 
 func (p Policy) binds() bool { return p.binding() != "" && !p.Shares() }
 
