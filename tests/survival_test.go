@@ -47,11 +47,21 @@ func TestRevokeEndsEveryOperation(t *testing.T) {
 	}
 }
 
+func TestABrokenLinkCostsOneRank(t *testing.T) {
+	t.Parallel()
+	r := survival(t, 4, withFT+overTCP, "cut", 1)
+	if r.Status != 0 || r.Stdout != "ok\nok\nok\n" || !strings.Contains(r.Stderr, "another rank could not reach it") || strings.Count(r.Stderr, "\n") != 1 {
+		t.Errorf("want one rank killed, and a success: %v", r)
+	}
+}
+
 func TestWhatCannotSurviveSaysSo(t *testing.T) {
 	t.Parallel()
-	survival(t, 3, "", "agree", 1).Failed(t, "rank 1", "so the job was ended")
+	survival(t, 3, "", "agree", 1).Failed(t, "rank 1")
 	survival(t, 3, withFT, "all", 0).Failed(t, "no rank survived", "killed by signal 9")
 	survival(t, 3, withFT, "shmem", 1).Failed(t, "OpenSHMEM cannot outlive a PE")
 	path := jobtest.Install(t, "plugins/mca_pml_ob1")
 	survival(t, 2, withFT+" --mca pml_ob1_placement plugin --mca mca_base_component_path "+path, "agree", 0).Failed(t, "--with-ft", "cannot outlive a rank")
+	path = jobtest.Install(t, "plugins/mca_btl_ugni")
+	survival(t, 2, withFT+" --mca btl self,ugni --mca mca_base_component_path "+path, "agree", 0).Failed(t, "btl/ugni cannot outlive a rank")
 }

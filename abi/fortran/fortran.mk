@@ -29,7 +29,7 @@ ifeq ($(HAS_FORTRAN),)
 else
 	$(GO) run ./abi/fortran/gen standard "$(FORTRAN_BUILD)/standard"
 	$(MAKE) --no-print-directory linked-fortran
-	install -C -m 644 $(addprefix "$(FORTRAN_BUILD)"/standard/,mpif.h mpi.mod mpi_f08.mod) "$(OUT)/include"
+	install -C -m 644 $(addprefix "$(FORTRAN_BUILD)"/standard/,mpif.h mpif-ext.h mpi.mod mpi_ext.mod mpi_f08.mod) "$(OUT)/include"
 	$(call fortran_pkgconfig,$(OUT)/lib/pkgconfig)
 endif
 
@@ -47,7 +47,7 @@ ifneq ($(HAS_FORTRAN),)
 	for name in mpifort mpif90 mpif77; do ln -sf ../../../bin/mcacc "$(USUAL)/$$name"; done
 	install -m 755 "$(OUT)/lib/$(FORTRAN_LIB).1" "$(USUAL)/.."
 	ln -sf $(FORTRAN_LIB).1 "$(USUAL)/../$(FORTRAN_LIB)"
-	install -m 644 "$(OUT)"/include/*.mod "$(OUT)/include/mpif.h" "$(DESTDIR)$(PREFIX)/include/gomca"
+	install -m 644 "$(OUT)"/include/*.mod "$(OUT)"/include/mpif*.h "$(DESTDIR)$(PREFIX)/include/gomca"
 	$(call fortran_pkgconfig,$(DESTDIR)$(PREFIX)/lib/pkgconfig)
 endif
 

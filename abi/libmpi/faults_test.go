@@ -28,3 +28,9 @@ func TestSurvivorsGoOnUnderALayer(t *testing.T) {
 		expectOneDeath(t, in.run(t, 4, "--with-ft", "ulfm", "--initial-errhandler", "mpi_errors_return", "--abi", p.Name, p.compile(t, "testdata/faults.c")))
 	})
 }
+
+func TestSurvivorsGoOnInFortran(t *testing.T) {
+	t.Parallel()
+	in := installFortran(t)
+	expectOneDeath(t, in.run(t, 3, "--with-ft", "ulfm", buildFortran(t, in.path("bin/mcacc"), "faults.F90")))
+}

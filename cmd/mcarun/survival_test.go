@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/gomca/gomca/internal/testing/jobtest"
 )
 
 func TestAFailedJobIsRestarted(t *testing.T) {
@@ -49,5 +51,15 @@ func TestAProgramHasTimeToSave(t *testing.T) {
 	running.Signal(syscall.SIGTERM)
 	if r := running.Wait(); r.Status != 143 || strings.Contains(r.Stdout, "late") {
 		t.Errorf("want the rank killed after its grace: %v", r)
+	}
+}
+
+func TestARankSavesOnAfterItsPeerHasLeft(t *testing.T) {
+	t.Parallel()
+	running := mcarun(t, "-n 2", jobtest.Build(t, "tests/testdata/survival"), "save", "0").Start(t)
+	running.Await("ready", 2)
+	running.Signal(syscall.SIGTERM)
+	if r := running.Wait(); r.Status != 143 || !strings.Contains(r.Stdout, "saved") {
+		t.Errorf("want rank 1 to have saved: %v", r)
 	}
 }

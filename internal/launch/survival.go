@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gomca/gomca/internal/launch/console"
@@ -178,7 +179,7 @@ func (h *head) outliveRank(m message) bool {
 		return false
 	}
 	cause := v.death(m)
-	if r.expelled {
+	if r.expelled && m.Signal == syscall.SIGKILL {
 		cause.Message = v.name(m.Rank) + " was killed, since another rank could not reach it"
 	}
 	h.nodes[h.plan.ranks[m.Rank].site].send(message{Kind: kindKill, Rank: m.Rank}) // for what a wrapper has left

@@ -163,14 +163,23 @@ func (s *site) survive(t *testing.T, seed uint64, r *rand.Rand, setup setup) {
 	s.counts["replacements whose repair a later kill spoilt"] += strings.Count(result.Stderr, "a replacement is stopping")
 }
 
-var answerLine = regexp.MustCompile(`(?m)^\d+ ranks made (\d+) rounds.*$`)
+var (
+	answerLine   = regexp.MustCompile(`(?m)^\d+ ranks made (\d+) rounds.*$`)
+	expelledLine = regexp.MustCompile(`pid (\d+) on \S+ was killed, since`)
+)
 
 // checkAnswer allows for ranks that were killed after the last agreement, and so have not printed.
 func checkAnswer(t *testing.T, result jobtest.Result, ranks int, killed []victim) {
 	answers := answerLine.FindAllStringSubmatch(result.Stdout, -1)
 	if result.Status != 0 || len(answers) < max(ranks-len(killed), 1) || len(answers) > ranks ||
-		strings.Contains(result.Stderr, faultMark) || strings.Contains(result.Stderr, "goroutine ") || strings.Contains(result.Stderr, "could not reach") {
+		strings.Contains(result.Stderr, faultMark) || strings.Contains(result.Stderr, "goroutine ") {
 		t.Fatalf("want an answer after the deaths of %+v: %v", killed, result)
+	}
+	// A rank that is slow to die may be killed again, but one that nothing has harmed must not be.
+	for _, expelled := range expelledLine.FindAllStringSubmatch(result.Stderr, -1) {
+		if !slices.ContainsFunc(killed, func(v victim) bool { return v.role != rank || strconv.Itoa(v.pid) == expelled[1] }) {
+			t.Fatalf("only %+v were killed: %v", killed, result)
+		}
 	}
 	rounds, _ := strconv.Atoi(answers[0][1])
 	var want progress

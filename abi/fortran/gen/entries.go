@@ -25,7 +25,7 @@ func standardEntries() string {
 	for _, p := range procedures() {
 		text += p.standardEntries()
 	}
-	return text
+	return text + extensionEntries()
 }
 
 // function names the static C function that takes the procedure's buffers as addresses.
@@ -34,14 +34,14 @@ func (p procedure) function() string { return "fortran_" + p.name() }
 func symbol(prefix, specific string) string { return strings.ToLower(prefix + specific + "_") }
 
 // names exports a function as a specific procedure, and as its twin for profilers.
-func names(specific, function string) string {
-	return fmt.Sprintf("NAME(%s, %s);\nNAME(%s, %[2]s);\n", symbol("MPI_", specific), function, symbol("PMPI_", specific))
+func (p procedure) names(specific, function string) string {
+	return fmt.Sprintf("NAME(%s, %s);\nNAME(%s, %[2]s);\n", symbol(p.Prefix(), specific), function, symbol("P"+p.Prefix(), specific))
 }
 
 func (p procedure) plainNames() string {
-	text := names(p.name(), p.function())
+	text := p.names(p.name(), p.function())
 	if p.givesMemory() {
-		text += names(p.name()+"_cptr", p.function())
+		text += p.names(p.name()+"_cptr", p.function())
 	}
 	return text
 }
@@ -61,9 +61,9 @@ func (p procedure) standardEntries() (text string) {
 		text += p.entry(function, f08, true)
 	}
 	if !p.hasChoice() {
-		return text + names(p.specific(f08), function)
+		return text + p.names(p.specific(f08), function)
 	}
-	text += p.descriptorEntry(function+"_sections", function) + names(p.specific(f08), function+"_sections")
+	text += p.descriptorEntry(function+"_sections", function) + p.names(p.specific(f08), function+"_sections")
 	if !p.needsOriginal() {
 		return text
 	}
@@ -130,7 +130,7 @@ func (p procedure) entry(function string, b binding, sections bool) string {
 	for _, param := range p.Params {
 		arguments = append(arguments, c.argument(param))
 	}
-	call := fmt.Sprintf("PMPI_%s(%s)", p.name(), strings.Join(arguments, ", "))
+	call := fmt.Sprintf("P%s%s(%s)", p.Prefix(), p.name(), strings.Join(arguments, ", "))
 	if sections {
 		call = c.followRequests(call)
 	}

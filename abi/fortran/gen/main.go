@@ -38,6 +38,7 @@ func files(abi string) map[string]string {
 		"abi.h":       "// " + notice + "\n#include \"abi_standard.h\"\n",
 		"entries.c":   standardEntries(),
 		"mpif.h":      render("mpif.h.tmpl"),
+		"mpif-ext.h":  "! " + notice + "\n" + extensionConstants(),
 		"modules.f90": render("modules.f90.tmpl"),
 	}
 }

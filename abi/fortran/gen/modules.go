@@ -17,14 +17,15 @@ var templates embed.FS
 
 func render(name string) string {
 	functions := template.FuncMap{
-		"fields":          strings.Fields,
-		"upper":           strings.ToUpper,
-		"constants":       func() string { return constants(integers) },
-		"f08Constants":    func() string { return constants(f08) },
-		"interfaces":      func() string { return interfaces(integers) },
-		"f08Interfaces":   func() string { return interfaces(f08) },
-		"descriptorNames": descriptorNames,
-		"notice":          func() string { return notice },
+		"fields":             strings.Fields,
+		"upper":              strings.ToUpper,
+		"constants":          func() string { return constants(integers) },
+		"extensionConstants": extensionConstants,
+		"f08Constants":       func() string { return constants(f08) },
+		"interfaces":         func() string { return interfaces(integers) },
+		"f08Interfaces":      func() string { return interfaces(f08) },
+		"descriptorNames":    descriptorNames,
+		"notice":             func() string { return notice },
 	}
 	var text strings.Builder
 	t := template.Must(template.New("").Funcs(functions).ParseFS(templates, "*.tmpl"))

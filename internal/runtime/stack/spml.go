@@ -37,7 +37,10 @@ func (st *Stack) StartSPML(ctx context.Context, own spml.Segment) (*Segments, er
 	}
 	st.spml = chosen.Component
 	st.Engine.Lock()
-	st.Engine.OnPeerFailure(func(_ int, cause error) { st.Engine.Fail(fmt.Errorf("OpenSHMEM cannot outlive a PE: %w", cause)) })
+	st.Engine.OnPeerFailure(func(_ int, cause error) {
+		// It is no loss of a peer any more, since the launcher would give that as the cause.
+		st.Engine.Fail(errors.New("OpenSHMEM cannot outlive a PE: " + cause.Error()))
+	})
 	st.Engine.Unlock()
 	segments := &Segments{Mapped: make([][]byte, st.Size), Registered: chosen.Relays}
 	err = st.whileHealthy(ctx, func(ctx context.Context) error {

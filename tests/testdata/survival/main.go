@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime"
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/gomca/gomca/mpi"
 	"github.com/gomca/gomca/shmem"
@@ -18,6 +20,7 @@ import (
 var scenes = map[string]func(*mpi.Comm){
 	"messages": messages, "revoke": revoke, "collectives": collectives, "agree": agree,
 	"intercomm": intercomm, "window": window, "file": file, "shmem": oneSided,
+	"cut": cut, "save": save,
 	"all": func(*mpi.Comm) { die() },
 }
 
@@ -232,4 +235,36 @@ func oneSided(world *mpi.Comm) {
 	pe := must(shmem.Init())
 	kill(world)
 	world.Abort(1, fmt.Sprint(pe.Barrier()))
+}
+
+// cut has the victim shut its sockets, while it and its one peer live on.
+func cut(world *mpi.Comm) {
+	other := (victim + 1) % world.Size()
+	switch world.Rank() {
+	case other:
+		want(mpi.Send(world, []byte{}, victim, tagReady), nil)
+	case victim:
+		must(mpi.Recv(world, []byte{}, other, tagReady))
+		for fd := range 200 {
+			peer, _ := syscall.Getpeername(fd)
+			if _, isTCP := peer.(*syscall.SockaddrInet4); isTCP {
+				_ = syscall.Shutdown(fd, syscall.SHUT_RDWR) // the peer may have closed it
+			}
+		}
+	}
+	want(errorOf(mpi.Recv(world, []byte{}, mpi.AnySource, tagNever)), mpi.ErrProcFailed)
+	expect(must(world.Shrink()).Size() == world.Size()-1)
+}
+
+// save waits for SIGTERM. Rank 0 then exits at once, and the others save for longer than an abort waits.
+func save(world *mpi.Comm) {
+	term := make(chan os.Signal, 1)
+	signal.Notify(term, syscall.SIGTERM)
+	fmt.Println("ready")
+	<-term
+	if world.Rank() != 0 {
+		time.Sleep(6 * time.Second)
+		fmt.Println("saved")
+	}
+	os.Exit(0)
 }
