@@ -2,6 +2,7 @@ package tests
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/gomca/gomca/internal/runtime/check"
@@ -66,6 +67,22 @@ func TestCheckIsSilentOnACorrectProgram(t *testing.T) {
 	t.Parallel()
 	if result := checked(t, "correct", 3); result.Status != 0 || result.Stderr != "" {
 		t.Error(result)
+	}
+}
+
+func TestCheckIsSilentOnTheExamples(t *testing.T) {
+	t.Parallel()
+	for name, args := range map[string]string{
+		"cg": "-size 15", "checkpoint": "-cells 1001 -every 20 -steps 40", "dht": "-keys 100", "farm": "-queens 7", "gups": "-table 8 -updates 1000",
+		"heat": "-width 40 -height 8 -steps 50", "hello": "", "histogram": "-samples 1000", "sort": "-keys 1000",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			argv := append([]string{jobtest.Mcarun(t), "--check", "-n", "4", jobtest.Build(t, "examples/"+name)}, strings.Fields(args)...)
+			if result := (jobtest.Job{Argv: argv, Dir: t.TempDir()}).Run(t); result.Status != 0 || result.Stderr != "" {
+				t.Error(result)
+			}
+		})
 	}
 }
 

@@ -16,6 +16,9 @@ func BeginMessage(elements signature.Source, nonblocking bool) *Call {
 	return beginMessage(elements, nonblocking)
 }
 
+// beginMessage stays a call, which keeps BeginMessage small enough to be inlined.
+//
+//go:noinline
 func beginMessage(elements signature.Source, nonblocking bool) *Call {
 	return begin().Declare(Declared{elements, elements, nonblocking})
 }

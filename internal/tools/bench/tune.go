@@ -23,7 +23,7 @@ const (
 	clearGain = 1.10
 	// keptGain is the least for which it is kept.
 	keptGain = 1.05
-	// noLoss is the least that a threshold may leave to any row. Two runs of one job differ by more.
+	// noLoss is the least that a threshold may leave to any row. Two runs of one job differ by as much.
 	noLoss = 0.97
 )
 
