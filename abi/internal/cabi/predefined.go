@@ -27,7 +27,14 @@ var (
 const (
 	longDouble = reduce.Complex128 + 1 + iota
 	quad
-	half // whose kernels are in Go, but not for Go programs
+	half   // whose kernels are in Go, but not for Go programs
+	bfloat // likewise
+)
+
+// The other ABIs have two types for which the standard's has no name. Their layers use these handles.
+const (
+	float16  handle = 0x2fe
+	bfloat16 handle = 0x2ff
 )
 
 // basic describes predefined types of one element. Fortran's have gfortran's default sizes.
@@ -59,7 +66,8 @@ var basics = []basic{
 	{8, 1, reduce.Uint64, logicalOps, []handle{mpiLogical8}},
 	{1, 1, reduce.Uint8, bitOps, []handle{mpiByte}},
 	{1, 1, 0, nil, []handle{mpiPacked, mpiCharacter}},
-	{2, 1, half, realOps, []handle{mpiReal2}},
+	{2, 1, half, realOps, []handle{mpiReal2, float16}},
+	{2, 1, bfloat, realOps, []handle{bfloat16}},
 	{4, 1, 0, nil, []handle{mpiWchar}},
 	{4, 2, half, complexOps, []handle{mpiComplex4}},
 	{16, 1, quad, integerOps, []handle{mpiInteger16}},
@@ -81,6 +89,8 @@ func (b *basic) format(h handle) datatype.Format {
 // inGo is nil for an operation that C does.
 func (b *basic) inGo(k reduce.Kind) *reduce.Op {
 	switch {
+	case b.as == bfloat:
+		return reduce.BFloat(k)
 	case b.as != half:
 		return reduce.For(k, b.as)
 	case b.parts == 2:
@@ -113,6 +123,7 @@ var (
 )
 
 func init() {
+	typeNames[float16], typeNames[bfloat16] = "MPIX_C_FLOAT16", "MPIX_BFLOAT16"
 	for i := range basics {
 		b := &basics[i]
 		for _, h := range b.handles {

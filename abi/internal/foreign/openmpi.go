@@ -137,7 +137,7 @@ var OpenMPI = ABI{
 		{512, map[string]string{
 			"ompi_mpi_2cplex": "DATATYPE_NULL", "ompi_mpi_2dblcplex": "DATATYPE_NULL", "ompi_mpi_c_complex": "C_COMPLEX",
 			"ompi_mpi_c_short_float_complex": "COMPLEX4", "ompi_mpi_cxx_sfltcplex": "COMPLEX4",
-			"ompi_mpi_ldblcplex": "C_LONG_DOUBLE_COMPLEX", "ompi_mpi_short_float": "REAL2",
+			"ompi_mpi_ldblcplex": "C_LONG_DOUBLE_COMPLEX", "ompi_mpi_short_float": "FLOAT16",
 		}},
 		{1024, map[string]string{
 			"ompi_mpi_errors_throw_exceptions": "ERRORS_ARE_FATAL",

@@ -127,6 +127,16 @@ static void datatypes(void) {
     CHECK(lower == (MPI_Aint)MPI_IN_PLACE);
 #ifdef MPIX_C_FLOAT16
     CHECK(MPI_Type_size(MPIX_C_FLOAT16, &bytes) == MPI_SUCCESS && bytes == 2);
+    MPI_Type_dup(MPIX_C_FLOAT16, &type);
+    MPI_Type_get_contents(type, 0, 0, 1, NULL, NULL, parts);
+    CHECK(parts[0] == MPIX_C_FLOAT16);
+    MPI_Type_free(&type);
+    unsigned short one = 0x3c00, sum = one;
+    CHECK(!MPI_Reduce_local(&one, &sum, 1, MPIX_C_FLOAT16, MPI_SUM) && sum == 0x4000);
+#endif
+#ifdef MPIX_BFLOAT16
+    one = sum = 0x3f80;
+    CHECK(!MPI_Reduce_local(&one, &sum, 1, MPIX_BFLOAT16, MPI_SUM) && sum == 0x4000);
 #endif
 
     MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){4, 24}, (MPI_Datatype[]){MPI_INT, MPI_UB}, &type);

@@ -52,11 +52,13 @@ func halfOf(x float64) half {
 	return sign | half((exponent+13)<<10+int(math.RoundToEven(math.Ldexp(x, 11-exponent))))
 }
 
+var onReals = map[Kind]func(a, b float64) float64{
+	Sum: func(a, b float64) float64 { return a + b }, Prod: func(a, b float64) float64 { return a * b }, Min: math.Min, Max: math.Max,
+}
+
 // Half returns a predefined operation on reals of 2 bytes, or nil if it does not fit them.
 func Half(k Kind) *Op {
-	combine := map[Kind]func(a, b float64) float64{
-		Sum: func(a, b float64) float64 { return a + b }, Prod: func(a, b float64) float64 { return a * b }, Min: math.Min, Max: math.Max,
-	}[k]
+	combine := onReals[k]
 	if combine == nil {
 		return nil
 	}

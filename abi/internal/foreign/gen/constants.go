@@ -33,6 +33,8 @@ const (
 	blockOf19 = math.MinInt32 + 19
 	// lowerMarker and upperMarker are MPI_LB and MPI_UB, which layer.c takes out of a struct type.
 	lowerMarker, upperMarker = 0x3fe, 0x3ff
+	// float16 and bfloat16 are MPIX_C_FLOAT16 and MPIX_BFLOAT16, as cabi/predefined.go has them.
+	float16, bfloat16 = 0x2fe, 0x2ff
 )
 
 // identifier is a family's name in C.
@@ -47,6 +49,7 @@ func standard(families ...spec.Family) (all []spec.Constant) {
 	}
 	if slices.Contains(families, spec.Datatypes) {
 		all = append(all, spec.Constant{Name: "LB", Value: lowerMarker}, spec.Constant{Name: "UB", Value: upperMarker})
+		all = append(all, spec.Constant{Name: "FLOAT16", Value: float16}, spec.Constant{Name: "BFLOAT16", Value: bfloat16})
 	}
 	return all
 }
