@@ -24,7 +24,7 @@ func (m directModule) TrySendDirect(to pml.Envelope, data []byte) bool {
 	}
 	done, o := m.queue.SendDirect(to.Peer, m.bitsOf(to), data)
 	if done || o != nil {
-		m.peers[to.Peer].credit -= costOf(len(data))
+		m.charge(to.Peer, len(data))
 	}
 	if o == nil {
 		return done
@@ -39,8 +39,11 @@ func (m directModule) TrySendDirect(to pml.Envelope, data []byte) bool {
 }
 
 func (m directModule) PostDirect(r *pml.Request) bool {
-	if !m.engine.InDirectCall() || r.Op != pml.Recv || m.begun != nil || uint64(r.Envelope.Context) >= m.contexts {
+	if !m.engine.InDirectCall() || r.Op != pml.Recv || uint64(r.Envelope.Context) >= m.contexts {
 		return false
+	}
+	if m.begun != nil { // as when a long wait tries again
+		return m.standInPieces == nil && m.resume(r)
 	}
 	o := m.queue.RecvDirect(r.Envelope.Peer, m.bitsOf(r.Envelope), r.Buffer.Bytes)
 	if o == nil {
@@ -102,32 +105,25 @@ func (m *module) leave(o *op, kind pml.Op, e pml.Envelope, data []byte) {
 	m.begun, o.User.request = o, &m.standIn
 }
 
-// resume takes r for the operation that a direct call has left, if it is the same.
+// resume takes r for the operation that a direct call has left, if it is the same. If that
+// has ended it completes r, and leaves any listener for the caller to tell.
 func (m *module) resume(r *pml.Request) bool {
 	left := &m.standIn
 	ours, theirs := left.Buffer.Bytes, r.Buffer.Bytes
 	sameKind := r.Op == left.Op || r.Op == pml.SendReady && left.Op == pml.Send
-	sameBytes := r.Buffer.Size() == len(ours) && (len(ours) == 0 || r.Buffer.Layout == nil && &ours[0] == &theirs[0])
+	sameBytes := r.Buffer.Layout == nil && len(ours) == len(theirs) && (len(ours) == 0 || &ours[0] == &theirs[0])
 	if !sameKind || !sameBytes || r.Envelope != left.Envelope {
 		return false
 	}
-	o := m.begun
+	r.Status = left.Status
+	switch {
+	case left.Completion.Done():
+		r.Completion.CompleteDirect()
+	case m.standInPieces != nil:
+		m.standInPieces.request = r
+	default:
+		m.begun.User.request, r.Message = r, uint64(m.begun.ID)
+	}
 	m.begun = nil
-	if left.Completion.Done() {
-		r.Status = left.Status
-		m.engine.Complete(&r.Completion)
-	} else {
-		m.takeOver(o, r)
-	}
 	return true
-}
-
-// takeOver has the stand-in's operations complete r.
-func (m *module) takeOver(o *op, r *pml.Request) {
-	if o.User.request == &m.standIn {
-		o.User.request, r.Message = r, uint64(o.ID)
-	}
-	if long := m.standInPieces; long != nil {
-		long.request, r.Status = r, m.standIn.Status
-	}
 }

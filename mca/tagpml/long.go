@@ -54,6 +54,7 @@ func (m *module) sendLong(r *pml.Request) {
 		return
 	}
 	m.marks[key], m.longSends[key] = true, r
+	m.sent += int64(r.Buffer.Size())
 	m.tell(key.peer, controlLong, uint64(r.Buffer.Size())<<markBits|key.mark)
 	o := m.queue.New(device.Send, key.peer, m.bitsOf(r.Envelope))
 	o.Operand = key.mark

@@ -27,11 +27,19 @@ func (m *module) sendsEagerly(to pml.Envelope, size int) bool {
 	return p.talked && costOf(size) <= p.credit && uint64(to.Context) < m.contexts && m.begun == nil
 }
 
+func (m *module) charge(peer int32, size int) {
+	m.peers[peer].credit -= costOf(size)
+	m.sent += int64(size)
+}
+
+// SentAtMost spares the module a wrapper that counts, behind which no direct call would reach it.
+func (m *module) SentAtMost() (bytes int64) { return m.sent }
+
 func (m *module) TrySend(to pml.Envelope, data []byte) bool {
 	if !m.sendsEagerly(to, len(data)) || !m.queue.Inject(to.Peer, m.bitsOf(to), data) {
 		return false
 	}
-	m.peers[to.Peer].credit -= costOf(len(data))
+	m.charge(to.Peer, len(data))
 	return true
 }
 
@@ -43,7 +51,7 @@ func (m *module) send(r *pml.Request) {
 		m.step(device.PostOnly)
 		return
 	}
-	p.credit -= costOf(r.Buffer.Size())
+	m.charge(r.Envelope.Peer, r.Buffer.Size())
 	o := m.queue.New(device.Send, r.Envelope.Peer, m.bitsOf(r.Envelope))
 	o.User = task{request: r, awaited: 1}
 	if p.credit < 0 {

@@ -76,6 +76,7 @@ type module struct {
 	unacked     map[sendKey]chain
 	probes      []*op // that wait for a message
 	controls    int   // being sent
+	sent        int64 // bytes, ever
 
 	longMessages
 	source        progress.Source // the module, as the engine knows it
@@ -219,6 +220,9 @@ func (m *module) wantsAck(o *op) bool { return o.Bits&m.ackBit|o.Operand&m.ackMa
 func (m *module) Post(r *pml.Request) {
 	switch {
 	case m.begun != nil && m.resume(r):
+		if r.Completion.Done() {
+			m.engine.Complete(&r.Completion)
+		}
 	case r.Op == pml.RecvClaimed:
 		m.receiveClaimed(r)
 	case uint64(r.Envelope.Context) >= m.contexts:
