@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"sync/atomic"
 
@@ -111,10 +110,7 @@ func (m *intercepted) acceptLink(ctx context.Context) (Peer, Lane, Link, error) 
 	}
 }
 
-// handshake is one end's part in making a stream encrypted.
-type handshake func(ctx context.Context, socket *os.File, job mca.Job, peer int, lane uint8) (*tlslink.Conn, error)
-
-func (m *intercepted) intercept(ctx context.Context, p Peer, lane Lane, link Link, shakeHands handshake) (Link, error) {
+func (m *intercepted) intercept(ctx context.Context, p Peer, lane Lane, link Link, shakeHands tlslink.Handshake) (Link, error) {
 	var inner Port
 	switch {
 	case link.Stream != nil && m.job.Encrypts(p): // the rank never sees this socket, so it cannot do that

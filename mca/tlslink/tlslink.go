@@ -29,6 +29,9 @@ type Conn struct {
 	buffered bool // Recv may have more without reading the socket
 }
 
+// Handshake is [Dial] or [Accept].
+type Handshake func(ctx context.Context, socket *os.File, job mca.Job, peer int, lane uint8) (*Conn, error)
+
 // Dial shakes hands over a socket that this rank has dialled, and takes ownership of it.
 // It sets no time limit, since the peer may be stopped.
 func Dial(ctx context.Context, socket *os.File, job mca.Job, peer int, lane uint8) (*Conn, error) {

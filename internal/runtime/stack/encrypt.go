@@ -33,32 +33,35 @@ func (r *router) encrypts(peer btl.Peer, link btl.Link) bool {
 	return link.Stream != nil && r.job.Encrypts(peer)
 }
 
-// dialLink returns a link that is ready for use.
-func (r *router) dialLink(t *transport, peer btl.Peer, lane btl.Lane) (btl.Link, error) {
-	link, err := t.Module.Dial(r.life, peer, lane)
-	if err != nil || !r.encrypts(peer, link) {
-		return link, err
-	}
-	conn, err := tlslink.Dial(r.life, link.Stream, r.job, peer.Rank, uint8(lane))
+// attachEncrypted shakes hands over a link, and attaches it. It returns only a failure to make the link.
+func (r *router) attachEncrypted(t *transport, peer btl.Peer, lane btl.Lane, link btl.Link, shakeHands tlslink.Handshake) error {
+	r.handshakes.RLock()
+	defer r.handshakes.RUnlock()
+	conn, err := shakeHands(r.life, link.Stream, r.job, peer.Rank, uint8(lane))
 	if err != nil {
-		return btl.Link{}, err
+		return err
 	}
-	return r.linkOver(conn, t, peer, lane)
+	link, err = r.linkOver(conn, t, peer, lane)
+	if err != nil {
+		return err
+	}
+	r.fail(r.attach(t, lane, peer.Rank, link))
+	return nil
 }
 
-// acceptEncrypted attaches a link that a peer has dialled, once they have shaken hands.
+// acceptEncrypted is attachEncrypted for a link that a peer has dialled.
 func (r *router) acceptEncrypted(t *transport, peer btl.Peer, lane btl.Lane, link btl.Link) {
-	conn, err := tlslink.Accept(r.life, link.Stream, r.job, peer.Rank, uint8(lane))
-	if err == nil {
-		link, err = r.linkOver(conn, t, peer, lane)
-	}
-	switch {
-	case err == nil:
-		r.fail(r.attach(t, lane, peer.Rank, link))
-	case tlslink.HungUp(err): // the dialler reports its own failure, and may have got another link
-	default:
+	err := r.attachEncrypted(t, peer, lane, link, tlslink.Accept)
+	if err != nil && !tlslink.HungUp(err) { // the dialler reports its own failure, and may have got another link
 		r.lose(peer.Rank, errkey.Connect.Errorf("rank %d cannot accept a link from rank %d: %s: %w", r.Rank, peer.Rank, t, err))
 	}
+}
+
+// stop ends the making of links. It waits for the handshakes, so that their sockets are closed or attached.
+func (r *router) stop() {
+	r.end()
+	r.handshakes.Lock()
+	defer r.handshakes.Unlock()
 }
 
 // linkOver makes a link of conn. A user in another process gets a local socket in its place.

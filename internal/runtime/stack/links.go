@@ -12,6 +12,7 @@ import (
 	"github.com/gomca/gomca/mca/bml"
 	"github.com/gomca/gomca/mca/btl"
 	"github.com/gomca/gomca/mca/errkey"
+	"github.com/gomca/gomca/mca/tlslink"
 )
 
 // linkUser takes the links of one lane: a [bml.Net], or a plugin that has one.
@@ -128,12 +129,15 @@ func (r *router) dialer(lane btl.Lane) func(rank int) {
 func (r *router) dial(lane btl.Lane, rank int) {
 	t := r.routes[rank]
 	peer, _ := t.peer(rank)
-	link, err := r.dialLink(t, peer, lane)
-	if err == nil {
+	link, err := t.Module.Dial(r.life, peer, lane)
+	if err == nil && r.encrypts(peer, link) {
+		err = r.attachEncrypted(t, peer, lane, link, tlslink.Dial)
+	} else if err == nil {
 		r.fail(r.attach(t, lane, rank, link))
-		return
 	}
-	r.lose(rank, errkey.Connect.Errorf("rank %d cannot connect to rank %d: %s: %w", r.Rank, rank, t, err))
+	if err != nil {
+		r.lose(rank, errkey.Connect.Errorf("rank %d cannot connect to rank %d: %s: %w", r.Rank, rank, t, err))
+	}
 }
 
 // lose reports that a link to a rank could not be made.

@@ -23,6 +23,7 @@ type router struct {
 	transports []*transport
 	routes     []*transport // by rank; nil until route has run
 	users      sync.Map     // the linkUser of each btl.Lane
+	handshakes sync.RWMutex // read-locked during each
 	forwarders sync.Map     // has each *tlslink.Forwarder as a key
 	imagined   bool         // the other ranks are copies of this one, for Explain
 	job        mca.Job      // without peers; set by start
@@ -30,14 +31,14 @@ type router struct {
 	lost func(rank int, cause error)
 
 	life    context.Context // ends when the stack closes
-	stop    context.CancelFunc
+	end     context.CancelFunc
 	started atomic.Bool   // the routes are final
 	canDial chan struct{} // closed once the btls have started
 }
 
 func newRouter(config Config) *router {
 	r := &router{Config: config, canDial: make(chan struct{}), lost: config.Engine.FailPeer}
-	r.life, r.stop = context.WithCancel(context.Background())
+	r.life, r.end = context.WithCancel(context.Background())
 	return r
 }
 
