@@ -58,11 +58,11 @@ program f08
   real(16) :: quad
   complex(16) :: turn
   integer(16) :: long
-  logical :: found
+  logical :: found, yes, no
   type(c_ptr) :: memory, detached
   type(MPI_Comm) :: copy
   type(MPI_Op) :: op
-  type(MPI_Request) :: request
+  type(MPI_Request) :: request, parts(2)
   type(MPI_Status) :: status
 
   call MPI_Init()
@@ -86,6 +86,19 @@ program f08
   call MPI_Recv(x(6:8), 3, MPI_REAL8, rank, 0, WORLD, MPI_STATUS_IGNORE)
   call MPI_Wait(request, MPI_STATUS_IGNORE)
   CHECK(started == 3 .and. all(x(6:8) == [1, 3, 5]))
+  call MPI_Psend_init(x(1:4), 2, 2, MPI_REAL8, rank, 0, WORLD, MPI_INFO_NULL, parts(1))
+  call MPI_Precv_init(x(5:8), 4, 1, MPI_REAL8, rank, 0, WORLD, MPI_INFO_NULL, parts(2))
+  call MPI_Startall(2, parts)
+  call MPI_Pready(1, parts(1))
+  found = .false.
+  do while (.not. found)
+    call MPI_Parrived(parts(2), 3, found)
+  end do
+  call MPI_Pready_list(1, [0], parts(1))
+  call MPI_Waitall(2, parts, MPI_STATUSES_IGNORE)
+  CHECK(all(x(5:8) == [1, 2, 3, 4]))
+  call MPI_Abi_get_fortran_booleans(4, yes, no, found)
+  CHECK(found .and. yes .and. .not. no)
   call MPI_Buffer_attach(x, 8000)
   call MPI_Buffer_detach(detached, size)
   CHECK(c_associated(detached, memory) .and. size == 8000)
