@@ -33,7 +33,9 @@ func wantSites(t *testing.T, p profile.Profile, source, prefix string) {
 		if _, err := fmt.Sscan(mark, &want.Call, &want.Count); err != nil || !strings.HasPrefix(want.Call, prefix) {
 			continue
 		}
-		if !slices.ContainsFunc(p.Sites, func(c profile.Call) bool { return c.Call == want.Call && c.Site == want.Site && c.Count == 2*want.Count }) {
+		if !slices.ContainsFunc(p.Sites, func(c profile.Call) bool {
+			return c.Call == want.Call && c.Site == want.Site && c.Count == 2*want.Count
+		}) {
 			t.Errorf("want %d of %s at %s for each rank, in %+v", want.Count, want.Call, want.Site, p.Sites)
 		}
 	}

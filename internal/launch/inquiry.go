@@ -116,9 +116,9 @@ type looking struct {
 }
 
 // afterAnswers asks the ranks, unless they are being asked, and calls then when all have answered or are late.
-func (h *head) afterAnswers(then func()) {
+func (h *head) afterAnswers(timeout time.Duration, then func()) {
 	if h.looking.endAt == nil {
-		h.looking.endAt = time.After(answerTimeout)
+		h.looking.endAt = time.After(timeout)
 		h.ask()
 	}
 	h.looking.then = append(h.looking.then, then)
@@ -136,4 +136,6 @@ func (h *head) advanceLooks(late bool) {
 	}
 }
 
-func (h *head) look(reply Look) { h.afterAnswers(func() { reply <- h.verdict.accounts() }) }
+func (h *head) look(reply Look) {
+	h.afterAnswers(answerTimeout, func() { reply <- h.verdict.accounts() })
+}

@@ -72,6 +72,9 @@ func (h *head) takeReport(m message) {
 	m.from.compareClocks()
 }
 
+// reportTimeout is how long the ranks of a failed job have for their last reports.
+const reportTimeout = 3 * time.Second
+
 // afterReports calls end once the ranks of a failed job have sent what they have recorded.
 func (h *head) afterReports(end func()) {
 	if h.job.Recorder == nil || h.stopped {
@@ -79,7 +82,7 @@ func (h *head) afterReports(end func()) {
 		return
 	}
 	h.stopAt, h.verdict.final = nil, true
-	h.afterAnswers(end)
+	h.afterAnswers(reportTimeout, end)
 }
 
 // agentEvents adds the one event that needs the agent.

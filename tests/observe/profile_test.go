@@ -152,7 +152,7 @@ func TestAnEndedJobGivesItsProfileAndTrace(t *testing.T) {
 		t.Errorf("the unfinished calls are %+v", open)
 	}
 
-	job = scene(t, "stuck", 2, "--profile", "p.json", "--timeout", "1")
+	job = scene(t, "stuck", 2, "--profile", "p.json", "--timeout", "3")
 	job.Run(t).Failed(t, "time limit")
 	if !strings.Contains(profileOf(t, job).Failure, "time limit") {
 		t.Errorf("the profile is %+v", profileOf(t, job))

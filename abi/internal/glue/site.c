@@ -8,6 +8,7 @@
 #include "site.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <string.h>
 #include <unwind.h>
@@ -27,13 +28,20 @@ static void load_unwinder(void) {
     unwind = dlsym(library, "_Unwind_Backtrace");
 }
 
-static int is_ours(uintptr_t address) {
-    Dl_info object;
-    if (!dladdr((void *)(address - 1), &object)) return 0;
-    const char *name = basename(object.dli_fname);
-    if (!strncmp(name, "preload-", 8)) name += 8;
-    return !strncmp(name, "libmpi", 6) || !strncmp(name, "libgomca", 8);
+enum { ELSEWHERE, OURS, THEIRS };
+
+static int locate(struct dl_phdr_info *object, size_t size, void *address) {
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        if (segment->p_type != PT_LOAD || (uintptr_t)address - object->dlpi_addr - segment->p_vaddr >= segment->p_memsz) continue;
+        const char *name = basename(object->dlpi_name);
+        if (!strncmp(name, "preload-", 8)) name += 8;
+        return !strncmp(name, "libmpi", 6) || !strncmp(name, "libgomca", 8) ? OURS : THEIRS;
+    }
+    return ELSEWHERE;
 }
+
+// dladdr would also search all of the object's symbols.
+static int is_ours(uintptr_t address) { return dl_iterate_phdr(locate, (void *)(address - 1)) == OURS; }
 
 struct found {
     uintptr_t address, *stack;

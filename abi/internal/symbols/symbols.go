@@ -7,21 +7,34 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/ianlancetaylor/demangle"
 )
 
+var (
+	mu       sync.Mutex // guards these, and the caches within each dwarf.Data
+	mappings []mapping
+	objects  = map[string]*object{}
+)
+
 // Place words a return address: as "solver.c:81" if its file has debugging information, or else as
 // "solve+0x1c", or else as "a.out+0x11a9", which addr2line takes. It is empty if the address is in no file.
 func Place(returnAddress uintptr) string {
-	path, offset, found := mapping(uint64(returnAddress) - 1) // which is inside the call
+	mu.Lock()
+	defer mu.Unlock()
+	call := uint64(returnAddress) - 1
+	m, found := findMapping(call)
 	if !found {
 		return ""
 	}
-	o := open(path)
-	address := o.address(offset)
+	if objects[m.path] == nil {
+		objects[m.path] = read(m.path)
+	}
+	o := objects[m.path]
+	address := o.address(m.offset + call - m.begin)
 	if line, found := o.line(address); found {
 		return fmt.Sprintf("%s:%d", filepath.Base(line.File.Name), line.Line)
 	}
@@ -30,21 +43,40 @@ func Place(returnAddress uintptr) string {
 			return fmt.Sprintf("%s+%#x", demangle.Filter(s.Name, demangle.NoParams, demangle.NoTemplateParams), address-s.Value)
 		}
 	}
-	return fmt.Sprintf("%s+%#x", filepath.Base(path), address)
+	return fmt.Sprintf("%s+%#x", filepath.Base(m.path), address)
 }
 
-// mapping returns the file that is mapped at an address, and the offset in that.
-func mapping(address uint64) (path string, offset uint64, found bool) {
+// mapping is code of a file, in this process's memory.
+type mapping struct {
+	begin, end, offset uint64
+	path               string
+}
+
+// findMapping reads the mappings again only for an address that is in none of them.
+func findMapping(address uint64) (m mapping, found bool) {
+	holds := func(m mapping) bool { return m.begin <= address && address < m.end }
+	if !slices.ContainsFunc(mappings, holds) {
+		mappings = readMappings()
+	}
+	if i := slices.IndexFunc(mappings, holds); i >= 0 {
+		return mappings[i], true
+	}
+	return m, false
+}
+
+func readMappings() (all []mapping) {
 	maps, _ := os.ReadFile("/proc/self/maps") // without it no address is in a file
 	for line := range strings.Lines(string(maps)) {
-		var begin, end uint64
-		var permissions string
-		_, err := fmt.Sscanf(line, "%x-%x %s %x", &begin, &end, &permissions, &offset)
-		if slash := strings.IndexByte(line, '/'); err == nil && slash >= 0 && begin <= address && address < end {
-			return strings.TrimSuffix(line[slash:], "\n"), offset + address - begin, true
+		slash := strings.IndexByte(line, '/')
+		if slash < 0 || !strings.Contains(line[:slash], "xp ") {
+			continue
+		}
+		m, permissions := mapping{path: strings.TrimSuffix(line[slash:], "\n")}, ""
+		if _, err := fmt.Sscanf(line, "%x-%x %s %x", &m.begin, &m.end, &permissions, &m.offset); err == nil {
+			all = append(all, m)
 		}
 	}
-	return "", 0, false
+	return all
 }
 
 // object is what could be read of an executable or a library.
@@ -52,20 +84,6 @@ type object struct {
 	segments []elf.ProgHeader
 	symbols  []elf.Symbol
 	debug    *dwarf.Data // or nil
-}
-
-var (
-	mu      sync.Mutex // guards objects, and the caches within each dwarf.Data
-	objects = map[string]*object{}
-)
-
-func open(path string) *object {
-	mu.Lock()
-	defer mu.Unlock()
-	if objects[path] == nil {
-		objects[path] = read(path)
-	}
-	return objects[path]
 }
 
 // read ignores errors, since each part has a fallback.
@@ -101,8 +119,6 @@ func (o *object) line(address uint64) (line dwarf.LineEntry, found bool) {
 	if o.debug == nil {
 		return line, false
 	}
-	mu.Lock()
-	defer mu.Unlock()
 	unit, err := o.debug.Reader().SeekPC(address)
 	if err != nil {
 		return line, false

@@ -74,12 +74,12 @@ func (b *Builder) Take(number int, report *record.Report) {
 		r.sites[s.ID] = b.site(siteName{s.Call, s.Place})
 	}
 	for _, u := range report.Usage {
-		r.sites[u.Site].add(usage{u.Calls, u.Bytes, u.Longest, byRank{number: u.Time.Seconds()}})
+		b.siteOf(r, u.Site).add(usage{u.Calls, u.Bytes, u.Longest, byRank{number: u.Time.Seconds()}})
 	}
 	for _, w := range report.Waits {
-		blocked := &r.sites[w.Site].receiving
+		blocked := &b.siteOf(r, w.Site).receiving
 		if w.Sending {
-			blocked = &r.sites[w.Site].sending
+			blocked = &b.siteOf(r, w.Site).sending
 		}
 		if w.Peer < len(b.ranks) {
 			blocked.waiters.add(number, w.Time.Seconds())
@@ -87,7 +87,7 @@ func (b *Builder) Take(number int, report *record.Report) {
 		}
 	}
 	for _, a := range report.Arrivals {
-		b.arrive(a.Instance, arrival{number, r.sites[a.Site], a.Began, a.Ended})
+		b.arrive(a.Instance, arrival{number, b.siteOf(r, a.Site), a.Began, a.Ended})
 	}
 }
 
@@ -96,6 +96,14 @@ func (b *Builder) site(name siteName) *site {
 		b.sites[name] = &site{siteName: name}
 	}
 	return b.sites[name]
+}
+
+// siteOf allows for a lost report, such as one that follows the half of another from a wrapper's earlier program.
+func (b *Builder) siteOf(r *rank, id int) *site {
+	if r.sites[id] == nil {
+		return b.site(siteName{call: "an unknown call"})
+	}
+	return r.sites[id]
 }
 
 func (u *usage) add(other usage) {

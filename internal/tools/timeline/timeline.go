@@ -4,6 +4,7 @@ package timeline
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -88,7 +89,7 @@ func (t *Writer) Take(number int, report *record.Report) {
 }
 
 func (t *Writer) span(r *rank, s record.Span, more string) {
-	site := r.sites[s.Site]
+	site := cmp.Or(r.sites[s.Site], words{`"an unknown call"`, `""`}) // whose report was lost
 	t.event(`{"ph":"X","name":%s,"pid":%d,"tid":%d,"ts":%.3f,"dur":%.3f,"args":{"site":%s,"bytes":%d%s}}`,
 		site.call, r.process, t.track(r, s.Thread), microseconds(s.Began-t.origin), microseconds(s.Ended-s.Began), site.place, s.Bytes, more)
 }

@@ -24,7 +24,7 @@ func main() { mpi.Main(scenes[os.Args[1]]) }
 
 var round int
 
-// lag makes one rank late: it goes on 0.1 s after all the others have. They
+// lag makes one rank late: it goes on 0.25 s after all the others have. They
 // tell it through files in the working directory, which no profile sees.
 func lag(w *mpi.Comm, rank int) {
 	round++
@@ -35,7 +35,7 @@ func lag(w *mpi.Comm, rank int) {
 	for gone := []string{}; len(gone) < w.Size()-1; time.Sleep(time.Millisecond) {
 		gone, _ = filepath.Glob(fmt.Sprintf("%d.*", round))
 	}
-	time.Sleep(100 * time.Millisecond)
+	time.Sleep(250 * time.Millisecond)
 }
 
 func late(w *mpi.Comm) (err error) {
@@ -76,13 +76,16 @@ func receiver(w *mpi.Comm) (err error) {
 
 func funnel(w *mpi.Comm) (err error) {
 	data := make([]byte, 1<<20)
-	lag(w, 0)
-	if w.Rank() != 0 {
-		return mpi.Send(w, data, 0, 0)
-	}
-	for range w.Size() - 1 {
-		_, failure := mpi.Recv(w, data, mpi.AnySource, 0)
-		err = cmp.Or(err, failure)
+	for range 4 {
+		lag(w, 0)
+		if w.Rank() != 0 {
+			err = cmp.Or(err, mpi.Send(w, data, 0, 0))
+			continue
+		}
+		for source := 1; source < w.Size(); source++ {
+			_, failure := mpi.Recv(w, data, source, 0)
+			err = cmp.Or(err, failure)
+		}
 	}
 	return err
 }
