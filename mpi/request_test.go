@@ -34,7 +34,7 @@ func checkCancel(t *testing.T, w *mpi.Comm) {
 }
 
 func checkContexts(t *testing.T, w *mpi.Comm) {
-	other, in, reason := 1-w.Rank(), []int{0}, errors.New("out of patience")
+	other, in, reason := 1-w.Rank(), []int{0}, errors.New("out of time")
 	requests := []mpi.Request{mpi.Irecv(w, in, other, 0)}
 	for _, wait := range []func(context.Context) error{
 		func(ctx context.Context) error { return errorOf(requests[0].WaitContext(ctx)) },
@@ -44,8 +44,8 @@ func checkContexts(t *testing.T, w *mpi.Comm) {
 		func(ctx context.Context) error { return errorOf(mpi.RecvContext(ctx, w, in, other, 1)) },
 		func(ctx context.Context) error { return errorOf(mpi.ProbeContext[int](ctx, w, other, 1)) },
 	} {
-		for _, patience := range []time.Duration{0, 2 * time.Millisecond} {
-			ctx, cancel := context.WithTimeoutCause(t.Context(), patience, reason)
+		for _, timeout := range []time.Duration{0, 2 * time.Millisecond} {
+			ctx, cancel := context.WithTimeoutCause(t.Context(), timeout, reason)
 			equal(t, wait(ctx), reason)
 			cancel()
 		}

@@ -31,13 +31,13 @@ func checkCommand() command {
 	cli.ParamFlags(fs, &c.sources)
 	fs.StringArrayVar(&c.only, "rule", nil, "check only the rule `NAME`; may be repeated")
 	fs.StringVar(&c.launcher, "launcher", "", "for a bootstrap: start ranks with this `COMMAND`, followed by their number and their program")
-	fs.DurationVar(&c.subject.Patience, "patience", conform.DefaultPatience, "call it a hang when nothing has happened for this `TIME`")
+	fs.DurationVar(&c.subject.StallLimit, "patience", conform.DefaultStallLimit, "call it a hang when nothing has happened for this `TIME`")
 	return command{fs, "PATH", func(operands []string) error { return c.check(operands[0]) }}
 }
 
 func (c *checker) check(path string) error {
-	if c.subject.Patience < time.Second {
-		return fmt.Errorf("--patience %v: give 1s or more", c.subject.Patience)
+	if c.subject.StallLimit < time.Second {
+		return fmt.Errorf("--patience %v: give 1s or more", c.subject.StallLimit)
 	}
 	scratch, err := os.MkdirTemp("", "mcaplugin")
 	if err != nil {

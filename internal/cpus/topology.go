@@ -71,15 +71,15 @@ func (t Topology) sort() {
 // which there must be enough. The parts are of whole cores if they can be, and
 // neighbouring cores stay together.
 func (t Topology) Divide(parts, least int) []Set {
-	shares := deal(t[Core], parts)
+	shares := distribute(t[Core], parts)
 	if slices.ContainsFunc(shares, func(share Set) bool { return len(share) < least }) {
-		return deal(t[HWThread], parts)
+		return distribute(t[HWThread], parts)
 	}
 	return shares
 }
 
-// deal spreads the larger shares evenly, so that a second job finds room everywhere.
-func deal(units []Set, parts int) []Set {
+// distribute spreads the larger shares evenly, so that a second job finds room everywhere.
+func distribute(units []Set, parts int) []Set {
 	shares := make([]Set, parts)
 	for i := range shares {
 		shares[i] = Union(units[i*len(units)/parts : (i+1)*len(units)/parts]...)

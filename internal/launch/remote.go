@@ -85,7 +85,7 @@ func (r Remote) serve(ctx context.Context, h hosts.Host, dialing chan struct{}, 
 		return fmt.Errorf("cannot start an agent on %s: %w", h.Name, err)
 	}
 	defer context.AfterFunc(ctx, t.cut)()
-	t.wire.patience.Store(int64(r.LinkTimeout))
+	t.wire.silenceLimit.Store(int64(r.LinkTimeout))
 	beat := func() { orders.put(message{Kind: kindBeat, Wait: r.LinkTimeout}) }
 	beat()
 	err = t.wire.run(orders, beat, func(m message) {

@@ -22,14 +22,14 @@ func ServeAgent(in io.Reader, out io.Writer, release string, prepare Prepare) er
 		close(gone)
 	}()
 	suspended := false
-	link.patience.Store(int64(time.Minute)) // until the first beat
+	link.silenceLimit.Store(int64(time.Minute)) // until the first beat
 	err := link.run(reports, func() {}, func(m message) {
 		suspended = m.Kind == kindSuspend || suspended && m.Signal != syscall.SIGCONT && m.Kind != kindStop
 		switch {
 		case suspended:
-			link.patience.Store(0)
+			link.silenceLimit.Store(0)
 		case m.Kind == kindBeat:
-			link.patience.Store(int64(m.Wait))
+			link.silenceLimit.Store(int64(m.Wait))
 		}
 		if m.Kind == kindBeat {
 			reports.put(m)

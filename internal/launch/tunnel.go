@@ -54,10 +54,10 @@ func (t *tunnel) cut() {
 }
 
 // close gives the command some time to end by itself, and then ends it.
-func (t *tunnel) close(patience time.Duration) {
+func (t *tunnel) close(timeout time.Duration) {
 	t.in.Close()
-	defer time.AfterFunc(patience, func() { t.group.Signal(syscall.SIGTERM) }).Stop()
-	defer time.AfterFunc(patience+signalGrace, t.group.Kill).Stop()
+	defer time.AfterFunc(timeout, func() { t.group.Signal(syscall.SIGTERM) }).Stop()
+	defer time.AfterFunc(timeout+signalGrace, t.group.Kill).Stop()
 	status, _ := t.group.Wait()
 	t.status = status.ExitStatus()
 	t.group.Kill()

@@ -28,11 +28,11 @@ func (e silenceError) Error() string { return fmt.Sprintf("no answer for %v", ti
 // wire carries messages over a byte stream, and notices when the far end has
 // fallen silent. Its ends beat however the ranks fare.
 type wire struct {
-	reader   *bufio.Reader
-	writer   io.Writer
-	heard    atomic.Bool  // any byte, since the last look
-	beaten   atomic.Bool  // a beat, likewise
-	patience atomic.Int64 // a time.Duration, or 0 for no limit
+	reader       *bufio.Reader
+	writer       io.Writer
+	heard        atomic.Bool  // any byte, since the last look
+	beaten       atomic.Bool  // a beat, likewise
+	silenceLimit atomic.Int64 // a time.Duration, or 0 for no limit
 }
 
 func newWire(r io.Reader, w io.Writer) *wire {
@@ -69,7 +69,7 @@ func (w *wire) awaitGreeting(release string) error {
 
 // run sends what is put in outbox and delivers what arrives, until kindDone has
 // passed either way or the wire fails. It calls beat ten times or more within
-// its patience.
+// its silence limit.
 func (w *wire) run(outbox *mailbox, beat func(), deliver func(message)) error {
 	ended, over := make(chan error, 2), make(chan struct{})
 	defer close(over)
@@ -85,9 +85,9 @@ func (w *wire) run(outbox *mailbox, beat func(), deliver func(message)) error {
 	// while they keep coming, since a beat may be waiting behind them.
 	var sinceBeat, sinceByte time.Duration
 	for {
-		patience := time.Duration(w.patience.Load())
-		interval := min(patience/10, time.Second)
-		if patience == 0 {
+		silenceLimit := time.Duration(w.silenceLimit.Load())
+		interval := min(silenceLimit/10, time.Second)
+		if silenceLimit == 0 {
 			interval = time.Second
 		}
 		select {
@@ -97,14 +97,14 @@ func (w *wire) run(outbox *mailbox, beat func(), deliver func(message)) error {
 		}
 		sinceBeat += interval
 		sinceByte += interval
-		if w.beaten.Swap(false) || patience == 0 {
+		if w.beaten.Swap(false) || silenceLimit == 0 {
 			sinceBeat = 0
 		}
 		if w.heard.Swap(false) {
 			sinceByte = 0
 		}
-		if patience > 0 && sinceBeat >= patience && sinceByte >= 2*interval {
-			return silenceError(patience)
+		if silenceLimit > 0 && sinceBeat >= silenceLimit && sinceByte >= 2*interval {
+			return silenceError(silenceLimit)
 		}
 		beat()
 	}

@@ -14,7 +14,7 @@ func silenceAfter(t *testing.T, limit time.Duration, pauses ...time.Duration) ti
 	fromFar, toNear := io.Pipe()
 	defer toNear.Close()
 	near, far := newWire(fromFar, io.Discard), newWire(nil, toNear)
-	near.patience.Store(int64(limit))
+	near.silenceLimit.Store(int64(limit))
 	outbox, over := newMailbox(), make(chan struct{})
 	defer close(over)
 	go far.transmit(outbox, over)

@@ -23,7 +23,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func patience(t *testing.T) context.Context {
+func withTimeout(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	t.Cleanup(cancel)
 	return ctx
@@ -61,9 +61,9 @@ func server(t *testing.T, serve func(net.Conn)) Way {
 // rank 1 accepts.
 func wantLink(t *testing.T, from, to Module) {
 	t.Helper()
-	dialled := must(from.Dial(patience(t), Peer{Rank: 1}, 1))
+	dialled := must(from.Dial(withTimeout(t), Peer{Rank: 1}, 1))
 	defer dialled.Close()
-	peer, lane, accepted, err := to.Accept(patience(t))
+	peer, lane, accepted, err := to.Accept(withTimeout(t))
 	if err != nil || peer.Rank != 0 || lane != 1 {
 		t.Fatalf("accepted rank %d on lane %d: %v", peer.Rank, lane, err)
 	}
@@ -95,7 +95,7 @@ func TestDialPassesOverWrongWays(t *testing.T) {
 		{says(magic + "\x09"), "version 9"},
 	} {
 		ways = append(ways, wrong.way)
-		if _, err := streamRank(t, 0, testSecret, wrong.way).Dial(patience(t), Peer{Rank: 1}, 1); err == nil || !strings.Contains(err.Error(), wrong.want) {
+		if _, err := streamRank(t, 0, testSecret, wrong.way).Dial(withTimeout(t), Peer{Rank: 1}, 1); err == nil || !strings.Contains(err.Error(), wrong.want) {
 			t.Errorf("got %v, want %q", err, wrong.want)
 		}
 	}
@@ -114,7 +114,7 @@ func TestHandshakeHidesTheSecretAndCannotBeReplayed(t *testing.T) {
 	if err := confirm(tapped, must(challenge(tapped, []byte(testSecret), 2, 1, 0))); err != nil {
 		t.Fatal(err)
 	}
-	_, _, link, err := right.Accept(patience(t))
+	_, _, link, err := right.Accept(withTimeout(t))
 	if err := errors.Join(err, link.Close()); err != nil {
 		t.Fatal(err)
 	}

@@ -130,10 +130,10 @@ func FuzzCommands(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	mirror := shm.NewMirror(os.NewFile(uintptr(fd), "arena"))
+	rankArena := shm.NewRankArena(os.NewFile(uintptr(fd), "arena"))
 	f.Fuzz(func(t *testing.T, kind uint8, word uint64, body []byte) {
 		engine := lockedEngine(t)
-		s := newServer(relay.Env{Env: mca.Env{Size: ranks}, Arena: mirror, Channel: relay.NewChannel(engine, "a rank")}, checked{t: t})
+		s := newServer(relay.Env{Env: mca.Env{Size: ranks}, Arena: rankArena, Channel: relay.NewChannel(engine, "a rank")}, checked{t: t})
 		if s.Receive(kind, word, body) == nil && kind == kindPost && s.Receive(kind, word, body) == nil {
 			t.Error("a number in use was posted again")
 		}

@@ -67,18 +67,18 @@ type Engine struct {
 	clock waitClock
 	directWaits
 	parking
-	contenders atomic.Int32
-	queue      sync.Mutex // held by the one contender that tries for long
-	options    Options
-	balance    balance
-	home       homing
-	poller     *poller
-	network    *networkVisits
-	summons    chan struct{}
-	failed     chan struct{}
-	stopped    chan struct{}
-	onFail     func(error)
-	peers      peerFailures
+	contenders  atomic.Int32
+	queue       sync.Mutex // held by the one contender that tries for long
+	options     Options
+	balance     balance
+	home        homing
+	poller      *poller
+	network     *networkVisits
+	pollRequest chan struct{}
+	failed      chan struct{}
+	stopped     chan struct{}
+	onFail      func(error)
+	peers       peerFailures
 }
 
 // descriptorTurns is how many polls share one look at the descriptors.
@@ -96,7 +96,7 @@ func New(options Options) (*Engine, error) {
 	}
 	e := &Engine{
 		options: options, poller: p, network: network, goal: &never,
-		summons: make(chan struct{}, 1), failed: make(chan struct{}), stopped: make(chan struct{}),
+		pollRequest: make(chan struct{}, 1), failed: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go e.help()
 	return e, nil
@@ -138,7 +138,7 @@ func (e *Engine) contend() {
 // Unlock releases the lock.
 func (e *Engine) Unlock() {
 	if e.asleep {
-		e.rouse()
+		e.wakeHelper()
 	}
 	shm.Publish(&e.lock, 0)
 }

@@ -54,7 +54,7 @@ func (e *Engine) awaitTick(timer *time.Timer, tick time.Duration) {
 			if tick == longestTick && atomic.LoadUint64(&e.lock) != 0 {
 				continue
 			}
-		case <-e.summons:
+		case <-e.pollRequest:
 		case <-e.failed:
 		}
 		e.Lock()
@@ -91,7 +91,7 @@ func (e *Engine) PollSoon() {
 	e.pending = true
 	if e.lax {
 		e.lax = false
-		e.summon()
+		e.requestPoll()
 	}
 }
 
@@ -104,10 +104,10 @@ func (e *Engine) PollSoonDirect() bool {
 	return true
 }
 
-// summon has the helper poll for the parked waiters.
-func (e *Engine) summon() {
+// requestPoll has the helper poll for the parked waiters.
+func (e *Engine) requestPoll() {
 	select {
-	case e.summons <- struct{}{}:
+	case e.pollRequest <- struct{}{}:
 	default:
 	}
 }
@@ -128,7 +128,7 @@ func (e *Engine) sleep() {
 			e.Fail(err)
 		}
 		if !e.asleep {
-			return // rouse has disarmed the sources
+			return // wakeHelper has disarmed the sources
 		}
 		e.asleep = false
 		if e.PollDescriptors() > 0 || !expired {
@@ -153,9 +153,9 @@ func (e *Engine) disarm() {
 	}
 }
 
-// rouse ends the helper's sleep, since the caller may have changed what it
+// wakeHelper ends the helper's sleep, since the caller may have changed what it
 // must wait for.
-func (e *Engine) rouse() {
+func (e *Engine) wakeHelper() {
 	e.asleep = false
 	e.calls++
 	e.worked--                          // so that it is no Activity

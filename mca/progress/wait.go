@@ -84,7 +84,7 @@ func (e *Engine) wait(goal *Completion, cond Condition) error {
 		e.awaited = true
 	} else if e.spin(goal, cond) {
 		if len(e.parked) > 0 {
-			e.summon()
+			e.requestPoll()
 		} else if e.clock.since != 0 {
 			e.stopClock()
 		}
@@ -151,7 +151,7 @@ func (e *Engine) park(goal *Completion, cond Condition) {
 		goal.Then = w
 	}
 	if !e.polling {
-		e.summon()
+		e.requestPoll()
 	}
 	e.Unlock()
 	<-w.resume

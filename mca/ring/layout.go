@@ -51,7 +51,7 @@ var DefaultGeometry = Geometry{RingSize: 16 << 10, Chunks: 32, Depth: 8, Fragmen
 //	            8         its identity, or zeros
 //	            128       the count, then the bitmap, of the writers it should poll
 //	            768       for each writer, 128 bytes apart, how far it has read,
-//	                      and 64 bytes on, unless its slot is lower, their hatch
+//	                      and 64 bytes on, unless its slot is lower, their reply slot
 //	a page    rings     by reader, then by writer
 //	          pools     by writer
 type layout struct {
@@ -83,7 +83,7 @@ func (l layout) tail(reader, writer int) int {
 	return l.control(reader) + tailsOffset + writer*shm.CacheLine
 }
 
-func (l layout) hatch(a, b int) int { return l.tail(min(a, b), max(a, b)) + line }
+func (l layout) replySlot(a, b int) int { return l.tail(min(a, b), max(a, b)) + line }
 
 func (l layout) ring(reader, writer int) int {
 	return shm.AlignUp(l.control(l.members), pageSize) + (reader*l.members+writer)*l.RingSize

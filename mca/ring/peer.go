@@ -37,7 +37,7 @@ type Peer struct {
 	Placer Placer
 	Rank   int32
 
-	hatch
+	replySlot
 	writer
 	reader
 	state   *uint64
@@ -54,8 +54,8 @@ func (g *Group) newPeer(slot int) *Peer {
 	l, me := g.layout, g.Slot()
 	return &Peer{
 		group: g, slot: slot, bell: int(g.handle.Files[2+slot].Fd()),
-		state: shm.Word(g.mem, l.control(slot)+stateOffset),
-		hatch: newHatch(g.mem[l.hatch(me, slot):], me, slot),
+		state:     shm.Word(g.mem, l.control(slot)+stateOffset),
+		replySlot: newReplySlot(g.mem[l.replySlot(me, slot):], me, slot),
 		writer: writer{
 			out:       g.mem[l.ring(slot, me):][:l.RingSize],
 			theirTail: shm.Word(g.mem, l.tail(slot, me)),

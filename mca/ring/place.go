@@ -17,10 +17,10 @@ func (p *Peer) place() (records int) {
 	for engine := p.group.engine; records < maxBurst; {
 		record := p.in[int(p.tail)&(len(p.in)-1):]
 		mark := atomic.LoadUint64(shm.Word(record, 0))
-		// The hatch is looked at second, so that the ring cannot overtake it.
+		// The reply slot is looked at second, so that the ring cannot overtake it.
 		first := markOf(p.take)
-		inHatch := first != p.spent && uint32(first>>32) == stampAt(p.tail)
-		if inHatch {
+		inReplySlot := first != p.spent && uint32(first>>32) == stampAt(p.tail)
+		if inReplySlot {
 			record, mark = p.take[:], first
 		} else if uint32(mark>>32) != stampAt(p.tail) {
 			break
@@ -43,8 +43,8 @@ func (p *Peer) place() (records int) {
 			break
 		}
 		shm.CopyShort(dst, record[recordHead:recordHead+length])
-		if inHatch {
-			p.passHatch(mark)
+		if inReplySlot {
+			p.passReplySlot(mark)
 		} else {
 			p.passInline(length)
 		}

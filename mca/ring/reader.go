@@ -51,9 +51,9 @@ func (p *Peer) read() (records int) {
 	for records < maxBurst {
 		record := p.in[int(p.tail)&(len(p.in)-1):]
 		mark := atomic.LoadUint64(shm.Word(record, 0))
-		// The hatch is looked at second, so that the ring cannot overtake it.
+		// The reply slot is looked at second, so that the ring cannot overtake it.
 		if first := markOf(p.take); first != p.spent && uint32(first>>32) == stampAt(p.tail) {
-			if !p.readHatch(first) {
+			if !p.readReplySlot(first) {
 				break
 			}
 			if records++; engine.Satisfied() {

@@ -16,12 +16,12 @@ const (
 	// whose lines the reader's prefetcher leaves alone until they are written.
 	shortBody = 256
 
-	formInline = 0 << 8
-	formPooled = 1 << 8 // in a chunk of the writer's pool
-	formLent   = 2 << 8 // in the writer's arena
-	formPad    = 3 << 8 // no frame: go on at the start of the ring
-	formHatch  = 3 << 8 // in a hatch, where there are no pads: the body is inline
-	formMask   = 3 << 8
+	formInline    = 0 << 8
+	formPooled    = 1 << 8 // in a chunk of the writer's pool
+	formLent      = 2 << 8 // in the writer's arena
+	formPad       = 3 << 8 // no frame: go on at the start of the ring
+	formReplySlot = 3 << 8 // in a reply slot, where there are no pads: the body is inline
+	formMask      = 3 << 8
 )
 
 func stampAt(position uint64) uint32 { return uint32(position/recordAlign) + 1 }

@@ -236,7 +236,7 @@ func TestALyingReaderIsCaught(t *testing.T) {
 // The figures here are the format: changing one needs a new Version.
 func TestLayoutIsPinned(t *testing.T) {
 	l := layout{Geometry{RingSize: 16 << 10, Chunks: 32, Depth: 8, Fragment: 32 << 10}, 3}
-	got := []int{l.control(0), l.control(2), l.tail(1, 2), l.hatch(2, 1), l.ring(0, 0), l.ring(2, 1), l.pool(1), l.size()}
+	got := []int{l.control(0), l.control(2), l.tail(1, 2), l.replySlot(2, 1), l.ring(0, 0), l.ring(2, 1), l.pool(1), l.size()}
 	if want := []int{128, 2432, 2304, 2368, 4096, 118784, 2248704, 6443008}; !slices.Equal(got, want) {
 		t.Errorf("offsets are %v, want %v", got, want)
 	}
@@ -254,7 +254,7 @@ func TestLayoutIsPinned(t *testing.T) {
 	p.group.Poll()
 	p.Send(5, 2, []byte("z"))
 	if got := string(p.give[:17]); got != "\x05\x07\x00\x00\x03\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00z" {
-		t.Errorf("the hatch holds %q", got)
+		t.Errorf("the reply slot holds %q", got)
 	}
 }
 

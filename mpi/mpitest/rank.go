@@ -18,9 +18,9 @@ const (
 	skippedMark = "mpitest: this rank skipped"
 )
 
-// failurePatience is how long a rank may go on after it has failed. It may have
+// failureGrace is how long a rank may go on after it has failed. It may have
 // left a subtest in which the others still wait for it.
-const failurePatience = 2 * time.Second
+const failureGrace = 2 * time.Second
 
 // beRank runs f and ends the test.
 func beRank(t *testing.T, f func(*testing.T, *mpi.Comm)) {
@@ -54,7 +54,7 @@ func beRank(t *testing.T, f func(*testing.T, *mpi.Comm)) {
 }
 
 func watch(t *testing.T, over <-chan struct{}, abort func()) {
-	ticker := time.NewTicker(failurePatience)
+	ticker := time.NewTicker(failureGrace)
 	defer ticker.Stop()
 	for failed := false; ; failed = t.Failed() {
 		select {

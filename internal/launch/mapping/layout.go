@@ -47,22 +47,22 @@ func (l *layout) fillSlots() {
 	case l.PerUnit > 0:
 		l.fillUnits()
 	case l.By == Node:
-		l.deal(slots, func(*node) int { return 1 })
+		l.roundRobin(slots, func(*node) int { return 1 })
 	case l.Span:
-		l.deal(slots, func(n *node) int { return len(n.units) })
+		l.roundRobin(slots, func(n *node) int { return len(n.units) })
 	default:
-		l.deal(slots, slots)
+		l.roundRobin(slots, slots)
 	}
 }
 
 // oversubscribe spreads the rest evenly, up to each host's max_slots.
 func (l *layout) oversubscribe() {
-	l.deal(func(n *node) int { return cmp.Or(n.host.MaxSlots, hosts.MaxRanks) }, func(*node) int { return 1 })
+	l.roundRobin(func(n *node) int { return cmp.Or(n.host.MaxSlots, hosts.MaxRanks) }, func(*node) int { return 1 })
 }
 
-// deal goes round the hosts, and gives each up to batch processes at a time, until
+// roundRobin goes round the hosts, and gives each up to batch processes at a time, until
 // the host has limit of them.
-func (l *layout) deal(limit, batch func(*node) int) {
+func (l *layout) roundRobin(limit, batch func(*node) int) {
 	queue := slices.Clone(l.nodes)
 	for len(queue) > 0 && !l.isDone() {
 		n := queue[0]

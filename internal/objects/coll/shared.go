@@ -29,8 +29,8 @@ func (s *schedule) share(kind Kind, root, size int, send, recv *side) {
 	if take.layout != nil && take.size() <= eagerLimit {
 		take = s.standIn(take, gives)
 	}
-	deals := (kind == Scatter || kind == Scatterv) && t.me == root
-	inPlace := deals && same(recv.buffer, send.at(root))
+	scatters := (kind == Scatter || kind == Scatterv) && t.me == root
+	inPlace := scatters && same(recv.buffer, send.at(root))
 
 	x := s.exchange()
 	e := &x.eager
@@ -40,7 +40,7 @@ func (s *schedule) share(kind Kind, root, size int, send, recv *side) {
 		e.inShares(&send.blocks, t.me)
 	case kind == Scatterv:
 		e.length = take.size()
-		if deals {
+		if scatters {
 			e.tabulate(x.segment, send.parts)
 		}
 	case kind.varies() && e.to > 0:
@@ -68,7 +68,7 @@ func (s *schedule) movePieces(x *exchange, root int, send *side, recv buffer, al
 	case kind == Scatter || kind == Scatterv:
 		s.scatterPieces(x, root, &send.blocks, recv)
 	case kind == Alltoall:
-		x.inCells(size, 1).deals(&send.blocks, size).trading().collects(all)
+		x.inCells(size, 1).scatters(&send.blocks, size).trading().collects(all)
 		s.copy(all.at(me), send.at(me))
 	case kind == ReduceScatter || kind == ReduceScatterBlock:
 		x.reducesScattered(&send.blocks, recv.bytes, s.grain())
@@ -99,7 +99,7 @@ func (s *schedule) scatterPieces(x *exchange, root int, send *blocks, recv buffe
 		x.takes(recv, root)
 		return
 	}
-	x.deals(send, send.longest(x.team.size()))
+	x.scatters(send, send.longest(x.team.size()))
 	s.copy(recv, send.at(root))
 }
 
@@ -185,7 +185,7 @@ func (x *exchange) inCells(length, unit int) *exchange {
 	return x
 }
 
-func (x *exchange) deals(cells *blocks, longest int) *exchange {
+func (x *exchange) scatters(cells *blocks, longest int) *exchange {
 	x.cells, x.writes = *cells, x.roundsFor(longest)
 	return x
 }
@@ -220,6 +220,6 @@ func (x *exchange) folds(into, own []byte, to int) {
 func (x *exchange) reducesScattered(send *blocks, recv []byte, grain int) {
 	t := x.team
 	longest := send.longest(t.size())
-	x.inCells(longest, grain).deals(send, longest).trading().folds(recv, send.span(t.me, t.me+1), t.size())
+	x.inCells(longest, grain).scatters(send, longest).trading().folds(recv, send.span(t.me, t.me+1), t.size())
 	x.rounds = x.writes // so that the others see it pass every piece
 }

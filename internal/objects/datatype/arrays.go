@@ -77,32 +77,32 @@ func Darray(ranks, rank int, sizes, distributions, blocks, grid []int, order int
 	if rank < 0 || rank >= ranks {
 		return nil, fmt.Errorf("%w %d: the array is spread over %d", core.ErrRank, rank, ranks)
 	}
-	deals, after := make([]deal, len(sizes)), ranks
-	for i := range deals {
+	axes, after := make([]axis, len(sizes)), ranks
+	for i := range axes {
 		if grid[i] < 1 || after%grid[i] != 0 || i == len(grid)-1 && after != grid[i] {
 			return nil, fmt.Errorf("%w: the grid %v does not have %d ranks", core.ErrArg, grid, ranks)
 		}
 		after /= grid[i]
-		deals[i] = deal{size: sizes[i], block: blocks[i], players: grid[i], seat: rank / after % grid[i]}
-		if err := deals[i].settle(distributions[i]); err != nil {
+		axes[i] = axis{size: sizes[i], block: blocks[i], ranks: grid[i], coord: rank / after % grid[i]}
+		if err := axes[i].resolve(distributions[i]); err != nil {
 			return nil, fmt.Errorf("%w: dimension %d: %w", core.ErrArg, i, err)
 		}
 	}
 	r := ByDarray.of(old, ints(ranks, rank, len(sizes)), counts(sizes...), ints(distributions...), ints(blocks...), ints(grid...), ints(order))
-	return slice(sizes, order, old, r, func(dim int, row typemap, step int) typemap { return deals[dim].share(row, step) })
+	return slice(sizes, order, old, r, func(dim int, row typemap, step int) typemap { return axes[dim].share(row, step) })
 }
 
-// deal gives out size rows to the players in turn, a block at a time.
-type deal struct{ size, block, players, seat int }
+// axis is one dimension of a distributed array: its size rows go to the ranks in turn, a block at a time.
+type axis struct{ size, block, ranks, coord int }
 
-// settle checks the deal, and fixes its block: every distribution is a cyclic one.
-func (d *deal) settle(distribution int) error {
-	even := (d.size-1)/d.players + 1
+// resolve checks the axis, and fixes its block: every distribution is a cyclic one.
+func (d *axis) resolve(distribution int) error {
+	even := (d.size-1)/d.ranks + 1
 	switch {
 	case d.size < 1:
 		return fmt.Errorf("its size is %d", d.size)
-	case distribution == DistributeNone && d.players > 1:
-		return fmt.Errorf("it is not distributed, but has %d ranks", d.players)
+	case distribution == DistributeNone && d.ranks > 1:
+		return fmt.Errorf("it is not distributed, but has %d ranks", d.ranks)
 	case distribution == DistributeNone, distribution == DistributeBlock && d.block == DefaultBlock:
 		d.block = even
 	case distribution != DistributeBlock && distribution != DistributeCyclic:
@@ -112,21 +112,21 @@ func (d *deal) settle(distribution int) error {
 	case d.block == BlockOf19 && (distribution == DistributeCyclic || even <= 19):
 		d.block = 19
 	case d.block < 1 || distribution == DistributeBlock && d.block < even:
-		return fmt.Errorf("blocks of %d on %d ranks do not cover %d items", d.block, d.players, d.size)
+		return fmt.Errorf("blocks of %d on %d ranks do not cover %d items", d.block, d.ranks, d.size)
 	}
 	return nil
 }
 
-func (d *deal) share(row typemap, step int) typemap {
+func (d *axis) share(row typemap, step int) typemap {
 	whole, rest := d.size/d.block, d.size%d.block
-	mine := (whole + d.players - 1 - d.seat) / d.players
+	mine := (whole + d.ranks - 1 - d.coord) / d.ranks
 	var s sequence
 	if mine > 0 {
 		block := row.repeat(d.block, step)
-		round := block.mul(block.mul(d.block, d.players), step)
-		s.append(block.repeat(mine, round).shift(d.seat*d.block, step))
+		round := block.mul(block.mul(d.block, d.ranks), step)
+		s.append(block.repeat(mine, round).shift(d.coord*d.block, step))
 	}
-	if whole%d.players == d.seat {
+	if whole%d.ranks == d.coord {
 		s.append(row.repeat(rest, step).shift(whole*d.block, step))
 	}
 	s.overflow = s.overflow || row.overflow

@@ -186,7 +186,7 @@ func (g generator) subarray(old *Type, oldMap naive) (*Type, naive) {
 func (g generator) darray(old *Type, oldMap naive) (*Type, naive) {
 	sizes, order := g.list(g.between(1, 2), 1, 11), g.order()
 	grid, kinds, blocks := g.list(len(sizes), 1, 3), g.list(len(sizes), DistributeNone, DistributeCyclic), g.list(len(sizes), 1, 3)
-	used, seats, rank, ranks := slices.Clone(blocks), make([]int, len(sizes)), 0, 1
+	used, coords, rank, ranks := slices.Clone(blocks), make([]int, len(sizes)), 0, 1
 	for i, size := range sizes {
 		switch usual := g.IntN(2) == 0; {
 		case kinds[i] == DistributeNone:
@@ -199,11 +199,11 @@ func (g generator) darray(old *Type, oldMap naive) (*Type, naive) {
 		case usual:
 			blocks[i], used[i] = DefaultBlock, 1
 		}
-		seats[i] = g.IntN(grid[i])
-		rank, ranks = rank*grid[i]+seats[i], ranks*grid[i]
+		coords[i] = g.IntN(grid[i])
+		rank, ranks = rank*grid[i]+coords[i], ranks*grid[i]
 	}
 	return must(Darray(ranks, rank, sizes, kinds, blocks, grid, order, old)),
-		box(oldMap, sizes, order, func(dim, i int) bool { return i/used[dim]%grid[dim] == seats[dim] })
+		box(oldMap, sizes, order, func(dim, i int) bool { return i/used[dim]%grid[dim] == coords[dim] })
 }
 
 func (g generator) noise(size int) []byte {

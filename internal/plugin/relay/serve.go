@@ -22,10 +22,10 @@ import (
 type Env struct {
 	mca.Env
 	Engine  *progress.Engine
-	Net     *bml.Net    // nil unless the description sets UsesBtl
-	Arena   *shm.Mirror // the rank's; it needs the engine locked
-	Channel *Channel    // usable once Open has returned
-	Segment *os.File    // of an spml
+	Net     *bml.Net       // nil unless the description sets UsesBtl
+	Arena   *shm.RankArena // the rank's; it needs the engine locked
+	Channel *Channel       // usable once Open has returned
+	Segment *os.File       // of an spml
 }
 
 // Module is an open component, apart from its data path.
@@ -72,7 +72,7 @@ func (s *server) Open(ctx context.Context, session *plugin.Session, request *wir
 		return nil, err
 	}
 	s.files = session.Files
-	s.env = Env{Env: session.Env, Engine: session.Engine, Arena: shm.NewMirror(arena), Channel: NewChannel(session.Engine, "its rank")}
+	s.env = Env{Env: session.Env, Engine: session.Engine, Arena: shm.NewRankArena(arena), Channel: NewChannel(session.Engine, "its rank")}
 	if request.Segment != nil {
 		var err error
 		if s.env.Segment, err = session.Files.TakeOne(ctx, request.Segment); err != nil {

@@ -44,16 +44,16 @@ type Rule struct {
 // neverBlocks is watched during every other rule, by [Rank.Guard].
 var neverBlocks = Rule{Name: "no blocking", Demand: "a method of the data path returns at once"}
 
-// DefaultPatience is how long a rank waits for a sign of progress.
-const DefaultPatience = 10 * time.Second
+// DefaultStallLimit is how long a rank waits for a sign of progress.
+const DefaultStallLimit = 10 * time.Second
 
 // Subject is the component to check.
 type Subject struct {
 	Name string
 	// Path is its executable, absolute. If it is empty, the ranks have the component linked.
-	Path     string
-	Settings params.Settings
-	Patience time.Duration // 0 means DefaultPatience
+	Path       string
+	Settings   params.Settings
+	StallLimit time.Duration // 0 means DefaultStallLimit
 }
 
 // settings has the subject selected and placed, and what it builds on linked.

@@ -65,7 +65,7 @@ func (f fault) isCaught(t *testing.T, suite *conform.Suite) {
 			t.Fatalf("want the rule %q kept, got: %v", rule.Name, err)
 		}
 	}
-	subject.Patience = 4 * time.Second
+	subject.StallLimit = 4 * time.Second
 	err := suite.Check(suite.Rules[last], subject, "faults")
 	if f.broken == "" {
 		f.broken = f.caughtBy

@@ -18,7 +18,7 @@ import (
 // Check checks one rule. The ranks are this program, run with args, which must
 // lead it to [Suite.BeRank]. A broken rule is a [*Breach]; see also [ErrSkipped].
 func (s Suite) Check(rule Rule, subject Subject, args ...string) error {
-	subject.Patience = cmp.Or(subject.Patience, DefaultPatience)
+	subject.StallLimit = cmp.Or(subject.StallLimit, DefaultStallLimit)
 	scratch, err := os.MkdirTemp("", "conform") // a rank that is killed cannot clean up
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (j *job) check(args []string, a assignment) error {
 		}
 	}
 	// A rank notices its own stalls. This is for one that cannot, having been stopped.
-	return j.follow(time.After(12 * a.Subject.Patience))
+	return j.follow(time.After(12 * a.Subject.StallLimit))
 }
 
 // job is the ranks that check one rule.

@@ -56,10 +56,10 @@ func (j *job) launch(launcher, args []string, a assignment) (ended <-chan error,
 		group.Signal(syscall.SIGTERM) // killed outright, it might leave ranks behind
 		select {
 		case <-gone:
-		case <-time.After(a.Subject.Patience):
+		case <-time.After(a.Subject.StallLimit):
 		}
 	}
-	_ = ln.SetDeadline(time.Now().Add(6 * a.Subject.Patience)) // fails only once closed
+	_ = ln.SetDeadline(time.Now().Add(6 * a.Subject.StallLimit)) // fails only once closed
 	for a.Rank = range a.Size {
 		conn, err := ln.Accept()
 		if err != nil {
@@ -93,7 +93,7 @@ func (j *job) checkLaunched(launcher, args []string, a assignment) error {
 	if err != nil {
 		return err
 	}
-	deadline := time.After(12 * a.Subject.Patience)
+	deadline := time.After(12 * a.Subject.StallLimit)
 	if err := j.follow(deadline); err != nil || j.rule.Outcome == nil {
 		return err
 	}

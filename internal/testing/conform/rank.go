@@ -33,12 +33,12 @@ type Rank struct {
 	Path     string          // or else its executable
 	Settings params.Settings // which select the subject
 
-	patience time.Duration
-	watchdog *time.Timer
-	step     atomic.Pointer[string]
-	answers  chan [][]byte
-	writing  sync.Mutex
-	notes    *gob.Encoder
+	stallLimit time.Duration
+	watchdog   *time.Timer
+	step       atomic.Pointer[string]
+	answers    chan [][]byte
+	writing    sync.Mutex
+	notes      *gob.Encoder
 }
 
 // isRank reports whether [Suite.Check] started this process.
@@ -85,10 +85,10 @@ func (s Suite) BeRank(components ...mca.Component) {
 	}
 	r := &Rank{
 		ID: a.Rank, Size: a.Size, Name: a.Subject.Name, Path: a.Subject.Path, Settings: s.settings(a.Subject),
-		patience: a.Subject.Patience, answers: make(chan [][]byte), notes: c.notes,
+		stallLimit: a.Subject.StallLimit, answers: make(chan [][]byte), notes: c.notes,
 	}
 	go r.obey(c.orders)
-	r.watchdog = time.AfterFunc(r.patience, r.stalled)
+	r.watchdog = time.AfterFunc(r.stallLimit, r.stalled)
 	r.Step("starting")
 	if r.Path == "" {
 		r.Linked = components[slices.IndexFunc(components, func(c mca.Component) bool { return c.Info().Name == a.Subject.Name })]
@@ -153,18 +153,18 @@ func (r *Rank) SkipIfUnavailable(err error) {
 }
 
 // Step says what the rank is doing, as in "waiting for frame 3". If no other
-// step follows within the patience, the rule is broken.
+// step follows within the stall limit, the rule is broken.
 func (r *Rank) Step(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	r.step.Store(&text)
-	r.watchdog.Reset(r.patience)
+	r.watchdog.Reset(r.stallLimit)
 }
 
 // StepLimit is how long a step may take.
-func (r *Rank) StepLimit() time.Duration { return r.patience }
+func (r *Rank) StepLimit() time.Duration { return r.stallLimit }
 
 func (r *Rank) stalled() {
-	r.hung(Breach{Evidence: fmt.Sprintf("no progress in %v while %s", r.patience, *r.step.Load())})
+	r.hung(Breach{Evidence: fmt.Sprintf("no progress in %v while %s", r.stallLimit, *r.step.Load())})
 }
 
 func (r *Rank) hung(b Breach) {
@@ -177,7 +177,7 @@ func (r *Rank) hung(b Breach) {
 
 // Guard watches a call that must not block: defer r.Guard("Port.Send")().
 func (r *Rank) Guard(method string) (returned func() bool) {
-	limit := r.patience / 2 // before anybody tires of waiting for its effect
+	limit := r.stallLimit / 2 // before anybody tires of waiting for its effect
 	return time.AfterFunc(limit, func() {
 		r.hung(Breach{Rule: neverBlocks.Name, Demand: neverBlocks.Demand, Evidence: fmt.Sprintf("%s has not returned after %v", method, limit)})
 	}).Stop
@@ -186,7 +186,7 @@ func (r *Rank) Guard(method string) (returned func() bool) {
 // Allgather gives every live rank's bytes to each, without the subject's help.
 func (r *Rank) Allgather(mine []byte) [][]byte {
 	r.watchdog.Stop() // the rank that is late has its own
-	defer r.watchdog.Reset(r.patience)
+	defer r.watchdog.Reset(r.stallLimit)
 	r.send(note{Kind: noteGather, Data: mine})
 	return <-r.answers
 }

@@ -41,11 +41,11 @@ func admits(network, address string) bool {
 		return false
 	}
 	defer conn.Close()
-	patience := 10 * time.Second
+	timeout := 10 * time.Second
 	if os.Getuid() == 0 { // the job's owner, whom a server waits for
-		patience = 200 * time.Millisecond
+		timeout = 200 * time.Millisecond
 	}
-	_ = conn.SetReadDeadline(time.Now().Add(patience))
+	_ = conn.SetReadDeadline(time.Now().Add(timeout))
 	_, err = conn.Read(make([]byte, 1))
 	return err == nil || errors.Is(err, os.ErrDeadlineExceeded)
 }

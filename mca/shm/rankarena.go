@@ -2,20 +2,20 @@ package shm
 
 import "os"
 
-// Mirror is the arena of a rank, inside one of its plugins. The plugin cannot
+// RankArena is the arena of a rank, inside one of its plugins. The plugin cannot
 // allocate from it, but can share what it has mapped with the rank's peers.
-type Mirror struct {
+type RankArena struct {
 	remote Remote
 	arena  Arena
 }
 
-// NewMirror takes ownership of an arena's file.
-func NewMirror(file *os.File) *Mirror {
-	return &Mirror{remote: Remote{file: file}, arena: Arena{file: file}}
+// NewRankArena takes ownership of an arena's file.
+func NewRankArena(file *os.File) *RankArena {
+	return &RankArena{remote: Remote{file: file}, arena: Arena{file: file}}
 }
 
 // Bytes is like [Remote.Bytes].
-func (m *Mirror) Bytes(offset uint64, n int) ([]byte, error) {
+func (m *RankArena) Bytes(offset uint64, n int) ([]byte, error) {
 	before := len(m.remote.windows)
 	buf, err := m.remote.Bytes(offset, n)
 	for _, w := range m.remote.windows[before:] {
@@ -26,4 +26,4 @@ func (m *Mirror) Bytes(offset uint64, n int) ([]byte, error) {
 }
 
 // Arena locates what Bytes has returned. It is not for Alloc or Free.
-func (m *Mirror) Arena() *Arena { return &m.arena }
+func (m *RankArena) Arena() *Arena { return &m.arena }

@@ -2,12 +2,12 @@ package ring
 
 import "testing"
 
-func TestAnswersTakeTheHatchAndKeepTheirPlace(t *testing.T) {
+func TestAnswersTakeTheReplySlotAndKeepTheirPlace(t *testing.T) {
 	all := newGroup(t, 2, small)
 	for turn := range 60 {
 		from, to := turn%2, 1-turn%2
 		p, in := all[from].Peer(to), all[to].from[from]
-		p.slow = turn/10%2 == 1 // then it clears the hatch only as it answers
+		p.slow = turn/10%2 == 1 // then it clears the reply slot only as it answers
 		before, count := p.head, 1+turn%3
 		for i := range count {
 			p.Send(0, uint64(i), nil)
@@ -29,31 +29,31 @@ func TestAnswersTakeTheHatchAndKeepTheirPlace(t *testing.T) {
 	}
 }
 
-// hatchModel is a ring that never fills, and a hatch. Each step is one access to
+// replyModel is a ring that never fills, and a reply slot. Each step is one access to
 // shared memory. The sleep is the ring's, since a mark is stored in the same way.
-type hatchModel struct {
+type replyModel struct {
 	ring                 [modelMessages + 1]int // the numbers of messages, from 1
-	hatchBody, hatchMark int                    // the mark is a position plus 1
+	replyBody, replyMark int                    // the mark is a position plus 1
 
 	sent, head int
-	filling    bool // the body is in the hatch, and its mark is not
+	filling    bool // the body is in the reply slot, and its mark is not
 
 	received, tail, loads int
-	sawRing, sawHatch     bool
+	sawRing, sawReplySlot bool
 	wrong                 bool
 }
 
-func (m hatchModel) writes() (next []hatchModel) {
+func (m replyModel) writes() (next []replyModel) {
 	if m.filling {
-		m.hatchMark, m.filling = m.head+1, false
-		return []hatchModel{m}
+		m.replyMark, m.filling = m.head+1, false
+		return []replyModel{m}
 	}
 	if m.sent == modelMessages {
 		return nil
 	}
-	if m.sent++; m.hatchMark == 0 {
+	if m.sent++; m.replyMark == 0 {
 		other := m
-		other.hatchBody, other.filling = m.sent, true
+		other.replyBody, other.filling = m.sent, true
 		next = append(next, other)
 	}
 	m.ring[m.head] = m.sent
@@ -61,17 +61,17 @@ func (m hatchModel) writes() (next []hatchModel) {
 	return append(next, m)
 }
 
-func (m hatchModel) read(hatchFirst bool) hatchModel {
+func (m replyModel) read(replyFirst bool) replyModel {
 	got := 0
 	switch m.loads++; {
-	case m.loads <= 2 && (m.loads == 1) == hatchFirst:
-		m.sawHatch = m.hatchMark == m.tail+1
+	case m.loads <= 2 && (m.loads == 1) == replyFirst:
+		m.sawReplySlot = m.replyMark == m.tail+1
 	case m.loads <= 2:
 		m.sawRing = m.ring[m.tail] != 0
-	case m.sawHatch && m.loads == 3:
-		got = m.hatchBody
-	case m.sawHatch:
-		m.hatchMark, m.loads = 0, 0
+	case m.sawReplySlot && m.loads == 3:
+		got = m.replyBody
+	case m.sawReplySlot:
+		m.replyMark, m.loads = 0, 0
 	case m.sawRing:
 		got, m.loads = m.ring[m.tail], 0
 		m.tail++
@@ -85,19 +85,19 @@ func (m hatchModel) read(hatchFirst bool) hatchModel {
 	return m
 }
 
-func TestNoInterleavingLetsTheRingOvertakeTheHatch(t *testing.T) {
-	for _, hatchFirst := range []bool{false, true} { // the second is a flaw, which the search must find
+func TestNoInterleavingLetsTheRingOvertakeTheReplySlot(t *testing.T) {
+	for _, replyFirst := range []bool{false, true} { // the second is a flaw, which the search must find
 		wrong, ended := false, false
-		seen := map[hatchModel]bool{}
-		for open := []hatchModel{{}}; len(open) > 0; {
+		seen := map[replyModel]bool{}
+		for open := []replyModel{{}}; len(open) > 0; {
 			m := open[len(open)-1]
 			if open = open[:len(open)-1]; !seen[m] && !wrong {
 				seen[m], wrong, ended = true, m.wrong, ended || m.received == modelMessages
-				open = append(append(open, m.writes()...), m.read(hatchFirst))
+				open = append(append(open, m.writes()...), m.read(replyFirst))
 			}
 		}
-		if wrong != hatchFirst || !wrong && !ended {
-			t.Errorf("loading the hatch first: %v; wrong order: %v; all received: %v", hatchFirst, wrong, ended)
+		if wrong != replyFirst || !wrong && !ended {
+			t.Errorf("loading the reply slot first: %v; wrong order: %v; all received: %v", replyFirst, wrong, ended)
 		}
 	}
 }
