@@ -64,7 +64,8 @@ func checkEverySizeBetweenEveryKindOfBuffer(t *testing.T, w *mpi.Comm) {
 				in := bufferOfKind(t, kinds&2 != 0, make([]byte, size+5))
 				send := mpi.Isend(w, out, peer, i)
 				status, err := mpi.Recv(w, in, peer, i)
-				if err = errors.Join(err, mpi.WaitAll(send)); err != nil || status != (mpi.Status{Source: peer, Tag: i, Count: size}) {
+				err = errors.Join(err, mpi.WaitAll(send))
+				if err != nil || status != (mpi.Status{Source: peer, Tag: i, Count: size}) {
 					t.Fatalf("%d bytes: got %+v, %v", size, status, err)
 				}
 				clear(out) // a send that has ended must be done with its buffer
@@ -97,7 +98,8 @@ func checkMixedSizesKeepTheirOrder(t *testing.T, w *mpi.Comm) {
 			t.Fatal(err)
 		}
 		i := next[status.Source]
-		if next[status.Source]++; status.Tag != i%7 || !bytes.Equal(in[:status.Count], noise(i, sizeOf(status.Source, i))) {
+		next[status.Source]++
+		if status.Tag != i%7 || !bytes.Equal(in[:status.Count], noise(i, sizeOf(status.Source, i))) {
 			t.Fatalf("got %+v in place of message %d", status, i)
 		}
 	}
@@ -160,7 +162,8 @@ func TestReusedBuffersCostNoAllocation(t *testing.T) {
 					}
 				}
 				// The runtime's own threads allocate now and then.
-				if runtime.ReadMemStats(&after); after.Mallocs-before.Mallocs > rounds/10 {
+				runtime.ReadMemStats(&after)
+				if after.Mallocs-before.Mallocs > rounds/10 {
 					t.Errorf("%d bytes, shared %v: %d allocations in %d rounds", size, shared, after.Mallocs-before.Mallocs, rounds)
 				}
 			}

@@ -57,7 +57,8 @@ func borrowParts(send, recv []View) *viewParts {
 
 func (p *viewParts) add(parts []mca.Buffer, side string, views []View) []mca.Buffer {
 	for i := range views {
-		if parts = append(parts, views[i].buffer); views[i].err != nil && p.fault == nil {
+		parts = append(parts, views[i].buffer)
+		if views[i].err != nil && p.fault == nil {
 			p.fault = fmt.Errorf("%s[%d]: %w", side, i, views[i].err)
 		}
 	}

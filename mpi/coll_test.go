@@ -49,7 +49,8 @@ func movingCollectives(t *testing.T, w *mpi.Comm) {
 	ours := make([]int, 5*me)
 	ok(t, mpi.Alltoallv(w, stairs, all, nil, ours, slices.Repeat(one, 5), nil))
 	equal(t, ours, slices.Repeat(one, 5*me))
-	if clear(got); me == 4 {
+	clear(got)
+	if me == 4 {
 		ok(t, mpi.Gather(w, one, got, 4))
 		equal(t, got, all)
 	} else {
@@ -199,7 +200,8 @@ func collectivesAdvanceAlone(t *testing.T, w *mpi.Comm) {
 			t.Fatal("the collective waits for this rank to call")
 		}
 	}
-	if ok(t, errorOf(request.Wait())); w.Rank() == 1 {
+	ok(t, errorOf(request.Wait()))
+	if w.Rank() == 1 {
 		ok(t, os.WriteFile(string(path), nil, 0o600))
 	}
 	equal(t, x[len(x)-1], 2)
@@ -313,7 +315,8 @@ func TestCollectivesCostNoAllocation(t *testing.T) {
 						errorOf(scan.Start().Wait()), errorOf(mpi.Ibcast(w, x, round%3).Wait()))
 				}
 				// The runtime's own threads allocate now and then.
-				if runtime.ReadMemStats(&after); after.Mallocs-before.Mallocs >= rounds {
+				runtime.ReadMemStats(&after)
+				if after.Mallocs-before.Mallocs >= rounds {
 					t.Errorf("%d elements: %d allocations in %d rounds", n, after.Mallocs-before.Mallocs, rounds)
 				}
 			}

@@ -78,7 +78,8 @@ func AlltoallValue[T any](c *Comm, values []T) ([]T, error) {
 func AlltoallSlices[T any](c *Comm, send [][]T) ([][]T, error) {
 	defer observe.Begin().End()
 	in, err := joinBlocks(send, c.peers()).exchange(c)
-	if err = cmp.Or(err, in.err); err != nil {
+	err = cmp.Or(err, in.err)
+	if err != nil {
 		return nil, err
 	}
 	return in.split(), nil
@@ -170,7 +171,8 @@ func (b blocks[T]) split() [][]T {
 
 // decodeEach follows a collective that has ended with err.
 func decodeEach[T any](in blocks[byte], err error) ([]T, error) {
-	if err = cmp.Or(err, in.err); err != nil || in.lengths == nil {
+	err = cmp.Or(err, in.err)
+	if err != nil || in.lengths == nil {
 		return nil, err
 	}
 	values := make([]T, len(in.lengths))

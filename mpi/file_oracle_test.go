@@ -122,7 +122,8 @@ func (trial fileTrial) run(t *testing.T, f *mpi.File, rank int, seed uint16, ora
 			continue
 		}
 		if offset+1 >= len(oracle) {
-			if moved = i; offset < len(oracle) {
+			moved = i
+			if offset < len(oracle) {
 				want[i*stride] = uint16(oracle[offset])
 			}
 			break

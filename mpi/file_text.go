@@ -25,7 +25,8 @@ func (c *Comm) ReadLines(path string) ([]string, error) {
 		return nil, err
 	}
 	share, err := f.ReadShare()
-	if err = cmp.Or(err, f.Close()); err != nil {
+	err = cmp.Or(err, f.Close())
+	if err != nil {
 		return nil, err
 	}
 	if c.Rank() == 0 {

@@ -70,7 +70,8 @@ func (g *Group) choose(how func(*comm.Group, []int) (*comm.Group, error), ranks 
 		return nil, comm.ErrNoGroup
 	}
 	for _, r := range ranges {
-		if ranks, err = group.AppendRange(ranks, r.First, r.Last, r.Stride); err != nil {
+		ranks, err = group.AppendRange(ranks, r.First, r.Last, r.Stride)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +93,8 @@ func (g *Group) Difference(other *Group) (*Group, error) {
 }
 
 func (g *Group) pair(other *Group) (a, b *comm.Group, err error) {
-	if a, b = g.inner(), other.inner(); a == nil || b == nil {
+	a, b = g.inner(), other.inner()
+	if a == nil || b == nil {
 		err = comm.ErrNoGroup
 	}
 	return a, b, err

@@ -34,7 +34,8 @@ func Main(f func(world *Comm) error) {
 	if err != nil {
 		core.Exit(1, mca.Stack(err))
 	}
-	if err = f(world); err == nil {
+	err = f(world)
+	if err == nil {
 		err = Finalize()
 	}
 	if err != nil {
@@ -63,7 +64,8 @@ func Init() (world *Comm, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if session.users++; session.world == nil {
+	session.users++
+	if session.world == nil {
 		session.world = newComm(comm.World.Of(p))
 	}
 	return session.world, nil

@@ -102,7 +102,8 @@ func checkProbes(t *testing.T, w *mpi.Comm) {
 	sends := []mpi.Request{mpi.Isend(w, []int32{1, 2, 3}, other, 7), mpi.Isend(w, make([]int32, 100_000), other, 8)}
 	for found := false; !found; {
 		status, got, err := mpi.Iprobe[int32](w, other, 8)
-		if ok(t, err); got {
+		ok(t, err)
+		if got {
 			equal(t, status, mpi.Status{Source: other, Tag: 8, Count: 100_000})
 		}
 		found = got

@@ -75,7 +75,8 @@ func (c *Comm) refill(shrunk *Comm, command Command) (*Comm, error) {
 	command.Ranks = len(vacant)
 	inter, err := shrunk.Spawn(0, command)
 	defer inter.Free() //nolint:errcheck // it may be nil
-	if err = allSucceeded(shrunk, err); err != nil {
+	err = allSucceeded(shrunk, err)
+	if err != nil {
 		_ = inter.Revoke() // for the replacements, if this rank has met them
 		return nil, err
 	}
@@ -130,7 +131,8 @@ func (c *Comm) Rejoin() *Comm {
 			err = errElsewhere
 		}
 	}
-	if err = errors.Join(err, parent.Free()); err != nil {
+	err = errors.Join(err, parent.Free())
+	if err != nil {
 		fmt.Fprintf(os.Stderr, "gomca: a replacement is stopping, since its repair has failed: %v\n", err)
 		os.Exit(1)
 	}

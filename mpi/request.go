@@ -159,7 +159,8 @@ func TestSome(reqs []Request) ([]Outcome, error) {
 func takeAll(reqs []Request, indices []int) (outcomes []Outcome, first error) {
 	for _, i := range indices {
 		status, err := take(&reqs[i])
-		if outcomes = append(outcomes, Outcome{i, status, err}); first == nil {
+		outcomes = append(outcomes, Outcome{i, status, err})
+		if first == nil {
 			first = err
 		}
 	}

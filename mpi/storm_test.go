@@ -137,7 +137,8 @@ func (g *gust) receive(c *mpi.Comm, in mpi.View, source int) (status mpi.Status,
 			status, err = r.Wait()
 		case 2:
 			var m *mpi.Message
-			if m, status, err = mpi.Mprobe[byte](c, source, g.tag); err == nil {
+			m, status, err = mpi.Mprobe[byte](c, source, g.tag)
+			if err == nil {
 				status, err = in.Imrecv(m).Wait()
 			}
 		case 3:
@@ -147,7 +148,8 @@ func (g *gust) receive(c *mpi.Comm, in mpi.View, source int) (status mpi.Status,
 			err = errors.Join(err, p.Free())
 		default:
 			r := in.Irecv(c, source, g.tag)
-			if status, err = r.WaitContext(ctx); errors.Is(err, context.DeadlineExceeded) {
+			status, err = r.WaitContext(ctx)
+			if errors.Is(err, context.DeadlineExceeded) {
 				status, err = r.Wait()
 			}
 		}

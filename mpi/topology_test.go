@@ -24,7 +24,8 @@ func checkGrid(t *testing.T, w *mpi.Comm) {
 	refused(t, errorOf(w.CartCoords(0)), mpi.ErrTopology, "needs a Cartesian one")
 	hasMembers(t, must(w.CartCreate(nil, nil)), w, []int{0})
 	made := must(w.CartCreate([]int{2, 3}, []bool{false, true}))
-	if hasMembers(t, made, w, upTo(6)); made == nil {
+	hasMembers(t, made, w, upTo(6))
+	if made == nil {
 		return
 	}
 	grid, row, column := must(made.Dup()), w.Rank()/3, w.Rank()%3
@@ -56,7 +57,8 @@ func checkGraph(t *testing.T, w *mpi.Comm) {
 	hasMembers(t, must(w.GraphCreate(nil)), w, nil)
 	nodes := [][]int{{1, 2, 2}, {0}, {0, 0, 2}, nil}
 	graph := must(w.GraphCreate(nodes))
-	if hasMembers(t, graph, w, upTo(4)); graph != nil {
+	hasMembers(t, graph, w, upTo(4))
+	if graph != nil {
 		equal(t, must(graph.GraphGet()), nodes)
 		equal(t, neighborsOf(graph), [2][]int{nodes[w.Rank()], nodes[w.Rank()]})
 	}

@@ -42,7 +42,8 @@ func BcastValue[T any](c *Comm, value T, root int) (T, error) {
 	length := []int{0}
 	sends := c.IsInter() && root == Root || !c.IsInter() && root == c.Rank()
 	if sends {
-		if data = encode(value); data.err != nil {
+		data = encode(value)
+		if data.err != nil {
 			length[0] = -1
 		} else {
 			length[0] = data.Len()

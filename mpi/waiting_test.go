@@ -61,7 +61,8 @@ func checkEveryKindOfWaitSleeps(t *testing.T, w *mpi.Comm) {
 		func() error { return errorOf(mpi.WaitSome([]mpi.Request{mpi.Irecv(w, []int{0}, 0, 2)})) },
 	}
 	for tag, wait := range waits {
-		if meet(t, w); w.Rank() == 0 {
+		meet(t, w)
+		if w.Rank() == 0 {
 			time.Sleep(polling + delay)
 			ok(t, mpi.Send(w, []int{1}, 1, tag))
 			continue

@@ -32,7 +32,8 @@ func findBinDir() string {
 	}
 	for _, command := range append(candidates, "mcainfo") {
 		if path, err := exec.LookPath(command); err == nil {
-			if path, err = filepath.EvalSymlinks(path); err == nil {
+			path, err = filepath.EvalSymlinks(path)
+			if err == nil {
 				return filepath.Dir(path)
 			}
 		}

@@ -12,7 +12,8 @@ func (p *fileParser) atEnd() bool {
 	for {
 		if p.commentLine > 0 {
 			var closed bool
-			if _, p.rest, closed = strings.Cut(p.rest, "*/"); !closed {
+			_, p.rest, closed = strings.Cut(p.rest, "*/")
+			if !closed {
 				return true
 			}
 			p.commentLine = 0
@@ -102,7 +103,8 @@ func (p *fileParser) word() (string, error) {
 		case closingQuote(r) != 0:
 			text, err = p.quoted()
 		case unicode.IsSpace(r):
-			if p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace); !continuesList(word.String(), p.rest) {
+			p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace)
+			if !continuesList(word.String(), p.rest) {
 				return word.String(), nil
 			}
 		default:

@@ -57,7 +57,8 @@ func Load(src Sources) (Settings, error) {
 	}
 	l := loader{env: parseEnviron(src.Environ)}
 	var err error
-	if l.parent, l.launched, err = l.env.inherited(); err != nil {
+	l.parent, l.launched, err = l.env.inherited()
+	if err != nil {
 		return Settings{}, err
 	}
 	flags, err := commandLine(src.CommandLine)

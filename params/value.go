@@ -75,7 +75,8 @@ func parseFloat(text string) (float64, error) {
 }
 
 func parseBool(text string) (bool, error) {
-	switch text = fold(text); text {
+	text = fold(text)
+	switch text {
 	case "true", "t", "yes", "y", "on", "enabled", "enable":
 		return true, nil
 	case "false", "f", "no", "n", "off", "disabled", "disable":
@@ -151,7 +152,8 @@ func parsePathList(text string) ([]string, error) {
 	paths := split(text, ":")
 	for i, p := range paths {
 		var err error
-		if paths[i], err = parsePath(p); err != nil {
+		paths[i], err = parsePath(p)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -197,7 +199,8 @@ func parseSelection(text string) (Selection, error) {
 func split(text, separator string) []string {
 	var items []string
 	for item := range strings.SplitSeq(text, separator) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

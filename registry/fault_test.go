@@ -54,7 +54,8 @@ func TestABadPluginIsSkippedUnlessAskedFor(t *testing.T) {
 			path := s.path("mca_btl_" + name)
 			c.install(s, "mca_btl_"+name)
 			r := s.run(hasty+"mca_base_report=1", "barrier")
-			if said(t, r, `btl/`+name+` +lost: plugin `+path, `sm +linked`); !strings.Contains(r.Stderr, c.want) {
+			said(t, r, `btl/`+name+` +lost: plugin `+path, `sm +linked`)
+			if !strings.Contains(r.Stderr, c.want) {
 				t.Errorf("the report does not say %q: %v", c.want, r)
 			}
 			s.run(hasty+"btl=sm,"+name).Failed(t, "asks for btl/"+name, path, c.want)
@@ -106,7 +107,8 @@ func TestAPluginThatFailsInUseEndsTheJob(t *testing.T) {
 func TestNonsenseInARingIsCaught(t *testing.T) {
 	s := install(t).add("mca_pml_babble")
 	r := s.run("pml=babble", "forever")
-	if r.Failed(t, s.path("mca_pml_babble"), "protocol violation"); strings.Contains(r.Stderr, "panic") {
+	r.Failed(t, s.path("mca_pml_babble"), "protocol violation")
+	if strings.Contains(r.Stderr, "panic") {
 		t.Error(r)
 	}
 }

@@ -57,7 +57,8 @@ func TestOnlyNeededPluginsRun(t *testing.T) {
 	for args, want := range map[string]string{"": "0 0 0", "btl=tcp": "0 2 0", "mca_base_placement=plugin": "0 0 2"} {
 		job, release := s.idle(args)
 		got := fmt.Sprint(len(plugins(job, "mca_btl_s")), len(plugins(job, "mca_btl_tcp")), len(plugins(job, "mca_pml_ob1")))
-		if release(); got != want {
+		release()
+		if got != want {
 			t.Errorf("after Init with %q, the processes of self and sm, tcp, and ob1 are %s, want %s", args, got, want)
 		}
 		job.Wait().Succeeded(t)

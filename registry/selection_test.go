@@ -47,7 +47,8 @@ func TestBadSettingsStartNoRank(t *testing.T) {
 		"btl_packets_falt=none mca_base_strict=1": "did you mean btl_packets_fault?",
 	} {
 		r := s.run(args, "launcher")
-		if r.Failed(t, want); r.Stdout != "" || strings.Count(r.Stderr, "\n") != 1 {
+		r.Failed(t, want)
+		if r.Stdout != "" || strings.Count(r.Stderr, "\n") != 1 {
 			t.Errorf("%s: want one line from mcarun, and no rank, got %v", args, r)
 		}
 	}

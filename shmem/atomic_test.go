@@ -47,7 +47,8 @@ func atomicsOf[T shmem.Integer](t *testing.T, w *shmem.World) {
 	for step := range 6 * 3 * len(operations) {
 		op, at, v := operations[step%len(operations)], random.IntN(3), T(random.Uint64())
 		var got T
-		switch old = model[at] + T(step%2); {
+		old = model[at] + T(step%2)
+		switch {
 		case step%3 == 0 && op.apply != nil:
 			ok(t, op.apply(s, next, at, v), w.Quiet())
 			got = model[at]

@@ -41,7 +41,8 @@ func TestASleepingWaitSeesEveryKindOfWrite(t *testing.T) {
 		}
 		for i, write := range writes {
 			before, cpu := flag.Local()[0], cpuTime()
-			if ok(t, w.Barrier()); w.PE() == 0 {
+			ok(t, w.Barrier())
+			if w.PE() == 0 {
 				time.Sleep(delay)
 				ok(t, write(time.Now().UnixNano()))
 				must(shmem.WaitUntil(flag, 1, shmem.GT, int64(i))) // a barrier would wake PE 1
@@ -49,7 +50,8 @@ func TestASleepingWaitSeesEveryKindOfWrite(t *testing.T) {
 			}
 			late := time.Since(time.Unix(0, must(shmem.WaitUntil(flag, 0, shmem.NE, before))))
 			ok(t, shmem.Add(flag, 0, 1, 1))
-			if cpu = cpuTime() - cpu; late > time.Second || cpu > delay/4 {
+			cpu = cpuTime() - cpu
+			if late > time.Second || cpu > delay/4 {
 				t.Errorf("write %d was seen after %v, and the wait took %v of CPU", i, late, cpu)
 			}
 			t.Log("write", i, "was seen after", late, "with", cpu, "of CPU")
@@ -95,7 +97,8 @@ func TestPagesAreCommittedOnlyWhileInUse(t *testing.T) {
 		untouched := megabytes()
 		clear(s.Local()[:32<<20])
 		touched := megabytes()
-		if ok(t, s.Free()); untouched > 16 || touched < 24 || megabytes() > 16 {
+		ok(t, s.Free())
+		if untouched > 16 || touched < 24 || megabytes() > 16 {
 			t.Errorf("shared memory took %d MB, then %d with 32 touched, and %d once freed", untouched, touched, megabytes())
 		}
 	})
@@ -205,7 +208,8 @@ func TestWaitsEndWithTheJob(t *testing.T) {
 			if w.PE() == 2 {
 				ok(t, shmem.LockAt(s, 0).Lock())
 			}
-			switch ok(t, w.Barrier()); w.PE() {
+			ok(t, w.Barrier())
+			switch w.PE() {
 			case 0:
 				return errorOf(shmem.WaitUntil(s, 1, shmem.NE, 0))
 			case 1:

@@ -48,7 +48,8 @@ func Main(f func(w *World) error) {
 	if err != nil {
 		core.Exit(1, mca.Stack(err))
 	}
-	if err = f(w); err == nil {
+	err = f(w)
+	if err == nil {
 		err = w.Finalize()
 	}
 	if err != nil {

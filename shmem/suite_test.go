@@ -97,7 +97,8 @@ func runChecks(t *testing.T, shared string) {
 	equal(t, fmt.Sprint(w.Shared().NPEs()), shared)
 	for _, check := range suite {
 		began := time.Now()
-		if check(t, w); t.Failed() {
+		check(t, w)
+		if t.Failed() {
 			t.FailNow()
 		}
 		ok(t, w.Barrier())

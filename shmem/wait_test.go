@@ -29,7 +29,8 @@ func flagsOf[T shmem.Integer](t *testing.T, w *shmem.World) {
 		raised, taking := []int{99}, 0
 		for i := range f.Count {
 			a, b, skip := small(), f.Value, masked && random.IntN(2) == 0
-			if s.Local()[f.Offset+i] = a; vector {
+			s.Local()[f.Offset+i] = a
+			if vector {
 				b = small()
 				f.Values = append(f.Values, b)
 			}
@@ -38,7 +39,8 @@ func flagsOf[T shmem.Integer](t *testing.T, w *shmem.World) {
 			}
 			holds := map[shmem.Comparison]bool{shmem.EQ: a == b, shmem.NE: a != b, shmem.LT: a < b, shmem.LE: a <= b, shmem.GT: a > b, shmem.GE: a >= b}
 			if !skip {
-				if taking++; holds[f.Cmp] {
+				taking++
+				if holds[f.Cmp] {
 					raised = append(raised, i)
 				}
 			}

@@ -63,7 +63,8 @@ func TestAKilledRankEndsTheJob(t *testing.T) {
 			}
 			job.SignalProcess(pid, syscall.SIGKILL)
 			result := job.Wait()
-			if saysOnce(t, result, "rank 1"); result.Status != 128+int(syscall.SIGKILL) {
+			saysOnce(t, result, "rank 1")
+			if result.Status != 128+int(syscall.SIGKILL) {
 				t.Errorf("the death is not given as the cause: %v", result)
 			}
 		})

@@ -115,7 +115,8 @@ func TestAnotherUserCannotAttach(t *testing.T) {
 	running := h.Job(dir+"/mcarun", "--mca", "mca_base_placement", "plugin", "-n", "1", dir+"/scenario", "exchange", ":", "-n", "1", "sh", "-c", late, dir).Start(t)
 	var targets []string
 	for limit := time.Now().Add(20 * time.Second); !strings.Contains(fmt.Sprint(targets), "unixpacket:"); time.Sleep(20 * time.Millisecond) {
-		if targets = nil; time.Now().After(limit) {
+		targets = nil
+		if time.Now().After(limit) {
 			t.Fatal("btl/sm does not listen")
 		}
 		for line := range strings.Lines(h.Shell("ss -Hlx")) {

@@ -87,7 +87,8 @@ func TestLayerTranslates(t *testing.T) {
 		// Without PIE the executable holds Open MPI's objects, at low addresses.
 		for _, flags := range [][]string{{"-fPIC"}, {"-fno-pie", "-no-pie"}} {
 			result := in.run(t, 3, "--abi", p.Name, "--wdir", t.TempDir(), p.compile(t, "testdata/layer.c", flags...), "gomca")
-			if expect(t, result, "ok\n"); result.Stderr != "" {
+			expect(t, result, "ok\n")
+			if result.Stderr != "" {
 				t.Error(result)
 			}
 		}

@@ -42,7 +42,8 @@ func TestBadInput(t *testing.T) {
 		"wild":       {"rank 1", "SIGSEGV"},
 	} {
 		result := in.run(t, 2, program, mode)
-		if result.Failed(t, texts...); strings.Contains(result.Stderr, "goroutine") {
+		result.Failed(t, texts...)
+		if strings.Contains(result.Stderr, "goroutine") {
 			t.Errorf("%s shows Go's stack: %v", mode, result)
 		}
 		if mode == "abort" && (result.Status != 42 || result.Stdout != "last words\n") {
@@ -77,7 +78,8 @@ func TestGuest(t *testing.T) {
 	} {
 		t.Run(mode, func(t *testing.T) {
 			result := in.run(t, 2, program, mode)
-			if result.Failed(t, want.text); result.Status != want.status || !strings.Contains(result.Stdout, "last words") {
+			result.Failed(t, want.text)
+			if result.Status != want.status || !strings.Contains(result.Stdout, "last words") {
 				t.Fatal(result)
 			}
 		})

@@ -86,7 +86,8 @@ func TestShmem(t *testing.T) {
 	} {
 		t.Run(scene, func(t *testing.T) {
 			result := in.run(t, 2, program, scene)
-			if result.Failed(t, texts...); strings.Contains(result.Stderr, "goroutine") {
+			result.Failed(t, texts...)
+			if strings.Contains(result.Stderr, "goroutine") {
 				t.Fatalf("Go's stack shows: %v", result)
 			}
 		})

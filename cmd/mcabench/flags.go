@@ -107,7 +107,8 @@ func (o *options) parse(args []string) error {
 		o.Time = tuneTime
 	}
 	o.Timeout = cmp.Or(o.Timeout, 5*time.Second+20*o.Time)
-	if o.Progress = os.Stderr; o.quiet {
+	o.Progress = os.Stderr
+	if o.quiet {
 		o.Progress = io.Discard
 	}
 	switch {
@@ -159,16 +160,19 @@ func (o *options) rows() ([]bench.Row, error) {
 
 // locate finds mcarun and the peers, and makes the directories for output.
 func (o *options) locate() (err error) {
-	if o.Self, err = os.Executable(); err != nil {
+	o.Self, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	mcarun, err := exec.LookPath(filepath.Join(filepath.Dir(o.Self), "mcarun"))
 	if err != nil {
-		if mcarun, err = exec.LookPath("mcarun"); err != nil {
+		mcarun, err = exec.LookPath("mcarun")
+		if err != nil {
 			return errors.New("mcarun is neither beside mcabench nor on PATH. Build both with make")
 		}
 	}
-	if mcarun, err = filepath.EvalSymlinks(mcarun); err != nil {
+	mcarun, err = filepath.EvalSymlinks(mcarun)
+	if err != nil {
 		return err
 	}
 	o.Bin = filepath.Dir(mcarun)
@@ -177,10 +181,12 @@ func (o *options) locate() (err error) {
 	if cache != "" {
 		o.CacheDir = filepath.Join(cache, "mcabench")
 	}
-	if o.PeerDir, err = filepath.Abs(cmp.Or(os.Getenv("PEERS"), filepath.Join(cmp.Or(cache, os.DevNull), "gomca-peers"))); err != nil {
+	o.PeerDir, err = filepath.Abs(cmp.Or(os.Getenv("PEERS"), filepath.Join(cmp.Or(cache, os.DevNull), "gomca-peers")))
+	if err != nil {
 		return err
 	}
-	if o.Peers, err = bench.ChoosePeers(o.PeerDir, o.peers); err != nil {
+	o.Peers, err = bench.ChoosePeers(o.PeerDir, o.peers)
+	if err != nil {
 		return err
 	}
 	if len(o.Peers) == 0 && slices.Contains(o.peers, "all") {

@@ -47,7 +47,8 @@ func TestBadSettingStopsTheJobBeforeAnyRank(t *testing.T) {
 		"--tune missing":                {"missing", "does not exist"},
 	} {
 		result := s.run("mcarun -n 2 " + flags + " echo started")
-		if result.Failed(t, texts...); result.Stdout != "" {
+		result.Failed(t, texts...)
+		if result.Stdout != "" {
 			t.Errorf("%s: a rank started", flags)
 		}
 		s.run("mcainfo "+flags).Failed(t, texts...)
@@ -105,7 +106,8 @@ func TestReportSaysWhatCarriesTheTraffic(t *testing.T) {
 	} {
 		line := "mcarun -n 2 --mca mca_base_report 1 --mca btl_tcp_if_include lo --mca btl " + list + " hello"
 		report := strings.Join(strings.Fields(s.reports(line)), " ")
-		if s.holds(line, report, lines...); strings.Count(report, "pml/ob1") != 1 {
+		s.holds(line, report, lines...)
+		if strings.Count(report, "pml/ob1") != 1 {
 			t.Errorf("want one report, got %s", report)
 		}
 	}

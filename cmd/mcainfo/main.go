@@ -41,7 +41,8 @@ func run(out io.Writer, args []string) (warnings []string, err error) {
 	if cli.Complete(out, fs, args) {
 		return nil, nil
 	}
-	switch err = o.parse(fs, args); {
+	err = o.parse(fs, args)
+	switch {
 	case errors.Is(err, pflag.ErrHelp):
 		_, err = fmt.Fprint(out, usage, fs.FlagUsagesWrapped(terminalWidth()))
 	case err != nil:

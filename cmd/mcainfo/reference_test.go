@@ -36,7 +36,8 @@ func TestParameterReference(t *testing.T) {
 			continue
 		}
 		_, rest, found := strings.Cut(string(written), "\n## "+title+"\n")
-		if sections[title], _, _ = strings.Cut(rest, "\n## "); !found {
+		sections[title], _, _ = strings.Cut(rest, "\n## ")
+		if !found {
 			t.Fatalf("%s has no section: link it into this test with mca.Link", title)
 		}
 	}

@@ -76,7 +76,8 @@ func newReport(o *options, settings params.Settings, catalog *registry.Catalog) 
 	if o.all {
 		paths = append(paths, all)
 	}
-	if r.Paths, err = installedPaths(settings, paths); err != nil {
+	r.Paths, err = installedPaths(settings, paths)
+	if err != nil {
 		return r, err
 	}
 	r.Config = buildFacts(o)

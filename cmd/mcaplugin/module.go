@@ -31,7 +31,8 @@ func findGomca(given string) (g gomca, err error) {
 		return g, nil
 	}
 	if given != "" {
-		if g.dir, err = filepath.Abs(given); err == nil && !isGomca(g.dir) {
+		g.dir, err = filepath.Abs(given)
+		if err == nil && !isGomca(g.dir) {
 			err = fmt.Errorf("--gomca %s: that is neither a version nor a directory with the module %s", given, gomcaModule)
 		}
 		return g, err
@@ -65,7 +66,8 @@ func (g gomca) writeModule(dir, name string) error {
 	if source == "" {
 		tool.run("mod", "init", name)
 		tool.run("mod", "download", gomcaModule+"@"+g.version)
-		if source = tool.run("list", "-m", "-f={{.Dir}}", gomcaModule+"@"+g.version); tool.err != nil {
+		source = tool.run("list", "-m", "-f={{.Dir}}", gomcaModule+"@"+g.version)
+		if tool.err != nil {
 			return fmt.Errorf("cannot fetch gomca %s; give --gomca DIR to use a checkout: %w", g.version, tool.err)
 		}
 	}

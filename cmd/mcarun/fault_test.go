@@ -40,7 +40,8 @@ func TestFirstCauseEndsTheJob(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := probes(t, "-n 3", c.steps...).Run(t)
-			if wantFault(t, r, c.status, "mcarun: rank 1 (", c.text); r.Elapsed > prompt {
+			wantFault(t, r, c.status, "mcarun: rank 1 (", c.text)
+			if r.Elapsed > prompt {
 				t.Errorf("took %v", r.Elapsed)
 			}
 		})
@@ -49,7 +50,8 @@ func TestFirstCauseEndsTheJob(t *testing.T) {
 
 func TestManyAbortsGiveOneMessage(t *testing.T) {
 	r := probes(t, "-n 8", "init", "barrier", "abort=no input").Run(t)
-	if wantFault(t, r, 7, "no input"); strings.Count(r.Stderr, "\n") != 1 {
+	wantFault(t, r, 7, "no input")
+	if strings.Count(r.Stderr, "\n") != 1 {
 		t.Errorf("want one line, got %v", r)
 	}
 }

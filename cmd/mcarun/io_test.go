@@ -29,7 +29,8 @@ func checkFlood(t *testing.T, out string, ranks, lines int) {
 		case lines + 1:
 			want = fmt.Sprint("last of ", rank)
 		}
-		if next[rank]++; line != fmt.Sprintf("[1,%d]<stdout>: %s\n", rank, want) {
+		next[rank]++
+		if line != fmt.Sprintf("[1,%d]<stdout>: %s\n", rank, want) {
 			t.Fatalf("got %.80q (%d bytes), want %.80q", line, len(line), want)
 		}
 	}

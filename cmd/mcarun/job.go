@@ -42,7 +42,8 @@ func (o *options) job() (job launch.Job, err error) {
 	job.Output.Stdout, job.Output.Stderr = os.Stdout, os.Stderr
 	job.Output.Tag = job.Output.Tag || plm.TagOutput.Get(values)
 	launch.WarnOfThreads(0) // describing the plugins takes some
-	if job.Prepare, err = prepareThisHost(settings, job.Exports); err != nil {
+	job.Prepare, err = prepareThisHost(settings, job.Exports)
+	if err != nil {
 		return job, err
 	}
 	if err := o.setApps(&job, values); err != nil {

@@ -106,7 +106,8 @@ func testHydra(t *testing.T, c *cluster.Cluster) {
 	})
 
 	r := on(c, under(t, mpiexec+" -n 2", "init", "barrier", "1:abort=bad mesh", forever)).Run(t)
-	if r.Failed(t, "bad mesh"); r.Status != 7 {
+	r.Failed(t, "bad mesh")
+	if r.Status != 7 {
 		t.Error(r)
 	}
 	running := on(c, under(t, mpiexec+" -n 2", "init", "say=ready", "orphan")).Start(t)

@@ -23,7 +23,8 @@ func TestFaultOfAnMPIRank(t *testing.T) {
 			"1:exit=0 Init":           {1, "before calling init"},
 		} {
 			r := probes(t, "-n 3 --mca btl "+btl, append(strings.Fields(steps), "Barrier", forever)...).Run(t)
-			if wantFault(t, r, want.status, "mcarun: rank 1 (", want.text); r.Elapsed > prompt {
+			wantFault(t, r, want.status, "mcarun: rank 1 (", want.text)
+			if r.Elapsed > prompt {
 				t.Errorf("%s over %s took %v", steps, btl, r.Elapsed)
 			}
 		}

@@ -111,7 +111,8 @@ func testHostsThatCannotStart(t *testing.T, c *cluster.Cluster) {
 		"-H node1,node2 " + agent + file(t, "later", "#!/bin/sh\necho gomca-agent 99 7.0.0; cat\n"): {"node2", "7.0.0", "same release"},
 	} {
 		r := on(c, mcarun(t, flags, "echo", "started")).Run(t)
-		if wantFault(t, r, 1, texts...); r.Stdout != "" {
+		wantFault(t, r, 1, texts...)
+		if r.Stdout != "" {
 			t.Errorf("%s started a rank", flags)
 		}
 	}
@@ -127,7 +128,8 @@ func TestCutLink(t *testing.T) {
 	c.Hosts[2].Cut()
 	began := time.Now()
 	// Wait also sees to it that the rank beyond the cut has ended.
-	if wantFault(t, running.Wait(), 1, "node1 lost host node3", "1s", "plm_link_timeout"); time.Since(began) > prompt {
+	wantFault(t, running.Wait(), 1, "node1 lost host node3", "1s", "plm_link_timeout")
+	if time.Since(began) > prompt {
 		t.Errorf("took %v", time.Since(began))
 	}
 }

@@ -65,7 +65,8 @@ func TestBadCommandLinesStartNothing(t *testing.T) {
 		"-n 3 -N 2":                    "do not fit",
 	} {
 		r := mcarun(t, flags, "echo", "started").Run(t)
-		if wantFault(t, r, 1, text); r.Stdout != "" {
+		wantFault(t, r, 1, text)
+		if r.Stdout != "" {
 			t.Errorf("%s started a rank", flags)
 		}
 	}
@@ -78,7 +79,8 @@ func TestProgramsThatCannotStart(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := mcarun(t, "-n 1 echo started : -n 1 no-such-program").Run(t)
-	if wantFault(t, r, 127, "rank 1", "no-such-program", "PATH"); r.Stdout != "" {
+	wantFault(t, r, 127, "rank 1", "no-such-program", "PATH")
+	if r.Stdout != "" {
 		t.Error("a rank started")
 	}
 	wantFault(t, mcarun(t, "-n 2", plain).Run(t), 126, "not executable")

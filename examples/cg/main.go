@@ -86,7 +86,8 @@ func solve(t *tile, b []float64) (x []float64, steps int, err error) {
 				r[i] -= alpha * ap[i]
 			}
 		}
-		if rr, err = t.dot(r, r); err != nil {
+		rr, err = t.dot(r, r)
+		if err != nil {
 			return nil, 0, err
 		}
 		beta := rr / before

@@ -85,7 +85,8 @@ func run(w *shmem.World) error {
 			return fmt.Errorf("key %d has the count %d", key, n)
 		}
 	}
-	if err = w.Barrier(); err == nil && w.PE() == 0 {
+	err = w.Barrier()
+	if err == nil && w.PE() == 0 {
 		fmt.Printf("%d keys, each counted %d times\n", *keyCount, w.NPEs())
 	}
 	return err

@@ -21,7 +21,8 @@ func TestAnyNumberOfRanksDrawsTheSamePicture(t *testing.T) {
 		if err != nil || !strings.Contains(out, "matches a serial run") {
 			t.Fatalf("%s ranks: %v\n%s", ranks, err, out)
 		}
-		if pictures = append(pictures, picture); !bytes.Equal(picture, pictures[0]) {
+		pictures = append(pictures, picture)
+		if !bytes.Equal(picture, pictures[0]) {
 			t.Errorf("%s ranks draw another picture than one does", ranks)
 		}
 	}

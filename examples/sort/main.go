@@ -35,7 +35,8 @@ func run(world *mpi.Comm) error {
 		return err
 	}
 	start := time.Now()
-	if keys, err = sampleSort(world, keys); err != nil {
+	keys, err = sampleSort(world, keys)
+	if err != nil {
 		return err
 	}
 	after, err := fingerprint(world, keys)

@@ -49,7 +49,8 @@ func run(world *mpi.Comm) error {
 		if done, failure := c.Agree(err == nil); done && failure == nil {
 			return nil
 		}
-		if c, err = c.Repair(mpi.Command{}); err != nil {
+		c, err = c.Repair(mpi.Command{})
+		if err != nil {
 			return err
 		}
 	}

@@ -101,7 +101,8 @@ func TestBadXML(t *testing.T) {
 
 func TestOnHost(t *testing.T) {
 	for value, want := range map[string]int{"96": 96, "": Available(), "0": Available()} {
-		if t.Setenv(HostVar, value); OnHost() != want {
+		t.Setenv(HostVar, value)
+		if OnHost() != want {
 			t.Errorf("%q: got %d, want %d", value, OnHost(), want)
 		}
 	}

@@ -47,7 +47,8 @@ func (f *family) vacancies(p *plan, pool []hosts.Host) (free []hosts.Host, slots
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, h := range pool {
-		if h.Slots = p.slots(h) - f.load[p.site(h).host.Key()]; h.Slots > 0 {
+		h.Slots = p.slots(h) - f.load[p.site(h).host.Key()]
+		if h.Slots > 0 {
 			free = append(free, h)
 			slots += h.Slots
 		}
@@ -107,7 +108,8 @@ func (h *head) leaveFamily() {
 // poolFor returns the hosts on which a spawned command may run, given the first job's.
 func poolFor(c bootstrap.Command, first []hosts.Host) (pool []hosts.Host, err error) {
 	if c.Hostfile != "" {
-		if pool, err = hosts.ReadFile(c.Hostfile); err != nil {
+		pool, err = hosts.ReadFile(c.Hostfile)
+		if err != nil {
 			return nil, err
 		}
 	}

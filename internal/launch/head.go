@@ -111,7 +111,8 @@ func (h *head) run(ctx context.Context) *Failure {
 	}
 	for {
 		h.reportToParent()
-		if h.advanceInquest(false); h.running == 0 && !h.screen.closing {
+		h.advanceInquest(false)
+		if h.running == 0 && !h.screen.closing {
 			if h.job.Stats && h.placed {
 				h.showStats()
 			}

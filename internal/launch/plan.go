@@ -57,7 +57,8 @@ func (p *plan) pool(app App) []hosts.Host {
 func (p *plan) site(h hosts.Host) *site {
 	s := p.sites[h.Key()]
 	if s == nil {
-		if s = p.here; !h.IsHere() || p.job.Remote.EvenHere {
+		s = p.here
+		if !h.IsHere() || p.job.Remote.EvenHere {
 			s = &site{host: h, machine: p.here.machine}
 		}
 		p.sites[h.Key()] = s

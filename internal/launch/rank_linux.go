@@ -57,15 +57,18 @@ func (a *agent) startRank(cmd *exec.Cmd, id assigned, binding cpus.Set, w *work)
 // connect gives cmd its pipes and socket, and returns cmd's ends of them.
 func (r *rank) connect(cmd *exec.Cmd, withInput bool) (theirs []*os.File, err error) {
 	var ends [4]*os.File
-	if r.output[console.Stdout].file, ends[0], err = os.Pipe(); err != nil {
+	r.output[console.Stdout].file, ends[0], err = os.Pipe()
+	if err != nil {
 		return ends[:], err
 	}
-	if r.output[console.Stderr].file, ends[1], err = os.Pipe(); err != nil {
+	r.output[console.Stderr].file, ends[1], err = os.Pipe()
+	if err != nil {
 		return ends[:], err
 	}
 	cmd.Stdout, cmd.Stderr = ends[0], ends[1]
 	if withInput {
-		if ends[2], r.input, err = os.Pipe(); err != nil {
+		ends[2], r.input, err = os.Pipe()
+		if err != nil {
 			return ends[:], err
 		}
 		cmd.Stdin = ends[2]

@@ -129,7 +129,8 @@ func (r Remote) dial(ctx context.Context, h hosts.Host) (*tunnel, error) {
 			return nil, err
 		}
 		if ctx.Err() == nil {
-			if last = ": " + t.obituary(); !r.Retry || t.status != sshFailed {
+			last = ": " + t.obituary()
+			if !r.Retry || t.status != sshFailed {
 				return nil, fmt.Errorf("%s. %s", t.obituary(), r.advice(h, t.status))
 			}
 		}

@@ -75,7 +75,8 @@ func (o *origin) job(parent Job, env []string) (job Job, err error) {
 	job = parent
 	job.Apps, job.Stdin, job.Signals, job.Timeout = nil, nil, nil, 0
 	job.Recorder, job.Looks = nil, nil
-	if job.Mapping, err = parent.Mapping.ForSpawned(o.request.MapBy, o.request.BindTo); err != nil {
+	job.Mapping, err = parent.Mapping.ForSpawned(o.request.MapBy, o.request.BindTo)
+	if err != nil {
 		return job, err
 	}
 	for _, c := range o.request.Commands {

@@ -22,7 +22,8 @@ import (
 // unless it has found the program of each.
 func (a *agent) startAll(w *work) {
 	commands, err := a.commands(w)
-	if err = cmp.Or(err, checkRoom(w)); err == nil {
+	err = cmp.Or(err, checkRoom(w))
+	if err == nil {
 		WarnOfThreads(len(w.Ranks))
 		a.report(message{Kind: kindLimits, Text: tightLimits(w)})
 	}
@@ -33,7 +34,8 @@ func (a *agent) startAll(w *work) {
 		if w.ReportBindings {
 			a.show(console.Source{Rank: console.Launcher, Stream: console.Stderr}, describeBinding(w.Host, r.Rank, bindings[i], a.machine), false)
 		}
-		if err = a.startRank(cmd, r, bindings[i], w); err != nil {
+		err = a.startRank(cmd, r, bindings[i], w)
+		if err != nil {
 			err = &Failure{StatusCannotRun, fmt.Sprintf("cannot start rank %d on %s: %v. %s", r.Rank, w.Host, err, startAdvice(err))}
 		}
 	}

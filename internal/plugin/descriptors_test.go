@@ -39,7 +39,8 @@ func TestParcelsAreTakenInAnyOrder(t *testing.T) {
 		parcels.Go(func() {
 			name, sendErr := sender.Send(slices.Repeat([]*os.File{os.Stderr}, count)...)
 			files, err := receiver.Take(t.Context(), name)
-			if err = errors.Join(sendErr, err, fdpass.Close(files...)); err != nil || len(files) != count {
+			err = errors.Join(sendErr, err, fdpass.Close(files...))
+			if err != nil || len(files) != count {
 				t.Errorf("sent %d, and got %d: %v", count, len(files), err)
 			}
 		})
@@ -53,7 +54,8 @@ func TestTheHeaderIsPinned(t *testing.T) {
 	_, err := d.Send(os.Stderr, os.Stderr)
 	header := make([]byte, 64)
 	n, readErr := socket.Read(header)
-	if check(t, err, readErr); string(header[:n]) != "\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00" {
+	check(t, err, readErr)
+	if string(header[:n]) != "\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00" {
 		t.Errorf("the header is %q", header[:n])
 	}
 }

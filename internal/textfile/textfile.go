@@ -47,7 +47,8 @@ func Plain(text string) string {
 // It stops at the first error, to which it adds the path and the line.
 func EachLine(path, text string, do func(number int, line string) error) error {
 	for i, line := range strings.Split(Plain(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		if err := do(i+1, line); err != nil {

@@ -29,7 +29,8 @@ func (n *Net) attachPort(ep *Endpoint, port btl.Port, route Route) {
 	ep.drops = append(ep.drops, func() { l.ended = true })
 	n.engine.Add(l)
 	n.closers = append(n.closers, port.Close)
-	if ep.adopt(l, route); ep.link == l {
+	ep.adopt(l, route)
+	if ep.link == l {
 		ep.mover, _ = port.(btl.Mover)
 	}
 }
@@ -78,7 +79,8 @@ func (l *portLink) Poll() int {
 		return 0
 	}
 	work, err := l.port.Poll(l.deliver)
-	if l.check(err); l.refused && l.offer() {
+	l.check(err)
+	if l.refused && l.offer() {
 		l.refused = false
 		work++
 	}

@@ -115,7 +115,8 @@ func (set *streams) Poll() (work int) {
 	}
 	for i := 0; i < len(set.open); i++ {
 		if s := set.open[i]; s.advance() > 0 {
-			if s.streak++; s.streak == hotTurns {
+			s.streak++
+			if s.streak == hotTurns {
 				engine.Unwatch(s.fd)
 			}
 			work++
@@ -128,7 +129,8 @@ func (set *streams) Poll() (work int) {
 // turn may last a time slice, and none is skipped.
 func (set *streams) skips() bool {
 	stride, engine := uint(briskStride), set.net.engine
-	if set.quiet++; set.quiet > briskTurns && set.net.besideRings() {
+	set.quiet++
+	if set.quiet > briskTurns && set.net.besideRings() {
 		stride = sparseStride
 	}
 	return set.quiet&(stride-1) != 1 && engine.Spinning() && !engine.Options().Crowded
@@ -158,7 +160,8 @@ func (set *streams) watchAll() {
 // watch has the engine woken by input, and by room if the socket is full.
 func (s *stream) watch() error {
 	events := progress.Readable
-	if s.streak = 0; s.blocked {
+	s.streak = 0
+	if s.blocked {
 		events |= progress.Writable
 	}
 	return s.set.net.engine.Watch(s.fd, events, s.onEvents)
@@ -178,7 +181,8 @@ func (s *stream) advance() (work int) {
 	if s.blocked {
 		work = s.flush()
 	}
-	if work += s.read(); work > 0 {
+	work += s.read()
+	if work > 0 {
 		s.set.quiet = 0
 		s.set.endBursts()
 	}

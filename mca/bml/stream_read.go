@@ -53,7 +53,8 @@ func (s *stream) readOnce() (work int) {
 	case n == 0:
 		err = cmp.Or(err, errNoGoodbye)
 	case inPlace:
-		if s.dataFor, s.dataLeft, s.inPlace = after(s.dataFor, n), s.dataLeft-n, true; t != nil {
+		s.dataFor, s.dataLeft, s.inPlace = after(s.dataFor, n), s.dataLeft-n, true
+		if t != nil {
 			t.received(n, 0)
 		}
 	default:
@@ -100,7 +101,8 @@ func (s *stream) parse(data []byte) error {
 		}
 		data = data[used:]
 	}
-	if s.in = append(s.in[:0], data...); filled && cap(s.in) < maxInput {
+	s.in = append(s.in[:0], data...)
+	if filled && cap(s.in) < maxInput {
 		s.in = slices.Grow(s.in, 2*cap(s.in)-len(s.in))
 	}
 	return nil

@@ -102,7 +102,8 @@ func (set *streams) sayGoodbye() error {
 		total := 0
 		for _, s := range slices.Clone(set.open) {
 			left := s.drain(scrap)
-			if total += left; left == 0 {
+			total += left
+			if left == 0 {
 				s.release()
 			} else {
 				waiting = append(waiting, unix.PollFd{Fd: int32(s.fd), Events: unix.POLLIN})

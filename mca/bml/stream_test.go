@@ -54,7 +54,8 @@ func succeed(t testing.TB, err error) {
 }
 
 func (r *streamRank) Receive(_ *Endpoint, kind uint8, word uint64, body []byte) error {
-	if r.count++; !r.discard {
+	r.count++
+	if !r.discard {
 		r.got = append(r.got, streamFrame{kind, word, string(body)})
 	}
 	return nil
@@ -168,7 +169,8 @@ func TestStreamKeepsOrderBothWaysUnderBackPressure(t *testing.T) {
 		a.engine.Unlock()
 		b.engine.Unlock()
 		for _, r := range []*streamRank{a, b} {
-			if r.awaitFrames(len(frames)); !slices.Equal(r.got, frames) {
+			r.awaitFrames(len(frames))
+			if !slices.Equal(r.got, frames) {
 				t.Errorf("rank %d got other frames than were sent", r.config.Rank)
 			}
 		}
@@ -221,7 +223,8 @@ func TestStreamTransfers(t *testing.T) {
 			m.from.Read(want, 0)
 			clear(m.from.Bytes)
 			succeed(t, b.await(m.landed.Done))
-			if m.to.Read(got, 0); !bytes.Equal(got, want) {
+			m.to.Read(got, 0)
+			if !bytes.Equal(got, want) {
 				t.Errorf("transfer %d, of %d bytes, was changed", i, len(want))
 			}
 		}
@@ -235,7 +238,8 @@ func TestStreamWritesLoneFramesAtOnceAndStrandsNone(t *testing.T) {
 		a.locked(func() {
 			ep, s := a.Endpoint(1), a.streams.open[0]
 			for ; sent < 3; sent++ {
-				if ep.SendControl(1, 0, nil); s.pending() {
+				ep.SendControl(1, 0, nil)
+				if s.pending() {
 					t.Errorf("frame %d of a short burst was held", sent)
 				}
 			}
@@ -331,7 +335,8 @@ func TestHotStreamIsHeardAfterSleepAndAmongMany(t *testing.T) {
 			began, before := time.Now(), 0
 			b.locked(func() { before = b.count })
 			time.AfterFunc(20*time.Millisecond, send)
-			if b.awaitFrames(before + 1); time.Since(began) > time.Second {
+			b.awaitFrames(before + 1)
+			if time.Since(began) > time.Second {
 				t.Errorf("a frame took %v", time.Since(began))
 			}
 		}

@@ -78,7 +78,8 @@ func (s *stream) Commit() {
 	if s.blocked {
 		return
 	}
-	if s.burst++; s.burst == 1 {
+	s.burst++
+	if s.burst == 1 {
 		s.set.bursting = append(s.set.bursting, s)
 	} else if s.mayHold() {
 		s.held++
@@ -106,11 +107,13 @@ func (set *streams) endBursts() {
 	}
 	for _, s := range set.bursting {
 		if s.burst > 1 {
-			if s.prompt++; time.Since(epoch)-s.wrote > lateAfter {
+			s.prompt++
+			if time.Since(epoch)-s.wrote > lateAfter {
 				s.prompt = 0
 			}
 		}
-		if s.burst = 0; s.pending() && !s.blocked {
+		s.burst = 0
+		if s.pending() && !s.blocked {
 			s.flush()
 		}
 	}
@@ -169,7 +172,8 @@ func (s *stream) write() (writes int, err error) {
 		writes++
 		short, own := n < len(head)+len(s.loan), min(n, len(head))
 		s.out, s.loanAt = s.out[:copy(s.out, s.out[own:])], len(head)-own
-		if s.loan = s.loan[n-own:]; len(s.loan) == 0 {
+		s.loan = s.loan[n-own:]
+		if len(s.loan) == 0 {
 			s.loan = nil
 		}
 		if short {

@@ -22,7 +22,8 @@ func TestPushedDataStaysInTheWindow(t *testing.T) {
 			t.Errorf("the word %#x gave %v", word, err)
 		}
 	}
-	if succeed(t, receive(windowed+6)); !slices.Equal(window, []byte{0, 0, 0, 0, 0, 0, 1, 2}) {
+	succeed(t, receive(windowed+6))
+	if !slices.Equal(window, []byte{0, 0, 0, 0, 0, 0, 1, 2}) {
 		t.Errorf("the window holds %v", window)
 	}
 }

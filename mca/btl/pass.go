@@ -33,7 +33,8 @@ func (r *Relays) Pass(files *plugin.Descriptors, name string, rank int, l Link) 
 		passed.Stream, err = files.Send(l.Stream)
 		return passed, errors.Join(err, l.Stream.Close())
 	case l.Port != nil:
-		if l.Ring, err = r.pump(l.Port, name, rank); err != nil {
+		l.Ring, err = r.pump(l.Port, name, rank)
+		if err != nil {
 			return nil, err
 		}
 		passed.Relayed = true

@@ -121,7 +121,8 @@ func (p *pump) check(err error) {
 
 // Ended is told that the ring's other end is gone.
 func (p *pump) Ended(cause error) {
-	if p.userLeft = errors.Is(cause, io.EOF); !p.userLeft {
+	p.userLeft = errors.Is(cause, io.EOF)
+	if !p.userLeft {
 		ring.FailRelay(p.relays.engine, fmt.Errorf("the user of btl/%s's link to rank %d: %w", p.name, p.rank, cause))
 	}
 }

@@ -36,7 +36,8 @@ type btlServer struct {
 func (s *btlServer) Register(r grpc.ServiceRegistrar) { wire.RegisterBtlServer(r, s) }
 
 func (s *btlServer) Open(_ context.Context, session *plugin.Session, _ *wire.OpenRequest) (_ plugin.Module, err error) {
-	if s.module, err = s.component.Open(session.Env); err != nil {
+	s.module, err = s.component.Open(session.Env)
+	if err != nil {
 		return nil, err
 	}
 	s.session, s.relays = session, NewRelays(session.Engine)

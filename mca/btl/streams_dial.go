@@ -68,7 +68,8 @@ func (r *race) run(ctx context.Context, ways []Way) (Link, error) {
 			if result.err == nil {
 				return result.link, nil
 			}
-			if failed++; failed == 1 {
+			failed++
+			if failed == 1 {
 				failures = result.err
 			} else {
 				failures = fmt.Errorf("%w; %w", failures, result.err)
@@ -130,7 +131,8 @@ func (r *race) shakeHands(ctx context.Context, conn net.Conn) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if err = confirm(conn, proof); err != nil {
+	err = confirm(conn, proof)
+	if err != nil {
 		<-r.baton
 	}
 	return err

@@ -70,7 +70,8 @@ func wantLink(t *testing.T, from, to Module) {
 	defer accepted.Close()
 	must(dialled.Stream.WriteString("hi"))
 	got := make([]byte, 2)
-	if must(io.ReadFull(accepted.Stream, got)); string(got) != "hi" {
+	must(io.ReadFull(accepted.Stream, got))
+	if string(got) != "hi" {
 		t.Errorf("got %q", got)
 	}
 }

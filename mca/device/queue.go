@@ -288,7 +288,8 @@ func (q *Queue[T]) Arm(soon bool) (idle bool, err error) {
 	if q.err != nil {
 		return false, q.err
 	}
-	if idle, err = q.device.Arm(); !idle || q.batch.firstDone != nil {
+	idle, err = q.device.Arm()
+	if !idle || q.batch.firstDone != nil {
 		return false, err
 	}
 	if !soon && q.device.Descriptor() >= 0 && q.batch.sends == nil && q.batch.receives == nil {

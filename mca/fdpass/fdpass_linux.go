@@ -122,7 +122,8 @@ func Recv(conn *net.UnixConn, n int) ([]*os.File, error) {
 			return nil, errors.Join(err, Close(files...))
 		}
 		got, err := Parse(control[:size], flags)
-		if files = append(files, got...); err == nil && (len(got) == 0 || len(files) > n) {
+		files = append(files, got...)
+		if err == nil && (len(got) == 0 || len(files) > n) {
 			err = fmt.Errorf("got %d descriptors in place of %d: %w", len(files), n, io.ErrUnexpectedEOF)
 		}
 		if err != nil {

@@ -23,7 +23,8 @@ type balance struct {
 // shortchanged counts a yield, and reports whether to try another CPU. It does
 // so by chance, or two that share a CPU would both leave it.
 func (b *balance) shortchanged(share float64) bool {
-	if b.yields++; share == 0 || b.yields%balanceYields != 0 {
+	b.yields++
+	if share == 0 || b.yields%balanceYields != 0 {
 		return false
 	}
 	var clock unix.Timespec

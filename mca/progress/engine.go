@@ -205,7 +205,8 @@ func (e *Engine) Turn() (work int) {
 	for i := 0; i < len(e.sources); i++ {
 		work += e.sources[i].Poll()
 	}
-	if e.turns++; e.turns%descriptorTurns == 0 {
+	e.turns++
+	if e.turns%descriptorTurns == 0 {
 		work += e.PollDescriptors()
 	}
 	if len(e.watching) > 0 {

@@ -21,7 +21,8 @@ type mailbox struct {
 }
 
 func (m *mailbox) post(c *Completion) {
-	if m.work <- c; m.armed.Load() {
+	m.work <- c
+	if m.armed.Load() {
 		m.engine.Kick()
 	}
 }

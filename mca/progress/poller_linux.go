@@ -87,7 +87,8 @@ func (p *poller) interrupt() {
 // sleep waits for a descriptor, an interrupt or the deadline.
 func (p *poller) sleep() (expired bool, err error) {
 	p.opened, p.openErr = false, nil
-	if err = p.raw.Read(p.openGate); errors.Is(err, os.ErrDeadlineExceeded) {
+	err = p.raw.Read(p.openGate)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		expired, err = !p.interrupted.Load(), nil
 	}
 	if p.opened {

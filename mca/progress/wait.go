@@ -113,7 +113,8 @@ func (e *Engine) spin(goal *Completion, cond Condition) (over bool) {
 	e.spunOut = false
 	for {
 		work := e.Turn()
-		if over = goal.done || cond != nil && cond.Met(); over || !e.pause(work) {
+		over = goal.done || cond != nil && cond.Met()
+		if over || !e.pause(work) {
 			break
 		}
 	}

@@ -66,10 +66,12 @@ func Pair(g Geometry) (a, b *Handle, err error) {
 		return nil, nil, err
 	}
 	defer s.Close()
-	if a, err = s.Take(0); err != nil {
+	a, err = s.Take(0)
+	if err != nil {
 		return nil, nil, err
 	}
-	if b, err = s.Take(1); err != nil {
+	b, err = s.Take(1)
+	if err != nil {
 		return nil, nil, errors.Join(err, a.Close())
 	}
 	return a, b, nil

@@ -12,7 +12,8 @@ const MaxLent = 1 << 20
 // member's arena and the peer can be given that.
 func (p *Peer) Share(buf []byte) (offset uint64, ok bool) {
 	arena := p.group.arena
-	if offset, ok = arena.Locate(buf); ok && !p.shared {
+	offset, ok = arena.Locate(buf)
+	if ok && !p.shared {
 		p.shared = p.sendArena(arena.File())
 	}
 	return offset, ok && p.shared

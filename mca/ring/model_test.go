@@ -85,13 +85,15 @@ func (m *model) drainOne(e *modelEnd) {
 
 // foundNothing is the end of a vain look.
 func (e *modelEnd) foundNothing() {
-	if e.step = arm; e.armed {
+	e.step = arm
+	if e.armed {
 		e.step = sleep
 	}
 }
 
 func (e *modelEnd) foundWork() {
-	if e.step = first; e.armed {
+	e.step = first
+	if e.armed {
 		e.step = disarm
 	}
 }
@@ -117,7 +119,8 @@ func (m *model) write(f flaws) {
 			word = wordMark
 		}
 		m.store(e, word+slot, e.position+1)
-		if e.step++; e.step == loadState {
+		e.step++
+		if e.step == loadState {
 			e.position++
 		}
 	}
@@ -132,12 +135,14 @@ func (m *model) read(f flaws) {
 	case e.step == look && m.load(e, wordMark+slot) != e.position+1:
 		e.foundNothing()
 	case e.step == look:
-		if e.foundWork(); f.tailFirst {
+		e.foundWork()
+		if f.tailFirst {
 			m.store(e, wordTail, e.position+1)
 		}
 	case e.step == first:
 		m.wrong = m.wrong || m.load(e, wordBody+slot) != e.position+1
-		if e.position++; e.position-e.shared < modelBatch {
+		e.position++
+		if e.position-e.shared < modelBatch {
 			e.step = look
 		} else {
 			e.step = second
@@ -161,14 +166,16 @@ func (m *model) advance(end int, f flaws) bool {
 			e.step = swapState
 		}
 	case swapState:
-		if e.step = look; m.memory[wordState+1-end] == e.sawState {
+		e.step = look
+		if m.memory[wordState+1-end] == e.sawState {
 			m.memory[wordState+1-end], e.step = awake, sendBell
 		}
 	case sendBell:
 		other.bell, e.step = true, look
 	case arm:
 		m.memory[wordState+end] = [2]uint8{asleepForRoom, asleep}[end]
-		if e.armed, e.step = true, look; f.noLookAfterArming {
+		e.armed, e.step = true, look
+		if f.noLookAfterArming {
 			e.step = sleep
 		}
 	case sleep:
@@ -222,7 +229,8 @@ func search(f flaws) (fault string, states int) {
 
 func TestNoInterleavingLosesDataOrAWakeUp(t *testing.T) {
 	fault, states := search(flaws{})
-	if t.Log(states, "states"); fault != "" {
+	t.Log(states, "states")
+	if fault != "" {
 		t.Fatal("the protocol allows", fault)
 	}
 }

@@ -56,7 +56,8 @@ func (p *Peer) read() (records int) {
 			if !p.readReplySlot(first) {
 				break
 			}
-			if records++; engine.Satisfied() {
+			records++
+			if engine.Satisfied() {
 				break
 			}
 			continue
@@ -122,13 +123,15 @@ func (p *Peer) readElsewhere(mark uint64, record []byte) bool {
 		p.pooled = body
 	case formLent:
 		var err error
-		if body, err = p.Map(place, length); err != nil {
+		body, err = p.Map(place, length)
+		if err != nil {
 			p.end(err)
 			return false
 		}
 	}
 	taken := p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(record[8:]), body)
-	if body, p.pooled = p.pooled, nil; !taken {
+	body, p.pooled = p.pooled, nil
+	if !taken {
 		return false
 	}
 	shm.Spoil(body)

@@ -38,7 +38,8 @@ var epoch = time.Now()
 
 // expectAnswer follows each read.
 func (h *replySlot) expectAnswer() {
-	if h.reads++; h.reads == 0 {
+	h.reads++
+	if h.reads == 0 {
 		h.clock()
 	}
 	h.answering = !h.near
@@ -86,7 +87,8 @@ func (p *Peer) readReplySlot(mark uint64) (taken bool) {
 		p.violate("a record of %d bytes runs past the end of the reply slot", length)
 		return false
 	}
-	if taken = p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(p.take[8:]), p.take[recordHead:][:length]); taken {
+	taken = p.Receiver.Receive(uint8(mark), binary.LittleEndian.Uint64(p.take[8:]), p.take[recordHead:][:length])
+	if taken {
 		p.passReplySlot(mark)
 	}
 	return taken

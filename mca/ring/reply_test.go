@@ -15,10 +15,12 @@ func TestAnswersTakeTheReplySlotAndKeepTheirPlace(t *testing.T) {
 		if turn > 1 && p.head-before != uint64(count-1)*recordAlign {
 			t.Fatalf("%d frames took %d bytes of the ring", count, p.head-before)
 		}
-		if in.frames = nil; all[to].Poll() < count {
+		in.frames = nil
+		if all[to].Poll() < count {
 			t.Fatalf("turn %d: sent %d frames, got %v", turn, count, in.frames)
 		}
-		if all[to].Poll(); len(in.frames) != count || !all[to].Peer(from).Drained() {
+		all[to].Poll()
+		if len(in.frames) != count || !all[to].Peer(from).Drained() {
 			t.Fatalf("turn %d: sent %d frames, and after a second poll got %v", turn, count, in.frames)
 		}
 		for i, f := range in.frames {
@@ -51,7 +53,8 @@ func (m replyModel) writes() (next []replyModel) {
 	if m.sent == modelMessages {
 		return nil
 	}
-	if m.sent++; m.replyMark == 0 {
+	m.sent++
+	if m.replyMark == 0 {
 		other := m
 		other.replyBody, other.filling = m.sent, true
 		next = append(next, other)
@@ -63,7 +66,8 @@ func (m replyModel) writes() (next []replyModel) {
 
 func (m replyModel) read(replyFirst bool) replyModel {
 	got := 0
-	switch m.loads++; {
+	m.loads++
+	switch {
 	case m.loads <= 2 && (m.loads == 1) == replyFirst:
 		m.sawReplySlot = m.replyMark == m.tail+1
 	case m.loads <= 2:
@@ -91,7 +95,8 @@ func TestNoInterleavingLetsTheRingOvertakeTheReplySlot(t *testing.T) {
 		seen := map[replyModel]bool{}
 		for open := []replyModel{{}}; len(open) > 0; {
 			m := open[len(open)-1]
-			if open = open[:len(open)-1]; !seen[m] && !wrong {
+			open = open[:len(open)-1]
+			if !seen[m] && !wrong {
 				seen[m], wrong, ended = true, m.wrong, ended || m.received == modelMessages
 				open = append(append(open, m.writes()...), m.read(replyFirst))
 			}

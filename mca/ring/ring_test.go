@@ -66,7 +66,8 @@ func newGroup(t testing.TB, members int, g Geometry) []member {
 		}
 		engine.Lock()
 		m := &all[slot]
-		if m.Group, err = Join(engine, h, new(shm.Arena)); err != nil {
+		m.Group, err = Join(engine, h, new(shm.Arena))
+		if err != nil {
 			t.Fatal(err)
 		}
 		for peer := range members {

@@ -60,7 +60,8 @@ func (a *Arena) Alloc(n int) ([]byte, error) {
 
 func (a *Arena) grow(need int) (err error) {
 	if a.file == nil {
-		if a.file, err = Create("gomca-arena", 0); err != nil {
+		a.file, err = Create("gomca-arena", 0)
+		if err != nil {
 			return err
 		}
 		a.taken = map[int]int{}

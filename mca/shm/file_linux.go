@@ -20,7 +20,8 @@ func Create(label string, size int64) (*os.File, error) {
 		return nil, fmt.Errorf("create shared memory: %w", err)
 	}
 	f := os.NewFile(uintptr(fd), label)
-	if err = f.Truncate(size); err == nil {
+	err = f.Truncate(size)
+	if err == nil {
 		_, err = unix.FcntlInt(f.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_SEAL)
 	}
 	if err != nil {

@@ -35,7 +35,8 @@ func (c Component) openWith(env Env, file *os.File) (Module, Env, error) {
 		return nil, env, errkey.BadFrame.Errorf("%w: an spml needs a segment: %w", mca.ErrProtocol, err)
 	}
 	env.Segment.File = file
-	if env.Segment.Bytes, err = shm.Map(file, 0, int(info.Size())); err != nil {
+	env.Segment.Bytes, err = shm.Map(file, 0, int(info.Size()))
+	if err != nil {
 		return nil, env, err
 	}
 	m, err := c.Open(env)

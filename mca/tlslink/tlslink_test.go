@@ -47,7 +47,8 @@ func connect(t *testing.T, acceptor mca.Job, peer int, lane uint8) (dialled, acc
 		failed <- err
 	}()
 	dialled, err = Dial(t.Context(), a, jobOf(0), 1, 0)
-	if err = errors.Join(err, <-failed); err == nil {
+	err = errors.Join(err, <-failed)
+	if err == nil {
 		t.Cleanup(func() { dialled.Close(); accepted.Close() })
 	}
 	return dialled, accepted, err
@@ -127,7 +128,8 @@ func wire(t *testing.T, c *Conn, messages ...[]byte) []byte {
 func drain(c *Conn, fd, size int) (got []byte, err error) {
 	for piece := make([]byte, size); ; {
 		n, err := c.Recv(fd, piece)
-		if got = append(got, piece[:n]...); n > 0 {
+		got = append(got, piece[:n]...)
+		if n > 0 {
 			continue
 		}
 		if !errors.Is(err, syscall.EAGAIN) {

@@ -111,7 +111,8 @@ func (b blow) strike(running *jobtest.Running, r *rand.Rand, when moment) (stopp
 		running.Await(when.word, 1)
 		time.Sleep(delay)
 	}
-	if stopped = stopped.signal(running, syscall.SIGSTOP); stopped.pid != 0 {
+	stopped = stopped.signal(running, syscall.SIGSTOP)
+	if stopped.pid != 0 {
 		time.Sleep(pause)
 	}
 	return stopped, killed.signal(running, syscall.SIGKILL)
@@ -170,7 +171,8 @@ func TestChaos(t *testing.T) {
 		if !kept.MatchString(name) {
 			continue
 		}
-		if runs++; !t.Run(name, func(t *testing.T) { s.run(t, seed, r, setup, b, when) }) {
+		runs++
+		if !t.Run(name, func(t *testing.T) { s.run(t, seed, r, setup, b, when) }) {
 			t.Logf("to run it again, with the same build tags and variables: go test ./tests/chaos -seed %d -runs 1 -count 20", seed)
 		}
 	}

@@ -34,7 +34,8 @@ func runRank(seed uint64) {
 	if err == nil {
 		err = communicate(world, seed)
 	}
-	if fmt.Println(saysLeaving); err == nil {
+	fmt.Println(saysLeaving)
+	if err == nil {
 		err = mpi.Finalize()
 	}
 	if err != nil {
@@ -81,7 +82,8 @@ func communicate(world *mpi.Comm, seed uint64) (err error) {
 	shared := rand.New(rand.NewPCG(seed, 0))
 	comms := make([]*mpi.Comm, pick(shared, 1, 1, 2, 8))
 	for i := range comms {
-		if comms[i], err = world.Dup(); err != nil {
+		comms[i], err = world.Dup()
+		if err != nil {
 			return err
 		}
 	}
@@ -90,7 +92,8 @@ func communicate(world *mpi.Comm, seed uint64) (err error) {
 	}
 	var pe *shmem.World
 	if shared.IntN(3) > 0 {
-		if pe, err = shmem.Init(); err != nil {
+		pe, err = shmem.Init()
+		if err != nil {
 			return err
 		}
 	}
@@ -113,7 +116,8 @@ func communicate(world *mpi.Comm, seed uint64) (err error) {
 			start(len(comms), func(d dice) error { return oneSided(pe, d) })
 		}
 		group.Wait()
-		if more, err = mpi.BcastValue(world, time.Since(began) < trafficTime, 0); err != nil {
+		more, err = mpi.BcastValue(world, time.Since(began) < trafficTime, 0)
+		if err != nil {
 			return err
 		}
 	}

@@ -56,7 +56,8 @@ func runSurvivor(world *mpi.Comm, seed uint64) error {
 			fmt.Printf("%d ranks made %d rounds, and got %d\n", c.Size(), done.Rounds, done.Digest)
 			return nil
 		}
-		if c, err = c.Repair(mpi.Command{}); err != nil {
+		c, err = c.Repair(mpi.Command{})
+		if err != nil {
 			fault("%v", err)
 		}
 	}
@@ -107,7 +108,8 @@ func TestSurvival(t *testing.T) {
 		if !kept.MatchString(name) {
 			continue
 		}
-		if runs++; !t.Run(name, func(t *testing.T) { s.survive(t, seed, r, setup) }) {
+		runs++
+		if !t.Run(name, func(t *testing.T) { s.survive(t, seed, r, setup) }) {
 			t.Logf("to run it again: go test ./tests/chaos -run Survival -seed %d -survivals 1 -count 20", seed)
 		}
 	}
@@ -149,7 +151,8 @@ func (s *site) survive(t *testing.T, seed uint64, r *rand.Rand, setup setup) {
 			endRounds()
 			time.Sleep(time.Duration(r.Int64N(int64(10 * time.Millisecond))))
 		}
-		if v = v.signal(running, syscall.SIGKILL); v.pid != 0 {
+		v = v.signal(running, syscall.SIGKILL)
+		if v.pid != 0 {
 			killed = append(killed, v)
 			s.counts["killed: "+string(v.role)]++
 		}

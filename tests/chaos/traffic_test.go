@@ -141,7 +141,8 @@ func (x *exchange) receive(source, tag, room int, blocking bool) func() ([]byte,
 // collective runs one, on c or on a half of it.
 func collective(c *mpi.Comm, d dice) (err error) {
 	if d.all.IntN(4) == 0 {
-		if c, err = c.Split(c.Rank()%2, -c.Rank()); err != nil {
+		c, err = c.Split(c.Rank()%2, -c.Rank())
+		if err != nil {
 			return err
 		}
 		defer func() { err = cmp.Or(err, c.Free()) }()
@@ -155,12 +156,14 @@ func collectiveOn(c *mpi.Comm, d dice) (err error) {
 	block := func(from, to int) uint64 { return key + uint64(from*n+to) }
 	var out []byte
 	in := make([]byte, n*length)
-	switch root %= n; kind {
+	root %= n
+	switch kind {
 	case 0:
 		if me == root {
 			in = pattern(key, len(in))
 		}
-		if err = mpi.Bcast(c, in, root); err == nil {
+		err = mpi.Bcast(c, in, root)
+		if err == nil {
 			verify(in, key, len(in), "a broadcast")
 		}
 	case 1:
@@ -181,7 +184,8 @@ func collectiveOn(c *mpi.Comm, d dice) (err error) {
 		if kind == 4 {
 			reduce, ranks = mpi.Scan[byte], me+1
 		}
-		if err = reduce(c, pattern(block(me, 0), length), in[:length], mpi.Sum); err == nil {
+		err = reduce(c, pattern(block(me, 0), length), in[:length], mpi.Sum)
+		if err == nil {
 			for from := 1; from < ranks; from++ {
 				for i, b := range pattern(block(from, 0), length) {
 					in[i] -= b

@@ -133,7 +133,8 @@ func exercise(t *testing.T, c mca.Component, values params.Values, sabotage stri
 	if err != nil {
 		return err
 	}
-	if err = m.Start(t.Context(), mca.Job{Peers: []mca.Peer{{SameHost: true, Addr: m.Addr()}}}); err == nil {
+	err = m.Start(t.Context(), mca.Job{Peers: []mca.Peer{{SameHost: true, Addr: m.Addr()}}})
+	if err == nil {
 		err = exercisePML(engine, m, sabotage)
 	}
 	return errors.Join(err, m.Close())

@@ -75,7 +75,8 @@ func TestTheReportNamesProviderAndDevice(t *testing.T) {
 		"--mca btl ugni": `btl/ugni +relay .*software model`,
 	} {
 		result := installed(t, flags+" --mca mca_base_report 1").Run(t)
-		if says(t, result, line); strings.Contains(strings.ToLower(result.Stderr), "warn") {
+		says(t, result, line)
+		if strings.Contains(strings.ToLower(result.Stderr), "warn") {
 			t.Errorf("%s drew a warning: %v", flags, result)
 		}
 	}

@@ -173,7 +173,8 @@ func TestABadOutputFailsBeforeTheJobStarts(t *testing.T) {
 		"--trace=":                          "want a path",
 	} {
 		result := jobtest.Job{Argv: slices.Concat([]string{jobtest.Mcarun(t), "-n", "1"}, strings.Fields(flags), []string{"echo", "started"}), Dir: dir}.Run(t)
-		if result.Failed(t, want); result.Stdout != "" {
+		result.Failed(t, want)
+		if result.Stdout != "" {
 			t.Errorf("%s: %v", flags, result)
 		}
 	}

@@ -61,7 +61,8 @@ func attach(to roomOwner, memory address, size int) error {
 	case memory.null() && size > 0:
 		return errNullBuffer
 	}
-	if err = r.limit.Attach(size); err == nil {
+	err = r.limit.Attach(size)
+	if err == nil {
 		r.given = memory
 	}
 	return err

@@ -70,7 +70,8 @@ func note(call *coll.Call, err error) {
 
 // useUnlessInPlace is use for the buffer that may be MPI_IN_PLACE.
 func useUnlessInPlace(call *coll.Call, buf *mca.Buffer, d data, times int) {
-	if call.InPlace = d.at == mpiInPlace; !call.InPlace {
+	call.InPlace = d.at == mpiInPlace
+	if !call.InPlace {
 		use(call, buf, d, times)
 	}
 }
@@ -117,7 +118,8 @@ func (b typedBlocks) inPlace() bool { return b.at == mpiInPlace }
 
 func (b blocks) appendParts(parts []mca.Buffer, n int) ([]mca.Buffer, error) {
 	t, err := types.get(b.datatype)
-	if err = cmp.Or(err, b.counts.check(n), b.displs.check(n), b.at.checkNotInPlace()); err != nil {
+	err = cmp.Or(err, b.counts.check(n), b.displs.check(n), b.at.checkNotInPlace())
+	if err != nil {
 		return parts, err
 	}
 	_, extent := t.Extent()
@@ -136,7 +138,8 @@ func (b typedBlocks) appendParts(parts []mca.Buffer, n int) ([]mca.Buffer, error
 		var part mca.Buffer
 		var t *dataType
 		if b.counts.get(i) != 0 { // programs leave the type of an empty block null
-			if t, err = types.get(handles[i]); err == nil {
+			t, err = types.get(handles[i])
+			if err == nil {
 				part, err = t.buffer(b.at, b.displs.get(i), b.counts.get(i))
 			}
 		}

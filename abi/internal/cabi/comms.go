@@ -79,7 +79,8 @@ func (o origin) reserve(out *handle) *communicator {
 // yields completes a constructor.
 func (o origin) yields(out *handle) func(*comm.Comm, error) error {
 	return func(inner *comm.Comm, err error) error {
-		if *out = mpiCommNull; inner != nil {
+		*out = mpiCommNull
+		if inner != nil {
 			o.reserve(out).become(inner)
 		}
 		return err
@@ -122,7 +123,8 @@ func commCreate(c *communicator, part handle, out *handle) error {
 }
 
 func (c *communicator) refuse(reason error, out *handle) error {
-	if *out = mpiCommNull; c.Handler().Fatal {
+	*out = mpiCommNull
+	if c.Handler().Fatal {
 		return reason
 	}
 	return c.RefuseSplit(reason)
@@ -147,7 +149,8 @@ func commSplitType(c *communicator, kind, key int, hints *info.Info, out *handle
 		byHost = true
 	case mpiCommTypeHwUnguided:
 		hosts, peers := c.Process().Stack.Procs.Hosts(), c.Group().Peers()
-		if byHost = slices.ContainsFunc(peers, func(p int32) bool { return hosts[p] != hosts[peers[0]] }); byHost && hints != nil {
+		byHost = slices.ContainsFunc(peers, func(p int32) bool { return hosts[p] != hosts[peers[0]] })
+		if byHost && hints != nil {
 			hints.Set("mpi_hw_resource_type", "mpi_shared_memory")
 		}
 	case mpiCommTypeHwGuided, mpiCommTypeResourceGuided:

@@ -127,7 +127,8 @@ func Enter(id int, arguments uintptr) int {
 		}
 	}()
 	err := c.run(a, id&1 != 0)
-	if returned = true; err != nil {
+	returned = true
+	if err != nil {
 		return c.raise(a, id&1 != 0, err)
 	}
 	return mpiSuccess

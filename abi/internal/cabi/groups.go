@@ -16,7 +16,8 @@ var groups = table[group]{kind: groupKind}
 func init() { groups.define(mpiGroupEmpty, &group{Group: comm.EmptyGroup}) }
 
 func newGroup(inner *comm.Group, s *session, out *handle) error {
-	if *out = mpiGroupEmpty; inner.Size() > 0 {
+	*out = mpiGroupEmpty
+	if inner.Size() > 0 {
 		*out = groups.add(&group{inner, s})
 	}
 	return nil
@@ -51,7 +52,8 @@ type selection func(*comm.Group, []int) (*comm.Group, error)
 
 func (choose selection) from(g *group, ranks []int, fault error, out *handle) error {
 	inner, err := choose(g.Group, ranks)
-	if err = cmp.Or(fault, err); err != nil {
+	err = cmp.Or(fault, err)
+	if err != nil {
 		return err
 	}
 	return newGroup(inner, g.session, out)

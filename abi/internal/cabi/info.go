@@ -81,7 +81,8 @@ func infoDelete(in *info.Info, key string) error {
 // readInfo passes the value of a key, if there is one, to use.
 func readInfo(in *info.Info, key string, flag *int32, use func(value string) error) error {
 	value, found := in.Get(key)
-	if *flag = truth(found); !found {
+	*flag = truth(found)
+	if !found {
 		return checkKey(key)
 	}
 	return use(value)

@@ -41,7 +41,8 @@ func isNoRequest(h handle) bool { return h != mpiRequestNull && requests.find(h)
 // open is undone by putting the batch back in the pool.
 func (l requestList) open() (b *batch, err error) {
 	b = batches.Get().(*batch)
-	if b.refs, err = l.handles.first(l.count); err != nil {
+	b.refs, err = l.handles.first(l.count)
+	if err != nil {
 		return nil, err
 	}
 	if l.count > min(cap(b.objects), cap(b.active)) { // a wild count must not be allocated for
@@ -53,7 +54,8 @@ func (l requestList) open() (b *batch, err error) {
 	b.objects, b.active, b.subject, b.uniform = objects, active, nil, true
 	for i, h := range b.refs {
 		r := requests.find(h)
-		switch objects[i] = r; {
+		objects[i] = r
+		switch {
 		case r != nil:
 			active[i] = r.active
 		case h == mpiRequestNull:
@@ -108,7 +110,8 @@ func waitall(l requestList, all statuses) error {
 	if !b.uniform || !all.ignored() {
 		return b.settleEach(waiting, l.count, itself, all)
 	}
-	if err = core.WaitAll(b.active, nil); err != nil {
+	err = core.WaitAll(b.active, nil)
+	if err != nil {
 		err = inStatus(b.subject.Blame(err))
 	}
 	for i, r := range b.objects {
@@ -125,7 +128,8 @@ func testall(how manner, l requestList, flag *int32, all statuses) error {
 		return err
 	}
 	defer batches.Put(b)
-	if *flag = truth(core.PollAll(b.active)); *flag == 0 {
+	*flag = truth(core.PollAll(b.active))
+	if *flag == 0 {
 		return nil
 	}
 	return b.settleEach(how, l.count, itself, all)
@@ -151,7 +155,8 @@ func findAny(how manner, l requestList, index, flag *int32, s *status) error {
 	}
 	defer batches.Put(b)
 	active := b.find(how, 1)
-	if *index = mpiUndefined; flag != nil {
+	*index = mpiUndefined
+	if flag != nil {
 		*flag = truth(!active || len(b.indices) > 0)
 	}
 	if !active {

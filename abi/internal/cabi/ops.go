@@ -117,7 +117,8 @@ func (k *userKernel) apply(dst, a, b []byte) {
 	// The program may free the datatype while the reduction runs.
 	k.of.inUse.RLock()
 	defer k.of.inUse.RUnlock()
-	if s.datatype = handleOf(k.of); types.find(s.datatype) != k.of {
+	s.datatype = handleOf(k.of)
+	if types.find(s.datatype) != k.of {
 		s.datatype = types.add(k.of)
 		defer types.remove(s.datatype)
 	}

@@ -83,7 +83,8 @@ func unpackExternal(representation string, packed address, size int, position nu
 func convert(representation string, d data, packed address, size int, position number, outward bool) error {
 	buf, bufferErr := d.buffer()
 	t, err := types.get(d.datatype)
-	if err = cmp.Or(err, bufferErr); err != nil {
+	err = cmp.Or(err, bufferErr)
+	if err != nil {
 		return err
 	}
 	length, err := externalSize(representation, d.count, t)

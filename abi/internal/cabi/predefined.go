@@ -149,12 +149,14 @@ func defineType(h handle, inner *datatype.Type, fitting []reduce.Kind, inGo func
 		if !slices.Contains(fitting, kind) {
 			continue
 		}
-		if t.kernels[kind] = inGo(kind); t.kernels[kind] == nil {
+		t.kernels[kind] = inGo(kind)
+		if t.kernels[kind] == nil {
 			t.kernels[kind] = reduce.Predefined(kind, t.Size(), t.Size(), func(dst, a, b []byte) { host.ReduceWide(uintptr(op), uintptr(h), dst, a, b) })
 		}
 		window.Define(t.kernels[kind])
 	}
-	if types.define(h, t); t.dense {
+	types.define(h, t)
+	if t.dense {
 		plainSizes[h-firstType] = uint8(t.Size())
 	}
 }

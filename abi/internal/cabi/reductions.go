@@ -56,7 +56,8 @@ func allreduce(kind coll.Kind, o operands, c *communicator, f form) error {
 
 func reduceScatterBlock(o operands, c *communicator, f form) error {
 	call, times := coll.Call{Kind: coll.ReduceScatterBlock}, 1
-	if useUnlessInPlace(&call, &call.Send, o.input(), c.Group().Size()); call.InPlace {
+	useUnlessInPlace(&call, &call.Send, o.input(), c.Group().Size())
+	if call.InPlace {
 		times = c.Group().Size()
 	}
 	use(&call, &call.Recv, o.output(), times)
@@ -68,16 +69,19 @@ func reduceScatter(send, recv address, counts list, datatype, op handle, c *comm
 	var r reader
 	call := coll.Call{Kind: coll.ReduceScatter, Recvs: coll.Blocks{Counts: r.ints(counts, c.Group().Size())}}
 	t, err := types.get(datatype)
-	if call.Fault = cmp.Or(r.err, err); call.Fault != nil {
+	call.Fault = cmp.Or(r.err, err)
+	if call.Fault != nil {
 		return f.run(c, &call)
 	}
 	o := operands{send, recv, 0, datatype, op}
 	for _, count := range call.Recvs.Counts {
-		if o.count += count; count < 0 {
+		o.count += count
+		if count < 0 {
 			note(&call, negativeCount(count))
 		}
 	}
-	if useUnlessInPlace(&call, &call.Send, o.input(), 1); !call.InPlace {
+	useUnlessInPlace(&call, &call.Send, o.input(), 1)
+	if !call.InPlace {
 		o.count = call.Recvs.Counts[c.Rank()]
 	}
 	use(&call, &call.Recv, o.output(), 1)

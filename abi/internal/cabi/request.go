@@ -101,7 +101,8 @@ func wait(ref *handle, s *status) error {
 		return err
 	}
 	got, err := r.active.Wait()
-	if err = r.describe(got, err, s); err != nil {
+	err = r.describe(got, err, s)
+	if err != nil {
 		r.retireFailed(ref)
 		return err
 	}
@@ -117,7 +118,8 @@ func (r *request) retireFailed(ref *handle) {
 
 func test(ref *handle, flag *int32, s *status) error {
 	r, err := requestOf(*ref)
-	if *flag = 1; r.idle() {
+	*flag = 1
+	if r.idle() {
 		s.clear()
 		return err
 	}
@@ -126,7 +128,8 @@ func test(ref *handle, flag *int32, s *status) error {
 		*flag = 0
 		return nil
 	}
-	if err = r.describe(got, err, s); err != nil {
+	err = r.describe(got, err, s)
+	if err != nil {
 		*flag = truth(!r.active.Pending())
 		r.retireFailed(ref)
 		return err
@@ -136,12 +139,14 @@ func test(ref *handle, flag *int32, s *status) error {
 
 func requestGetStatus(h handle, flag *int32, s *status) error {
 	r, err := requestOf(h)
-	if *flag = 1; r.idle() {
+	*flag = 1
+	if r.idle() {
 		s.clear()
 		return err
 	}
 	got, ended, err := r.active.Peek()
-	if *flag = truth(ended); !ended {
+	*flag = truth(ended)
+	if !ended {
 		return nil
 	}
 	return r.describe(got, err, s)
@@ -179,7 +184,8 @@ func requestFree(ref *handle) error {
 	if err != nil {
 		return err
 	}
-	if err = r.active.Free(); err == nil && r.persistent != nil {
+	err = r.active.Free()
+	if err == nil && r.persistent != nil {
 		err, r.persistent = r.persistent.Free(), nil
 	}
 	switch {

@@ -129,7 +129,8 @@ func groupFromSessionPset(s *session, name string, out *handle) error {
 // agreeOn makes a communicator of a group, which needs no MPI_Init.
 func agreeOn(g *group, tag string, h *base.Handler) (*comm.Comm, error) {
 	p, err := process()
-	if err = cmp.Or(err, h.Serves(base.Comm)); err != nil {
+	err = cmp.Or(err, h.Serves(base.Comm))
+	if err != nil {
 		return nil, err
 	}
 	return sets.NewComm(p, g.Group, tag)
@@ -141,7 +142,8 @@ func commCreateFromGroup(g *group, tag string, hints *info.Info, h *base.Handler
 
 func intercommCreateFromGroups(g *group, leader int, remote handle, remoteLeader int, tag string, hints *info.Info, h *base.Handler, out *handle) error {
 	local, err := agreeOn(g, tag, h)
-	if *out = mpiCommNull; local == nil {
+	*out = mpiCommNull
+	if local == nil {
 		return err
 	}
 	other := comm.Undefined

@@ -83,10 +83,12 @@ func (s *spawning) add(program, argv address, maxprocs int, given handle) error 
 		Hostfile: absolute(hint("hostfile", "add-hostfile")),
 		AddHosts: hint("host", "hostfile") == "",
 	}
-	if command.Ranks, err = softCount(hint("soft"), maxprocs); err != nil {
+	command.Ranks, err = softCount(hint("soft"), maxprocs)
+	if err != nil {
 		return err
 	}
-	if command.Env, err = environmentOf(hint("env")); err != nil {
+	command.Env, err = environmentOf(hint("env"))
+	if err != nil {
 		return err
 	}
 	s.request.MapBy = cmp.Or(s.request.MapBy, hint("map_by"))
@@ -154,7 +156,8 @@ func softCount(soft string, most int) (int, error) {
 		if step < 0 {
 			first, last, step = first+(last-first)/step*step, first, -step
 		}
-		if last = min(last, most); first <= last {
+		last = min(last, most)
+		if first <= last {
 			best = max(best, first+(last-first)/step*step)
 		}
 	}

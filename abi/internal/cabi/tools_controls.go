@@ -219,7 +219,8 @@ func cvarWrite(h, buf address) error {
 	if err != nil {
 		return err
 	}
-	switch err = c.Set(text); {
+	err = c.Set(text)
+	switch {
 	case errors.Is(err, tool.ErrFixed):
 		return errclass.ToolSetNever.Errorf("%v", err)
 	case errors.Is(err, core.ErrTooLate):

@@ -150,12 +150,14 @@ func typeCreateStruct(count int, lengthList, displacementList list, typeList han
 	var r reader
 	lengths, displacements := r.ints(lengthList, count), r.ints(displacementList, count)
 	handles, err := typeList.first(count)
-	if err = cmp.Or(r.err, err); err != nil {
+	err = cmp.Or(r.err, err)
+	if err != nil {
 		return err
 	}
 	parts, inner := make([]*dataType, count), make([]*datatype.Type, count)
 	for i, h := range handles {
-		if parts[i], err = types.get(h); err != nil {
+		parts[i], err = types.get(h)
+		if err != nil {
 			return err
 		}
 		inner[i] = parts[i].Type
@@ -288,7 +290,8 @@ func typeGetContents(t *dataType, maxInts, maxAddresses, maxCounts, maxParts int
 		return badArgument("an array is shorter than MPI_Type_get_envelope says")
 	}
 	handles, err := parts.first(len(t.parts))
-	if err = cmp.Or(err, ints.store(c.Ints, maxInts), addresses.store(c.Addresses, maxAddresses), counts.store(c.Counts, maxCounts)); err != nil {
+	err = cmp.Or(err, ints.store(c.Ints, maxInts), addresses.store(c.Addresses, maxAddresses), counts.store(c.Counts, maxCounts))
+	if err != nil {
 		return err
 	}
 	for i, part := range t.parts {

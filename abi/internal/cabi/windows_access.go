@@ -33,7 +33,8 @@ func (r remote) items() (datatype.Array, error) {
 func (w *win) access(a *window.Access, target remote, fault error, out *handle) (err error) {
 	a.Rank, a.Disp = target.rank, target.disp
 	a.Target, err = target.items()
-	switch err = cmp.Or(fault, err); {
+	err = cmp.Or(fault, err)
+	switch {
 	case err != nil:
 		return err
 	case out != nil:

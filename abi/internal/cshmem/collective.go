@@ -67,7 +67,8 @@ func (r *Routine) Broadcast(g *Group, dest, source unsafe.Pointer, count uint, r
 	t, length := r.team(g), r.length(count)
 	var src []byte
 	if t.PE() == root {
-		if src = r.buffer("source", source, length); g.activeSet {
+		src = r.buffer("source", source, length)
+		if g.activeSet {
 			dest = source
 		}
 	}

@@ -46,7 +46,8 @@ var (
 
 // teamOrNone gives a nil Team for TeamInvalid.
 func (r *Routine) teamOrNone(h Handle) team {
-	switch r.running(); h {
+	r.running()
+	switch h {
 	case TeamWorld:
 		return worldTeam
 	case TeamShared:
@@ -62,7 +63,8 @@ func (r *Routine) teamOrNone(h Handle) team {
 }
 
 func (r *Routine) context(h Handle) *context {
-	switch r.running(); h {
+	r.running()
+	switch h {
 	case ContextDefault:
 		return &defaultContext
 	case ContextInvalid:
@@ -170,7 +172,8 @@ func (r *Routine) NewContext(t Handle, made *Handle) bool {
 	making.Lock()
 	defer making.Unlock()
 	for range Glue.Direct.routes { // prefer a handle whose route is free
-		if lastHandle++; Glue.Direct.route(lastHandle).context == ContextInvalid {
+		lastHandle++
+		if Glue.Direct.route(lastHandle).context == ContextInvalid {
 			break
 		}
 	}
@@ -204,7 +207,8 @@ func removeContext(h Handle, c *context) {
 
 // ContextTeam gives the team that a context was made from, and reports failure.
 func (r *Routine) ContextTeam(h Handle, t *Handle) bool {
-	if *result(r, "team", t) = TeamInvalid; h != ContextInvalid {
+	*result(r, "team", t) = TeamInvalid
+	if h != ContextInvalid {
 		*t = r.context(h).team
 	}
 	return h == ContextInvalid

@@ -36,7 +36,8 @@ func (r *Routine) Init() {
 	w, err := oshmem.Init(oshmem.Options{Variables: Glue.Variables(), Remap: Glue.Remap, Mapped: unshareHeapAtFork})
 	r.must(err)
 	r.must(process.Leave())
-	if users++; users > 1 {
+	users++
+	if users > 1 {
 		return
 	}
 	world = w
@@ -49,10 +50,12 @@ func unshareHeapAtFork(file *os.File, heap []byte) error { return cabi.UnshareAt
 
 // Finalize undoes one Init, if one is left.
 func (r *Routine) Finalize() {
-	if r.started(); users == 0 {
+	r.started()
+	if users == 0 {
 		return
 	}
-	if users--; users == 0 {
+	users--
+	if users == 0 {
 		Glue.Direct.closeAll()
 	}
 	r.must(world.Finalize())
@@ -84,7 +87,8 @@ func (r *Routine) Accessible(address unsafe.Pointer, pe int) bool {
 
 // Pointer returns the address of a copy on a PE of a team, or nil.
 func (r *Routine) Pointer(t Handle, address unsafe.Pointer, pe int) unsafe.Pointer {
-	if pe = r.Translate(t, pe, TeamWorld); pe < 0 {
+	pe = r.Translate(t, pe, TeamWorld)
+	if pe < 0 {
 		return nil
 	}
 	b, offset := world.Locate(uintptr(address))
@@ -92,7 +96,8 @@ func (r *Routine) Pointer(t Handle, address unsafe.Pointer, pe int) unsafe.Point
 		return nil
 	}
 	theirs, err := world.Context().Pointer(pe, b)
-	if r.must(err); theirs == nil {
+	r.must(err)
+	if theirs == nil {
 		return nil
 	}
 	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(theirs)), offset)

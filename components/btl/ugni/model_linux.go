@@ -59,11 +59,13 @@ func newModel(rank, size int, s sizes, shortRetries int, f *faults) (_ *model, e
 		return nil, os.NewSyscallError("eventfd", err)
 	}
 	m.own.bell = os.NewFile(uintptr(bell), "bell")
-	if m.file, err = shm.Create("gomca-ugni", int64(s.mailboxAt(size))); err != nil {
+	m.file, err = shm.Create("gomca-ugni", int64(s.mailboxAt(size)))
+	if err != nil {
 		return nil, err
 	}
 	m.own.sizes = s
-	if m.own.bytes, err = shm.Map(m.file, 0, s.mailboxAt(size)); err != nil {
+	m.own.bytes, err = shm.Map(m.file, 0, s.mailboxAt(size))
+	if err != nil {
 		return nil, err
 	}
 	m.desk, err = handout.Open(rank)
@@ -87,7 +89,8 @@ func (m *model) Reaches(p mca.Peer) error {
 }
 
 func (m *model) connect(ctx context.Context, job mca.Job, wake func()) (err error) {
-	if m.alarm, err = fabric.NewAlarm(int(m.own.bell.Fd()), func(bool) { wake() }); err != nil {
+	m.alarm, err = fabric.NewAlarm(int(m.own.bell.Fd()), func(bool) { wake() })
+	if err != nil {
 		return err
 	}
 	job.Peers = slices.Clone(job.Peers)
@@ -116,7 +119,8 @@ func (m *model) sendShort(peer int, id uint32, parts [3][]byte) bool {
 	}
 	length, message := c.place(m.rank, c.written)
 	if atomic.LoadUint32(length) != 0 {
-		if atomic.StoreUint32(c.starved(m.rank), 1); atomic.LoadUint32(length) != 0 {
+		atomic.StoreUint32(c.starved(m.rank), 1)
+		if atomic.LoadUint32(length) != 0 {
 			return false
 		}
 	}
@@ -160,7 +164,8 @@ func (m *model) releaseShort(peer int) {
 	c := &m.cards[peer]
 	length, _ := m.own.place(peer, c.read)
 	atomic.StoreUint32(length, 0)
-	if c.read++; takeFlag(m.own.starved(peer)) {
+	c.read++
+	if takeFlag(m.own.starved(peer)) {
 		m.notify(c)
 	}
 }
@@ -200,7 +205,8 @@ func (m *model) localEvent() event {
 	if e.isGet {
 		d := *m.posted.Get(uint64(e.id))
 		copy(d.into, m.cards[d.peer].memory()[d.offset:])
-		if e.status = m.faults.getStatus(); e.status != success {
+		e.status = m.faults.getStatus()
+		if e.status != success {
 			e.words = "the response has an error"
 			slices.Reverse(d.into) // a failed get leaves rubbish
 		}
@@ -232,7 +238,8 @@ func (m *model) Close() (err error) {
 		err = errors.Join(err, m.desk.Close())
 	}
 	for _, c := range m.cards {
-		if err = errors.Join(err, fdpass.Close(c.bell)); c.bytes != nil {
+		err = errors.Join(err, fdpass.Close(c.bell))
+		if c.bytes != nil {
 			err = errors.Join(err, shm.Unmap(c.bytes))
 		}
 	}

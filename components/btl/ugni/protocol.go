@@ -81,7 +81,8 @@ func (p *protocol) Send(rank int, head, body []byte, _ bool) (bool, error) {
 	}
 	place := p.memory()[offset:]
 	copy(place[copy(place, head):], body)
-	if ok = p.sendFragment(rank, fragment{2, offset, size}, tagStartGet, nil, nil); !ok {
+	ok = p.sendFragment(rank, fragment{2, offset, size}, tagStartGet, nil, nil)
+	if !ok {
 		p.space.Give(offset, size)
 	}
 	return ok, nil
@@ -113,7 +114,8 @@ func (p *protocol) advance(id uint32) bool {
 	if f == nil {
 		return false
 	}
-	if f.awaited--; f.awaited == 0 {
+	f.awaited--
+	if f.awaited == 0 {
 		if f.size > 0 {
 			p.space.Give(f.offset, f.size)
 		}
@@ -123,7 +125,8 @@ func (p *protocol) advance(id uint32) bool {
 }
 
 func (p *protocol) Poll() (work int, err error) {
-	if work, err = p.pollLocal(); err != nil {
+	work, err = p.pollLocal()
+	if err != nil {
 		return work, err
 	}
 	work += p.pollRemote()

@@ -26,7 +26,8 @@ func (l *Library) Load(path string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	why := make([]byte, 1024)
-	if l.loaded = l.loaded || l.Open(path, why); !l.loaded {
+	l.loaded = l.loaded || l.Open(path, why)
+	if !l.loaded {
 		return l.Key.Errorf("%s: install the library, or give its path in the component's parameter \"library\"", bytes.TrimRight(why, "\x00"))
 	}
 	return nil

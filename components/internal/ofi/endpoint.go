@@ -66,7 +66,8 @@ func (e *Endpoint) open() (err error) {
 		return err
 	}
 	e.list = list
-	if e.info, err = choose(e.env, list); err != nil {
+	e.info, err = choose(e.env, list)
+	if err != nil {
 		return err
 	}
 	c, info := e.c, e.info

@@ -53,7 +53,8 @@ func (e *Endpoint) unnameMemory(ctx context.Context, job mca.Job) (err error) {
 			return err
 		}
 		for op := queue.Next(); op != nil; op = queue.Next() {
-			if awaited--; op.Outcome != device.Done {
+			awaited--
+			if op.Outcome != device.Done {
 				return op.Failure()
 			}
 		}

@@ -58,10 +58,12 @@ func (c *Context) NewPool(options PoolOptions) (_ *Pool, err error) {
 	p := &Pool{options: options, engine: options.Engine, context: c, cardAtomics: c.HasFabric(), regions: []*region{nil}}
 	c.values = options.Params // and not those of the sshmem that may have opened it
 	opened := lifeline.FindTCP(options.Params)
-	if p.address, err = p.addWorker(); err != nil {
+	p.address, err = p.addWorker()
+	if err != nil {
 		return nil, err
 	}
-	if p.lifeline, err = lifeline.New(opened()); err != nil {
+	p.lifeline, err = lifeline.New(opened())
+	if err != nil {
 		return nil, errors.Join(err, p.workers[0].queue.Close())
 	}
 	return p, nil

@@ -35,7 +35,8 @@ func (p *Pool) Register(memory []byte) (number int, place Place, err error) {
 	if err != nil {
 		return 0, Place{}, err
 	}
-	if place, err = p.context.placeOf(registration, memory); err != nil {
+	place, err = p.context.placeOf(registration, memory)
+	if err != nil {
 		return 0, Place{}, errors.Join(err, p.context.deregister(registration))
 	}
 	number = p.addRegion(place)

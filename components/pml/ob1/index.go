@@ -111,7 +111,8 @@ func (x *index[T]) push(pattern pml.Envelope, n *node[T]) {
 
 // remove takes n out of the bucket at i.
 func (x *index[T]) remove(i int, n *node[T]) {
-	if x.buckets[i].remove(n); x.buckets[i].first != nil {
+	x.buckets[i].remove(n)
+	if x.buckets[i].first != nil {
 		return
 	}
 	x.used--

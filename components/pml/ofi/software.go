@@ -32,12 +32,14 @@ var route = bml.Route{Name: "ofi", EagerLimit: tagbtl.EagerLimit}
 
 func matchInSoftware(env pml.Env, e *ofi.Endpoint) (_ pml.Module, err error) {
 	s := &software{engine: env.Engine}
-	if s.links, err = e.NewBTL(); err != nil {
+	s.links, err = e.NewBTL()
+	if err != nil {
 		return nil, err
 	}
 	s.net = bml.New(bml.Config{Engine: env.Engine, Rank: env.Rank, Size: env.Size, Dial: s.dial})
 	env.Net = s.net
-	if s.Module, err = ob1.Component.Open(env); err != nil {
+	s.Module, err = ob1.Component.Open(env)
+	if err != nil {
 		return nil, errors.Join(err, s.links.Close())
 	}
 	s.life, s.end = context.WithCancel(context.Background())

@@ -69,7 +69,8 @@ func (m *module) publish() error {
 	if err != nil {
 		return err
 	}
-	if m.host, err = newHost(m.env, m.context); err != nil {
+	m.host, err = newHost(m.env, m.context)
+	if err != nil {
 		return err
 	}
 	m.pool, err = m.context.NewPool(ucx.PoolOptions{Name: "spml/ucx", Engine: m.env.Engine, Params: m.env.Params, Segments: m.host.segments})
@@ -79,7 +80,8 @@ func (m *module) publish() error {
 	place.Address = m.pool.Address()
 	mine := card{Place: place, Desk: m.host.addr()}
 	if m.heap != nil {
-		if mine.Parts, err = m.heap.Parts(); err != nil {
+		mine.Parts, err = m.heap.Parts()
+		if err != nil {
 			return err
 		}
 	}

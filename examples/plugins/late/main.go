@@ -63,7 +63,8 @@ func (m *module) Start(ctx context.Context, job mca.Job) (spml.Access, error) {
 		if file == nil {
 			continue
 		}
-		if m.segments[rank], err = shm.Map(file, 0, len(m.env.Segment.Bytes)); err != nil {
+		m.segments[rank], err = shm.Map(file, 0, len(m.env.Segment.Bytes))
+		if err != nil {
 			return spml.Access{}, err
 		}
 	}
@@ -112,7 +113,8 @@ func (s *stream) Post(r *spml.Request) {
 			s.due = time.Now().Add(rand.N(maxDelay))
 		}
 		s.held = append(s.held, write{*r, s})
-		if s.held[len(s.held)-1].Data = bytes.Clone(r.Data); len(s.held) > maxHeld {
+		s.held[len(s.held)-1].Data = bytes.Clone(r.Data)
+		if len(s.held) > maxHeld {
 			s.deliver(rand.IntN(len(s.held)))
 		}
 	}

@@ -35,7 +35,8 @@ func inspect(cmd *exec.Cmd) (p program, dynamic bool) {
 	}
 	defer file.Close()
 	p.cmd = cmd
-	if p.path, err = filepath.Abs(path); err != nil {
+	p.path, err = filepath.Abs(path)
+	if err != nil {
 		return p, false
 	}
 	for _, segment := range file.Progs {

@@ -254,7 +254,8 @@ func parseEntry(word string) (h Host, counted bool, err error) {
 		slots := h.Name[i+1:]
 		h.Name, counted = h.Name[:i], true
 		if slots != "*" {
-			if h.Slots, err = ParseCount("the number of slots", slots, 0, MaxRanks); err != nil {
+			h.Slots, err = ParseCount("the number of slots", slots, 0, MaxRanks)
+			if err != nil {
 				return h, false, err
 			}
 		}

@@ -9,7 +9,8 @@ func (x *exchange) ready(err *error) bool {
 		return false // the result may overwrite what is yet to be written
 	}
 	if x.chained {
-		if from = x.to - 1; b.me < len(b.members)-1 && !b.hasRoom() {
+		from = x.to - 1
+		if b.me < len(b.members)-1 && !b.hasRoom() {
 			return false
 		}
 	}

@@ -153,7 +153,8 @@ func (j *job) hold(s setting, c *coll.Comm, trials []*trial) {
 			request = c.Begin(call)
 		default:
 			var p *core.Persistent
-			if p, err = c.Prepare(call); err == nil {
+			p, err = c.Prepare(call)
+			if err == nil {
 				request, err = p.Start(), p.Free()
 			}
 		}
@@ -166,7 +167,8 @@ func (j *job) hold(s setting, c *coll.Comm, trials []*trial) {
 	for _, outcome := range slices.Backward(outcomes) {
 		outcome()
 	}
-	if c.Free(); c.Busy() {
+	c.Free()
+	if c.Busy() {
 		j.Errorf("%s: the communicator is busy after its last collective", s.name)
 	}
 }
@@ -224,7 +226,8 @@ func TestStampsWrapAround(t *testing.T) {
 				continue
 			}
 			err := errors.Join(c.Barrier(), apart.Barrier())
-			if c.Age(); errors.Join(err, apart.Barrier()) != nil {
+			c.Age()
+			if errors.Join(err, apart.Barrier()) != nil {
 				j.Fatal("a barrier failed")
 			}
 			j.hold(settings[0], c, trials)

@@ -156,7 +156,8 @@ func (s *schedule) advance() (work int) {
 			}
 		case runExchange:
 			pieces, done := s.exchanges[st.target].advance(&s.err)
-			if work += pieces; !done {
+			work += pieces
+			if !done {
 				return work
 			}
 		case makeSegment:
@@ -203,7 +204,8 @@ func (s *schedule) post(op pml.Op, peer int32, b buffer) {
 	s.posted++
 	r.Op, r.Envelope = op, pml.Envelope{Context: s.comm.context, Peer: peer, Tag: s.tag}
 	if s.err == nil {
-		if r.Buffer.Bytes = b.bytes; b.layout != nil {
+		r.Buffer.Bytes = b.bytes
+		if b.layout != nil {
 			r.Buffer.Layout = *b.layout
 		}
 	}

@@ -70,7 +70,8 @@ func (c *Comm) offerSegment(votes, answer []byte) {
 	var offset uint64
 	for _, peer := range t.peers[1:] {
 		var ok bool
-		if offset, ok = c.process.Stack.HostNet().Endpoint(int(peer)).Share(memory); !ok {
+		offset, ok = c.process.Stack.HostNet().Endpoint(int(peer)).Share(memory)
+		if !ok {
 			_ = core.Arena.Free(memory) // it came from Alloc
 			return
 		}

@@ -253,13 +253,15 @@ func (tr *trial) prepare() (call *coll.Call, verify func() error) {
 	case tr.is(coll.Scatter, coll.Scatterv):
 		call.Recv, wantOut = in.views[place], out
 	case tr.is(coll.ReduceScatterBlock, coll.ReduceScatter):
-		if call.Recv, wantOut = in.buffer, out; aliased {
+		call.Recv, wantOut = in.buffer, out
+		if aliased {
 			call.Recv.Bytes = in.buffer.Bytes[:len(recv[0])]
 		}
 		wantIn.views[0].Write(recv[0], 0)
 	case len(send) == len(recv):
 		out.fill(0, send...)
-		if call.Send, call.Sends = out.buffer, out.list; tr.is(coll.Gatherv, coll.Allgatherv) {
+		call.Send, call.Sends = out.buffer, out.list
+		if tr.is(coll.Gatherv, coll.Allgatherv) {
 			call.Send = out.views[0]
 		}
 	default:

@@ -22,7 +22,8 @@ func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 			return // it is about to end by itself
 		}
 		for _, peer := range c.schedule.lacking() {
-			if item.Peer = int(peer); !yield(item, uint64(c.history.calls)) {
+			item.Peer = int(peer)
+			if !yield(item, uint64(c.history.calls)) {
 				return
 			}
 		}
@@ -33,7 +34,8 @@ func (s *source) Unfinished() iter.Seq2[inquiry.Item, uint64] {
 func (s *schedule) lacking() (peers []int32) {
 	if st := s.steps[s.next]; st.action == runExchange && s.posted == 0 {
 		x := &s.exchanges[st.target]
-		if peers = x.absent(x.eager.from, x.eager.to); peers == nil {
+		peers = x.absent(x.eager.from, x.eager.to)
+		if peers == nil {
 			peers = x.absent(0, x.team.size()) // a writer waits for its readers
 		}
 	} else {

@@ -155,7 +155,8 @@ func (a *agreement) reach() (agreed ticket, err error) {
 		if found {
 			slots.set(mine.slot(), vacant)
 		}
-		if floor = ticket(b[highTicket] + b[leap]); round == 0 || b[leap] > 0 {
+		floor = ticket(b[highTicket] + b[leap])
+		if round == 0 || b[leap] > 0 {
 			lapStart = floor
 		}
 		if err == nil && floor > lapStart+slotCount {
@@ -217,7 +218,8 @@ func (a *agreement) count(b ballot) (err error) {
 		}
 	}
 	if rank > 0 {
-		if err = a.link.Send(elem.Bytes(b), rank-reach, a.tag); err == nil {
+		err = a.link.Send(elem.Bytes(b), rank-reach, a.tag)
+		if err == nil {
 			err = receiveAll(a.link, b, rank-reach, a.tag)
 		}
 	}

@@ -60,7 +60,8 @@ func (s *shape) addressed() *Group { return cmp.Or(s.remote, s.group) }
 func newComm(p *core.Process, slot int, s shape) *Comm {
 	c := &Comm{shape: s, process: p, slot: slot, rank: s.group.Rank(), whole: s.group}
 	if s.remote != nil {
-		if c.whole = concat(s.group, s.remote); precedes(p, s.remote.peers[0], s.group.peers[0]) {
+		c.whole = concat(s.group, s.remote)
+		if precedes(p, s.remote.peers[0], s.group.peers[0]) {
 			c.whole = concat(s.remote, s.group)
 		}
 	}

@@ -83,12 +83,14 @@ func (c *Comm) Create(part *Group) (*Comm, error) {
 		return nil, err
 	}
 	a := c.agree("Create")
-	if a.fault = c.group.checkPart(part); a.fault != nil {
+	a.fault = c.group.checkPart(part)
+	if a.fault != nil {
 		part = EmptyGroup
 	}
 	color := Undefined
 	if part.Rank() != Undefined {
-		if color = 0; c.remote == nil {
+		color = 0
+		if c.remote == nil {
 			color = c.digestOf(part)
 		}
 	}

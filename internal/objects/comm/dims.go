@@ -86,7 +86,8 @@ func (s *factorSearch) try(place, rest, limit int) {
 	// The next factor is at least the mean of those left, and the last at most.
 	mean := int(math.Pow(float64(rest), 1/float64(left)) + 1e-6)
 	for _, d := range s.divisors[1:] {
-		if s.trial[place] = d; d > limit || s.trial[0]-mean > s.spread {
+		s.trial[place] = d
+		if d > limit || s.trial[0]-mean > s.spread {
 			return
 		}
 		if d >= mean && rest%d == 0 {

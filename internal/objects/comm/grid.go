@@ -114,7 +114,8 @@ func (c *Comm) CreateCart(g Grid) (*Comm, error) {
 	}
 	a := c.agree("CreateCart")
 	size, fault := g.size(c.group.Size())
-	if a.terms, a.fault = digest(g.Dims, indicesOf(g.Periodic)), fault; c.rank >= size {
+	a.terms, a.fault = digest(g.Dims, indicesOf(g.Periodic)), fault
+	if c.rank >= size {
 		return a.create(shape{}.planned)
 	}
 	return a.create(g.shape(c.group.first(size)).planned)
@@ -137,7 +138,8 @@ func (c *Comm) CartSub(keep []bool) (*Comm, error) {
 		return nil, err
 	}
 	a, kept := c.agree("CartSub"), indicesOf(keep)
-	if a.terms = digest(kept); len(keep) != len(t.Grid.Dims) {
+	a.terms = digest(kept)
+	if len(keep) != len(t.Grid.Dims) {
 		a.fault = fmt.Errorf("%w: %d flags for %d dimensions", ErrDims, len(keep), len(t.Grid.Dims))
 		return a.create(shape{}.planned)
 	}

@@ -128,7 +128,8 @@ func (c *Comm) Merge(high bool) (*Comm, error) {
 	if local, _ := c.starts(); local > 0 {
 		side = 1
 	}
-	if a.tally = make([]int, 2); high {
+	a.tally = make([]int, 2)
+	if high {
 		a.tally[side] = 1
 	}
 	return a.create(func() (shape, error) {
@@ -156,11 +157,13 @@ var errOtherGroup = fmt.Errorf("%w: the other group has met a failure", mca.ErrP
 // in one group goes into the ballot, since the other would not otherwise learn of it.
 func (a *agreement) crossBridge(b ballot, err error) error {
 	if err == nil {
-		if err = a.bridge(b); err != nil {
+		err = a.bridge(b)
+		if err != nil {
 			b[lostRank] = 1
 		}
 		goesOn := b[highTicket] != -b[lowTicket] && b[lostRank]+b[faultyRank]+b[fullRank] == 0
-		if err = cmp.Or(err, a.count(b[:entries])); !goesOn {
+		err = cmp.Or(err, a.count(b[:entries]))
+		if !goesOn {
 			return err
 		}
 	}

@@ -133,7 +133,8 @@ func (m *meeting) cross(ours round) round {
 			return ours
 		}
 		var err error
-		if m.bridged, err = m.reach(); err != nil {
+		m.bridged, err = m.reach()
+		if err != nil {
 			return failedRound(err)
 		}
 	}

@@ -191,7 +191,8 @@ func (call *resilientCall) shrink() (*Comm, error) {
 		if c.remote == nil {
 			return s, nil
 		}
-		if s.remote = c.remote.without(call.hasFailed); s.remote.Size() == 0 {
+		s.remote = c.remote.without(call.hasFailed)
+		if s.remote.Size() == 0 {
 			return s, fmt.Errorf("no rank of the other group is left: %w", c.lockedCauseOf(c.remote.peers[0]))
 		}
 		return s, nil

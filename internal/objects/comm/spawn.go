@@ -43,7 +43,8 @@ func launch(p *core.Process, request bootstrap.Spawn) (*port.Conn, error) {
 	if err := p.Stack.CanConnect(); err != nil {
 		return nil, err
 	}
-	if request.Greeting, err = procs.ThisHost(); err != nil {
+	request.Greeting, err = procs.ThisHost()
+	if err != nil {
 		return nil, err
 	}
 	request.Dir, _ = os.Getwd() // if it is gone, ranks start where the launcher did

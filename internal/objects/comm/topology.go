@@ -155,7 +155,8 @@ func (c *Comm) CreateAdjacent(sources, sourceWeights, destinations, destinationW
 		}
 		for i, neighbor := range neighbors {
 			e := &list[i]
-			if e.From, e.To = c.rank, neighbor; sign < 0 {
+			e.From, e.To = c.rank, neighbor
+			if sign < 0 {
 				e.From, e.To = neighbor, c.rank
 			}
 			if weighted {
@@ -187,7 +188,8 @@ func (c *Comm) CreateDistGraph(edges []Edge, weighted bool) (*Comm, error) {
 	}
 	a, byEnd := c.agree("CreateDistGraph"), map[int][]Edge{}
 	a.tally = make([]int, c.group.Size()) // how many edges each rank is to hear of
-	if a.fault = c.checkEdges(edges); a.fault == nil {
+	a.fault = c.checkEdges(edges)
+	if a.fault == nil {
 		for _, e := range edges {
 			for _, end := range slices.Compact([]int{e.From, e.To}) {
 				if end != core.ProcNull {

@@ -305,7 +305,8 @@ func TestHugeTypesCostNothing(t *testing.T) {
 	}
 	// With a stride of 0, a little memory packs into more bytes than 32 bits can count.
 	buffer, got := must(must(Hvector(1<<40, 3, 0, char)).Array(1)).Buffer([]byte{0, 1, 2}), make([]byte, 4)
-	if buffer.Read(got, 3<<39+1); !bytes.Equal(got, []byte{1, 2, 0, 1}) {
+	buffer.Read(got, 3<<39+1)
+	if !bytes.Equal(got, []byte{1, 2, 0, 1}) {
 		t.Errorf("got %v", got)
 	}
 }

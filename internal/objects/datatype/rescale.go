@@ -31,7 +31,8 @@ func (r *rescaler) rescale(t *Type) (*Type, error) {
 	news := make([]*Type, len(olds))
 	for i, old := range olds {
 		var err error
-		if news[i], err = r.rescale(old); err != nil {
+		news[i], err = r.rescale(old)
+		if err != nil {
 			return nil, err
 		}
 	}

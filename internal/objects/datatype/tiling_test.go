@@ -31,7 +31,8 @@ func TestTilingsAgreeWithTheTypeMap(t *testing.T) {
 		if typ.Ascending() != ascending(plain.offsets(1)) {
 			t.Fatalf("seed %d: Ascending is %t", seed, typ.Ascending())
 		}
-		if want = want[:min(len(want), tiling.Size())]; len(want) == 0 {
+		want = want[:min(len(want), tiling.Size())]
+		if len(want) == 0 {
 			continue
 		}
 		from := g.IntN(len(want))

@@ -190,7 +190,8 @@ func (t *transfer) place() (err error) {
 	case t.Pointer == Individual:
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if err = t.startAt(f.position); err == nil {
+		err = t.startAt(f.position)
+		if err == nil {
 			f.position += t.buffer.Size()
 		}
 		return err
@@ -235,7 +236,8 @@ func (t *transfer) placeInOrder() error {
 	if err == nil && f.rank() == last { // it has heard from all, so their earlier accesses have ended
 		start[0], err = f.advanceShared(upToHere[0])
 	}
-	if err = cmp.Or(err, bcast(f.team, start, last)); err != nil {
+	err = cmp.Or(err, bcast(f.team, start, last))
+	if err != nil {
 		return err
 	}
 	return t.startAt(start[0] + upToHere[0] - size[0])

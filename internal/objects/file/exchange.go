@@ -168,7 +168,8 @@ func (x *exchange) round(start int) error {
 	w := window{exchange: x, origin: start + slices.Index(x.aggregators, x.file.rank())*x.hints.window}
 	err := w.serve(own)
 	statuses := make([]core.Status, len(data))
-	if err = cmp.Or(err, core.WaitAll(lists, nil), core.WaitAll(data, statuses)); err != nil {
+	err = cmp.Or(err, core.WaitAll(lists, nil), core.WaitAll(data, statuses))
+	if err != nil {
 		return err
 	}
 	if x.Direction == Writing {

@@ -107,7 +107,8 @@ func (t team) spread(fault error, from int) error {
 		text = append(text, make([]byte, head[0].length-len(text))...)
 		err = bcast(t, text, from)
 	}
-	if err = cmp.Or(fault, err); err != nil {
+	err = cmp.Or(fault, err)
+	if err != nil {
 		return err
 	}
 	return head[0].class.Errorf("%w", &peerError{from, string(text), head[0].errno})

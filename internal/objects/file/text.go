@@ -26,7 +26,8 @@ func (f *File) ReadShare() ([]byte, error) {
 	}
 	each := (size[0] + f.ranks() - 1) / f.ranks()
 	text, err := f.linesBeginningIn(min(f.rank()*each, size[0]), min((f.rank()+1)*each, size[0]), size[0])
-	if err = f.agree(err); err != nil {
+	err = f.agree(err)
+	if err != nil {
 		return nil, err
 	}
 	return text, nil
@@ -53,7 +54,8 @@ func (f *File) linesBeginningIn(from, to, size int) ([]byte, error) {
 	}
 	for step := lineGuess; to < size; step *= 2 {
 		known, end := len(text), min(to+step, size)
-		if text, err = f.appendFrom(text, to, end); err != nil {
+		text, err = f.appendFrom(text, to, end)
+		if err != nil {
 			return nil, err
 		}
 		if i := bytes.IndexByte(text[known:], '\n'); i >= 0 {

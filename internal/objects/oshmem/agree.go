@@ -39,7 +39,8 @@ func (t *Team) agree(fault error, c call, terms ...term) error {
 	type extremes struct{ high, low int64 }
 	both := func(v int) extremes { return extremes{int64(v), ^int64(v)} }
 	ballot := make([]extremes, 2+maxTerms)
-	if ballot[0] = both(int(c)); fault != nil {
+	ballot[0] = both(int(c))
+	if fault != nil {
 		ballot[1].high = int64(t.world.PE()) + 1
 	}
 	for i, term := range terms {

@@ -99,7 +99,8 @@ func (t *Team) Alltoall(dst, src []byte, unit int, fault error) error {
 // AlltoallStrided is an Alltoall of spaced elements, whose count is that of all
 // the blocks together.
 func (t *Team) AlltoallStrided(dst, src []byte, s Strides, fault error) error {
-	if fault = cmp.Or(fault, s.check(dst, s.Dst), s.check(src, s.Src)); fault != nil {
+	fault = cmp.Or(fault, s.check(dst, s.Dst), s.check(src, s.Src))
+	if fault != nil {
 		return t.Alltoall(nil, nil, s.Size, fault)
 	}
 	out, in := make([]byte, s.Count*s.Size), make([]byte, s.Count*s.Size)

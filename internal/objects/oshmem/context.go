@@ -122,7 +122,8 @@ func (c *Context) Fence() error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if shm.OrderStores(); c.settles {
+	shm.OrderStores()
+	if c.settles {
 		return c.settle(spml.Fence)
 	}
 	return nil
@@ -133,7 +134,8 @@ func (c *Context) Quiet() error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	if shm.Fence(); c.settles {
+	shm.Fence()
+	if c.settles {
 		return c.settle(spml.Quiet)
 	}
 	return nil

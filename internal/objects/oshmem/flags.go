@@ -47,7 +47,8 @@ func (p Predicate) spareBits() int { return (64 - 8*p.Width) & 63 }
 
 func (p Predicate) holds(have, want uint64) bool {
 	// At the top of a word, with the sign flipped, every type orders as unsigned.
-	if have, want = have<<p.spareBits(), want<<p.spareBits(); p.Signed {
+	have, want = have<<p.spareBits(), want<<p.spareBits()
+	if p.Signed {
 		have, want = have^1<<63, want^1<<63
 	}
 	switch {
@@ -117,13 +118,15 @@ func (s *search) begin(w *World) (err error) {
 	case s.Skip != nil && len(s.Skip) != s.Count*s.SkipWidth:
 		return fmt.Errorf("%w: a mask of %d for %d flags", ErrArg, len(s.Skip)/s.SkipWidth, s.Count)
 	}
-	if s.offset, err = s.Block.locate(s.Index, length, s.Width); err != nil {
+	s.offset, err = s.Block.locate(s.Index, length, s.Width)
+	if err != nil {
 		return err
 	}
 	if w.heap.device.holds(s.offset) {
 		return errWaitOnDevice
 	}
-	if s.segment = w.own.Bytes; s.quorum == Any {
+	s.segment = w.own.Bytes
+	if s.quorum == Any {
 		s.next = int(w.turn.Load())
 	}
 	return nil
@@ -151,7 +154,8 @@ func (s *search) collect() (met bool) {
 		if s.skips(i) {
 			continue
 		}
-		if empty = false; !s.satisfied(i) {
+		empty = false
+		if !s.satisfied(i) {
 			continue
 		}
 		if s.quorum == Any {

@@ -85,7 +85,8 @@ func (m Members) list(npes int) ([]int, error) {
 	}
 	pes := make([]int, m.Size)
 	for i := range pes {
-		if pes[i] = m.Start + i*m.Stride; uint(pes[i]) >= uint(npes) {
+		pes[i] = m.Start + i*m.Stride
+		if uint(pes[i]) >= uint(npes) {
 			return nil, errPE(pes[i], npes)
 		}
 	}
@@ -122,10 +123,12 @@ func (t *Team) Split2D(xrange int) (row, column *Team, err error) {
 	if err := t.agreeToSplit(err, callSplit2D, term{"the length of a row", xrange}); err != nil {
 		return nil, nil, err
 	}
-	if row, err = t.split(t.PE()/xrange, 0); err != nil {
+	row, err = t.split(t.PE()/xrange, 0)
+	if err != nil {
 		return nil, nil, err
 	}
-	if column, err = t.split(t.PE()%xrange, 0); err != nil {
+	column, err = t.split(t.PE()%xrange, 0)
+	if err != nil {
 		return nil, nil, cmp.Or(err, row.Destroy())
 	}
 	return row, column, nil

@@ -115,7 +115,8 @@ func (z *sleepers) await(s *search) error {
 		z.engine.Add(z)
 	}
 	err := z.engine.WaitUntil(kept)
-	if z.waiting = slices.DeleteFunc(z.waiting, func(other *search) bool { return other == kept }); len(z.waiting) == 0 {
+	z.waiting = slices.DeleteFunc(z.waiting, func(other *search) bool { return other == kept })
+	if len(z.waiting) == 0 {
 		z.Disarm()
 		z.engine.Remove(z)
 	}

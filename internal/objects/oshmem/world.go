@@ -120,7 +120,8 @@ func (w *World) start(options Options) error {
 		return fmt.Errorf("PE %d cannot make a heap of %d bytes (SHMEM_SYMMETRIC_SIZE): %w", w.PE(), size, err)
 	}
 	w.tally = w.process.NewTally(w.process.Stack.OneSidedTransport)
-	if w.segments, err = w.process.Stack.StartSPML(context.Background(), w.own); err != nil {
+	w.segments, err = w.process.Stack.StartSPML(context.Background(), w.own)
+	if err != nil {
 		return err
 	}
 	w.heap.device.open(w.segments.Carrier, w.heap.size)
@@ -129,7 +130,8 @@ func (w *World) start(options Options) error {
 	if err := w.makeTeams(); err != nil {
 		return err
 	}
-	if w.context, err = w.team.NewContext(); err == nil && w.PE() == 0 {
+	w.context, err = w.team.NewContext()
+	if err == nil && w.PE() == 0 {
 		w.greet()
 	}
 	return err
@@ -138,7 +140,8 @@ func (w *World) start(options Options) error {
 func (w *World) makeSegment(heapSize int, options Options) (err error) {
 	variables := heapSize + pageSize
 	size := variables + shm.AlignUp(len(options.Variables), pageSize)
-	if w.own, err = w.process.Stack.MakeSegment(heapSize, size, MaxAlign); err != nil {
+	w.own, err = w.process.Stack.MakeSegment(heapSize, size, MaxAlign)
+	if err != nil {
 		return err
 	}
 	w.heap.start(heapSize)
@@ -165,7 +168,8 @@ func (w *World) makeTeams() (err error) {
 		}
 		w.team.peers = append(w.team.peers, p)
 	}
-	if w.shared, err = w.team.split(first, 0); err == nil {
+	w.shared, err = w.team.split(first, 0)
+	if err == nil {
 		w.shared.predefined = true
 	}
 	return err
@@ -180,7 +184,8 @@ func (w *World) Finalize() error {
 	if session.users == 0 {
 		return ErrFinalized
 	}
-	if session.users--; session.users > 0 {
+	session.users--
+	if session.users > 0 {
 		return nil
 	}
 	session.err = ErrFinalized

@@ -135,7 +135,8 @@ func (w *Win) retry(look func() (done bool, err error)) error {
 	var began time.Time
 	for looks := 1; ; looks++ {
 		done, err := look()
-		if err = cmp.Or(err, w.lost); done || err != nil {
+		err = cmp.Or(err, w.lost)
+		if done || err != nil {
 			return err
 		}
 		if looks == 1 {

@@ -34,10 +34,12 @@ func (w *Win) register(mine *card) error {
 	if err != nil {
 		return err
 	}
-	if mine.Region, err = w.registerForFrames(&w.own); err != nil {
+	mine.Region, err = w.registerForFrames(&w.own)
+	if err != nil {
 		return err
 	}
-	if mine.ControlRegion, err = w.registerForFrames(rma.Memory(w.own.control)); err != nil {
+	mine.ControlRegion, err = w.registerForFrames(rma.Memory(w.own.control))
+	if err != nil {
 		return err
 	}
 	for _, c := range components {
@@ -90,7 +92,8 @@ func (w *Win) registerWithCarrier(carrier osc.Carrier, o *offer) (err error) {
 		return region, []byte(key), err
 	}
 	if len(w.own.memory) > 0 {
-		if o.region, o.Key, err = register(w.own.memory); err != nil {
+		o.region, o.Key, err = register(w.own.memory)
+		if err != nil {
 			return err
 		}
 	}
@@ -179,7 +182,8 @@ func (w *Win) reachByDevice(t *target, carrier osc.Carrier, peer mca.Peer, their
 		return region, err
 	}
 	if t.size > 0 {
-		if t.region, err = bring(theirs.Key, t.size); err != nil {
+		t.region, err = bring(theirs.Key, t.size)
+		if err != nil {
 			return err
 		}
 	}
@@ -198,7 +202,8 @@ func (w *Win) reachDirectly(t *target, mapper osc.Mapper, peer mca.Peer, theirs 
 	if !peer.SameHost || w.flavor != Shared && w.process.Stack.Dials(peer.Rank) {
 		return nil
 	}
-	if t.control, err = local.mapArena(mapper, peer, theirs.Control, len(w.own.control)); err != nil {
+	t.control, err = local.mapArena(mapper, peer, theirs.Control, len(w.own.control))
+	if err != nil {
 		return err
 	}
 	switch {
@@ -215,7 +220,8 @@ func (w *Win) reachDirectly(t *target, mapper osc.Mapper, peer mca.Peer, theirs 
 	}
 	if t.route == viaKernel && theirs.Mailbox >= 0 {
 		var line []byte
-		if line, err = local.mapArena(mapper, peer, theirs.Mailbox, shm.CacheLine); err == nil {
+		line, err = local.mapArena(mapper, peer, theirs.Mailbox, shm.CacheLine)
+		if err == nil {
 			t.mailbox = mailboxIn(line)
 		}
 	}

@@ -50,7 +50,8 @@ func (c *common) start(p *core.Process) (err error) {
 	}
 	selector := p.Stack.Selector
 	relays := selector.Relays()
-	if c.components, err = p.Stack.OpenOSC(); err != nil {
+	c.components, err = p.Stack.OpenOSC()
+	if err != nil {
 		return err
 	}
 	selector.Report()

@@ -82,7 +82,8 @@ func TestAChannelKeepsOrderPastAFullRing(t *testing.T) {
 	_, overtook := sender.Claim(0, 0, 0)
 	err = engine.WaitUntil(got)
 	engine.Unlock()
-	if check(t, err, sender.Close(), receiver.Close(), engine.Close()); overtook {
+	check(t, err, sender.Close(), receiver.Close(), engine.Close())
+	if overtook {
 		t.Error("a claim overtook the frames that waited")
 	}
 }

@@ -75,7 +75,8 @@ func (s *server) Open(ctx context.Context, session *plugin.Session, request *wir
 	s.env = Env{Env: session.Env, Engine: session.Engine, Arena: shm.NewRankArena(arena), Channel: NewChannel(session.Engine, "its rank")}
 	if request.Segment != nil {
 		var err error
-		if s.env.Segment, err = session.Files.TakeOne(ctx, request.Segment); err != nil {
+		s.env.Segment, err = session.Files.TakeOne(ctx, request.Segment)
+		if err != nil {
 			return nil, err
 		}
 	}

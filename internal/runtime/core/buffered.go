@@ -109,7 +109,8 @@ func (b *SendBuffer) reserve(size int) error {
 
 func (b *SendBuffer) vacate(size int) {
 	b.used -= size
-	if b.messages--; b.messages == 0 {
+	b.messages--
+	if b.messages == 0 {
 		for _, flush := range b.flushes {
 			flush.End(nil)
 		}
@@ -193,7 +194,8 @@ func (c *Comm) sendBuffered(buf *mca.Buffer, to pml.Envelope) Request {
 		return c.process.sentOperation().handle()
 	}
 	s, err := c.stage(buf)
-	if err = cmp.Or(err, c.process.Err(), c.halted); err != nil {
+	err = cmp.Or(err, c.process.Err(), c.halted)
+	if err != nil {
 		room.vacate(size)
 		return Failed(err)
 	}

@@ -35,7 +35,8 @@ func (r Request) Test() (status Status, ended bool, err error) {
 	engine.Lock()
 	defer engine.Unlock()
 	if !r.ready() {
-		if engine.Poll(); !r.ready() {
+		engine.Poll()
+		if !r.ready() {
 			return emptyStatus, false, nil
 		}
 	}

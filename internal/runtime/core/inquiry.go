@@ -77,7 +77,8 @@ func (p *Process) answer() []byte {
 	}
 	held := 0
 	for envelope, size := range p.unmatched(probes) {
-		if held++; held > maxSightings {
+		held++
+		if held > maxSightings {
 			a.More++
 		} else if _, own := p.nameContext(envelope.Context); own {
 			items[p.messageItem(inquiry.Held, envelope, p.dataSize(size))]++
@@ -101,7 +102,8 @@ func (p *Process) look() (seen map[sighting]bool, uses uint64, skipped int) {
 		return seen, 0, 0
 	}
 	for op := range p.operations {
-		switch uses += op.generation; {
+		uses += op.generation
+		switch {
 		case op.comm == nil || op.Completion.Done() || op.Op == pml.TryProbe || op.Op == pml.TryClaim:
 		case len(seen) >= maxSightings && !op.awaited:
 			skipped++

@@ -27,7 +27,8 @@ func processOf[H Handle](handles []H) *Process {
 func appendReady[H Handle](indices []int, handles []H) (_ []int, active bool) {
 	for i, h := range handles {
 		if r := Request(h); r.op != nil {
-			if active = true; len(indices) == cap(indices) {
+			active = true
+			if len(indices) == cap(indices) {
 				break
 			}
 			if r.ready() {
@@ -73,7 +74,8 @@ func findSome[H Handle](ctx context.Context, handles []H, indices []int, wait bo
 	default:
 		p.Engine.Poll()
 	}
-	if found, _ = appendReady(none, handles); len(found) > 0 {
+	found, _ = appendReady(none, handles)
+	if len(found) > 0 {
 		return len(found), nil
 	}
 	return 0, err
@@ -132,7 +134,8 @@ type watch struct {
 
 // Completed counts one of the operations.
 func (w *watch) Completed() {
-	if w.missing--; w.missing == 0 {
+	w.missing--
+	if w.missing == 0 {
 		w.engine.Complete(&w.Completion)
 	}
 }

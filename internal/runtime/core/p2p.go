@@ -136,7 +136,8 @@ func (c *Comm) post(op *operation) {
 	if op.Op.Sends() && op.Buffer.Size() <= btl.MaxBody {
 		// A program that only sends has not yet seen the credit that came back,
 		// without which this small message would wait for its receive.
-		if c.engine.Turn(); c.engine.Err() != nil {
+		c.engine.Turn()
+		if c.engine.Err() != nil {
 			return // its wait gives the error
 		}
 	}

@@ -73,7 +73,8 @@ func (p *Persistent) Free() error {
 	if p.begin == nil {
 		return errNoPersistent
 	}
-	if p.begin = nil; p.release != nil {
+	p.begin = nil
+	if p.release != nil {
 		p.release()
 	}
 	return nil

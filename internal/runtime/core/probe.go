@@ -95,7 +95,8 @@ func (c *Comm) RecvContext(ctx context.Context, buf mca.Buffer, unit, source, ta
 // Status counts the message in units of that many bytes.
 func (m *Message) Status(unit int) (status Status, err error) {
 	status = m.status
-	if status.Count /= unit; status.Count*unit != m.status.Count {
+	status.Count /= unit
+	if status.Count*unit != m.status.Count {
 		err = partialElement(status, m.status.Count, unit)
 	}
 	return status, err

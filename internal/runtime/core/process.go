@@ -122,13 +122,15 @@ func (p *Process) start(selector *registry.Selector) (err error) {
 	p.hostCPUs = cpus.OnHost()
 	oneHost := p.Size() == 1 || os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE") == strconv.Itoa(p.Size())
 	if !p.launcher.place.Supervised {
-		if p.neighbours, err = neighbours.Start(p.launcher.Module, p.Settings, p.neighbourLost); err != nil {
+		p.neighbours, err = neighbours.Start(p.launcher.Module, p.Settings, p.neighbourLost)
+		if err != nil {
 			return err
 		}
 		p.hostCPUs, oneHost = p.neighbours.CPUs, p.neighbours.OneHost
 	}
 	// Until the hosts are known, assume that all ranks share this one.
-	if p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), p.hostCPUs)); err != nil {
+	p.Engine, err = progress.New(mpiparams.Waiting(p.Settings, p.Size(), p.hostCPUs))
+	if err != nil {
 		return err
 	}
 	p.Engine.Lock()

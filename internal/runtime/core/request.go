@@ -201,7 +201,8 @@ func partialElement(status Status, size, unit int) error {
 
 func (op *operation) release() {
 	p := op.process
-	if op.generation++; op.sent {
+	op.generation++
+	if op.sent {
 		op.next, p.spareSent = p.spareSent, op
 		return
 	}
@@ -275,7 +276,8 @@ func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 		// Most often the last ends last, and a wait for it takes all in one go.
 		if r := Request(handles[len(handles)-1]); r.op != nil && r.op.process != nil {
 			engine = r.op.process.Engine
-			if engine.Lock(); r.op.generation == r.generation && !r.op.awaited && !r.op.Completion.Done() {
+			engine.Lock()
+			if r.op.generation == r.generation && !r.op.awaited && !r.op.Completion.Done() {
 				r.op.named = true
 				_ = r.op.wait() // a failure lasts, and is met again below
 			}
@@ -283,7 +285,8 @@ func WaitAll[H Handle](handles []H, statuses []Status) (first error) {
 	}
 	for i := 0; i < len(handles); i++ {
 		if engine != nil && statuses == nil && !observe.On {
-			if i += releaseFlawless(handles[i:]); i == len(handles) {
+			i += releaseFlawless(handles[i:])
+			if i == len(handles) {
 				break
 			}
 		}

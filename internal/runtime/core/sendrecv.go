@@ -80,12 +80,14 @@ func (c *Comm) exchange(x *Exchange) (h halves, err error) {
 	case x.Dest == ProcNull || out.Layout == nil && c.pml.TrySend(c.address(x.Dest, x.SendTag), out.Bytes):
 		h.send = c.process.sentOperation()
 	case x.overwritesItself():
-		if h.staged, err = c.stage(&x.Send); err != nil {
+		h.staged, err = c.stage(&x.Send)
+		if err != nil {
 			return h, err
 		}
 		out = mca.Buffer{Bytes: h.staged.bytes}
 	}
-	if h.recv = c.begin(pml.Recv, x.Recv, x.Unit, x.Source, x.RecvTag); h.send == nil {
+	h.recv = c.begin(pml.Recv, x.Recv, x.Unit, x.Source, x.RecvTag)
+	if h.send == nil {
 		h.send = c.begin(pml.Send, out, 1, x.Dest, x.SendTag)
 	}
 	return h, nil

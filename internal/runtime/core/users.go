@@ -105,7 +105,8 @@ func (p *Process) StartSoon() {
 func (p *Process) Leave() error {
 	shared.Lock()
 	defer shared.Unlock()
-	if shared.users--; shared.users > 0 {
+	shared.users--
+	if shared.users > 0 {
 		return nil
 	}
 	shared.process, shared.previous, shared.ended = nil, p, shared.joined

@@ -89,7 +89,8 @@ func TestRandomFramesStayInTheSegment(t *testing.T) {
 			accepted++
 		}
 	}
-	if clear(segment); accepted < 1000 || !bytes.Equal(memory, make([]byte, len(memory))) {
+	clear(segment)
+	if accepted < 1000 || !bytes.Equal(memory, make([]byte, len(memory))) {
 		t.Errorf("%d frames were accepted, and left %v around the segment", accepted, memory)
 	}
 }

@@ -64,7 +64,8 @@ func (x *context) ask(ep *bml.Endpoint, r *rma.Request) uint64 {
 // write notes a write, and returns what to add to its kind. A program that quiets
 // each one has it confirmed at once, which spares the flush its system call.
 func (x *context) write(rank int) uint8 {
-	if x.writes++; x.writes == 1 && x.lone {
+	x.writes++
+	if x.writes == 1 && x.lone {
 		return x.expectConfirmation(rank)
 	}
 	x.wroteTo(rank)

@@ -89,7 +89,8 @@ const maxOfKind = 32
 func (a *Answer) SetItems(counts map[Item]int) {
 	var kept [Held + 1]int
 	for _, item := range slices.SortedFunc(maps.Keys(counts), compareItems) {
-		if kept[item.Kind]++; kept[item.Kind] > maxOfKind {
+		kept[item.Kind]++
+		if kept[item.Kind] > maxOfKind {
 			a.More += counts[item]
 		} else {
 			a.Items = append(a.Items, Counted[Item]{item, counts[item]})

@@ -18,7 +18,8 @@ func TestAnAbortWaitsForTheLauncherToReadItsMessage(t *testing.T) {
 		t.Fatal(err)
 	}
 	began := time.Now()
-	if awaitReader(stderr); time.Since(began) < outputTimeout {
+	awaitReader(stderr)
+	if time.Since(began) < outputTimeout {
 		t.Error("it did not wait while the message was unread")
 	}
 	if _, err := io.ReadFull(launcher, make([]byte, len("bad mesh"))); err != nil || unread(stderr) != 0 {

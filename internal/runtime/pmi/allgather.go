@@ -74,8 +74,11 @@ func (c *Client) getEach(own []byte) ([][]byte, error) {
 		var err error
 		if rank == c.rank {
 			all[rank] = bytes.Clone(own)
-		} else if all[rank], err = c.get(c.nameOf(rank)); c.allowForDeaths(err) != nil {
-			return nil, fmt.Errorf("no start-up data from rank %d (is it built with gomca?): %w", rank, err)
+		} else {
+			all[rank], err = c.get(c.nameOf(rank))
+			if c.allowForDeaths(err) != nil {
+				return nil, fmt.Errorf("no start-up data from rank %d (is it built with gomca?): %w", rank, err)
+			}
 		}
 	}
 	return all, nil

@@ -75,7 +75,8 @@ func (c *Client) greet() error {
 		c.chunk = maxLine / 2
 		return nil
 	}
-	if reply, err = c.call("maxes", "cmd=get_maxes"); err != nil {
+	reply, err = c.call("maxes", "cmd=get_maxes")
+	if err != nil {
 		return err
 	}
 	limit, _ := strconv.Atoi(reply["vallen_max"])

@@ -55,7 +55,8 @@ func (s *Server) tellAttending(cmd string) {
 func (s *Server) attend(rank int, conn io.Writer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.attending[rank] = conn; conn == nil {
+	s.attending[rank] = conn
+	if conn == nil {
 		delete(s.attending, rank)
 	}
 }

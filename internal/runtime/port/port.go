@@ -122,7 +122,8 @@ func Dial(ctx context.Context, settings params.Settings, name string) (*Conn, er
 	link, err := module.Dial(ctx, owner, btl.LanePML)
 	if err == nil {
 		var conn *Conn
-		if conn, err = secure(ctx, link.Stream, secret, client); err == nil {
+		conn, err = secure(ctx, link.Stream, secret, client)
+		if err == nil {
 			return conn, nil
 		}
 	}

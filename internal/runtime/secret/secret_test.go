@@ -9,7 +9,8 @@ func TestEachKeyOpensItsOwnCopyAlone(t *testing.T) {
 	keys, public := make([]Key, 3), make([][]byte, 3)
 	for i := range keys {
 		var err error
-		if keys[i], err = NewKey(); err != nil {
+		keys[i], err = NewKey()
+		if err != nil {
 			t.Fatal(err)
 		}
 		public[i] = keys[i].Public()

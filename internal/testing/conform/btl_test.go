@@ -120,7 +120,8 @@ var btlFaults = []fault{
 		})},
 	{caughtBy: "integrity", evidence: "byte 4096 of the 4097 of frame",
 		component: withSend("corrupts", 64, func(_ int, f btl.Frame, queue []btl.Frame) []btl.Frame {
-			if f = kept(f); len(f.Body) > 4096 {
+			f = kept(f)
+			if len(f.Body) > 4096 {
 				f.Body[4096]++
 			}
 			return append(queue, f)

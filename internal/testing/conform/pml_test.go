@@ -64,7 +64,8 @@ var pmlFaults = []fault{
 				m.held = r
 				return
 			}
-			if m.Module.Post(r); m.held != nil {
+			m.Module.Post(r)
+			if m.held != nil {
 				m.Module.Post(m.held)
 				m.held = nil
 			}

@@ -38,7 +38,8 @@ func (r *Rank) Wakes(send, receive func()) {
 		} else {
 			delay = r.timeWaking(receive)
 		}
-		if delay = Gather(r, delay)[1]; delay < tooLate {
+		delay = Gather(r, delay)[1]
+		if delay < tooLate {
 			return
 		}
 	}
@@ -73,7 +74,8 @@ type sleepWatcher struct {
 func (*sleepWatcher) Poll() int { return 0 }
 
 func (w *sleepWatcher) Arm() bool {
-	if w.sleeps++; w.sleeps == 2 && len(w.asleep) == 0 {
+	w.sleeps++
+	if w.sleeps == 2 && len(w.asleep) == 0 {
 		w.asleep <- struct{}{}
 	}
 	return true

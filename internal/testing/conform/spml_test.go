@@ -52,7 +52,8 @@ func (c *carrier) perform(r *spml.Request) { r.Perform(c.segments[r.Rank]) }
 func holding(name string, copies bool, until ...spml.Op) spml.Component {
 	return carrying(name, func(c *carrier, r *spml.Request) {
 		if r.Op == spml.Put && len(r.Data) > 8 {
-			if c.held = append(c.held, *r); copies {
+			c.held = append(c.held, *r)
+			if copies {
 				c.held[len(c.held)-1].Data = slices.Clone(r.Data)
 			}
 			return

@@ -99,7 +99,8 @@ func (c Toolchain) Build(t testing.TB, pkg string) string {
 func (c Toolchain) build(pkg, path string) error {
 	// A commit must not change the executable, and linking is faster without DWARF.
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-tags="+c.Tags, "-o", path)
-	if cmd.Dir = pkg; c.NoCgo {
+	cmd.Dir = pkg
+	if c.NoCgo {
 		cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0")
 	}
 	if c.Race {

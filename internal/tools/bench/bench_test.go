@@ -109,7 +109,8 @@ func TestRatiosAreToTheBestPeerAtTheSameFloor(t *testing.T) {
 		t.Errorf("the mean is %v of %d rows, want 1 of 2, with start-up apart", table.Mean, table.MeanRows)
 	}
 	for latest, want := range map[float64]int{60: 1, 280: 2} {
-		if r.floors = []float64{latest}; len(r.offFloor(mustParse(t, "stream-12MB")[0])) != want || r.offFloor(rows[0]) != nil {
+		r.floors = []float64{latest}
+		if len(r.offFloor(mustParse(t, "stream-12MB")[0])) != want || r.offFloor(rows[0]) != nil {
 			t.Errorf("at a floor of %v, want %d contenders of one row to run again", latest, want)
 		}
 	}

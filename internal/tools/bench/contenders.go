@@ -174,7 +174,8 @@ func allPeers(yield func(contender) bool) {
 func ChoosePeers(dir string, names []string) (map[string]bool, error) {
 	chosen := map[string]bool{}
 	for _, name := range names {
-		if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(PeerNames(), name) {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(PeerNames(), name) {
 			return nil, fmt.Errorf("no peer is called %q: want %s", name, strings.Join(PeerNames(), ", "))
 		}
 		for c := range allPeers {

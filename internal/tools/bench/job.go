@@ -64,7 +64,8 @@ func (r *runner) runJob(ctx context.Context, argv, env []string, tasks []task) (
 	var stderr bytes.Buffer
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = slices.Concat(os.Environ(), env, []string{j.mark.Entry()}), &stderr, endGrace
-	if j.gate, out.err = makeGate(r.scratch); out.err != nil {
+	j.gate, out.err = makeGate(r.scratch)
+	if out.err != nil {
 		return out
 	}
 	defer os.Remove(j.gate.Name())
@@ -73,11 +74,13 @@ func (r *runner) runJob(ctx context.Context, argv, env []string, tasks []task) (
 		cmd.Env = append(cmd.Env, GateVar+"="+j.gate.Name())
 	}
 	start := time.Now()
-	if out.err = j.start(cmd); out.err != nil {
+	out.err = j.start(cmd)
+	if out.err != nil {
 		return out
 	}
 	defer j.kill()
-	if out.err = j.follow(ctx, tasks, &out); out.err != nil && !errors.Is(out.err, errEnded) {
+	out.err = j.follow(ctx, tasks, &out)
+	if out.err != nil && !errors.Is(out.err, errEnded) {
 		j.group.Signal(syscall.SIGTERM) // a launcher removes its files if it is let
 	}
 	defer time.AfterFunc(endGrace, j.kill).Stop()
@@ -113,7 +116,8 @@ func (j *running) start(cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	if j.group, err = child.Start(cmd, child.Options{}); err != nil {
+	j.group, err = child.Start(cmd, child.Options{})
+	if err != nil {
 		return err
 	}
 	go func() {
@@ -138,11 +142,13 @@ func (j *running) follow(ctx context.Context, tasks []task, out *outcome) error 
 	if err != nil {
 		return err
 	}
-	if out.ready = int(ranks) == tasks[0].ranks; !out.ready {
+	out.ready = int(ranks) == tasks[0].ranks
+	if !out.ready {
 		return fmt.Errorf("the ranks did not form one job of %d", tasks[0].ranks)
 	}
 	if tasks[0].kernel != startKernel {
-		if out.samples, err = j.sample(ctx, tasks); err != nil {
+		out.samples, err = j.sample(ctx, tasks)
+		if err != nil {
 			return err
 		}
 	}
@@ -177,7 +183,8 @@ func (j *running) pass(ranks int) (floor float64, err error) {
 	if j.onHosts() {
 		return 0, nil
 	}
-	if floor, err = Floor(); err == nil {
+	floor, err = Floor()
+	if err == nil {
 		j.floors = append(j.floors, floor)
 		_, err = j.gate.Write(make([]byte, ranks))
 	}

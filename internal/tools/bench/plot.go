@@ -71,7 +71,8 @@ func plot(title string, results []Result) string {
 			}
 		}
 	}
-	if sizes = slices.Compact(sizes); len(sizes) < minPoints {
+	sizes = slices.Compact(sizes)
+	if len(sizes) < minPoints {
 		return ""
 	}
 	x, y := axisFor(sizes, left, right), axisFor(values, bottom, top)

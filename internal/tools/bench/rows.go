@@ -153,7 +153,8 @@ func expand(name string, sizes, ranks []int) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ranks, err = choose("number of ranks", parts[5], strconv.Atoi, ranks, k.ranks, 2); err != nil {
+	ranks, err = choose("number of ranks", parts[5], strconv.Atoi, ranks, k.ranks, 2)
+	if err != nil {
 		return nil, err
 	}
 	var rows []Row

@@ -147,7 +147,8 @@ func (r *runner) offFloor(row Row) []task {
 // contenders take turns.
 func (r *runner) runRound(ctx context.Context, label string, due []task) error {
 	for {
-		if due = slices.DeleteFunc(due, func(t task) bool { return r.failures[t] != nil }); len(due) == 0 {
+		due = slices.DeleteFunc(due, func(t task) bool { return r.failures[t] != nil })
+		if len(due) == 0 {
 			return nil
 		}
 		var tasks []task

@@ -55,7 +55,8 @@ func TestEveryGoKernel(t *testing.T) { runEveryKernel(t, options(t), fromGo) }
 
 func TestEveryKernelOfTheTwin(t *testing.T) {
 	o := options(t)
-	if o.PeerDir = os.Getenv("PEERS"); o.PeerDir == "" {
+	o.PeerDir = os.Getenv("PEERS")
+	if o.PeerDir == "" {
 		t.Skip("set PEERS to the directory that holds ompi, to run the C twin on Open MPI")
 	}
 	runEveryKernel(t, o, ompiUCX)

@@ -307,7 +307,8 @@ func confirm(choices []choice, compare func(rows []Row, all contender) (gains, e
 		}
 		var kept []choice
 		for _, c := range choices {
-			if c.gains = g.of(0, c.rows); c.holdsUp() {
+			c.gains = g.of(0, c.rows)
+			if c.holdsUp() {
 				kept = append(kept, c)
 			}
 		}

@@ -59,7 +59,8 @@ func (s site) setHosts(job *launch.Job, programs []Program) (err error) {
 		case i > 0 && !p.NamesHosts():
 			app.Hosts = job.Apps[0].Hosts
 		default:
-			if app.Hosts, err = s.pool(p.Hosts, cmp.Or(p.Hostfile, first.Hostfile)); err != nil {
+			app.Hosts, err = s.pool(p.Hosts, cmp.Or(p.Hostfile, first.Hostfile))
+			if err != nil {
 				return p.locate(err)
 			}
 		}
@@ -106,7 +107,8 @@ func (s site) setSequence(job *launch.Job, programs []Program) (err error) {
 	for i, p := range programs {
 		app := &job.Apps[i]
 		if i == 0 || p.NamesHosts() && job.Mapping.File == "" {
-			if rest, err = s.sequence(job.Mapping, p); err != nil {
+			rest, err = s.sequence(job.Mapping, p)
+			if err != nil {
 				return p.locate(err)
 			}
 		}
@@ -152,7 +154,8 @@ func (s site) pool(lists []string, file string) ([]hosts.Host, error) {
 		if err != nil {
 			return nil, err
 		}
-		if pool, err = narrow(pool, listed); err != nil {
+		pool, err = narrow(pool, listed)
+		if err != nil {
 			return nil, s.outsideAllocation(file, err)
 		}
 	}

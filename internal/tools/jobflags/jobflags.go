@@ -55,7 +55,8 @@ func (p Program) locate(err error) error {
 func Apply(job *launch.Job, values params.Values, programs []Program, placement Placement, prefix string) (err error) {
 	job.ReportBindings = job.ReportBindings || plm.ReportBindings.Get(values)
 	job.DisplayMap = job.DisplayMap || plm.DisplayMap.Get(values)
-	if job.Mapping, err = placement.Policy(values); err != nil {
+	job.Mapping, err = placement.Policy(values)
+	if err != nil {
 		return err
 	}
 	site, err := findSite(values)

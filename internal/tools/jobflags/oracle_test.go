@@ -123,7 +123,8 @@ func TestPlacementIsOpenMPIs(t *testing.T) {
 				t.Errorf("%s: %s\n got %s (%v)\nwant %s", name, line, got, err, physical(topology, recorded[i]))
 			}
 		}
-		if t.Logf("%s: compared %d of %d", name, compared, len(cases)); compared < len(cases)/2 {
+		t.Logf("%s: compared %d of %d", name, compared, len(cases))
+		if compared < len(cases)/2 {
 			t.Errorf("%s: Open MPI has refused most cases", name)
 		}
 	}

@@ -51,7 +51,8 @@ func (s site) remote(prefix string) (r launch.Remote, err error) {
 		StartTimeout: plm.LaunchTimeout.Get(values),
 		LinkTimeout:  plm.LinkTimeout.Get(values),
 	}
-	if r.Agent, err = words(values, plm.Agent, plm.Agent.Get(values)); err != nil {
+	r.Agent, err = words(values, plm.Agent, plm.Agent.Get(values))
+	if err != nil {
 		return r, err
 	}
 	if prefix != "" {
@@ -61,7 +62,8 @@ func (s site) remote(prefix string) (r launch.Remote, err error) {
 	}
 	r.Agent = append(r.Agent, AgentFlag)
 
-	if r.Shell, err = s.shell(); err != nil {
+	r.Shell, err = s.shell()
+	if err != nil {
 		return r, err
 	}
 	options, err := words(values, plm.SrunArgs, plm.SrunArgs.Get(values))
@@ -96,7 +98,8 @@ func (s site) allows(names ...string) bool {
 func (s site) shell() (shell []string, err error) {
 	values := s.values
 	for choice := range strings.SplitSeq(plm.Shell.Get(values), " : ") {
-		if shell, err = words(values, plm.Shell, choice); err != nil || len(shell) == 0 {
+		shell, err = words(values, plm.Shell, choice)
+		if err != nil || len(shell) == 0 {
 			return nil, err
 		}
 		if isInstalled(shell) {

@@ -56,7 +56,8 @@ func outlast(w *mpi.Comm) error {
 	comms := make([]*mpi.Comm, 2)
 	for i := range comms {
 		var err error
-		if comms[i], err = w.Dup(); err != nil {
+		comms[i], err = w.Dup()
+		if err != nil {
 			return err
 		}
 		if err := comms[i].Barrier(); err != nil {

@@ -97,7 +97,8 @@ func traffic(w *mpi.Comm) (err error) {
 // flag leaves PE 0 waiting for a word that nobody sets, and the others waiting for PE 0.
 func flag(w *shmem.World) error {
 	word, err := shmem.Alloc[int32](w, 1)
-	if fmt.Println("ready"); err == nil && w.PE() == 0 {
+	fmt.Println("ready")
+	if err == nil && w.PE() == 0 {
 		word.Local()[0] = -4
 		_, err = shmem.WaitUntil(word, 0, shmem.GE, 5)
 	}

@@ -13,7 +13,8 @@ import (
 func sessions() error {
 	if first, err := os.OpenFile("first", os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		s, err := mpi.NewSession()
-		if err = errors.Join(err, first.Close(), s.Close()); err != nil {
+		err = errors.Join(err, first.Close(), s.Close())
+		if err != nil {
 			return err
 		}
 	}

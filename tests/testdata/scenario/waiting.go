@@ -84,7 +84,8 @@ func goroutines(w *mpi.Comm) error {
 		for tag := range count {
 			group.Go(func() { errs[tag] = pingPong(w, tag, 20_000/count) })
 		}
-		if group.Wait(); errors.Join(errs...) != nil {
+		group.Wait()
+		if errors.Join(errs...) != nil {
 			return errors.Join(errs...)
 		}
 	}
@@ -184,7 +185,8 @@ func huge(w *mpi.Comm) error {
 // uncopiable makes the calls that copy a message, with one that no memory could hold.
 func uncopiable(w *mpi.Comm) error {
 	vast, err := syscall.Mmap(-1, 0, 1<<45, syscall.PROT_READ, syscall.MAP_PRIVATE|syscall.MAP_ANON)
-	if err = errors.Join(err, mpi.BufferAttach(mpi.BufferAutomatic)); err != nil {
+	err = errors.Join(err, mpi.BufferAttach(mpi.BufferAutomatic))
+	if err != nil {
 		return err
 	}
 	_, exchangeErr := mpi.Sendrecv(w, vast, 0, 0, vast, 0, 0)

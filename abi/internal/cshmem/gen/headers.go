@@ -90,7 +90,8 @@ func header() string {
 	var out strings.Builder
 	out.WriteString(headerBegin)
 	for _, c := range constants {
-		if fmt.Fprintf(&out, "#define SHMEM_%s %s\n", c.name, c.value); c.old {
+		fmt.Fprintf(&out, "#define SHMEM_%s %s\n", c.name, c.value)
+		if c.old {
 			fmt.Fprintf(&out, "#define _SHMEM_%s SHMEM_%[1]s\n", c.name)
 		}
 	}

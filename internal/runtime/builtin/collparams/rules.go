@@ -54,7 +54,8 @@ func (r Rule) String() string {
 func parseRule(text string, algorithm params.Spec) (rule Rule, err error) {
 	parts := strings.Split(text, ":")
 	rule = Rule{Ranks: All, Hosts: All, Bytes: All}
-	if rule.Algorithm, err = algorithm.Normalize(strings.TrimSpace(parts[0])); err != nil {
+	rule.Algorithm, err = algorithm.Normalize(strings.TrimSpace(parts[0]))
+	if err != nil {
 		return rule, fmt.Errorf("it must begin with an algorithm: %w", err)
 	}
 	seen := map[int]bool{}
@@ -65,7 +66,8 @@ func parseRule(text string, algorithm params.Spec) (rule Rule, err error) {
 			return rule, fmt.Errorf("%q is no condition, or is repeated: want each of ranks=, hosts= and bytes= at most once", part)
 		}
 		seen[i] = true
-		if *rule.conditions()[i], err = parseRange(value); err != nil {
+		*rule.conditions()[i], err = parseRange(value)
+		if err != nil {
 			return rule, fmt.Errorf("%q: %w", part, err)
 		}
 	}

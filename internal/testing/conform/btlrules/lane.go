@@ -92,9 +92,12 @@ func (l *lane) fill(to int) {
 		n.Step("filling the link to rank %d", to)
 		if l.trySend(to, size) {
 			lastTaken = time.Now()
-		} else if time.Sleep(time.Millisecond); to != n.ID {
-			n.Engine.Turn()
-			n.Must(n.Engine.Err())
+		} else {
+			time.Sleep(time.Millisecond)
+			if to != n.ID {
+				n.Engine.Turn()
+				n.Must(n.Engine.Err())
+			}
 		}
 		if l.sent[to]*size > limit {
 			n.Failf("the link took %d MiB although rank %d was reading nothing", limit>>20, to)
@@ -105,7 +108,8 @@ func (l *lane) fill(to int) {
 // await waits until that many frames have come from a rank.
 func (l *lane) await(rank, count int) {
 	for due := 0; ; {
-		if l.node.Locked(func() { due = l.due[rank] }); due >= count {
+		l.node.Locked(func() { due = l.due[rank] })
+		if due >= count {
 			return
 		}
 		l.node.Step("waiting for frame %d of the %d that rank %d sent", due, count, rank)

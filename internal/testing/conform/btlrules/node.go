@@ -101,7 +101,8 @@ func (n *node) survey() {
 		}
 	}
 	n.Barrier()
-	if n.partner = (n.ID + 1) % n.Size; refusals[n.ID][n.partner] != "" {
+	n.partner = (n.ID + 1) % n.Size
+	if refusals[n.ID][n.partner] != "" {
 		if refusals[n.ID][n.ID] != "" {
 			n.Skip("the component reaches no rank of its own host: " + refusals[n.ID][n.partner])
 		}
@@ -174,7 +175,8 @@ func (n *node) attach(l btl.Lane, rank int, link btl.Link) error {
 
 func (n *node) closeModule() error {
 	closed := n.closed
-	if n.Locked(func() { n.closed = true }); closed {
+	n.Locked(func() { n.closed = true })
+	if closed {
 		return nil
 	}
 	n.Step("closing the module")
@@ -227,7 +229,8 @@ func (p *watchedPort) Poll(deliver func(btl.Frame) bool) (int, error) {
 		if refused > 0 {
 			p.node.Failf("Poll went on after deliver had returned false")
 		}
-		if p.offered++; p.node.picky && p.offered%5 == 0 || !deliver(f) {
+		p.offered++
+		if p.node.picky && p.offered%5 == 0 || !deliver(f) {
 			refused++
 			return false
 		}

@@ -71,7 +71,8 @@ func wildcards(n *node) {
 // findsNothing checks that a TryProbe or a TryClaim completes unmatched.
 func (n *node) findsNothing(op pml.Op, e pml.Envelope) {
 	r := n.begin(op, e, nil)
-	if n.wait(r); r.Status.Matched {
+	n.wait(r)
+	if r.Status.Matched {
 		n.Failf("%s found a message that should not be there: %+v", describe(r), r.Status)
 	}
 }
@@ -125,7 +126,8 @@ func cancel(n *node) {
 	for _, op := range []pml.Op{pml.Recv, pml.Probe, pml.Claim} {
 		r := n.begin(op, m.envelope(n.other), make([]byte, m.size))
 		n.cancel(r)
-		if n.wait(r); !r.Status.Cancelled || r.Status.Matched {
+		n.wait(r)
+		if !r.Status.Cancelled || r.Status.Matched {
 			n.Failf("%s, which nothing could match, has the status %+v after Cancel", describe(r), r.Status)
 		}
 	}
@@ -136,7 +138,8 @@ func cancel(n *node) {
 	for _, m := range ofSizes(slices.Repeat([]int{small, large}, 3)...) {
 		send, recv := n.send(n.other, m), n.recv(m.envelope(n.other), m)
 		n.cancel(recv)
-		if n.wait(recv); recv.Status.Cancelled {
+		n.wait(recv)
+		if recv.Status.Cancelled {
 			recv = n.recv(m.envelope(n.other), m)
 		}
 		n.received(recv, n.other, m)
@@ -156,7 +159,8 @@ func cancel(n *node) {
 	}
 	n.received(recv, n.other, marker)
 	n.wait(doubted, sendMarker)
-	if arrived = conform.Gather(n.Rank, arrived)[n.other]; arrived == doubted.Status.Cancelled {
+	arrived = conform.Gather(n.Rank, arrived)[n.other]
+	if arrived == doubted.Status.Cancelled {
 		n.Failf("%s has Cancelled %t, and whether it was received is %t too", describe(doubted), arrived, arrived)
 	}
 }

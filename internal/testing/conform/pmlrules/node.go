@@ -110,7 +110,8 @@ func (n *node) send(to int, m message) *pml.Request {
 	r := &pml.Request{Op: pml.Send, Envelope: m.envelope(to), Buffer: mca.Buffer{Bytes: conform.Pattern(m.size, n.ID, to, m.number)}}
 	var sent bool
 	n.Locked(func() {
-		if sent = m.number%2 == 0 && n.trySend(r.Envelope, r.Buffer.Bytes); sent {
+		sent = m.number%2 == 0 && n.trySend(r.Envelope, r.Buffer.Bytes)
+		if sent {
 			n.Engine.Complete(&r.Completion)
 		}
 	})
@@ -144,7 +145,8 @@ func (n *node) matched(r *pml.Request, from int, m message) {
 
 // received waits for a receive, and checks that it holds m, if that fits.
 func (n *node) received(r *pml.Request, from int, m message) {
-	if n.matched(r, from, m); m.size > len(r.Buffer.Bytes) {
+	n.matched(r, from, m)
+	if m.size > len(r.Buffer.Bytes) {
 		return
 	}
 	want := make([]byte, len(r.Buffer.Bytes))

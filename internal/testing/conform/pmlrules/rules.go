@@ -248,7 +248,8 @@ func orderlyClose(r *conform.Rank) {
 		n.Step("watching rank 0 leave")
 		n.StaysWell()
 	}
-	if n.Must(n.leave()); n.ID == 0 {
+	n.Must(n.leave())
+	if n.ID == 0 {
 		n.Barrier()
 	}
 }

@@ -56,7 +56,8 @@ func (n *node) newLane() lane {
 }
 
 func (l lane) close() {
-	if l.quiet(); l.context != nil {
+	l.quiet()
+	if l.context != nil {
 		l.node.Step("closing a context")
 		l.node.Must(l.context.Close())
 	}

@@ -126,7 +126,8 @@ func order(n *node) {
 		size := sizes[round%len(sizes)]
 		want := conform.Pattern(size, n.other, n.ID, round)
 		n.do(put(n.other, 8, conform.Pattern(size, n.ID, n.other, round)))
-		if n.fence(); round%3 == 0 {
+		n.fence()
+		if round%3 == 0 {
 			n.do(update(n.other, 0, rma.Atomic{Op: rma.Add, Width: 8, Operand: 1}))
 		} else {
 			n.do(put(n.other, 0, binary.LittleEndian.AppendUint64(nil, uint64(round))))
@@ -206,7 +207,8 @@ func wakeUp(n *node) {
 		time.Sleep(conform.Pause)
 		began := time.Now()
 		n.do(get(1, 0, make([]byte, 8)))
-		if delay = time.Since(began); delay < tooLate {
+		delay = time.Since(began)
+		if delay < tooLate {
 			return
 		}
 	}

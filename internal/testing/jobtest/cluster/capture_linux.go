@@ -36,7 +36,8 @@ func (h *Host) Capture() (stop func() []byte) {
 			packets = append(packets, packet[:n]...)
 		}
 		stats, err := unix.GetsockoptTpacketStats(fd, unix.SOL_PACKET, unix.PACKET_STATISTICS)
-		if h.c.check(err); stats.Drops > 0 {
+		h.c.check(err)
+		if stats.Drops > 0 {
 			h.c.t.Errorf("the capture on %s lost %d packets", h.Name, stats.Drops)
 		}
 		return packets

@@ -113,7 +113,8 @@ func (f Fabric) Library() string {
 
 // Settings returns the component's parameters, as pairs, and the variables.
 func (f Fabric) Settings(t testing.TB) (pairs, env []string) {
-	if env = slices.Clone(Loopback); f.library != "" {
+	env = slices.Clone(Loopback)
+	if f.library != "" {
 		pairs = []string{f.Prefix() + "library", f.Library()}
 	}
 	if f.provider != nil {
@@ -160,7 +161,8 @@ func (r Run) Path() string {
 func (r Run) Env(t testing.TB) []string {
 	info := r.Component.Info()
 	pairs, env := r.Settings(t)
-	if pairs = append(pairs, info.Framework, info.Name); r.Relayed {
+	pairs = append(pairs, info.Framework, info.Name)
+	if r.Relayed {
 		plugin := jobtest.Toolchain{Tags: Tags()}.Build(t, "plugins/mca_"+info.Framework+"_"+info.Name)
 		pairs = append(pairs, r.Prefix()+"placement", "plugin", "mca_base_component_path", filepath.Dir(plugin))
 	} else {

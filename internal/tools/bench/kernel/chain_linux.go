@@ -17,7 +17,8 @@ import (
 func openChain(t *task) loop {
 	rank, last := t.world.Rank(), t.world.Size()-1
 	mem, err := shareLines(t.world, 2*t.world.Size())
-	if t.err = err; err != nil {
+	t.err = err
+	if err != nil {
 		return loop{}
 	}
 	t.cleanup = append(t.cleanup, func() error { return shm.Unmap(mem) })

@@ -141,7 +141,8 @@ func views(buf []float64, count int) (blocks []mpi.View) {
 func (g *group) run(n int) error {
 	for range n {
 		g.seq++
-		if g.root++; g.root == g.size {
+		g.root++
+		if g.root == g.size {
 			g.root = 0
 		}
 		for block := range g.outBlocks {

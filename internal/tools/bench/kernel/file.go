@@ -37,7 +37,8 @@ func (b *blocks) open(length int) (err error) {
 		return err
 	}
 	path := filepath.Join(os.TempDir(), fmt.Sprint("mcabench-", pid[0]))
-	if b.file, err = b.world.OpenFile(path, mpi.ModeReadWrite|mpi.ModeCreate|mpi.ModeExclusive); err != nil {
+	b.file, err = b.world.OpenFile(path, mpi.ModeReadWrite|mpi.ModeCreate|mpi.ModeExclusive)
+	if err != nil {
 		return err
 	}
 	// With no name the file cannot outlive a job that is killed, and emptied it never reaches the disk.

@@ -99,11 +99,13 @@ func Run(world *mpi.Comm, args []string) (err error) {
 		return errors.New("want MILLISECONDS [KERNEL:BYTES[:BUFFERS]]")
 	}
 	j := &job{world: world}
-	if j.budget, err = time.ParseDuration(args[0] + "ms"); err != nil || j.budget <= 0 {
+	j.budget, err = time.ParseDuration(args[0] + "ms")
+	if err != nil || j.budget <= 0 {
 		return fmt.Errorf("%q is no time in milliseconds", args[0])
 	}
 	if path := os.Getenv(bench.GateVar); path != "" {
-		if j.gate, err = os.Open(path); err != nil {
+		j.gate, err = os.Open(path)
+		if err != nil {
 			return err
 		}
 		defer j.gate.Close()

@@ -23,7 +23,8 @@ type access struct {
 // that last until the task ends.
 func symmetric[T any](t *task, n int) (s shmem.Symmetric[T], err error) {
 	if t.pes == nil {
-		if t.pes, err = shmem.Init(); err != nil {
+		t.pes, err = shmem.Init()
+		if err != nil {
 			return s, err
 		}
 	}
@@ -38,7 +39,8 @@ func oneSided(slots int, copies bool, act func(a *access, n int) error) func(*ta
 	return func(t *task) loop {
 		words := max(1, t.bytes/word)
 		a := &access{local: make([]int64, words)}
-		if a.remote, t.err = symmetric[int64](t, slots*words); t.err != nil {
+		a.remote, t.err = symmetric[int64](t, slots*words)
+		if t.err != nil {
 			return loop{}
 		}
 		for i := range words {
@@ -136,7 +138,8 @@ func openShmemReduce(t *task) loop {
 	words := max(1, t.bytes/word)
 	source, errSource := symmetric[float64](t, words)
 	results, errResults := symmetric[float64](t, 2*words)
-	if t.err = errors.Join(errSource, errResults); t.err != nil {
+	t.err = errors.Join(errSource, errResults)
+	if t.err != nil {
 		return loop{}
 	}
 	out, team, size, seq := source.Local(), t.pes.Team(), t.pes.NPEs(), 0

@@ -36,7 +36,8 @@ func (t *task) timeToShrink() (float64, error) {
 	if err := doomed.Revoke(); err != nil {
 		return 0, err
 	}
-	if t.world, err = doomed.Shrink(); err != nil {
+	t.world, err = doomed.Shrink()
+	if err != nil {
 		return 0, err
 	}
 	took := []float64{float64(time.Now().UnixNano() - killAt[0])}

@@ -95,7 +95,8 @@ func (s *sorter) verify() error {
 		balance[0] += int64(key)
 	}
 	for _, key := range s.got {
-		if balance[0] -= int64(key); s.owner(key) != s.world.Rank() {
+		balance[0] -= int64(key)
+		if s.owner(key) != s.world.Rank() {
 			return errResult
 		}
 	}

@@ -31,7 +31,8 @@ func openStrided(t *task) loop {
 	run := func(n int) (err error) {
 		for ; n > 0 && err == nil; n-- {
 			e.seq++
-			if err = first(); err == nil {
+			err = first()
+			if err == nil {
 				err = second()
 			}
 		}

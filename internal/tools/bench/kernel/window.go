@@ -72,7 +72,8 @@ func unchanged(*remote[float64]) float64            { return 1 }
 func windowPut(r *remote[int64], n int) (err error) {
 	for i := 1; i <= n && err == nil; i++ {
 		r.buffer[0] = r.calls + int64(i)
-		if err = r.win.Put(r.buffer, 1, 0); err == nil {
+		err = r.win.Put(r.buffer, 1, 0)
+		if err == nil {
 			err = r.win.Flush(1)
 		}
 	}
@@ -82,7 +83,8 @@ func windowPut(r *remote[int64], n int) (err error) {
 func windowGet(r *remote[float64], n int) (err error) {
 	for i := 0; i < n && err == nil; i++ {
 		r.buffer[len(r.buffer)-1] = 0
-		if err = r.win.Get(r.buffer, 1, 0); err == nil {
+		err = r.win.Get(r.buffer, 1, 0)
+		if err == nil {
 			err = r.win.Flush(1)
 		}
 	}
@@ -91,7 +93,8 @@ func windowGet(r *remote[float64], n int) (err error) {
 
 func windowAccumulate(r *remote[float64], n int) (err error) {
 	for i := 0; i < n && err == nil; i++ {
-		if err = mpi.Accumulate(r.win, r.buffer, 1, 0, mpi.Sum); err == nil {
+		err = mpi.Accumulate(r.win, r.buffer, 1, 0, mpi.Sum)
+		if err == nil {
 			err = r.win.Flush(1)
 		}
 	}
@@ -100,7 +103,8 @@ func windowAccumulate(r *remote[float64], n int) (err error) {
 
 func windowFetchAdd(r *remote[int64], n int) (err error) {
 	for i := 0; i < n && err == nil; i++ {
-		if r.buffer[0], err = mpi.FetchAndOp(r.win, 1, 1, 0, mpi.Sum); err == nil {
+		r.buffer[0], err = mpi.FetchAndOp(r.win, 1, 1, 0, mpi.Sum)
+		if err == nil {
 			err = r.win.Flush(1)
 		}
 	}
@@ -117,7 +121,8 @@ func openFence(t *task) loop {
 			for i := 0; i < n && err == nil; i++ {
 				r.calls++
 				r.buffer[0] = r.calls
-				if err = r.win.Put(r.buffer, r.other, 0); err == nil {
+				err = r.win.Put(r.buffer, r.other, 0)
+				if err == nil {
 					err = r.win.Fence()
 				}
 			}
