@@ -19,7 +19,7 @@ import (
 )
 
 // Version is the release of gomca.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Info is what can be said of a component without opening it.
 type Info struct {

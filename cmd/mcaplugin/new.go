@@ -28,7 +28,7 @@ type newPlugin struct{ Framework, Name, File string }
 
 func newCommand() command {
 	flags := cli.NewFlagSet("mcaplugin new")
-	source := flags.String("gomca", "", "build against the checkout in `DIR`, or fetch this version, such as v0.1.0 (default: the source beside this command, or else its version)")
+	source := flags.String("gomca", "", "build against the checkout in `DIR`, or fetch this version, such as v0.2.0 (default: the source beside this command, or else its version)")
 	return command{flags, "FRAMEWORK NAME DIR", func(operands []string) error {
 		framework, name, dir := operands[0], operands[1], operands[2]
 		return newPlugin{framework, name, fileName(framework, name)}.create(dir, *source)

@@ -2,7 +2,7 @@ module mca_pml_traffic
 
 go 1.26.0
 
-require github.com/gomca/gomca v0.1.0
+require github.com/gomca/gomca v0.2.0
 
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
