@@ -279,7 +279,7 @@ func (st *Stack) MessageTransport(peer int) string {
 		return f.router.carrier(btl.LanePML, f.member, st.pml.Component)
 	}
 	if peer >= st.Size {
-		return st.pml.Component.String() // the peer has gone, and its btls too
+		return st.pml.String() // the peer has gone, and its btls too
 	}
 	return st.router.carrier(btl.LanePML, peer, st.pml.Component)
 }

@@ -25,9 +25,9 @@ func (v *View) Lines(earlier *View) []string {
 	}
 	fmt.Fprintf(table, "\n%sNOW\n", heading)
 	for i, r := range v.Ranks {
-		columns := r.Figures.totals()
+		columns := r.totals()
 		if earlier != nil {
-			columns += r.Figures.since(earlier, i)
+			columns += r.since(earlier, i)
 		}
 		fmt.Fprintf(table, "%d\t%s\t%d\t%s%s\n", r.Rank, inquiry.Printable(r.Host), r.PID, columns, inquiry.Printable(r.State))
 		for _, wait := range r.Waits {
