@@ -90,7 +90,13 @@ func TestNothingSurvivesTheLauncher(t *testing.T) {
 
 func TestLeftoversAreEnded(t *testing.T) {
 	t.Parallel()
-	wantLines(t, script(t, "-n 2", "sleep 600 & setsid sleep 600 & (sleep 0.1; echo late) &"), "late", "late")
+	r := script(t, "-n 2", "sleep 600 & setsid sleep 600 & (sleep 0.1; echo late) &").Run(t)
+	if r.Status != 0 || r.Stdout != "late\nlate\n" {
+		t.Errorf("want success, and the output of the processes that ended in time, got %v", r)
+	}
+	if !strings.HasPrefix(r.Stderr, `mcarun: warning: killing ["sleep"]`) || strings.Count(r.Stderr, "\n") != 1 {
+		t.Errorf("want one warning that names what was killed, got %v", r)
+	}
 }
 
 func TestSignalsAreForwarded(t *testing.T) {

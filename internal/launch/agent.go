@@ -1,7 +1,10 @@
 package launch
 
 import (
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -164,6 +167,9 @@ func (a *agent) finish() {
 		case <-time.After(lingerTime):
 			// SIGTERM ends a wrapper script at once, while the program under it saves its work.
 			a.each(func(g *child.Group) { lingering = lingering || a.saving.Load() && g.Inhabited() })
+			if !isClosed(a.stopped) {
+				a.warnOfLeftovers()
+			}
 		}
 	}
 	a.each((*child.Group).Kill)
@@ -176,6 +182,26 @@ func (a *agent) finish() {
 		r.hangUp()
 	}
 	<-closed
+}
+
+// warnOfLeftovers names the processes that are about to be killed. One may still be
+// writing a file, and the exit status of a job that succeeded would not tell of that.
+func (a *agent) warnOfLeftovers() {
+	var names []string
+	for _, pid := range a.mark.Processes() {
+		name, err := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid))
+		if err == nil {
+			names = append(names, strings.TrimSuffix(string(name), "\n"))
+		}
+	}
+	if len(names) == 0 {
+		return // a slow reader of the output is what kept the pipes open
+	}
+	slices.Sort(names)
+	host, _ := os.Hostname() // the warning is of use without it
+	warning := fmt.Appendf(nil, "mcarun: warning: killing %q on %s, still running %v after the last rank there. To let a process finish, have its rank wait for it.\n",
+		slices.Compact(names), host, lingerTime)
+	a.show(console.Source{Rank: console.Launcher, Stream: console.Stderr}, warning, false)
 }
 
 // show sends output to the head, once that has caught up.
