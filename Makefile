@@ -91,6 +91,10 @@ browser: ## open a profile's page in Chromium
 debuggers: ## run a C program under gdb and Valgrind
 	$(GO) test -timeout 30m ./abi/libmpi -run Debugger -debuggers
 
+.PHONY: docs
+docs: all modules ## run the commands that the manual shows
+	$(GO) test -count 1 -timeout 30m ./tests -run DocsCommands -docs
+
 packaging: modules ## test each way to install
 	$(GO) test -timeout 30m ./tests -run 'Install|Tarball' -packaging
 

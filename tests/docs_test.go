@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gomca/gomca/internal/testing/jobtest"
 )
@@ -17,8 +17,10 @@ import (
 type page string
 
 const (
-	readme    page = "README.md"
-	reference page = "docs/parameter-reference.md" // mcainfo's tests hold it to the declarations
+	readme       page = "README.md"
+	contributing page = "CONTRIBUTING.md"
+	changelog    page = "CHANGELOG.md"
+	reference    page = "docs/parameter-reference.md" // mcainfo's tests hold it to the declarations
 )
 
 func manual(t *testing.T) []page {
@@ -26,7 +28,7 @@ func manual(t *testing.T) []page {
 	if err != nil || len(paths) == 0 {
 		t.Fatal("found no page", err)
 	}
-	pages := []page{readme}
+	pages := []page{readme, contributing, changelog}
 	for _, name := range paths {
 		pages = append(pages, page("docs/"+filepath.Base(name)))
 	}
@@ -87,9 +89,7 @@ func TestDocsProgramsRun(t *testing.T) {
 			t.Run(string(p), func(t *testing.T) {
 				t.Parallel()
 				program := filepath.Join(t.TempDir(), "program")
-				if err := os.WriteFile(program+".go", []byte(source), 0o600); err != nil {
-					t.Fatal(err)
-				}
+				writeFixture(t, program+".go", source)
 				command(t, jobtest.Root(), nil, "go", "build", "-ldflags=-w", "-o", program, program+".go")
 				jobtest.Run(t, jobtest.Mcarun(t), "-n", "4", program).Succeeded(t)
 			})
@@ -97,26 +97,14 @@ func TestDocsProgramsRun(t *testing.T) {
 	}
 }
 
-func installCommands(t *testing.T) (bin string) {
-	return jobtest.Install(t, "cmd/mcarun", "cmd/mcainfo", "plugins/mca_btl_sm")
-}
-
-func TestDocsReadmeCommandsRun(t *testing.T) {
-	t.Parallel()
-	env := []string{"BIN=" + installCommands(t)}
-	lines := find(`(?m)^bin/(mca(?:run|info) .*)`, readme.text())
-	if len(lines) == 0 {
-		t.Fatal("the README shows no command")
-	}
-	for _, line := range lines {
-		job := jobtest.Job{Argv: []string{"sh", "-c", `"$BIN"/` + line}, Env: env, Dir: jobtest.Root(), Timeout: 5 * time.Minute} // go run may compile
-		if job.Run(t).Succeeded(t) == "" {
-			t.Errorf("%s printed nothing", line)
-		}
-	}
-	for _, target := range find("(?m)(?:^|`)make ([a-z]+)", readme.text()) {
-		if !strings.Contains(page("Makefile").text(), "\n"+target+":") {
-			t.Errorf("the Makefile has no target %s", target)
+func TestDocsNameRealTargets(t *testing.T) {
+	help := command(t, jobtest.Root(), nil, "make", "--no-print-directory", "help")
+	targets := find(`(?m)^(\w+)`, help)
+	for _, p := range manual(t) {
+		for _, target := range find("(?m)(?:^|`)make ([a-z0-9]+)", strings.Join(p.blocks("sh"), "")+strings.Join(find("(`[^`]*`)", p.prose()), " ")) {
+			if !slices.Contains(targets, target) {
+				t.Errorf("%s: the Makefile has no target %s", p, target)
+			}
 		}
 	}
 }
@@ -136,7 +124,7 @@ func (p page) commandLines() []string {
 // assumeLinked lets a line select any component that the manual has, whether or
 // not this machine can build it.
 func assumeLinked(p page, line string) (env []string) {
-	for _, list := range find(`--mca ((?:btl|pml|spml|coll) [\w,]+)`, line) {
+	for _, list := range find(`--mca ((?:btl|pml|spml|coll|osc|sshmem) [\w,]+)`, line) {
 		framework, names, _ := strings.Cut(list, " ")
 		for name := range strings.SplitSeq(names, ",") {
 			placement := fmt.Sprintf("%s_%s_placement", framework, name)
@@ -148,22 +136,37 @@ func assumeLinked(p page, line string) (env []string) {
 	return env
 }
 
+// describeCluster writes the manual's hostfile into dir, for dry runs. The variable that
+// it returns makes each host a machine with two packages of eight cores.
+func describeCluster(t *testing.T, dir string) (variable string) {
+	writeFixture(t, filepath.Join(dir, "hosts"), page("docs/clusters.md").blocks("")[0])
+	machine := filepath.Join(dir, "machine.xml")
+	writeFixture(t, machine, command(t, jobtest.Root(), nil, "gzip", "-dc", "internal/tools/jobflags/testdata/xeon-32.xml.gz"))
+	return "OMPI_MCA_hwloc_use_topo_file=" + machine
+}
+
+func writeFixture(t *testing.T, path, text string) {
+	t.Helper()
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // Most lines need hosts or a program of the user's, so mcarun only plans the job.
 func TestDocsCommandLinesAreAccepted(t *testing.T) {
 	t.Parallel()
 	const commands = `mcarun() { "$BIN"/mcarun --dry-run "$@"; }; mcainfo() { "$BIN"/mcainfo "$@"; }; `
-	bin, dir, seen := installCommands(t), t.TempDir(), map[string]bool{}
-	hosts := page("docs/clusters.md").blocks("")[0]
-	if err := os.WriteFile(filepath.Join(dir, "hosts"), []byte(hosts), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	bin := jobtest.Install(t, "cmd/mcarun", "cmd/mcainfo", "plugins/mca_btl_sm")
+	dir, seen := t.TempDir(), map[string]bool{}
+	topology := describeCluster(t, dir)
 	for _, p := range manual(t) {
 		for _, line := range p.commandLines() {
 			if seen[line] {
 				continue
 			}
 			seen[line] = true
-			job := jobtest.Job{Argv: []string{"bash", "-c", commands + line}, Env: append(assumeLinked(p, line), "BIN="+bin), Dir: dir}
+			job := jobtest.Job{Argv: []string{"bash", "-c", commands + line}, Env: append(assumeLinked(p, line), "BIN="+bin, topology), Dir: dir}
 			if result := job.Run(t); result.Status != 0 || result.Stderr != "" {
 				t.Errorf("%s: %s\n%s", p, line, result.Stderr)
 			}
