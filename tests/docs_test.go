@@ -61,8 +61,10 @@ func find(pattern, text string) (found []string) {
 
 func TestDocsNameRealParameters(t *testing.T) {
 	const parameter = `(?:\b|OMPI_MCA_)((?:mca_base|btl|pml|spml|mtl|coll|mpi|plm|rmaps|hwloc)_[a-z0-9_]+)(?:[^\w./]|\.\s)`
-	known := append(find("`(\\w+)`", reference.text()), "mpi_shared_memory", "mpi_minimum_memory_alignment", "mpi_f08") // the MPI standard's words, which look like some
-	for _, names := range find(`(?m)^\|([^|]*)\| (?:counter|level|timer) \|`, page("docs/mpi-t.md").text()) {           // statistics are named as parameters are
+	// These words of MPI, and the names of statistics, look like parameters.
+	known := []string{"mpi_shared_memory", "mpi_minimum_memory_alignment", "mpi_f08", "mpi_ext", "mpi_errors_abort", "mpi_errors_return"}
+	known = append(known, find("`(\\w+)`", reference.text())...)
+	for _, names := range find(`(?m)^\|([^|]*)\| (?:counter|level|timer) \|`, page("docs/mpi-t.md").text()) {
 		known = append(known, find("`(\\w+)`", names)...)
 	}
 	for _, p := range manual(t) {
