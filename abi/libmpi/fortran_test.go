@@ -100,6 +100,13 @@ func TestFortranAbortWritesOutFiles(t *testing.T) {
 	}
 }
 
+func TestFortranSectionThatLosesItsResultFailsTheJob(t *testing.T) {
+	t.Parallel()
+	in := installFortran(t)
+	program := buildFortran(t, in.path("bin/mcacc"), "completed_in_c.f90", "completed_in_c.c")
+	in.run(t, 2, program).Failed(t, "never got its result", "complete it in Fortran")
+}
+
 func TestFortranInstalled(t *testing.T) {
 	t.Parallel()
 	need(t, "pkg-config", "cmake", "meson")

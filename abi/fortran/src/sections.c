@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <search.h>
+#include <stdlib.h>
 #include <string.h>
 
 // A layout is a section as runs of contiguous bytes, which repeat in rank dimensions.
@@ -240,7 +241,27 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int by_request(const void *a, const void *b) { return (*(int *)a > *(int *)b) - (*(int *)a < *(int *)b); }
 
+static void refuse_lost_result(const void *node, VISIT visit, int depth) {
+    const struct pending *p = *(struct pending *const *)node;
+    for (int i = 0; i < p->sections.copy_count; i++)
+        if (p->active && p->sections.copies[i]->access & WRITTEN)
+            give_up("an array section never got its result, since its request was completed in C or not at all: "
+                    "complete it in Fortran, which copies the section back");
+}
+
+// Nothing tells the bindings when C completes a request. A copy that is still waiting
+// after MPI_Finalize shows that it did, and the program must not seem to have succeeded.
+static void check_at_exit(void) {
+    int finalized = 0;
+    PMPI_Finalized(&finalized);
+    if (finalized) twalk(pending_tree, refuse_lost_result);
+}
+
+static void register_check(void) { atexit(check_at_exit); }
+
 static void keep(struct pending *p) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_check);
     pthread_mutex_lock(&lock);
     struct pending **node = tsearch(p, &pending_tree, by_request);
     if (!node) give_up("out of memory for an array section");
