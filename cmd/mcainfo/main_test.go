@@ -35,6 +35,7 @@ func TestFilters(t *testing.T) {
 		"--param btl probe --level 9 --type size_t":   "btl_probe_eager_limit",
 		"--param btl base":                            "btl",
 		"--param all vader -l 9 --search eager":       "btl_sm_eager_limit",
+		"--param all sm -l 9 --search eager_limit":    "btl_sm_eager_limit",
 		"--param btl probe --mca btl ^probe":          "btl_probe_colour",
 		"--param btl probe --mca btl ^probe -s":       "",
 		"--search 'COLOUR of'":                        "btl_probe_colour",

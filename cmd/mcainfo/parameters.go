@@ -104,14 +104,19 @@ func source(o params.Origin) string {
 	return o.String()
 }
 
-// resolveScopes refuses a --param that names nothing, and replaces aliases with names.
-func resolveScopes(scopes []scope, every []parameter, catalog *registry.Catalog) error {
-	for i := range scopes {
-		s := &scopes[i]
+// resolveScopes refuses a --param that names nothing, and adds the components that it names by an alias.
+// One framework's alias may be another's name, as sm is.
+func resolveScopes(scopes []scope, every []parameter, catalog *registry.Catalog) ([]scope, error) {
+	var aliased []scope
+	for _, s := range scopes {
+		before := len(aliased)
 		for _, c := range catalog.Components {
 			if s.hasFramework(c.Framework) && slices.Contains(c.Aliases, s.component) {
-				s.component = c.Name
+				aliased = append(aliased, scope{c.Framework, c.Name})
 			}
+		}
+		if len(aliased) > before {
+			continue
 		}
 		frameworks, components := []string{all}, []string{all}
 		for _, p := range every {
@@ -121,13 +126,13 @@ func resolveScopes(scopes []scope, every []parameter, catalog *registry.Catalog)
 			}
 		}
 		if !slices.Contains(frameworks, s.framework) {
-			return notOneOf("--param", s.framework, slices.Compact(frameworks))
+			return nil, notOneOf("--param", s.framework, slices.Compact(frameworks))
 		}
 		if !slices.Contains(components, s.component) {
-			return notOneOf("--param "+s.framework, s.component, components)
+			return nil, notOneOf("--param "+s.framework, s.component, components)
 		}
 	}
-	return nil
+	return append(scopes, aliased...), nil
 }
 
 func (s scope) hasFramework(name string) bool { return s.framework == all || s.framework == name }

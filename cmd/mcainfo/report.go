@@ -90,7 +90,9 @@ func newReport(o *options, settings params.Settings, catalog *registry.Catalog) 
 	}
 	if o.wantsParameters() {
 		every := parameters(settings, catalog)
-		if err := resolveScopes(o.scopes, every, catalog); err != nil {
+		var err error
+		o.scopes, err = resolveScopes(o.scopes, every, catalog)
+		if err != nil {
 			return r, err
 		}
 		r.Parameters, r.aboveLevel = o.filter(every)
