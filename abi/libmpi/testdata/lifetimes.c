@@ -29,7 +29,7 @@ static void freed_handles(void) {
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
 
-// The others begin only after rank 0's calls, so its duplicate cannot be ready.
+// The others begin only after rank 0's calls, so its duplicate cannot be ready, unless it is alone.
 static void pending_duplicate(void) {
     MPI_Comm dup;
     MPI_Request request;
@@ -40,7 +40,7 @@ static void pending_duplicate(void) {
     MPI_Comm_idup(WORLD, &dup, &request);
     MPI_Comm_set_errhandler(dup, MPI_ERRORS_RETURN);
     MPI_Comm_set_name(dup, "early");
-    if (rank == 0) CHECK(MPI_Barrier(dup) == MPI_ERR_COMM);
+    if (rank == 0 && size > 1) CHECK(MPI_Barrier(dup) == MPI_ERR_COMM);
     for (int other = 1; other < size && rank == 0; other++) MPI_Send(NULL, 0, MPI_INT, other, 0, WORLD);
     MPI_Wait(&request, IGNORE);
     MPI_Comm_get_errhandler(dup, &handler);

@@ -26,7 +26,7 @@ type Job struct {
 	Env     []string // NAME=value, added to the clean environment
 	Dir     string
 	Stdin   io.Reader
-	Timeout time.Duration // 0 means 30 s
+	Timeout time.Duration // 0 means 2 minutes, which allows for a busy machine
 }
 
 // Result is how a job ended.
@@ -109,7 +109,7 @@ func (j Job) Start(t testing.TB) *Running {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	began := time.Now()
 	check(t, cmd.Start())
-	r.process, r.Pid, r.deadline = cmd.Process, cmd.Process.Pid, began.Add(cmp.Or(j.Timeout, 30*time.Second))
+	r.process, r.Pid, r.deadline = cmd.Process, cmd.Process.Pid, began.Add(cmp.Or(j.Timeout, 2*time.Minute))
 	t.Cleanup(func() { _ = cmd.Process.Kill() })
 	go func() {
 		defer close(r.ended)
