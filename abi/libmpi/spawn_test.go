@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/gomca/gomca/internal/testing/jobtest"
@@ -12,6 +14,27 @@ func TestDynamicProcesses(t *testing.T) {
 	program := in.compile(t, "testdata/spawn.c")
 	expect(t, in.run(t, 2, program), "ok\n")
 	expect(t, jobtest.Job{Argv: []string{program}, Env: []string{"PATH=" + in.path("bin")}}.Run(t), "ok\n")
+}
+
+func TestSingletonFindsTheLauncherBesideItsLibrary(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	program := in.compile(t, "testdata/spawn.c")
+	built, err := os.ReadFile(in.path("lib/libmpi_abi.so.1"))
+	must(t, err)
+	for layout, dir := range map[string]string{"source tree": "lib", "installation": "lib/gomca"} {
+		t.Run(layout, func(t *testing.T) {
+			prefix := t.TempDir()
+			must(t, os.Symlink(in.path("bin"), filepath.Join(prefix, "bin")))
+			// The library is copied, since a process sees where a link leads.
+			lib := filepath.Join(prefix, dir)
+			must(t, os.MkdirAll(lib, 0o755))
+			copied := filepath.Join(lib, "libmpi_abi.so.1")
+			must(t, os.WriteFile(copied, built, 0o755))
+			job := jobtest.Job{Argv: []string{program}, Env: []string{"PATH=" + t.TempDir(), "LD_PRELOAD=" + copied}}
+			expect(t, job.Run(t), "ok\n")
+		})
+	}
 }
 
 func TestLayerSpawns(t *testing.T) {

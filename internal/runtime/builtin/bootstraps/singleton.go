@@ -145,7 +145,7 @@ func findMcarun(settings params.Settings) (string, error) {
 	maps, _ := os.ReadFile("/proc/self/maps")
 	for line := range strings.Lines(string(maps)) {
 		if start := strings.IndexByte(line, '/'); start >= 0 && strings.HasPrefix(filepath.Base(line), "libmpi_abi.so") {
-			dirs = append(dirs, filepath.Join(filepath.Dir(line[start:]), "..", "bin"))
+			dirs = append(dirs, binDirOf(line[start:]))
 			break
 		}
 	}
@@ -162,4 +162,14 @@ func findMcarun(settings params.Settings) (string, error) {
 		return "", errors.New("a program that was started without a launcher needs mcarun to spawn: put its directory on PATH")
 	}
 	return path, nil
+}
+
+// binDirOf returns where the commands that belong to a C library are. The library
+// is in lib/gomca in an installation, and in lib in a source tree.
+func binDirOf(library string) string {
+	lib := filepath.Dir(library)
+	if filepath.Base(lib) == "gomca" {
+		lib = filepath.Dir(lib)
+	}
+	return filepath.Join(filepath.Dir(lib), "bin")
 }
