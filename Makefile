@@ -12,25 +12,40 @@ endif
 comma          := ,
 TAG_LIST       := $(subst $() ,$(comma),$(FABRICS))
 TAGS           := -tags=$(TAG_LIST)
-FABRIC_PLUGINS := $(foreach tag,$(FABRICS),$(wildcard ./plugins/mca_*_$(tag)))
 export CGO_CPPFLAGS += $(foreach tag,$(FABRICS),$(shell pkg-config --cflags $(subst ofi,libfabric,$(tag))))
 
-.PHONY: all browser arm64 debuggers huge providers modules packaging commands fabrics dist lib install-lib demo test soak race lint install install-source generate clean help
+# OUT is where bin/, lib/ and include/ go.
+OUT ?= .
+# Symbols and debugging information would be a third of each executable. GO_LDFLAGS= keeps them.
+GO_LDFLAGS ?= -s -w
+# gRPC's pages of traces, which nothing serves, would keep the linker from dropping any unused method.
+BUILD_FLAGS  = -tags=grpcnotrace -ldflags="$(GO_LDFLAGS)"
+FABRIC_FLAGS = -tags=grpcnotrace,$(TAG_LIST) -ldflags="$(GO_LDFLAGS)"
+
+# The plugins are links to two executables, one with cgo and one without, which look at the name that they run under.
+plugins_of       = $(notdir $(foreach component,$(1),$(wildcard plugins/mca_*_$(component))))
+PORTABLE_PLUGINS = $(filter-out $(call plugins_of,ucx ofi pmix),$(call plugins_of,*))
+link_plugins     = for name in $(2); do ln -sf $(1) "$(OUT)/bin/$$name"; done
+
+.PHONY: all browser arm64 debuggers huge providers modules packaging commands fabrics lib install-lib demo test soak race lint install install-source generate clean help
 
 all: commands fabrics lib layers ## build everything that this machine can
 
 commands: ## build the commands and the plugins that need no C into bin/
-	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/... ./plugins/...
+	CGO_ENABLED=0 $(GO) build $(BUILD_FLAGS) -o "$(OUT)/bin/" ./cmd/... ./internal/tools/mca-plugins
+	$(call link_plugins,mca-plugins,$(PORTABLE_PLUGINS))
 
 fabrics: ## build the plugins for UCX, libfabric and PMIx into bin/
-	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/ $(FABRIC_PLUGINS))
-	$(if $(FABRICS),$(GO) build $(TAGS) -o bin/mcabench-fabric ./cmd/mcabench)
+ifneq ($(FABRICS),)
+	$(GO) build $(FABRIC_FLAGS) -o "$(OUT)/bin/mca-plugins-fabric" ./internal/tools/mca-plugins
+	$(call link_plugins,mca-plugins-fabric,$(call plugins_of,$(FABRICS)))
+	$(GO) build $(FABRIC_FLAGS) -o "$(OUT)/bin/mcabench-fabric" ./cmd/mcabench
+endif
 	$(if $(filter ucx,$(FABRICS)),,@echo "left out the components named ucx: they need a C compiler, pkg-config and UCX (libucx-dev)")
 	$(if $(filter ofi,$(FABRICS)),,@echo "left out pml/ofi and btl/ofi: they need a C compiler, pkg-config and libfabric (libfabric-dev)")
 	$(if $(filter pmix,$(FABRICS)),,@echo "left out bootstrap/pmix: it needs a C compiler, pkg-config and PMIx (libpmix-dev)")
 
-# The C library needs cgo. OUT is where lib/ and include/ go.
-OUT     ?= .
+# The C library needs cgo.
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' mca/*.go)
 LINK_LIB = -Wl,-soname,libmpi_abi.so.1,--wrap,pthread_create,--wrap,pthread_getattr_np,--wrap,mmap,-T,$(CURDIR)/abi/libmpi/start.ld,--version-script,$(CURDIR)/abi/libmpi/exports.map
 # pkgconfig writes the files for pkg-config into $(1), for the headers in $(2) and the library in $(3).
@@ -53,7 +68,7 @@ endif
 include abi/layers/layers.mk
 
 demo: commands ## solve the heat equation on 4 ranks, and show what carried the messages
-	CGO_ENABLED=0 $(GO) build -o bin/examples/ ./examples/heat
+	CGO_ENABLED=0 $(GO) build $(BUILD_FLAGS) -o bin/examples/ ./examples/heat
 	bin/mcarun -n 4 --timeout 120 --mca mca_base_report 1 bin/examples/heat
 
 # The tests fetch nothing, and some need more modules than a build does.
@@ -95,8 +110,8 @@ debuggers: ## run a C program under gdb and Valgrind
 docs: all modules ## run the commands that the manual shows
 	$(GO) test -count 1 -timeout 30m ./tests -run DocsCommands -docs
 
-packaging: modules ## test each way to install
-	$(GO) test -timeout 30m ./tests -run 'Install|Tarball' -packaging
+packaging: modules ## test each way to install (needs the packages of .ci/install)
+	$(GO) test -count 1 -timeout 30m ./tests -run '^TestPackaging' -packaging
 
 lint: ## run go vet and golangci-lint
 	$(GO) vet $(TAGS) ./...
@@ -105,7 +120,8 @@ lint: ## run go vet and golangci-lint
 
 install: all install-source install-lib install-layers ## install under PREFIX
 	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 bin/mca* "$(DESTDIR)$(PREFIX)/bin"
+	find "$(OUT)/bin" -maxdepth 1 -name 'mca*' -type f -exec install -m 755 -t "$(DESTDIR)$(PREFIX)/bin" {} +
+	find "$(OUT)/bin" -maxdepth 1 -name 'mca*' -type l -exec cp -P --remove-destination -t "$(DESTDIR)$(PREFIX)/bin" {} +
 
 # The usual names, the headers and the library go in directories of their own, where they shadow no other MPI.
 USUAL = $(DESTDIR)$(PREFIX)/lib/gomca/bin
@@ -136,14 +152,10 @@ install-source:
 		| tar -c -C "$$($(GO) env GOMODCACHE)/cache/download" -T - | tar -x --no-same-owner -C "$(SHARE)/modules"
 	chmod -R u+w,a+rX "$(SHARE)"
 
-DIST   ?= dist
-PACKAGE = gomca-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
-dist: ## pack an installation, which runs from anywhere, into DIST
-	rm -rf "$(DIST)/$(PACKAGE)"
-	$(MAKE) install DESTDIR= PREFIX="$(DIST)/$(PACKAGE)"
-	cp -R LICENSE README.md CHANGELOG.md docs "$(DIST)/$(PACKAGE)"
-	tar -czf "$(DIST)/$(PACKAGE).tar.gz" --owner=0 --group=0 -C "$(DIST)" "$(PACKAGE)"
-	rm -rf "$(DIST)/$(PACKAGE)"
+include packaging/share.mk
+
+dist: ## pack an installation as a tarball, a .deb and an .rpm, into DIST
+include packaging/dist.mk
 
 generate: ## rewrite the generated files (needs protoc and its Go generators)
 	GOFLAGS=$(TAGS) $(GO) generate ./...

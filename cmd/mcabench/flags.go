@@ -40,7 +40,7 @@ A ratio is gomca's speed as a multiple of the best of them.
   mcabench --rows bcast,alltoall --sizes 8,1MB --ranks 4 --peers ompi
   mcabench tune --hostfile hosts > tuned.conf   a parameter file for those hosts
 
-Suites: ` + bench.SuiteNames() + `.
+Suites: ` + strings.Join(bench.SuiteNames(), ", ") + `.
 --list shows their rows.
 A row is named ` + bench.RowSyntax + `.
 
@@ -52,9 +52,11 @@ func (o *options) flags() *pflag.FlagSet {
 	fs := cli.NewFlagSet("mcabench")
 	fs.StringSliceVar(&o.names, "rows", nil, "time these `NAMES` of rows or suites (default headline)")
 	cli.Alias(fs, "rows", "row", "suite", "suites")
+	cli.Choices(fs, "rows", bench.SuiteNames()...)
 	fs.StringSliceVar(&o.sizes, "sizes", nil, "`SIZES` for rows that name none, such as 200,1.5MB,64KiB")
 	fs.IntSliceVar(&o.ranks, "ranks", nil, "`NUMBERS` of ranks for collective rows that name none")
 	fs.StringSliceVar(&o.peers, "peers", []string{"all"}, "compare with these `PEERS`: "+strings.Join(bench.PeerNames(), ", "))
+	cli.Choices(fs, "peers", bench.PeerNames()...)
 	fs.IntVar(&o.Rounds, "rounds", 3, "run `N` jobs for each contender")
 	fs.DurationVar(&o.Time, "time", 60*time.Millisecond, "spend `TIME` on a row in each job")
 	fs.DurationVar(&o.Timeout, "timeout", 0, "give up a row after `TIME` (default 5s and 20 times --time)")

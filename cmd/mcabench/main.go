@@ -31,6 +31,9 @@ func main() {
 }
 
 func run(args []string) error {
+	if syntax().Complete(os.Stdout, args) {
+		return nil
+	}
 	var o options
 	switch err := o.parse(args); {
 	case errors.Is(err, pflag.ErrHelp):

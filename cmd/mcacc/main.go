@@ -44,6 +44,9 @@ var (
 )
 
 func run(name string, given []string) error {
+	if syntax().Complete(os.Stdout, given) {
+		return nil
+	}
 	lang, show, part := languageOf(name, given), false, ""
 	var args []string
 	var compiler string

@@ -110,7 +110,7 @@ func (o *options) flags() *pflag.FlagSet {
 	fs.StringVar(&o.color, "color", "auto", "`WHEN` to use colour: "+strings.Join(colorModes, ", "))
 	cli.Choices(fs, "color", colorModes...)
 
-	fs.StringVar(&o.shell, "completion", "", "print the completion script of mcarun and mcainfo for `SHELL`: bash or zsh")
+	fs.StringVar(&o.shell, "completion", "", "print the completion script of gomca's commands for `SHELL`: bash or zsh")
 	cli.Choices(fs, "completion", "bash", "zsh")
 	fs.BoolVarP(&o.version, "version", "V", false, "print the version")
 	fs.Bool("internal", false, "accepted for ompi_info's sake: no parameter is hidden")

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gomca/gomca/internal/runtime/builtin"
 	"github.com/gomca/gomca/internal/tools/cli"
+	"github.com/gomca/gomca/internal/tools/installed"
 	"github.com/gomca/gomca/internal/tools/jobflags"
 	"github.com/gomca/gomca/registry"
 )
@@ -38,7 +39,8 @@ func main() {
 func run(out io.Writer, args []string) (warnings []string, err error) {
 	var o options
 	fs := o.flags()
-	if cli.Complete(out, fs, args) {
+	syntax := cli.Syntax{Flags: fs, Catalog: installed.Catalog}
+	if syntax.Complete(out, args) {
 		return nil, nil
 	}
 	err = o.parse(fs, args)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -144,6 +145,12 @@ func TestCompletionInRealShells(t *testing.T) {
 		{"mcarun --map-by ppr:1\t", "mcarun --map-by ppr:1:node"},
 		{"mcarun -n 2 bin/hel\t", "mcarun -n 2 bin/hello"},
 		{"mcainfo --param bt\tpr\t--sho\t", "mcainfo --param btl probe --show-failed"},
+		{"mcaplugin n\tsp\tmine --go\t", "mcaplugin new spml mine --gomca"},
+		{"mcaplugin ch\tbin/hel\t--pat\t", "mcaplugin check bin/hello --patience"},
+		{"mcabench headl\t--peers no\t", "mcabench headline --peers none"},
+		{"mcabench tun\tbarr\t--mca btl_probe_c\t", "mcabench tune barrier --mca btl_probe_colour"},
+		{"mcacc bin/hel\t--showme:lin\t", "mcacc bin/hello --showme:link"},
+		{"mpirun --tag\t", "mpirun --tag-output"},
 	}
 	for shell, start := range map[string][2]string{
 		"bash": {"bash --norc -i", ""},
@@ -154,6 +161,11 @@ func TestCompletionInRealShells(t *testing.T) {
 				jobtest.Skip(t, "%v", err)
 			}
 			s := newSite(t)
+			commands := jobtest.Install(t, "cmd/mcaplugin", "cmd/mcabench", "cmd/mcacc")
+			s.prints("ln " + commands + "/* bin")
+			s.prints("mkdir -p lib/gomca/bin")
+			s.prints("ln -s ../../../bin/mcarun lib/gomca/bin/mpirun")
+			s.env = append(s.env, "PATH="+s.bin+":"+s.prefix+"/lib/gomca/bin:"+os.Getenv("PATH"))
 			typed, want := start[1]+"source <(mcainfo --completion "+shell+")\n", ""
 			for _, c := range completions {
 				typed += c[0] + " >>completed\x01echo \n" // Ctrl-A goes to the start of the line

@@ -41,6 +41,9 @@ func run(args []string) error {
 	commands := map[string]command{"new": newCommand(), "check": checkCommand()}
 	top := cli.NewFlagSet("mcaplugin")
 	version := top.BoolP("version", "V", false, "")
+	if syntax(top, commands, args).Complete(os.Stdout, args) {
+		return nil
+	}
 	args, err := cli.Parse(top, args)
 	switch {
 	case err != nil:

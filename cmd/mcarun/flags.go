@@ -60,7 +60,12 @@ mcainfo --all lists the parameters, and docs/open-mpi.md the other flags of mpir
 
 func usage() string {
 	fs := new(options).flags(&part{})
-	fs.VisitAll(func(f *pflag.Flag) { f.Value = struct{ pflag.Value }{f.Value} }) // or each switch is followed by [=true|false]
+	fs.VisitAll(func(f *pflag.Flag) {
+		f.Value = struct{ pflag.Value }{f.Value} // or each switch is followed by [=true|false]
+		if f.DefValue == "[]" {
+			f.DefValue = "" // pflag no longer knows the value for an empty list
+		}
+	})
 	return synopsis + fs.FlagUsagesWrapped(100)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/gomca/gomca/internal/launch"
 	"github.com/gomca/gomca/internal/runtime/pmi"
 	"github.com/gomca/gomca/internal/tools/cli"
+	"github.com/gomca/gomca/internal/tools/installed"
 	"github.com/gomca/gomca/internal/tools/jobflags"
 	"github.com/gomca/gomca/internal/tools/jobview"
 	"github.com/gomca/gomca/mca"
@@ -42,7 +43,8 @@ func run(args []string) error {
 		return adopt()
 	}
 	var o options
-	if cli.Complete(os.Stdout, o.flags(&part{}), args) {
+	syntax := cli.Syntax{Flags: o.flags(&part{}), Catalog: installed.Catalog}
+	if syntax.Complete(os.Stdout, args) {
 		return nil
 	}
 	switch err := o.parse(args); {

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -148,7 +149,7 @@ func prefixed(prefix string, names []string) (all []string) {
 }
 
 // SuiteNames lists the suites.
-func SuiteNames() string { return keys(suites) }
+func SuiteNames() []string { return slices.Sorted(maps.Keys(suites)) }
 
 // targets are the ratios that the project aims at.
 var targets = map[string]float64{

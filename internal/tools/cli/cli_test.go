@@ -70,11 +70,11 @@ func TestParseErrors(t *testing.T) {
 func second(_ []string, err error) error { return err }
 
 func TestCandidates(t *testing.T) {
-	find := func() catalog {
-		return catalog{
-			specs: params.Specs(params.Select("btl", "", ""), params.Bool("btl_on", true, ""),
+	find := func() Catalog {
+		return Catalog{
+			Specs: params.Specs(params.Select("btl", "", ""), params.Bool("btl_on", true, ""),
 				params.Enum("place", "auto", []string{"auto", "plugin"}, "")),
-			components: map[string][]string{"btl": {"self", "sm", "tcp"}},
+			Components: map[string][]string{"btl": {"self", "sm", "tcp"}},
 		}
 	}
 	for line, want := range map[string]string{
@@ -90,7 +90,8 @@ func TestCandidates(t *testing.T) {
 		"./prog -v : --bind-to c": "core",
 	} {
 		fs, _ := launcher()
-		if got := strings.Join(candidates(fs, strings.Split(line, " "), find), " "); got != want {
+		syntax := Syntax{Flags: fs, Catalog: find}
+		if got := strings.Join(syntax.candidates(strings.Split(line, " ")), " "); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
 		}
 	}
