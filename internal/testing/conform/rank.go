@@ -160,6 +160,9 @@ func (r *Rank) Step(format string, args ...any) {
 	r.watchdog.Reset(r.stallLimit)
 }
 
+// Pause lifts the stall limit until the next step, for work in which the subject has no part.
+func (r *Rank) Pause() { r.watchdog.Stop() }
+
 // StepLimit is how long a step may take.
 func (r *Rank) StepLimit() time.Duration { return r.stallLimit }
 

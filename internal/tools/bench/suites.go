@@ -116,7 +116,7 @@ var suites = map[string][]string{
 	"tls":         {"tls-latency-8", "tls-rate-8", "tls-stream-1MiB"},
 	"collectives": slices.Concat([]string{"barrier"}, collectives, []string{"strided"}),
 	"shmem":       {"shmem-put", "shmem-get", "shmem-rate", "shmem-fetchadd", "shmem-cswap", "shmem-barrier", "shmem-reduce"},
-	"survival":    append([]string{"shrink"}, prefixed("ft-", eleven)...),
+	"survival":    append([]string{"shrink", spawnKernel}, prefixed("ft-", eleven)...),
 	"programs":    {"heat", "cg", "sort"},
 	"windows": {
 		"put-8-win", "fetchadd-win", "accumulate-40kB-win", "get-300kB-win", "fence-8-win",

@@ -57,7 +57,7 @@ func proving(counts ...int) func(*conform.Rank) {
 	}
 }
 
-// answering counts each answer as progress, since a thousand may take long.
+// answering limits the time of each answer, and not that of the simulation between them.
 type answering struct {
 	coll.Module
 	rank *conform.Rank
@@ -65,6 +65,7 @@ type answering struct {
 
 func (a answering) Plan(shape coll.Shape, size int) (*coll.Plan, error) {
 	a.rank.Step("asking for rank %d's plan of %v", shape.Rank, shape.Kind)
+	defer a.rank.Pause()
 	return a.Module.Plan(shape, size)
 }
 

@@ -165,10 +165,12 @@ func (t *task) prepare(operand string) (func() (float64, error), error) {
 		return nil, errors.New("want KERNEL:BYTES[:BUFFERS]")
 	}
 	t.bytes, t.buffers = int(bytes), buffers
-	if name == "shrink" {
+	switch name {
+	case "shrink":
 		return t.timeToShrink, nil
-	}
-	if name == bench.HostsKernel {
+	case "spawn":
+		return t.timeSpawn, nil
+	case bench.HostsKernel:
 		return t.countHosts, nil
 	}
 	if measure := selfTimed[name]; measure != nil {

@@ -16,7 +16,7 @@ const (
 
 // timeSpawn returns the median time from a spawn of as many ranks again, of this
 // program, to the end of a barrier with them.
-func timeSpawn(t *task, _ *end) (float64, error) {
+func (t *task) timeSpawn() (float64, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err

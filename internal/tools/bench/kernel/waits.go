@@ -14,9 +14,8 @@ const (
 
 // selfTimed holds the kernels that give their own figure. Those of this file take a time in place of a size.
 var selfTimed = map[string]func(*task, *end) (nanos float64, err error){
-	"wait":  timeAfterWait,
-	"lost":  timeLost,
-	"spawn": timeSpawn,
+	"wait": timeAfterWait,
+	"lost": timeLost,
 }
 
 // periods returns the task's time, and how often it fits the given multiple of the budget.
