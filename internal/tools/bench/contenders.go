@@ -137,7 +137,8 @@ var peers = map[string]peer{
 	"ompi": {"mpirun", "ompi", func(_ string, ranks int, crowded bool) (string, []string) {
 		args := fmt.Sprintf("--allow-run-as-root --host localhost:%d --bind-to ", ranks)
 		if crowded {
-			return args + "none --mca mpi_yield_when_idle 1", nil
+			// Spawned ranks would be bound even so, unless they inherit.
+			return args + "none --mca mpi_yield_when_idle 1", []string{"PRTE_MCA_rmaps_default_inherit=1"}
 		}
 		return args + "core", nil
 	}},

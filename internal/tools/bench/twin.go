@@ -27,7 +27,8 @@ func (r *runner) buildTwinOnGomca(ctx context.Context, shmem bool) (string, erro
 	if err != nil {
 		return "", fmt.Errorf("%w: %s", err, firstLines(string(include)))
 	}
-	return r.buildTwin(ctx, strings.Trim(string(include), "\"\n"), shmem, mcacc)
+	// The old tags outrank LD_LIBRARY_PATH, which in a fabric's lineup leads to MPICH's libmpi_abi too.
+	return r.buildTwin(ctx, strings.Trim(string(include), "\"\n"), shmem, mcacc, "-Wl,--disable-new-dtags")
 }
 
 // buildTwin returns the executable of the C twin for the library whose headers
