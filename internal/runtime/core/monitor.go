@@ -26,6 +26,8 @@ const (
 const (
 	// lookInterval separates two looks of a monitor that nobody waits for.
 	lookInterval = 400 * time.Millisecond
+	// settledInterval takes its place while nothing happens, since each look wakes several threads.
+	settledInterval = 900 * time.Millisecond
 	// quickInterval is where the interval starts again when somebody may.
 	quickInterval = time.Millisecond
 	// settlingLooks at an unchanged rank find all that can be found: they see a wait
@@ -143,7 +145,7 @@ func (m *monitor) run() {
 		if vainLooks < settlingLooks || m.process.Stack.Net == nil {
 			engine.Lock()
 		} else if !engine.LockIfActive(activity) {
-			timer.Reset(interval)
+			timer.Reset(settledInterval)
 			continue
 		}
 		vainLooks++
@@ -160,6 +162,9 @@ func (m *monitor) run() {
 			m.endVainWaits()
 		}
 		interval = max(min(2*interval, lookInterval), lookShare*time.Since(began))
+		if vainLooks >= settlingLooks && interval == lookInterval {
+			interval = settledInterval
+		}
 		timer.Reset(interval)
 		activity = engine.Activity()
 		engine.Unlock()
