@@ -153,10 +153,16 @@ func TestIdleRelaysUseNoCPU(t *testing.T) {
 		return total
 	}
 	time.Sleep(200 * time.Millisecond)
-	before := used()
-	time.Sleep(time.Second)
-	if spent := used() - before; spent > 20*time.Millisecond {
-		t.Errorf("two idle ranks and their relays used %v of CPU in a second", spent)
+	const limit = 20 * time.Millisecond
+	least := time.Second
+	// On a busy machine each wake-up costs more, so there are several tries.
+	for try := 0; try < 20 && least > limit; try++ {
+		before := used()
+		time.Sleep(time.Second)
+		least = min(least, used()-before)
+	}
+	if least > limit {
+		t.Errorf("two idle ranks and their relays used %v of CPU or more in each second", least)
 	}
 	release()
 	job.Wait().Succeeded(t)

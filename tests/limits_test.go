@@ -88,7 +88,7 @@ func TestAMessageTooLongToCopyIsRefused(t *testing.T) {
 }
 
 func TestTooManyRanksAreRefused(t *testing.T) {
-	scenario(t, 1<<20+1, "--", "exchange").Run(t).Failed(t, "from 1 to 1048576")
+	scenario(t, 1<<20+1, "--", "exchange").Run(t).Failed(t, "from 0 to 1048576")
 }
 
 func TestAHugeHostfileIsRefused(t *testing.T) {

@@ -60,20 +60,28 @@ func fault(format string, args ...any) {
 	os.Exit(99)
 }
 
-// descriptors lists the open ones, apart from those of shared memory: what the
+// descriptors lists the file of each, apart from those of shared memory: what the
 // program has allocated stays readable.
 func descriptors() (open []string) {
 	links, _ := filepath.Glob("/proc/self/fd/*")
 	for _, link := range links {
 		if target, err := os.Readlink(link); err == nil && !strings.Contains(target, "memfd:gomca-arena") && !strings.Contains(target, "memfd:gomca-symmetric") {
-			open = append(open, filepath.Base(link)+" "+target)
+			open = append(open, target)
 		}
 	}
 	return open
 }
 
+// newDescriptors goes by the files, since a rank keeps the socket that mcarun gave it under another number.
 func newDescriptors(before []string) []string {
-	return slices.DeleteFunc(descriptors(), func(d string) bool { return slices.Contains(before, d) })
+	open := descriptors()
+	for _, file := range before {
+		i := slices.Index(open, file)
+		if i >= 0 {
+			open = slices.Delete(open, i, i+1)
+		}
+	}
+	return open
 }
 
 // communicate runs rounds in several goroutines, each with a communicator of

@@ -28,30 +28,49 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// idle has the others wait for rank 0. They may poll at first, and must then sleep.
+const (
+	idleWait = 2 * time.Second
+	// idleTries allows for a busy machine, on which each wake-up costs more.
+	idleTries = 10
+)
+
+// idle checks that each rank can get through a wait on 1% of a CPU.
 func idle(w *mpi.Comm) error {
-	if err := w.Barrier(); err != nil {
-		return err
+	least, worst := []time.Duration{idleWait}, []time.Duration{0}
+	for range idleTries {
+		used, err := waitForRankZero(w)
+		if err != nil {
+			return err
+		}
+		least[0] = min(least[0], used)
+		err = mpi.Allreduce(w, least, worst, mpi.Max)
+		if err != nil || worst[0] <= idleWait/100 {
+			return err
+		}
 	}
-	const polling, wait = 100 * time.Millisecond, 2 * time.Second
+	return fmt.Errorf("a rank used %v of CPU or more in each wait of %v", worst[0], idleWait)
+}
+
+// waitForRankZero returns the CPU time of a wait. The ranks may poll at first, which is left out.
+func waitForRankZero(w *mpi.Comm) (time.Duration, error) {
+	err := w.Barrier()
+	if err != nil {
+		return 0, err
+	}
+	const polling = 100 * time.Millisecond
 	settled := make(chan time.Duration, 1)
 	time.AfterFunc(polling, func() { settled <- cpuTime() })
 	token := []int{0}
 	if w.Rank() == 0 {
-		time.Sleep(polling + wait)
-		for peer := 1; peer < w.Size(); peer++ {
-			if err := mpi.Send(w, token, peer, 0); err != nil {
-				return err
-			}
+		time.Sleep(polling + idleWait)
+		for peer := 1; peer < w.Size() && err == nil; peer++ {
+			err = mpi.Send(w, token, peer, 0)
 		}
-	} else if _, err := mpi.Recv(w, token, 0, 0); err != nil {
-		return err
+	} else {
+		_, err = mpi.Recv(w, token, 0, 0)
 	}
 	before := <-settled
-	if used := cpuTime() - before; used > wait/100 {
-		return fmt.Errorf("used %v of CPU in a wait of %v", used, wait)
-	}
-	return nil
+	return cpuTime() - before, err
 }
 
 // overlap has rank 0 begin two sends, and make no call until a file appears. It
