@@ -35,7 +35,8 @@ func TestConformance(t *testing.T) {
 				// These kits mostly wait for libfabric to load, and each needs its own environment.
 				t.Parallel()
 				only := "-test.run=^TestConformance$/^" + f.Name + "$"
-				jobtest.Job{Argv: []string{os.Args[0], only}, Env: []string{alone + "=1"}, Timeout: 10 * time.Minute}.Run(t).Succeeded(t)
+				env := []string{alone + "=1", "GOMCA_TEST_FABRICS=vendors", "GOMCA_TEST_FABRIC_LIBRARIES=" + os.Getenv("GOMCA_TEST_FABRIC_LIBRARIES")}
+				jobtest.Job{Argv: []string{os.Args[0], only}, Env: env, Timeout: 10 * time.Minute}.Run(t).Succeeded(t)
 				return
 			}
 			pairs, env := f.Settings(t)

@@ -26,6 +26,8 @@ const (
 	// GateVar holds the path of a FIFO. After each line that rank 0 prints, every
 	// rank reads a byte from it, which leaves the CPUs free to read the floor.
 	GateVar = "MCABENCH_GATE"
+	// Spawns is how many the spawn kernel times.
+	Spawns = 5
 	// In the idle kernel rank 0 sleeps for Settle, and then Naps times a task's time.
 	Settle = 100 * time.Millisecond
 	Naps   = 6

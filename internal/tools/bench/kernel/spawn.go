@@ -8,11 +8,8 @@ import (
 	"github.com/gomca/gomca/mpi"
 )
 
-const (
-	spawns = 5
-	// exitTime lets one spawned job end before the next is timed.
-	exitTime = 50 * time.Millisecond
-)
+// exitTime lets one spawned job end before the next is timed.
+const exitTime = 50 * time.Millisecond
 
 // timeSpawn returns the median time from a spawn of as many ranks again, of this
 // program, to the end of a barrier with them.
@@ -21,7 +18,7 @@ func (t *task) timeSpawn() (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	times := make([]float64, spawns)
+	times := make([]float64, bench.Spawns)
 	for i := range times {
 		if err := t.world.Barrier(); err != nil {
 			return 0, err
