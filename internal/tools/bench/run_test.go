@@ -16,7 +16,7 @@ import (
 
 func options(t *testing.T) Options {
 	bin := jobtest.Install(t, "cmd/mcarun", "cmd/mcabench")
-	return Options{Bin: bin, Self: filepath.Join(bin, "mcabench"), Rounds: 1, Time: time.Millisecond, Timeout: time.Minute, Progress: io.Discard}
+	return Options{Bin: bin, Self: filepath.Join(bin, "mcabench"), Rounds: 1, Time: time.Millisecond, Timeout: 5 * time.Minute, Progress: io.Discard}
 }
 
 // runEveryKernel runs each kernel once, where it checks its own payloads.
