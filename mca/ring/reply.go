@@ -23,7 +23,9 @@ type replySlot struct {
 	near       bool   // reads follow each other too closely for the reply slot to gain
 	slow       bool   // reads are far apart
 	reads      uint8
+	batches    uint8
 	timed      time.Duration
+	toBeat     time.Duration // the trip before near was reversed for a trial, or 0
 }
 
 // nearTrip is the time there and back below which the processors are so near that
@@ -33,6 +35,10 @@ const nearTrip = 280 * time.Nanosecond
 // slowTrip is the time above which an answer is likely to take a while, as in an interpreter.
 // The asker would then take the line back after it was cleared, and it would be fetched twice.
 const slowTrip = 2 * nearTrip
+
+// Between those two times the processors may be near and slow, or distant and quick.
+// So one batch of reads in trialEvery tries the other way.
+const trialEvery = 32
 
 var epoch = time.Now()
 
@@ -48,8 +54,23 @@ func (h *replySlot) expectAnswer() {
 // clock is called once in 256 reads.
 func (h *replySlot) clock() {
 	now := time.Since(epoch)
-	trip := (now - h.timed) / 256
-	h.near, h.slow, h.timed = trip < nearTrip, trip > slowTrip, now
+	h.choose((now - h.timed) / 256)
+	h.timed = now
+}
+
+// choose decides on the way of the next batch of reads, from the mean trip of the last.
+func (h *replySlot) choose(trip time.Duration) {
+	toBeat := h.toBeat
+	h.toBeat, h.slow = 0, trip > slowTrip
+	h.batches++
+	switch {
+	case toBeat != 0:
+		h.near = h.near == (trip < toBeat)
+	case trip < nearTrip || h.slow:
+		h.near = !h.slow
+	case h.batches%trialEvery == 0:
+		h.near, h.toBeat = !h.near, trip
+	}
 }
 
 func newReplySlot(mem []byte, me, other int) replySlot {
