@@ -64,6 +64,11 @@ func (e *Engine) TurnDirect() (work int, all bool) {
 	if !e.beginPolls() {
 		return 0, false
 	}
+	return e.RepeatTurnDirect()
+}
+
+// RepeatTurnDirect polls again, in a call whose TurnDirect has left nothing.
+func (e *Engine) RepeatTurnDirect() (work int, all bool) {
 	for _, s := range e.direct {
 		more, all := s.PollDirect()
 		if !all {

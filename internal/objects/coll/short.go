@@ -207,6 +207,9 @@ type Plain struct {
 	InPlace    bool
 }
 
+// A direct call that is tried again polls retryPolls times, which takes a few microseconds.
+const retryPolls, looksPerPoll = 128, 16
+
 // RunDirect is Run for a direct call (see package progress), of a kind without counts.
 // It needs the lock. If it returns false, the next call must be the same one.
 func (c *Comm) RunDirect(call *Plain) bool {
@@ -215,7 +218,8 @@ func (c *Comm) RunDirect(call *Plain) bool {
 		return false
 	}
 	b := c.segment
-	if c.tryShort(&s, b.triesIf(true)) {
+	retried := b.posted
+	if c.tryShort(&s, b.triesIf(!retried)) {
 		return true
 	}
 	if !b.posted || s.long {
@@ -227,6 +231,16 @@ func (c *Comm) RunDirect(call *Plain) bool {
 	if b.owesPoll {
 		b.owesPoll = false
 		if c.tryShort(&s, b.triesIf(true)) {
+			return true
+		}
+	}
+	// A longer wait polls between its looks, since another rank may be waiting for this one to serve it.
+	for polls := 0; retried && b.spins && polls < retryPolls; polls++ {
+		_, all := c.engine.RepeatTurnDirect()
+		if !all {
+			return false
+		}
+		if c.tryShort(&s, looksPerPoll) {
 			return true
 		}
 	}
