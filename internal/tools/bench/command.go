@@ -73,11 +73,11 @@ func (r *runner) peerCommand(ctx context.Context, j job, args []string) (argv, e
 		flags = append(flags, "-loshmem")
 	}
 	twin, err := r.buildTwin(ctx, filepath.Join(abi, "include"), j.shmem, "cc", flags...)
-	running, slots := j.ranks, j.ranks
+	room := j.ranks
 	if j.only.Kernel == spawnKernel {
-		// Open MPI may not yet have freed the slots of the ranks that it spawned before.
-		running, slots = 2*j.ranks, (1+Spawns)*j.ranks
+		// Open MPI may not yet have freed the slots and cores of the ranks that it spawned before.
+		room *= 1 + Spawns
 	}
-	own, env := p.start(prefix, slots, running > len(cpus.Split(cpus.Allowed(), cpus.Core)))
+	own, env := p.start(prefix, room, room > len(cpus.Split(cpus.Allowed(), cpus.Core)))
 	return slices.Concat([]string{filepath.Join(prefix, "bin", p.launcher)}, strings.Fields(own), args, []string{twin}), env, err
 }

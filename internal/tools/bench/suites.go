@@ -31,7 +31,7 @@ const (
 
 	// startKernel has no loop: the whole job is timed.
 	startKernel = "start"
-	// spawnKernel needs room for as many ranks again.
+	// spawnKernel needs room for the ranks that it starts.
 	spawnKernel = "spawn"
 )
 
