@@ -60,15 +60,15 @@ func (e *Engine) beginPolls() bool {
 }
 
 // TurnDirect is a Turn. All is false if it has left something that was ready.
-func (e *Engine) TurnDirect() (work int, all bool) {
-	if !e.beginPolls() {
-		return 0, false
-	}
-	return e.RepeatTurnDirect()
-}
+func (e *Engine) TurnDirect() (work int, all bool) { return e.turnDirect(false) }
 
 // RepeatTurnDirect polls again, in a call whose TurnDirect has left nothing.
-func (e *Engine) RepeatTurnDirect() (work int, all bool) {
+func (e *Engine) RepeatTurnDirect() (work int, all bool) { return e.turnDirect(true) }
+
+func (e *Engine) turnDirect(repeated bool) (work int, all bool) {
+	if !repeated && !e.beginPolls() {
+		return 0, false
+	}
 	for _, s := range e.direct {
 		more, all := s.PollDirect()
 		if !all {
