@@ -75,7 +75,8 @@ func descriptors() (open []string) {
 // newDescriptors goes by the files, since a rank keeps the socket that mcarun gave it under another number.
 func newDescriptors(before []string) []string {
 	open := descriptors()
-	for _, file := range before {
+	const memoryMonitor = "anon_inode:[userfaultfd]" // a fabric's cache starts one, for the life of the process
+	for _, file := range append(before, memoryMonitor) {
 		i := slices.Index(open, file)
 		if i >= 0 {
 			open = slices.Delete(open, i, i+1)

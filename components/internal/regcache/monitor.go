@@ -38,7 +38,8 @@ func (s span) overlaps(other span) bool { return s.start < other.end && other.st
 // leaves the kernel's own faults alone.
 func Allowed(userModeOnly bool) bool { return bool(C.monitor_allowed(C.bool(userModeOnly))) }
 
-// startMonitor starts the process's one monitor: a mapping can have no second.
+// startMonitor starts the process's one monitor: a mapping can have no second. It is never
+// stopped, since a forked child may hold its descriptor, and munmap would then wait for a reader.
 var startMonitor = sync.OnceValue(func() bool { return bool(C.monitor_start()) })
 
 // changeLog is one reader's place in the monitor's reports.
